@@ -1,0 +1,102 @@
+//! Equality of data.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::scalar::without_sign;
+use crate::view::View;
+use crate::{Kind, Node, NodeRef};
+
+/// Whether `2` and `2.0` differ. They do not once a value has been through JSON or a Rust float.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Numbers {
+    ByType,
+    ByValue,
+}
+
+pub(crate) fn equal(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> bool {
+    if let View::Parsed(source, id) = a.resolved()
+        && NodeRef(b.resolved()).is_slot(source, id)
+    {
+        return true;
+    }
+    match (a.kind(), b.kind()) {
+        (Kind::Null, Kind::Null) => true,
+        (Kind::Bool, Kind::Bool) => a.as_bool() == b.as_bool(),
+        (Kind::Int, Kind::Int) => a.as_i128() == b.as_i128(),
+        (Kind::Float, Kind::Float) => equal_floats(a, b),
+        (Kind::Int, Kind::Float) | (Kind::Float, Kind::Int) => numbers == Numbers::ByValue && equal_floats(a, b),
+        (Kind::String, Kind::String) => a.text() == b.text(),
+        (Kind::Sequence, Kind::Sequence) => {
+            a.len() == b.len() && a.items().zip(b.items()).all(|(a, b)| equal(a, b, numbers))
+        }
+        (Kind::Mapping, Kind::Mapping) => equal_mappings(a, b, numbers),
+        _ => false,
+    }
+}
+
+fn equal_floats(a: NodeRef<'_>, b: NodeRef<'_>) -> bool {
+    // Integers too wide for 64 bits are floats, and rounding must not make two of them equal.
+    let is_whole = |node: NodeRef<'_>| {
+        node.text().is_some_and(|text| without_sign(text).bytes().all(|byte| byte.is_ascii_digit()))
+    };
+    a.text() == b.text()
+        || !(is_whole(a) && is_whole(b))
+            && a.as_f64().zip(b.as_f64()).is_some_and(|(a, b)| a == b || a.is_nan() && b.is_nan())
+}
+
+fn equal_mappings(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> bool {
+    let (a, b) = (a.pairs(), b.pairs());
+    let (a, b) = (a.as_slice(), b.as_slice());
+    if a.len() != b.len() {
+        return false;
+    }
+    let mut by_key = None;
+    a.iter().zip(b).all(|(&(key, value), &(key_beside, value_beside))| match key.text().filter(|_| !key.is_null()) {
+        None => b.iter().any(|&(other_key, other)| equal(key, other_key, numbers) && equal(value, other, numbers)),
+        text if text == key_beside.text() => equal(value, value_beside, numbers),
+        text => {
+            let by_key: &HashMap<_, _> =
+                by_key.get_or_insert_with(|| b.iter().map(|&(key, value)| (key.text(), value)).collect());
+            by_key.get(&text).is_some_and(|&other| equal(value, other, numbers))
+        }
+    })
+}
+
+/// The same for any two values that are equal by [`Numbers::ByValue`].
+pub(crate) fn fingerprint(node: NodeRef<'_>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    match node.kind() {
+        Kind::Null => {}
+        Kind::Bool => node.as_bool().hash(&mut hasher),
+        // Adding zero turns -0 into 0.
+        Kind::Int | Kind::Float => node.as_f64().map(|value| (value + 0.0).to_bits()).hash(&mut hasher),
+        Kind::String => node.text().hash(&mut hasher),
+        Kind::Sequence => node.items().for_each(|item| fingerprint(item).hash(&mut hasher)),
+        Kind::Mapping => {
+            let each = node.pairs().map(|(key, value)| {
+                let mut hasher = DefaultHasher::new();
+                (key.text(), fingerprint(value)).hash(&mut hasher);
+                hasher.finish()
+            });
+            each.fold(0, u64::wrapping_add).hash(&mut hasher);
+        }
+    }
+    hasher.finish()
+}
+
+impl PartialEq for NodeRef<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        equal(*self, *other, Numbers::ByType)
+    }
+}
+
+impl Eq for NodeRef<'_> {}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.view() == other.view()
+    }
+}
+
+impl Eq for Node {}

@@ -1,0 +1,141 @@
+//! One document: its root, and the markers and comments around it.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::emit::Emitter;
+use crate::layout::Layout;
+use crate::source::{DocumentSpan, Shape, Source};
+use crate::{Entry, EntryRef, Error, Input, Node, NodeRef, Result, parse};
+
+/// The text of a document that is not part of its root.
+#[derive(Clone, Debug)]
+pub(crate) struct Frame {
+    pub(crate) source: Arc<Source>,
+    /// Comments and directives, through `---`.
+    pub(crate) opening: Range<usize>,
+    /// Blank lines and comments, and `...`.
+    pub(crate) closing: Range<usize>,
+    pub(crate) has_end_marker: bool,
+}
+
+impl Frame {
+    pub(crate) fn opening(&self) -> &str {
+        &self.source.text[self.opening.clone()]
+    }
+
+    pub(crate) fn has_directives(&self) -> bool {
+        self.opening().lines().any(|line| line.starts_with('%'))
+    }
+}
+
+/// A YAML document. Prefer [`Stream`](crate::Stream) for a file that may hold several.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub(crate) root: Entry,
+    pub(crate) frame: Option<Frame>,
+}
+
+impl Document {
+    /// A document with this root.
+    pub fn new(root: impl Into<Node>) -> Self {
+        Entry::new(root).into()
+    }
+
+    /// Parses text that has one document at most. Empty ones around it do not count, and no text at all is null.
+    pub fn parse(input: impl Into<Input>) -> Result<Self> {
+        let source = parse::parse(input.into())?;
+        let spans = &source.tape.documents;
+        let mut filled = spans.iter().filter(|span| !is_nothing(NodeRef::parsed(&source, span.root)));
+        let span = filled.next().unwrap_or(&spans[0]);
+        if let Some(second) = filled.next() {
+            let at = source.position(second.marker.unwrap_or(second.start));
+            return Err(Error::new("expected one YAML document, but a second starts here").located(|| Some(at)));
+        }
+        let mut document = Self::of_span(&source, span);
+        if let Some(frame) = &mut document.frame {
+            (frame.opening.start, frame.closing.end) = (0, source.text.len());
+        }
+        Ok(document)
+    }
+
+    pub(crate) fn of_span(source: &Arc<Source>, span: &DocumentSpan) -> Self {
+        let layout = Layout::of_root(source, span);
+        let frame = Frame {
+            source: source.clone(),
+            opening: span.start..layout.start(),
+            closing: layout.end()..span.end,
+            has_end_marker: span.has_end_marker,
+        };
+        Self { root: EntryRef::parsed(layout).to_entry(), frame: Some(frame) }
+    }
+
+    /// Its value.
+    pub fn root(&self) -> NodeRef<'_> {
+        self.root.value().view()
+    }
+
+    /// Its value, to edit.
+    pub fn root_mut(&mut self) -> &mut Node {
+        self.root.value_mut()
+    }
+
+    /// Its value with the comments that head it.
+    pub fn entry(&self) -> &Entry {
+        &self.root
+    }
+
+    /// Its value with the comments that head it, to edit or replace.
+    pub fn entry_mut(&mut self) -> &mut Entry {
+        &mut self.root
+    }
+
+    /// Its value with the comments that head it, to move elsewhere.
+    pub fn into_entry(self) -> Entry {
+        self.root
+    }
+
+    /// Whether it holds nothing but comments.
+    pub fn is_empty(&self) -> bool {
+        is_nothing(self.root())
+    }
+
+    /// Its text. This fails only for a tree nested deeper than [`MAX_DEPTH`](crate::limits::MAX_DEPTH).
+    pub fn to_yaml(&self) -> Result<String> {
+        self.emit(None)
+    }
+
+    /// Writes its text in pieces, without holding all of it. It needs no buffer of yours.
+    pub fn write(&self, mut sink: impl io::Write) -> io::Result<()> {
+        let mut failure = None;
+        let rest = self.emit(Some(&mut |piece| {
+            if failure.is_none() {
+                failure = sink.write_all(piece.as_bytes()).err();
+            }
+        }));
+        failure.map_or(Ok(()), Err)?;
+        sink.write_all(rest.map_err(io::Error::other)?.as_bytes())?;
+        sink.flush()
+    }
+
+    fn emit(&self, sink: Option<&mut dyn FnMut(&str)>) -> Result<String> {
+        let source = self.frame.as_ref().map(|frame| &*frame.source);
+        let has_bom = self.frame.as_ref().is_some_and(|frame| frame.source.has_bom && frame.opening.start == 0);
+        let mut emitter = Emitter::new(source.map_or("\n", |source| source.newline), has_bom, sink);
+        emitter.document(self, true)?;
+        Ok(emitter.finish())
+    }
+}
+
+fn is_nothing(root: NodeRef<'_>) -> bool {
+    root.origin().is_some_and(|(source, id)| {
+        root.is_slot(source, id) && source.slot(id).shape == Shape::Omitted && !source.slot(id).has_properties
+    })
+}
+
+impl From<Entry> for Document {
+    fn from(root: Entry) -> Self {
+        Self { root, frame: None }
+    }
+}

@@ -1,0 +1,96 @@
+//! Printing a tree. What is untouched is copied from its source, and the rest is written to match its neighbours.
+
+mod anchors;
+mod block;
+mod flow;
+mod scalar;
+mod writer;
+
+use self::anchors::Anchors;
+use self::writer::Writer;
+use crate::document::Frame;
+use crate::layout::Setting;
+use crate::limits::{MAX_DEPTH, too_deep};
+use crate::{Document, Result, text};
+
+/// The columns by which a new level is indented.
+const INDENT: usize = 2;
+
+pub(crate) struct Emitter<'a, 's> {
+    out: Writer<'s>,
+    anchors: Anchors<'a>,
+    depth: usize,
+    /// The current document is JSON, which has no comments.
+    is_json: bool,
+}
+
+impl<'a, 's> Emitter<'a, 's> {
+    pub(crate) fn new(newline: &'static str, has_bom: bool, sink: Option<&'s mut dyn FnMut(&str)>) -> Self {
+        Self { out: Writer::new(newline, has_bom, sink), anchors: Anchors::default(), depth: 0, is_json: false }
+    }
+
+    /// The text that the sink, if there is one, has not been given yet.
+    pub(crate) fn finish(self) -> String {
+        self.out.finish()
+    }
+
+    pub(crate) fn stream(&mut self, header: &str, starts_with_marker: bool, documents: &'a [Document]) -> Result<()> {
+        self.out.push(header);
+        let mut previous: Option<&Document> = None;
+        for document in documents {
+            let frame = document.frame.as_ref();
+            let opening = frame.map_or("", Frame::opening);
+            if let Some(previous) = previous.filter(|_| !self.out.is_empty()) {
+                let is_closed = previous.frame.as_ref().is_some_and(|frame| frame.has_end_marker);
+                self.out.end_line();
+                if !is_closed && frame.is_some_and(Frame::has_directives) {
+                    self.out.line("...");
+                } else if !opening.ends_with("---") && (!is_closed || frame.is_none()) {
+                    self.out.line("---");
+                }
+            }
+            // A separator is not needed once the document before it is gone.
+            let is_spare = previous.is_none() && !starts_with_marker && opening == "---" && !document.is_empty();
+            self.document(document, !is_spare)?;
+            previous = Some(document);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn document(&mut self, document: &'a Document, with_opening: bool) -> Result<()> {
+        let (root, frame) = (document.root.view(), document.frame.as_ref());
+        self.is_json = flow::looks_like_json(root.value()) == Some(true);
+        self.anchors = Anchors::in_document(frame.filter(|frame| frame.has_directives()).map(|frame| &*frame.source));
+        if let Some(frame) = frame.filter(|_| with_opening) {
+            self.out.copy(&frame.source, frame.opening.clone(), 0);
+        }
+        self.block_entry(root, Setting::Root, 0)?;
+        if let Some(frame) = frame {
+            self.out.copy_trivia(&frame.source, frame.closing.clone(), 0, 0);
+        }
+        self.out.leave_document();
+        Ok(())
+    }
+
+    fn nested(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        if self.depth == MAX_DEPTH {
+            return Err(too_deep());
+        }
+        self.depth += 1;
+        write(self)?;
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// Writes a comment after a value, with the white space that it came with.
+    fn trailing_comment(&mut self, comment: &str) {
+        if text::trim_start(comment).len() == comment.len() && !self.out.at_line_start() {
+            self.out.push(" ");
+        }
+        self.out.push(comment);
+    }
+}
+
+fn shift_between(old_column: usize, new_column: usize) -> isize {
+    new_column as isize - old_column as isize
+}

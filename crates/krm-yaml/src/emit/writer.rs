@@ -1,0 +1,199 @@
+//! The output buffer. It shifts copied lines, and keeps block scalars from swallowing what comes to follow them.
+
+use std::ops::Range;
+
+use crate::source::{SlotId, Source};
+use crate::text;
+
+const PIECE_BYTES: usize = 64 << 10;
+
+/// The block scalar that the last line written belongs to.
+#[derive(Clone, Copy)]
+struct OpenScalar {
+    content_indent: usize,
+    keeps_blank_lines: bool,
+    /// For a copied one: the address of the text that followed it, and its shift. That text is still safe.
+    followed_by: Option<(usize, isize)>,
+}
+
+pub(super) struct Writer<'s> {
+    buffer: String,
+    sink: Option<&'s mut dyn FnMut(&str)>,
+    newline: &'static str,
+    /// The cursor is just after a dash, where the first entry of a collection may start.
+    is_after_dash: bool,
+    open_scalar: Option<OpenScalar>,
+    /// In the buffer: the header of a block scalar whose last line has no line break.
+    unterminated_header: Option<Range<usize>>,
+}
+
+impl<'s> Writer<'s> {
+    pub(super) fn new(newline: &'static str, has_bom: bool, sink: Option<&'s mut dyn FnMut(&str)>) -> Self {
+        let buffer = if has_bom { text::BOM } else { "" }.to_owned();
+        Self { buffer, sink, newline, is_after_dash: false, open_scalar: None, unterminated_header: None }
+    }
+
+    pub(super) fn finish(self) -> String {
+        self.buffer
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.buffer.is_empty() || self.buffer == text::BOM
+    }
+
+    pub(super) fn at_line_start(&self) -> bool {
+        self.buffer.ends_with('\n') || self.is_empty()
+    }
+
+    /// Whether a value written now would touch the text before it.
+    pub(super) fn wants_space(&self) -> bool {
+        !self.at_line_start() && !self.buffer.ends_with([' ', '\t'])
+    }
+
+    pub(super) fn push(&mut self, text: &str) {
+        self.buffer.push_str(text);
+    }
+
+    pub(super) fn spaces(&mut self, count: usize) {
+        self.buffer.extend(std::iter::repeat_n(' ', count));
+    }
+
+    pub(super) fn newline(&mut self) {
+        self.buffer.push_str(self.newline);
+    }
+
+    pub(super) fn line(&mut self, text: &str) {
+        self.push(text);
+        self.newline();
+    }
+
+    /// Supplies the line break that the last line of a file may lack.
+    pub(super) fn end_line(&mut self) {
+        if self.at_line_start() {
+            return;
+        }
+        if let Some(header) = self.unterminated_header.take() {
+            // The break would join the value, unless the header strips it.
+            let stripped = self.buffer[header.clone()].replace('+', "") + "-";
+            self.buffer.replace_range(header, &stripped);
+        }
+        self.newline();
+    }
+
+    pub(super) fn after_dash(&mut self) {
+        self.is_after_dash = true;
+    }
+
+    pub(super) fn leave_document(&mut self) {
+        self.open_scalar = None;
+    }
+
+    /// Moves to where an entry or a comment line starts.
+    pub(super) fn start_line(&mut self, column: usize) {
+        self.open_scalar = None;
+        if std::mem::take(&mut self.is_after_dash) {
+            return;
+        }
+        self.end_line();
+        if self.buffer.len() > PIECE_BYTES
+            && let Some(sink) = &mut self.sink
+        {
+            sink(&self.buffer);
+            self.buffer.clear();
+        }
+        self.spaces(column);
+    }
+
+    pub(super) fn comment_line(&mut self, column: usize, comment: &str) {
+        self.start_line(column);
+        self.line(comment);
+    }
+
+    /// Copies text that starts at the cursor, and moves its later lines by `shift` columns.
+    pub(super) fn copy(&mut self, source: &Source, range: Range<usize>, shift: isize) {
+        match &source.tape.unterminated_header {
+            Some(header) if range.contains(&header.start) => {
+                self.copy_shifted(source, range.start..header.end, shift);
+                self.unterminated_header = Some(self.buffer.len() - header.len()..self.buffer.len());
+                self.copy_shifted(source, header.end..range.end, shift);
+            }
+            _ => self.copy_shifted(source, range, shift),
+        }
+    }
+
+    fn copy_shifted(&mut self, source: &Source, range: Range<usize>, shift: isize) {
+        let text = &source.text[range];
+        if shift == 0 && source.newline == self.newline {
+            return self.push(text);
+        }
+        let mut lines = text.split_inclusive('\n');
+        self.shifted_line(source, lines.next().unwrap_or_default(), 0);
+        lines.for_each(|line| self.shifted_line(source, line, shift));
+    }
+
+    /// After a copy that stopped at the very start of a line: that line moves too, if its text `continues`.
+    pub(super) fn follow_shift(&mut self, shift: isize, continues: bool) {
+        if continues && self.at_line_start() {
+            self.spaces(shift.max(0).unsigned_abs());
+        }
+    }
+
+    fn shifted_line(&mut self, source: &Source, line: &str, shift: isize) {
+        let content = text::without_break(line);
+        if !content.is_empty() {
+            self.spaces(shift.max(0).unsigned_abs());
+            self.push(&content[text::indent(content).min(shift.min(0).unsigned_abs())..]);
+        }
+        match &line[content.len()..] {
+            "" => {}
+            own if source.newline == self.newline => self.push(own),
+            _ => self.newline(),
+        }
+    }
+
+    /// Copies whole lines of comments and white space, which stand above an entry at `column`.
+    pub(super) fn copy_trivia(&mut self, source: &Source, range: Range<usize>, shift: isize, column: usize) {
+        let lines = &source.text[range];
+        let is_new_neighbour =
+            self.open_scalar.is_some_and(|open| open.followed_by != Some((lines.as_ptr().addr(), shift)));
+        for line in lines.split_inclusive('\n') {
+            let open_scalar = self.open_scalar.filter(|_| is_new_neighbour);
+            let indent = text::indent(line).saturating_add_signed(shift);
+            let reaches_content = open_scalar.is_some_and(|open| indent >= open.content_indent);
+            if text::is_blank(line) {
+                let would_be_content = open_scalar.is_some_and(|open| {
+                    open.keeps_blank_lines && line.ends_with('\n')
+                        || indent > open.content_indent
+                        || line.contains('\t')
+                });
+                if !would_be_content && !self.is_after_dash {
+                    self.end_line();
+                    self.shifted_line(source, line, shift);
+                }
+            } else if self.is_after_dash || reaches_content || open_scalar.is_some() && line.contains("\t#") {
+                self.start_line(column);
+                self.shifted_line(source, text::trim_start(line), 0);
+            } else {
+                self.start_line(0);
+                self.shifted_line(source, line, shift);
+            }
+        }
+    }
+
+    /// Notes whether copied text, which ends at `end` with the subtree of `id`, ends in a block scalar.
+    pub(super) fn copied_through(&mut self, source: &Source, id: SlotId, end: usize, shift: isize) {
+        let last = source.slot(source.after(id) - 1);
+        if last.shape.is_block_scalar() && last.end() == end {
+            let decoded = source.decoded(last);
+            self.open_scalar = Some(OpenScalar {
+                content_indent: decoded.content_indent.saturating_add_signed(shift),
+                keeps_blank_lines: decoded.keeps_blank_lines,
+                followed_by: Some((source.text[end..].as_ptr().addr(), shift)),
+            });
+        }
+    }
+
+    pub(super) fn wrote_block_scalar(&mut self, content_indent: usize, keeps_blank_lines: bool) {
+        self.open_scalar = Some(OpenScalar { content_indent, keeps_blank_lines, followed_by: None });
+    }
+}

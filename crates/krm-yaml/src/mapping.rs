@@ -1,0 +1,163 @@
+//! Editing a mapping.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry as Seen;
+
+use crate::collection::Collection;
+use crate::entry::Role;
+use crate::{Entry, EntryRef, Node, NodeRef};
+
+/// A mapping opened for editing. [`Node::as_mapping_mut`] and [`Node::make_mapping`] give one.
+///
+/// Keys match by their text. An edit of a duplicate key leaves only the last, and an edit of a key inherited through
+/// `<<` overrides it here.
+#[derive(Clone, Debug, Default)]
+pub struct Mapping(pub(crate) Collection);
+
+impl Mapping {
+    /// An empty mapping.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The value of a key.
+    pub fn get(&self, key: &str) -> Option<NodeRef<'_>> {
+        self.position(key).map(|index| self.0.entries[index].value.view()).or_else(|| self.inherited(key))
+    }
+
+    /// The value of a key, to edit. Asking for it changes nothing.
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
+        self.entry_mut(key).map(Entry::value_mut)
+    }
+
+    /// The entry of a key, to edit its comments.
+    pub fn entry_mut(&mut self, key: &str) -> Option<&mut Entry> {
+        let index = self.claim(key)?;
+        Some(&mut self.0.entries[index])
+    }
+
+    /// The value of a key, which is added last as null if it is absent.
+    pub fn get_or_insert(&mut self, key: &str) -> &mut Node {
+        let index = self.claim(key).unwrap_or_else(|| self.append(Entry::new(Node::null()).with_key(key)));
+        &mut self.0.entries[index].value
+    }
+
+    /// Sets a key as [`Node::set`] does. A new key goes last.
+    pub fn insert(&mut self, key: &str, value: impl Into<Node>) {
+        match self.claim(key) {
+            Some(index) => self.0.entries[index].value.set(value),
+            None => _ = self.append(Entry::new(value).with_key(key)),
+        }
+    }
+
+    /// Puts an entry, with its comments, at `index` or else last. It replaces any entry with the same key. An entry
+    /// with no key gets the key `null`.
+    pub fn insert_entry(&mut self, index: usize, mut entry: Entry) {
+        let key = entry.key.get_or_insert_with(Node::null).clone();
+        if let Some(text) = key.view().text().filter(|_| !entry.view().is_merge()) {
+            self.0.entries.retain(|old| !old.view().has_key(text));
+        }
+        entry.role = Role::Own;
+        self.0.entries.insert(index.min(self.0.entries.len()), entry);
+    }
+
+    /// Removes a key with its comments. If a `<<` supplies it, the other inherited keys are written out instead.
+    pub fn remove(&mut self, key: &str) -> Option<Entry> {
+        let index = self.claim(key)?;
+        let mut removed = self.0.entries.remove(index);
+        self.0.entries.retain(|duplicate| !duplicate.view().has_key(key));
+        if self.inherited(key).is_some() {
+            self.inline_merges_without(key);
+        }
+        removed.role = Role::Own;
+        Some(removed)
+    }
+
+    /// Where a key is among the [`entries`](Self::entries).
+    pub fn position(&self, key: &str) -> Option<usize> {
+        self.0.entries.iter().rposition(|entry| has_key(entry, key))
+    }
+
+    /// Its entries as written: duplicate keys and `<<` too.
+    pub fn entries(&self) -> &[Entry] {
+        &self.0.entries
+    }
+
+    /// Its entries as written, to edit or reorder.
+    pub fn entries_mut(&mut self) -> &mut [Entry] {
+        &mut self.0.entries
+    }
+
+    /// Chooses between `{key: value}` and a line for each key. Inside a flow collection it stays flow.
+    pub fn set_flow(&mut self, is_flow: bool) {
+        self.0.is_flow = is_flow;
+    }
+
+    pub(crate) fn append(&mut self, entry: Entry) -> usize {
+        self.0.entries.push(entry);
+        self.0.entries.len() - 1
+    }
+
+    /// The index of the entry that an edit of `key` must go to.
+    fn claim(&mut self, key: &str) -> Option<usize> {
+        let Some(last) = self.position(key) else {
+            let inherited = Entry::new(self.inherited(key)?).with_key(key);
+            return Some(self.append(Entry { role: Role::Inherited, ..inherited }));
+        };
+        for duplicate in self.0.entries[..last].iter_mut().filter(|entry| has_key(entry, key)) {
+            duplicate.role = Role::Shadowed;
+        }
+        Some(last)
+    }
+
+    fn inherited(&self, key: &str) -> Option<NodeRef<'_>> {
+        let mut merges = self.0.entries.iter().map(Entry::view).filter(|entry| entry.is_merge()).map(EntryRef::value);
+        merges.find_map(|merged| merged.get(key).or_else(|| merged.items().find_map(|mapping| mapping.get(key))))
+    }
+
+    fn inline_merges_without(&mut self, dropped: &str) {
+        let whole = Node::from(self.clone());
+        let inherited: Vec<Entry> = (whole.view().pairs())
+            .filter(|(key, _)| key.text().is_none_or(|key| key != dropped && self.position(key).is_none()))
+            .map(|(key, value)| Entry::new(value).with_key(key))
+            .collect();
+        let entries = &mut self.0.entries;
+        let first = entries.iter().position(|entry| entry.view().is_merge()).unwrap_or(0);
+        let merges: Vec<Entry> = entries.extract_if(.., |entry| entry.view().is_merge()).collect();
+        entries.splice(first..first, inherited);
+        // The comments of `<<` go to the entry that takes its place.
+        if let Some(heir) = entries.get_mut(first) {
+            let of_merges =
+                merges.iter().flat_map(|merge| merge.view().head_lines().chain(merge.view().line_comment()));
+            let comment = of_merges.chain(heir.view().head_lines()).collect::<Vec<_>>().join("\n");
+            heir.set_head_comment(Some(&comment));
+        }
+    }
+}
+
+fn has_key(entry: &Entry, key: &str) -> bool {
+    entry.key().and_then(NodeRef::text) == Some(key) && !entry.view().is_merge()
+}
+
+/// Of equal keys the last value counts, in the place of the first.
+impl FromIterator<Entry> for Mapping {
+    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
+        let (mut mapping, mut places) = (Self::new(), HashMap::new());
+        for mut entry in entries {
+            entry.role = Role::Own;
+            let text = entry.key.get_or_insert_with(Node::null).view().text().map(str::to_owned);
+            match text.map(|text| places.entry(text)) {
+                Some(Seen::Occupied(place)) => mapping.0.entries[*place.get()] = entry,
+                Some(Seen::Vacant(place)) => _ = place.insert(mapping.append(entry)),
+                None => _ = mapping.append(entry),
+            }
+        }
+        mapping
+    }
+}
+
+impl<K: Into<Node>, V: Into<Node>> FromIterator<(K, V)> for Mapping {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        pairs.into_iter().map(|(key, value)| Entry::new(value).with_key(key)).collect()
+    }
+}

@@ -1,0 +1,119 @@
+//! Bringing a changed copy of a tree back into the original.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::Hash;
+
+use crate::compare::{Numbers, equal, fingerprint};
+use crate::{Entry, EntryRef, Mapping, Node, NodeRef, Sequence};
+
+impl Node {
+    /// Makes the data equal to `new`, and keeps the text of all that is equal already.
+    ///
+    /// Existing keys keep their order and comments, and new ones go last. An element of a sequence is matched with an
+    /// equal one, else with one of the same `name`, else with the next that is left over.
+    pub fn update(&mut self, new: NodeRef<'_>) {
+        let old = self.clone();
+        self.patch(old.view(), new);
+    }
+
+    /// Applies only the differences between `before` and `after`. What neither mentions stays, so `before` may be a
+    /// partial view of this value, such as a struct with a few of its fields.
+    pub fn patch(&mut self, before: NodeRef<'_>, after: NodeRef<'_>) {
+        if equal(before, after, Numbers::ByValue) {
+            return;
+        }
+        if before.is_mapping() && after.is_mapping() {
+            // A default of `before` may stand for a field that is null here.
+            if let Ok(mapping) = self.make_mapping() {
+                return patch_mapping(mapping, before, after);
+            }
+        } else if after.is_sequence() && self.view().is_sequence() {
+            if !before.is_sequence() || before.len() != self.view().len() {
+                return self.update(after);
+            }
+            if let Some(sequence) = self.as_sequence_mut() {
+                return patch_sequence(sequence, before, after);
+            }
+        }
+        self.set(after);
+    }
+}
+
+fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>) {
+    if before.pairs().chain(after.pairs()).any(|(key, _)| key.text().is_none()) {
+        // Keys that are collections cannot be addressed one by one.
+        mapping.0.entries = after.entries().map(EntryRef::to_entry).collect();
+        return;
+    }
+    let name = |key: NodeRef<'_>| key.text().unwrap_or_default().to_owned();
+    let old: HashMap<_, _> = before.pairs().map(|(key, value)| (key.text(), value)).collect();
+    let kept: HashSet<_> = after.pairs().map(|(key, _)| key.text()).collect();
+    for (key, _) in before.pairs().filter(|(key, _)| !kept.contains(&key.text())) {
+        mapping.remove(&name(key));
+    }
+    let mut written: Option<HashMap<_, _>> = None;
+    for (key, new) in after.pairs() {
+        let old = old.get(&key.text()).copied();
+        if old.is_some_and(|old| equal(old, new, Numbers::ByValue)) {
+            continue;
+        }
+        match (mapping.get_mut(&name(key)), old) {
+            (Some(node), Some(old)) => node.patch(old, new),
+            (Some(node), None) => node.update(new),
+            (None, _) => {
+                let written = written.get_or_insert_with(|| {
+                    after.entries().map(|entry| (entry.key().and_then(NodeRef::text), entry)).collect()
+                });
+                let entry = written.get(&key.text()).copied().unwrap_or(EntryRef::bare(Some(key), new));
+                mapping.append(entry.to_entry());
+            }
+        }
+    }
+}
+
+fn patch_sequence(sequence: &mut Sequence, before: NodeRef<'_>, after: NodeRef<'_>) {
+    let (old, new): (Vec<_>, Vec<_>) = (before.items().collect(), after.items().collect());
+    let mut pairing =
+        Pairing { old: &old, new: &new, is_taken: vec![false; old.len()], partner: vec![None; new.len()] };
+    pairing.pair_by(|item| Some(fingerprint(item)));
+    pairing.pair_by(|item| item.get("name")?.text());
+    // Two elements with different names are different things, and must not trade comments.
+    let is_rename = old.len() == new.len();
+    pairing.pair_by(|item| (is_rename || item.get("name").is_none()).then_some(()));
+
+    let mut entries: Vec<Option<Entry>> = std::mem::take(sequence.entries_mut()).into_iter().map(Some).collect();
+    for (partner, new) in pairing.partner.into_iter().zip(after.entries()) {
+        let reused = partner.and_then(|index| {
+            let mut entry = entries[index].take()?;
+            entry.value_mut().patch(old[index], new.value());
+            Some(entry)
+        });
+        sequence.entries_mut().push(reused.unwrap_or_else(|| new.to_entry()));
+    }
+}
+
+/// Which old element each new one continues.
+struct Pairing<'s, 'a> {
+    old: &'s [NodeRef<'a>],
+    new: &'s [NodeRef<'a>],
+    is_taken: Vec<bool>,
+    partner: Vec<Option<usize>>,
+}
+
+impl<'a> Pairing<'_, 'a> {
+    /// Pairs, in order, the elements still single that have the same `likeness`.
+    fn pair_by<K: Eq + Hash>(&mut self, likeness: impl Fn(NodeRef<'a>) -> Option<K>) {
+        let mut single: HashMap<K, VecDeque<usize>> = HashMap::new();
+        for (index, &item) in self.old.iter().enumerate().filter(|&(index, _)| !self.is_taken[index]) {
+            if let Some(key) = likeness(item) {
+                single.entry(key).or_default().push_back(index);
+            }
+        }
+        for (partner, &item) in self.partner.iter_mut().zip(self.new).filter(|(partner, _)| partner.is_none()) {
+            *partner = likeness(item).and_then(|key| single.get_mut(&key)?.pop_front());
+            if let Some(index) = *partner {
+                self.is_taken[index] = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! A value that can be edited.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::collection::Collection;
+use crate::limits::{MAX_DEPTH, too_deep};
+use crate::scalar::Scalar;
+use crate::source::{SlotId, Source};
+use crate::view::View;
+use crate::{Document, Entry, Error, Input, Kind, Mapping, NodeRef, Path, Result, Sequence, Step, Style, quoting};
+
+#[derive(Clone)]
+pub(crate) enum Repr {
+    Parsed(Arc<Source>, SlotId),
+    Scalar(Arc<Scalar>),
+    Mapping(Arc<Mapping>),
+    Sequence(Arc<Sequence>),
+}
+
+/// A YAML value. Read it through [`view`](Self::view).
+///
+/// It refers to its source text until it is edited, and an edit opens only the collections on the way. Clones share
+/// all that neither has edited.
+#[derive(Clone)]
+pub struct Node(pub(crate) Repr);
+
+impl Node {
+    /// The value of a single document. Prefer [`Document::parse`] to keep what surrounds it.
+    pub fn parse(input: impl Into<Input>) -> Result<Self> {
+        Document::parse(input).map(|document| document.into_entry().into_value())
+    }
+
+    /// `null`.
+    pub fn null() -> Self {
+        Self::scalar("null", Kind::Null, None)
+    }
+
+    /// A scalar of whatever type its text has without quotes: `12` is an integer, and `yes` stays bare. Text that
+    /// cannot stand without quotes is a string. Prefer `Node::from` for what must be a string.
+    pub fn plain(text: &str) -> Self {
+        if quoting::fits_plain(text, false) {
+            Self::scalar(text, Kind::of_plain(text), Some(Style::Plain))
+        } else {
+            text.into()
+        }
+    }
+
+    /// A string in a style of your choice, or in one that can hold it.
+    pub fn styled(text: impl Into<String>, style: Style) -> Self {
+        Self::scalar(text, Kind::String, (style != Style::Plain).then_some(style))
+    }
+
+    pub(crate) fn scalar(text: impl Into<String>, kind: Kind, style: Option<Style>) -> Self {
+        Self(Repr::Scalar(Arc::new(Scalar { text: text.into(), kind, style, replaces: None })))
+    }
+
+    /// Reads it.
+    pub fn view(&self) -> NodeRef<'_> {
+        NodeRef(match &self.0 {
+            Repr::Parsed(source, id) => View::Parsed(source, *id),
+            Repr::Scalar(scalar) => View::Scalar(scalar),
+            Repr::Mapping(mapping) => View::Mapping(mapping),
+            Repr::Sequence(sequence) => View::Sequence(sequence),
+        })
+    }
+
+    /// The value of a key: see [`NodeRef::get`].
+    pub fn get(&self, key: &str) -> Option<NodeRef<'_>> {
+        self.view().get(key)
+    }
+
+    /// The value at a path: see [`NodeRef::at`].
+    pub fn at(&self, path: impl Into<Path>) -> Option<NodeRef<'_>> {
+        self.view().at(path)
+    }
+
+    /// The value as a document of its own.
+    pub fn to_yaml(&self) -> Result<String> {
+        Document::new(self.clone()).to_yaml()
+    }
+
+    /// Replaces the value. An equal one changes nothing; a scalar keeps its anchor and, while it is a string, its
+    /// quotes. Prefer [`update`](Self::update) to keep the comments inside a collection.
+    pub fn set(&mut self, value: impl Into<Node>) {
+        let value = value.into();
+        let (old, new) = (self.view(), value.view());
+        let is_same = match new.text() {
+            Some(text) => old.kind() == new.kind() && (old.text() == Some(text) || new.is_null()),
+            None => old == new,
+        };
+        if !is_same {
+            self.replace(value);
+        }
+    }
+
+    /// Makes it a string for every reader. Unlike [`set`](Self::set), it quotes a bare `on` or `no` that has the
+    /// right text already, since Kubernetes would read a boolean.
+    pub fn set_string(&mut self, text: &str) {
+        let old = self.view();
+        if old.style() == Some(Style::Plain) && old.tag().is_none() && quoting::is_ambiguous(text) {
+            self.replace(text.into());
+        } else {
+            self.set(text);
+        }
+    }
+
+    fn replace(&mut self, value: Node) {
+        let (old, new) = (self.view(), value.view());
+        // A tagged scalar such as `!!binary` means more than its text.
+        let (Some(text), Some(_), None) = (new.text(), old.text(), new.tag()) else {
+            *self = value;
+            return;
+        };
+        let quotes = |node: NodeRef<'_>| node.style().filter(|&style| style != Style::Plain);
+        let style = match new.0 {
+            View::Scalar(scalar) if scalar.style.is_some() => scalar.style,
+            _ if new.kind() == Kind::String => quotes(old).or(quotes(new)),
+            _ => None,
+        };
+        let text = if new.is_null() && text.is_empty() { "null" } else { text };
+        let replaces = old.origin().map(|(source, id)| (source.clone(), id));
+        self.0 = Repr::Scalar(Arc::new(Scalar { text: text.to_owned(), kind: new.kind(), style, replaces }));
+    }
+
+    fn open(&mut self) {
+        let Repr::Parsed(source, id) = &self.0 else { return };
+        if self.view().is_mapping() {
+            self.0 = Repr::Mapping(Arc::new(Mapping(Collection::open(source, *id))));
+        } else if self.view().is_sequence() {
+            self.0 = Repr::Sequence(Arc::new(Sequence(Collection::open(source, *id))));
+        }
+    }
+
+    /// Opens a mapping for editing. That alone changes nothing.
+    pub fn as_mapping_mut(&mut self) -> Option<&mut Mapping> {
+        self.open();
+        if let Repr::Mapping(mapping) = &mut self.0 { Some(Arc::make_mut(mapping)) } else { None }
+    }
+
+    /// Opens a sequence for editing. That alone changes nothing.
+    pub fn as_sequence_mut(&mut self) -> Option<&mut Sequence> {
+        self.open();
+        if let Repr::Sequence(sequence) = &mut self.0 { Some(Arc::make_mut(sequence)) } else { None }
+    }
+
+    /// Opens a mapping for editing. Null becomes an empty one, and anything else is an error.
+    pub fn make_mapping(&mut self) -> Result<&mut Mapping> {
+        self.require(Kind::Mapping, || Mapping::new().into())?;
+        self.as_mapping_mut().ok_or_else(|| Error::new("expected a map"))
+    }
+
+    /// Opens a sequence for editing. Null becomes an empty one, and anything else is an error.
+    pub fn make_sequence(&mut self) -> Result<&mut Sequence> {
+        self.require(Kind::Sequence, || Sequence::new().into())?;
+        self.as_sequence_mut().ok_or_else(|| Error::new("expected a list"))
+    }
+
+    fn require(&mut self, kind: Kind, empty: fn() -> Node) -> Result<()> {
+        match self.view().kind() {
+            Kind::Null => *self = empty(),
+            found if found != kind => return Err(self.view().mismatch(kind)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The value of a key, to edit.
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
+        self.as_mapping_mut()?.get_mut(key)
+    }
+
+    /// The value at a path, to edit. Prefer [`make_at`](Self::make_at) to create it.
+    pub fn at_mut(&mut self, path: impl Into<Path>) -> Option<&mut Node> {
+        path.into().steps().iter().try_fold(self, |node, step| node.entry_mut(step).map(Entry::value_mut))
+    }
+
+    /// The entry at a path, to edit its comments.
+    pub fn entry_at_mut(&mut self, path: impl Into<Path>) -> Option<&mut Entry> {
+        let mut parent = path.into();
+        let last = parent.pop()?;
+        self.at_mut(parent)?.entry_mut(&last)
+    }
+
+    fn entry_mut(&mut self, step: &Step) -> Option<&mut Entry> {
+        match step {
+            Step::Key(key) => self.as_mapping_mut()?.entry_mut(key),
+            Step::Index(index) => self.as_sequence_mut()?.entries_mut().get_mut(*index),
+        }
+    }
+
+    /// The value at a path, created as null if it is absent. What is absent or null on the way becomes a mapping or a
+    /// sequence, and an index just past the end appends. After an error nothing has changed.
+    pub fn make_at(&mut self, path: impl Into<Path>) -> Result<&mut Node> {
+        let path = path.into();
+        self.check_creatable(path.steps())?;
+        path.steps().iter().try_fold(self, |node, step| match step {
+            Step::Key(key) => Ok(node.make_mapping()?.get_or_insert(key)),
+            Step::Index(index) => {
+                let sequence = node.make_sequence()?;
+                if *index == sequence.len() {
+                    sequence.push(Node::null());
+                }
+                Ok(sequence.entries_mut()[*index].value_mut())
+            }
+        })
+    }
+
+    fn check_creatable(&self, steps: &[Step]) -> Result<()> {
+        if steps.len() > MAX_DEPTH {
+            return Err(too_deep());
+        }
+        let mut next = Some(self.view());
+        for (depth, step) in steps.iter().enumerate() {
+            let node = next.filter(|node| !node.is_null());
+            let length = || node.map_or(0, NodeRef::len);
+            let fault = match (step, node) {
+                (Step::Key(_), Some(node)) if !node.is_mapping() => node.mismatch(Kind::Mapping),
+                (Step::Index(_), Some(node)) if !node.is_sequence() => node.mismatch(Kind::Sequence),
+                (Step::Index(index), _) if *index > length() => {
+                    Error::new(format!("index {index} is past the end of a list of {}", length()))
+                        .located(|| node?.position())
+                }
+                _ => {
+                    next = node.and_then(|node| node.step(step));
+                    continue;
+                }
+            };
+            return Err(fault.under(&steps[..depth]));
+        }
+        Ok(())
+    }
+
+    /// Sets the value at a path: [`make_at`](Self::make_at), then [`set`](Self::set).
+    pub fn set_at(&mut self, path: impl Into<Path>, value: impl Into<Node>) -> Result<()> {
+        self.make_at(path).map(|node| node.set(value))
+    }
+
+    /// Removes the entry at a path, with its comments.
+    pub fn remove_at(&mut self, path: impl Into<Path>) -> Option<Entry> {
+        let mut parent = path.into();
+        match (parent.pop()?, self.at_mut(parent)?) {
+            (Step::Key(key), parent) => parent.as_mapping_mut()?.remove(&key),
+            (Step::Index(index), parent) => {
+                let entries = parent.as_sequence_mut()?.entries_mut();
+                (index < entries.len()).then(|| entries.remove(index))
+            }
+        }
+    }
+}
+
+impl Default for Node {
+    fn default() -> Self {
+        Self::null()
+    }
+}
+
+impl fmt::Debug for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.view().fmt(f)
+    }
+}

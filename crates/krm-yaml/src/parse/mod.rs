@@ -1,0 +1,85 @@
+//! From bytes to a [`Source`].
+
+mod builder;
+mod granit;
+
+use std::sync::Arc;
+
+use crate::limits::MAX_INPUT_BYTES;
+use crate::source::Source;
+use crate::text::BOM;
+use crate::{Error, Position, Result};
+
+/// Text to parse, with an optional name for positions. Strings and bytes convert to it.
+#[derive(Clone, Debug)]
+pub struct Input {
+    name: Option<String>,
+    bytes: Vec<u8>,
+}
+
+impl Input {
+    /// Input whose errors and positions carry `name`, usually a file's.
+    pub fn named(name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
+        Self { name: Some(name.into()), bytes: content.into() }
+    }
+}
+
+impl<T: Into<Vec<u8>>> From<T> for Input {
+    fn from(content: T) -> Self {
+        Self { name: None, bytes: content.into() }
+    }
+}
+
+/// A refusal, by byte offset.
+struct Fault {
+    offset: usize,
+    message: String,
+}
+
+pub(crate) fn parse(Input { name, bytes }: Input) -> Result<Arc<Source>> {
+    let mut text = decode(name.as_deref(), bytes)?;
+    let has_bom = text.starts_with(BOM);
+    if has_bom {
+        text.drain(..BOM.len());
+    }
+    let tape = check_line_breaks(&text).and_then(|()| granit::build_tape(&text)).map_err(|fault| {
+        Error::new(fault.message).located(|| Some(Position::of(name.as_deref(), &text, fault.offset)))
+    })?;
+    let is_crlf = text.find('\n').is_some_and(|newline| text[..newline].ends_with('\r'));
+    Ok(Arc::new(Source { name, text, has_bom, newline: if is_crlf { "\r\n" } else { "\n" }, tape }))
+}
+
+fn decode(name: Option<&str>, bytes: Vec<u8>) -> Result<String> {
+    let refuse =
+        |message: &str, before: &str| Error::new(message).located(|| Some(Position::of(name, before, before.len())));
+    if bytes.len() > MAX_INPUT_BYTES {
+        return Err(refuse(&format!("the input is larger than {} GiB", MAX_INPUT_BYTES >> 30), ""));
+    }
+    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]) {
+        return Err(refuse("the text is UTF-16, as a redirect in Windows PowerShell writes it; save it as UTF-8", ""));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        refuse("the text is not valid UTF-8; save it as UTF-8", &valid)
+    })
+}
+
+/// Refuses the characters that some YAML readers take for a line break and others do not.
+fn check_line_breaks(text: &str) -> Result<(), Fault> {
+    for offset in memchr::memchr3_iter(b'\r', 0xc2, 0xe2, text.as_bytes()) {
+        let mut rest = text[offset..].chars();
+        let message = match rest.next() {
+            Some('\r') if rest.next() != Some('\n') => {
+                "a carriage return without a line feed; save the text with LF or CRLF line ends".to_owned()
+            }
+            Some(found @ ('\u{85}' | '\u{2028}' | '\u{2029}')) => format!(
+                "YAML readers disagree on whether a raw U+{0:04X} is a line break; \
+                 remove it, or write \\u{0:04X} inside double quotes",
+                u32::from(found)
+            ),
+            _ => continue,
+        };
+        return Err(Fault { offset, message });
+    }
+    Ok(())
+}

@@ -1,0 +1,74 @@
+//! Which styles can hold a string, so that kyaml, the Kubernetes clients and PyYAML all read it back.
+
+use crate::scalar::{digits_and_radix, without_sign};
+use crate::{Kind, text};
+
+/// Whether a character can be written only as an escape.
+pub(crate) fn needs_escape(c: char) -> bool {
+    c.is_control() && !matches!(c, '\n' | '\t')
+        || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+pub(crate) fn fits_single_quotes(text: &str) -> bool {
+    !text.contains(|c| c == '\n' || needs_escape(c))
+}
+
+pub(crate) fn fits_block(text: &str) -> bool {
+    !text::is_blank(text) && !text.contains(needs_escape)
+}
+
+/// Whether the text is one plain scalar, of whatever type.
+pub(crate) fn fits_plain(text: &str, in_flow: bool) -> bool {
+    let starts_well = match text.as_bytes() {
+        [] | [b'-' | b'?' | b':'] | [b'-' | b'?' | b':', b' ', ..] => false,
+        [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
+    };
+    starts_well
+        && !text::is_document_marker(text)
+        && !text.ends_with([' ', ':'])
+        && !text.contains(": ")
+        && !text.contains(" #")
+        && !text.contains(|c| matches!(c, '\n' | '\t') || needs_escape(c) || in_flow && ",[]{}:?".contains(c))
+}
+
+/// Whether a new string can go without quotes.
+pub(crate) fn is_safe_plain_string(text: &str, in_flow: bool) -> bool {
+    fits_plain(text, in_flow) && !text.starts_with(['-', '?', ':']) && !text.starts_with("...") && !is_ambiguous(text)
+}
+
+/// Whether any of the three readers takes the text, without quotes, for something other than a string.
+pub(crate) fn is_ambiguous(text: &str) -> bool {
+    const WORDS: [&str; 18] =
+        ["y", "Y", "n", "N", "yes", "Yes", "YES", "no", "No", "NO", "on", "On", "ON", "off", "Off", "OFF", "=", "<<"];
+    let may_be_numeric = text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+    WORDS.contains(&text)
+        || Kind::of_plain(text) != Kind::String
+        || may_be_numeric && (is_number_of_any_size(text) || is_base_60(text) || is_date(text))
+}
+
+fn is_number_of_any_size(text: &str) -> bool {
+    let text = text.replace('_', "");
+    let unsigned = without_sign(&text);
+    let (digits, radix) = digits_and_radix(unsigned);
+    // go-yaml also takes a sign after the base, as in `0b-1`.
+    let digits = if digits.len() < unsigned.len() { without_sign(digits) } else { digits };
+    let is_integer = !unsigned.is_empty() && digits.chars().all(|c| c.is_digit(radix));
+    is_integer || unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') && unsigned.parse::<f64>().is_ok()
+}
+
+fn is_base_60(text: &str) -> bool {
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
+    let (whole, fraction) = without_sign(text).split_once('.').unwrap_or((without_sign(text), ""));
+    let Some((first, rest)) = whole.split_once(':') else { return false };
+    is_digits(first)
+        && is_digits(fraction)
+        && rest.split(':').all(|part| matches!(part.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']))
+}
+
+fn is_date(text: &str) -> bool {
+    let (day, time) = text.split_once(['T', 't', ' ']).unwrap_or((text, "0"));
+    let parts: Vec<&str> = day.split('-').collect();
+    matches!(parts[..], [year, month, day] if year.len() == 4 && (1..=2).contains(&month.len()) && (1..=2).contains(&day.len()))
+        && parts.iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()))
+        && time.trim_start().starts_with(|c: char| c.is_ascii_digit())
+}

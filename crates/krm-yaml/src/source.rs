@@ -1,0 +1,230 @@
+//! An input's text and its tape: every node as a span, in document order. Neither changes after parsing.
+
+use std::ops::Range;
+
+use crate::Position;
+
+/// An index into the tape.
+pub(crate) type SlotId = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    /// A null written as nothing. Its empty span follows the colon, dash, anchor or tag.
+    Omitted,
+    Plain,
+    SingleQuoted,
+    DoubleQuoted,
+    Literal,
+    Folded,
+    Alias,
+    BlockMapping,
+    BlockSequence,
+    FlowMapping,
+    FlowSequence,
+    /// A mapping without braces, as in `[key: value]`.
+    FlowPair,
+}
+
+impl Shape {
+    pub(crate) fn is_mapping(self) -> bool {
+        matches!(self, Self::BlockMapping | Self::FlowMapping | Self::FlowPair)
+    }
+
+    pub(crate) fn is_sequence(self) -> bool {
+        matches!(self, Self::BlockSequence | Self::FlowSequence)
+    }
+
+    pub(crate) fn is_collection(self) -> bool {
+        self.is_mapping() || self.is_sequence()
+    }
+
+    pub(crate) fn is_block_collection(self) -> bool {
+        matches!(self, Self::BlockMapping | Self::BlockSequence)
+    }
+
+    pub(crate) fn is_block_scalar(self) -> bool {
+        matches!(self, Self::Literal | Self::Folded)
+    }
+
+    /// Whether its span ends in mid-line.
+    pub(crate) fn is_inline(self) -> bool {
+        !self.is_block_collection() && !self.is_block_scalar()
+    }
+}
+
+/// One node, in 16 bytes.
+///
+/// The span leaves out the anchor and tag. A block scalar runs from its header through its last line. A block
+/// collection runs from its first key or dash through the comment lines indented under it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub(crate) shape: Shape,
+    pub(crate) has_properties: bool,
+    /// It or a descendant has an anchor, an alias or a `%TAG` handle, so its text depends on what surrounds it.
+    pub(crate) is_linked: bool,
+    /// A scalar whose value is in [`Source::decoded`], or a collection that is a mapping's value.
+    pub(crate) is_marked: bool,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+    /// A collection's first slot past its subtree, an alias's target, or a scalar's index in [`Source::decoded`].
+    pub(crate) link: u32,
+}
+
+impl Slot {
+    pub(crate) fn start(self) -> usize {
+        self.start as usize
+    }
+
+    pub(crate) fn end(self) -> usize {
+        self.end as usize
+    }
+}
+
+/// A scalar whose value is not a slice of the text.
+#[derive(Debug)]
+pub(crate) struct Decoded {
+    pub(crate) value: Range<usize>,
+    /// For a block scalar: a later line indented this far would become content.
+    pub(crate) content_indent: usize,
+    /// For a block scalar: later blank lines would become content.
+    pub(crate) keeps_blank_lines: bool,
+}
+
+/// A node's anchor and tag.
+#[derive(Debug, Default)]
+pub(crate) struct Properties {
+    pub(crate) slot: SlotId,
+    /// The span of `&name`.
+    pub(crate) anchor: Option<Range<usize>>,
+    pub(crate) tag: Option<Tag>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Tag {
+    pub(crate) span: Range<usize>,
+    /// With its handle resolved, such as `tag:yaml.org,2002:str`.
+    pub(crate) name: String,
+    pub(crate) needs_directive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct DocumentSpan {
+    pub(crate) start: usize,
+    /// Where its `---` is.
+    pub(crate) marker: Option<usize>,
+    pub(crate) root: SlotId,
+    pub(crate) end: usize,
+    pub(crate) has_end_marker: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tape {
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) decoded: Vec<Decoded>,
+    pub(crate) decoded_text: String,
+    /// Sorted by slot.
+    pub(crate) properties: Vec<Properties>,
+    pub(crate) documents: Vec<DocumentSpan>,
+    /// The header of a block scalar that ends the input with no line break, and would gain one from more text.
+    pub(crate) unterminated_header: Option<Range<usize>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub(crate) name: Option<String>,
+    /// Without its byte order mark.
+    pub(crate) text: String,
+    pub(crate) has_bom: bool,
+    pub(crate) newline: &'static str,
+    pub(crate) tape: Tape,
+}
+
+impl Source {
+    pub(crate) fn slot(&self, id: SlotId) -> Slot {
+        self.tape.slots[id as usize]
+    }
+
+    /// The slot itself or, for an alias, its target.
+    pub(crate) fn resolve(&self, id: SlotId) -> SlotId {
+        let slot = self.slot(id);
+        if slot.shape == Shape::Alias { slot.link } else { id }
+    }
+
+    /// The first slot past the subtree of `id`.
+    pub(crate) fn after(&self, id: SlotId) -> SlotId {
+        let slot = self.slot(id);
+        if slot.shape.is_collection() { slot.link } else { id + 1 }
+    }
+
+    /// The elements of a sequence, or the keys and values of a mapping in turn.
+    pub(crate) fn children(&self, id: SlotId) -> Children<'_> {
+        Children { source: self, next: id + 1, end: self.after(id) }
+    }
+
+    pub(crate) fn raw(&self, id: SlotId) -> &str {
+        let slot = self.slot(id);
+        &self.text[slot.start()..slot.end()]
+    }
+
+    pub(crate) fn decoded(&self, slot: Slot) -> &Decoded {
+        &self.tape.decoded[slot.link as usize]
+    }
+
+    /// A scalar's value; `None` for anything else.
+    pub(crate) fn scalar_text(&self, id: SlotId) -> Option<&str> {
+        let slot = self.slot(id);
+        match slot.shape {
+            shape if shape.is_collection() || shape == Shape::Alias => None,
+            _ if slot.is_marked => Some(&self.tape.decoded_text[self.decoded(slot).value.clone()]),
+            Shape::SingleQuoted | Shape::DoubleQuoted => Some(&self.text[slot.start() + 1..slot.end() - 1]),
+            _ => Some(&self.text[slot.start()..slot.end()]),
+        }
+    }
+
+    pub(crate) fn properties(&self, id: SlotId) -> Option<&Properties> {
+        if !self.slot(id).has_properties {
+            return None;
+        }
+        let all = &self.tape.properties;
+        all.binary_search_by_key(&id, |properties| properties.slot).ok().map(|index| &all[index])
+    }
+
+    pub(crate) fn anchor(&self, id: SlotId) -> Option<&str> {
+        let span = self.properties(id)?.anchor.as_ref()?;
+        Some(&self.text[span.start + 1..span.end])
+    }
+
+    pub(crate) fn tag(&self, id: SlotId) -> Option<&Tag> {
+        self.properties(id)?.tag.as_ref()
+    }
+
+    /// Where the node starts, its anchor and tag included.
+    pub(crate) fn outer_start(&self, id: SlotId) -> usize {
+        let start = self.slot(id).start();
+        let Some(Properties { anchor, tag, .. }) = self.properties(id) else { return start };
+        anchor.iter().chain(tag.iter().map(|tag| &tag.span)).map(|span| span.start).fold(start, usize::min)
+    }
+
+    pub(crate) fn position(&self, offset: usize) -> Position {
+        Position::of(self.name.as_deref(), &self.text, offset)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Children<'a> {
+    source: &'a Source,
+    next: SlotId,
+    end: SlotId,
+}
+
+impl Iterator for Children<'_> {
+    type Item = SlotId;
+
+    fn next(&mut self) -> Option<SlotId> {
+        let id = self.next;
+        (id < self.end).then(|| {
+            self.next = self.source.after(id);
+            id
+        })
+    }
+}

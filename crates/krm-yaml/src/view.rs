@@ -1,0 +1,354 @@
+//! Reading a value, whether it lies in its source or was made by code.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::collection::Collection;
+use crate::entry::Entries;
+use crate::node::Repr;
+use crate::scalar::{self, Scalar};
+use crate::source::{Children, Shape, SlotId, Source};
+use crate::{Entry, EntryRef, Error, Kind, Mapping, Node, Path, Position, Sequence, Step, Style};
+
+#[derive(Clone, Copy)]
+pub(crate) enum View<'a> {
+    Parsed(&'a Arc<Source>, SlotId),
+    Scalar(&'a Arc<Scalar>),
+    Mapping(&'a Arc<Mapping>),
+    Sequence(&'a Arc<Sequence>),
+}
+
+/// A value to read. It follows aliases and merge keys, and of duplicate keys it takes the last.
+///
+/// Two values are equal when their data is: comments, quoting, the spelling of numbers and the order of keys
+/// play no part.
+#[derive(Clone, Copy)]
+pub struct NodeRef<'a>(pub(crate) View<'a>);
+
+impl<'a> NodeRef<'a> {
+    pub(crate) fn parsed(source: &'a Arc<Source>, id: SlotId) -> Self {
+        Self(View::Parsed(source, id))
+    }
+
+    pub(crate) fn resolved(self) -> View<'a> {
+        match self.0 {
+            View::Parsed(source, id) => View::Parsed(source, source.resolve(id)),
+            other => other,
+        }
+    }
+
+    pub(crate) fn opened(self) -> Option<&'a Collection> {
+        match self.0 {
+            View::Mapping(mapping) => Some(&mapping.0),
+            View::Sequence(sequence) => Some(&sequence.0),
+            _ => None,
+        }
+    }
+
+    /// The slot that it is, was opened from, or replaced. That may be an alias.
+    pub(crate) fn origin(self) -> Option<(&'a Arc<Source>, SlotId)> {
+        let origin = match self.0 {
+            View::Parsed(source, id) => return Some((source, id)),
+            View::Scalar(scalar) => &scalar.replaces,
+            _ => &self.opened()?.origin,
+        };
+        origin.as_ref().map(|(source, id)| (source, *id))
+    }
+
+    /// A value of your own, with the same text. Nothing is copied.
+    pub fn to_node(self) -> Node {
+        Node(match self.0 {
+            View::Parsed(source, id) => Repr::Parsed(source.clone(), id),
+            View::Scalar(scalar) => Repr::Scalar(scalar.clone()),
+            View::Mapping(mapping) => Repr::Mapping(mapping.clone()),
+            View::Sequence(sequence) => Repr::Sequence(sequence.clone()),
+        })
+    }
+
+    /// Its type.
+    pub fn kind(self) -> Kind {
+        match self.resolved() {
+            View::Scalar(scalar) => scalar.kind,
+            View::Mapping(_) => Kind::Mapping,
+            View::Sequence(_) => Kind::Sequence,
+            View::Parsed(source, id) => {
+                let shape = source.slot(id).shape;
+                match (source.scalar_text(id), source.tag(id)) {
+                    (None, _) if shape.is_mapping() => Kind::Mapping,
+                    (None, _) => Kind::Sequence,
+                    (Some(text), Some(tag)) => Kind::of_tagged(&tag.name, text),
+                    (Some(text), None) if matches!(shape, Shape::Plain | Shape::Omitted) => Kind::of_plain(text),
+                    _ => Kind::String,
+                }
+            }
+        }
+    }
+
+    /// Whether it is null.
+    pub fn is_null(self) -> bool {
+        self.kind() == Kind::Null
+    }
+
+    /// Whether it is a mapping.
+    pub fn is_mapping(self) -> bool {
+        match self.resolved() {
+            View::Parsed(source, id) => source.slot(id).shape.is_mapping(),
+            view => matches!(view, View::Mapping(_)),
+        }
+    }
+
+    /// Whether it is a sequence.
+    pub fn is_sequence(self) -> bool {
+        match self.resolved() {
+            View::Parsed(source, id) => source.slot(id).shape.is_sequence(),
+            view => matches!(view, View::Sequence(_)),
+        }
+    }
+
+    /// The text of any scalar, without quotes: `1.10` gives `1.10`. Prefer [`as_str`](Self::as_str) when only a
+    /// string will do.
+    pub fn text(self) -> Option<&'a str> {
+        match self.resolved() {
+            View::Parsed(source, id) => source.scalar_text(id),
+            View::Scalar(scalar) => Some(&scalar.text),
+            _ => None,
+        }
+    }
+
+    fn text_of(self, kind: Kind) -> Option<&'a str> {
+        self.text().filter(|_| self.kind() == kind)
+    }
+
+    /// Its value if it is a string. Prefer [`text`](Self::text) when a number or boolean should count as text.
+    pub fn as_str(self) -> Option<&'a str> {
+        self.text_of(Kind::String)
+    }
+
+    /// Its value if it is a boolean.
+    pub fn as_bool(self) -> Option<bool> {
+        scalar::parse_bool(self.text_of(Kind::Bool)?)
+    }
+
+    /// Its value if it is an integer. Every integer fits.
+    pub fn as_i128(self) -> Option<i128> {
+        scalar::parse_int(self.text_of(Kind::Int)?)
+    }
+
+    /// Its value if it is an integer that fits.
+    pub fn as_i64(self) -> Option<i64> {
+        self.as_i128()?.try_into().ok()
+    }
+
+    /// Its value if it is any number.
+    pub fn as_f64(self) -> Option<f64> {
+        let text = self.text().filter(|_| matches!(self.kind(), Kind::Int | Kind::Float))?;
+        scalar::parse_int(text).map(|int| int as f64).or_else(|| scalar::parse_float(text))
+    }
+
+    /// The value of a key, if this is a mapping that has it. Keys match by their text.
+    pub fn get(self, key: &str) -> Option<NodeRef<'a>> {
+        let (mut found, mut has_merge) = (None, false);
+        for (name, value) in self.written_pairs() {
+            match name.text() {
+                Some("<<") if is_merge(name, value) => has_merge = true,
+                text if text == Some(key) => found = Some(value),
+                _ => {}
+            }
+        }
+        if found.is_none() && has_merge { self.get_inherited(key) } else { found }
+    }
+
+    pub(crate) fn get_inherited(self, key: &str) -> Option<NodeRef<'a>> {
+        let merges = self.written_pairs().filter(|&(name, value)| is_merge(name, value));
+        merges.flat_map(|(_, value)| merged_mappings(value)).find_map(|mapping| mapping.get(key))
+    }
+
+    /// The element at an index, if this is a sequence that long. Prefer [`items`](Self::items) in a loop.
+    pub fn item(self, index: usize) -> Option<NodeRef<'a>> {
+        match self.0 {
+            View::Sequence(sequence) => sequence.entries().get(index).map(|entry| entry.value().view()),
+            _ => self.items().nth(index),
+        }
+    }
+
+    /// The value at a path, if it is there.
+    pub fn at(self, path: impl Into<Path>) -> Option<NodeRef<'a>> {
+        path.into().steps().iter().try_fold(self, NodeRef::step)
+    }
+
+    pub(crate) fn step(self, step: &Step) -> Option<NodeRef<'a>> {
+        match step {
+            Step::Key(key) => self.get(key),
+            Step::Index(index) => self.item(*index),
+        }
+    }
+
+    /// The elements of a sequence; nothing for any other value.
+    pub fn items(self) -> impl Iterator<Item = NodeRef<'a>> + Clone {
+        self.contents(self.is_sequence()).map(|(_, value)| value)
+    }
+
+    /// The keys and values of a mapping as data: each key once, and inherited ones in the place of their `<<`.
+    /// Nothing for any other value. Prefer [`entries`](Self::entries) for comments and for the text as written.
+    pub fn pairs(self) -> std::vec::IntoIter<(NodeRef<'a>, NodeRef<'a>)> {
+        let written: Vec<_> = self.written_pairs().collect();
+        if !has_repeats_or_merges(&written) {
+            return written.into_iter();
+        }
+        let mut seen = HashSet::new();
+        let mut own: Vec<_> = written
+            .into_iter()
+            .rev()
+            .filter(|&(key, value)| is_merge(key, value) || key.text().is_none_or(|text| seen.insert(text)))
+            .collect();
+        own.reverse();
+        let mut pairs = Vec::new();
+        for (key, value) in own {
+            if is_merge(key, value) {
+                let inherited = merged_mappings(value).flat_map(NodeRef::pairs);
+                pairs.extend(inherited.filter(|(key, _)| key.text().is_none_or(|text| seen.insert(text))));
+            } else {
+                pairs.push((key, value));
+            }
+        }
+        pairs.into_iter()
+    }
+
+    /// The entries of a mapping or sequence as they are written, with their comments: duplicate keys and `<<` too.
+    pub fn entries(self) -> impl Iterator<Item = EntryRef<'a>> + Clone {
+        Entries::of(self)
+    }
+
+    /// The entry, with its comments, that a mapping has for a key. An inherited key has none.
+    pub fn entry(self, key: &str) -> Option<EntryRef<'a>> {
+        self.entries().filter(|entry| entry.has_key(key)).last()
+    }
+
+    /// The number of elements or distinct keys; 0 for a scalar.
+    pub fn len(self) -> usize {
+        if self.is_mapping() { self.pairs().len() } else { self.items().count() }
+    }
+
+    /// Whether it has no elements or keys.
+    pub fn is_empty(self) -> bool {
+        if self.is_mapping() { self.pairs().len() == 0 } else { self.items().next().is_none() }
+    }
+
+    /// How a scalar is written; `None` for a collection, and for a new scalar whose style is still open.
+    pub fn style(self) -> Option<Style> {
+        match self.resolved() {
+            View::Scalar(scalar) => scalar.style,
+            View::Parsed(source, id) => match source.slot(id).shape {
+                Shape::Plain | Shape::Omitted => Some(Style::Plain),
+                Shape::SingleQuoted => Some(Style::SingleQuoted),
+                Shape::DoubleQuoted => Some(Style::DoubleQuoted),
+                Shape::Literal => Some(Style::Literal),
+                Shape::Folded => Some(Style::Folded),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Whether it is a collection written in brackets, as all of JSON is.
+    pub fn is_flow(self) -> bool {
+        match self.resolved() {
+            View::Parsed(source, id) => source.slot(id).shape.is_collection() && source.slot(id).shape.is_inline(),
+            _ => self.opened().is_some_and(|collection| collection.is_flow),
+        }
+    }
+
+    /// Whether it is written as `*name`.
+    pub fn is_alias(self) -> bool {
+        matches!(self.0, View::Parsed(source, id) if source.slot(id).shape == Shape::Alias)
+    }
+
+    /// Its anchor's name.
+    pub fn anchor(self) -> Option<&'a str> {
+        self.origin().and_then(|(source, id)| source.anchor(id))
+    }
+
+    /// Its tag in full, such as `tag:yaml.org,2002:binary` or `!Ref`.
+    pub fn tag(self) -> Option<&'a str> {
+        let (source, id) = self.origin().filter(|_| !matches!(self.0, View::Scalar(_)))?;
+        source.tag(source.resolve(id)).map(|tag| tag.name.as_str())
+    }
+
+    /// Where it starts in its input. This counts lines, so keep it for errors.
+    pub fn position(self) -> Option<Position> {
+        self.origin().map(|(source, id)| source.position(source.slot(id).start()))
+    }
+
+    /// An error at this value's position: "expected a map, found a string".
+    pub fn mismatch(self, expected: impl fmt::Display) -> Error {
+        Error::new(format!("expected {expected}, found {}", self.kind())).located(|| self.position())
+    }
+
+    fn written_pairs(self) -> impl Iterator<Item = (NodeRef<'a>, NodeRef<'a>)> {
+        self.contents(self.is_mapping()).filter_map(|(key, value)| Some((key?, value)))
+    }
+
+    fn contents(self, wanted: bool) -> Contents<'a> {
+        match self.resolved() {
+            View::Parsed(source, id) if wanted => {
+                Contents::Parsed { source, children: source.children(id), keyed: source.slot(id).shape.is_mapping() }
+            }
+            _ => Contents::Opened(self.opened().filter(|_| wanted).map_or(&[][..], |open| &open.entries).iter()),
+        }
+    }
+}
+
+/// The keys and values of a collection, without the cost of finding their layout.
+#[derive(Clone)]
+enum Contents<'a> {
+    Parsed { source: &'a Arc<Source>, children: Children<'a>, keyed: bool },
+    Opened(std::slice::Iter<'a, Entry>),
+}
+
+impl<'a> Iterator for Contents<'a> {
+    type Item = (Option<NodeRef<'a>>, NodeRef<'a>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        match self {
+            Self::Parsed { source, children, keyed } => {
+                let key = if *keyed { Some(NodeRef::parsed(source, children.next()?)) } else { None };
+                Some((key, NodeRef::parsed(source, children.next()?)))
+            }
+            Self::Opened(entries) => entries.next().map(|entry| (entry.key(), entry.value().view())),
+        }
+    }
+}
+
+/// Whether the pair is a `<<` that merges a mapping, or a list of them.
+pub(crate) fn is_merge(key: NodeRef<'_>, value: NodeRef<'_>) -> bool {
+    key.text() == Some("<<")
+        && matches!(key.0, View::Parsed(source, id) if source.slot(id).shape == Shape::Plain)
+        && key.tag().is_none_or(|tag| tag.strip_prefix(scalar::CORE_TAG_PREFIX) == Some("merge"))
+        && (value.is_mapping() || value.is_sequence() && value.items().all(NodeRef::is_mapping))
+}
+
+fn merged_mappings(value: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
+    value.is_mapping().then_some(value).into_iter().chain(value.items())
+}
+
+/// True for any long mapping, for which hashing is quicker than this check.
+fn has_repeats_or_merges(pairs: &[(NodeRef<'_>, NodeRef<'_>)]) -> bool {
+    pairs.len() > 12
+        || pairs.iter().enumerate().any(|(index, (key, _))| {
+            let text = key.text();
+            text == Some("<<") || pairs[..index].iter().any(|(earlier, _)| earlier.text() == text)
+        })
+}
+
+impl fmt::Debug for NodeRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.kind(), self.text()) {
+            (Kind::Null, _) => f.write_str("null"),
+            (Kind::String, Some(text)) => text.fmt(f),
+            (_, Some(text)) => f.write_str(text),
+            (Kind::Mapping, None) => f.debug_map().entries(self.pairs()).finish(),
+            (_, None) => f.debug_list().entries(self.items()).finish(),
+        }
+    }
+}
