@@ -71,6 +71,15 @@ impl Document {
         Self { root: EntryRef::parsed(layout).to_entry(), frame: Some(frame) }
     }
 
+    /// Drops the empty documents that [`parse`](Self::parse) kept around it, for a reader that takes only one.
+    pub fn drop_empty_neighbours(&mut self) {
+        let Some(frame) = &mut self.frame else { return };
+        let spans = &frame.source.tape.documents;
+        if let Some(own) = spans.iter().rfind(|span| span.start <= frame.opening.end) {
+            (frame.opening.start, frame.closing.end) = (own.start, own.end);
+        }
+    }
+
     /// Its value.
     pub fn root(&self) -> NodeRef<'_> {
         self.root.value().view()

@@ -280,6 +280,11 @@ impl<'a> NodeRef<'a> {
         self.origin().map(|(source, id)| source.position(source.slot(id).start()))
     }
 
+    /// The name of the input that it came from.
+    pub fn source_name(self) -> Option<&'a str> {
+        self.origin()?.0.name.as_deref()
+    }
+
     /// An error at this value's position: "expected a map, found a string".
     pub fn mismatch(self, expected: impl fmt::Display) -> Error {
         Error::new(format!("expected {expected}, found {}", self.kind())).located(|| self.position())

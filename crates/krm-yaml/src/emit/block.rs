@@ -187,7 +187,8 @@ impl<'a> Emitter<'a, '_> {
             if !sets_head && native.is_none() {
                 lines.extend(layout.lead_comments());
             }
-            if !keeps_gap && !(sets_head && layout.inner_comments_are_head()) {
+            let is_replaced = sets_head && layout.inner_comments_are_head();
+            if !keeps_gap && !is_replaced {
                 lines.extend(layout.inner_comments());
             }
         }

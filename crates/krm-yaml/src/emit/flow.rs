@@ -71,6 +71,7 @@ impl<'a> Brackets<'a> {
     }
 }
 
+#[derive(Clone, Copy)]
 enum Gap<'a> {
     Spaces(&'a str),
     Break(usize),
@@ -130,7 +131,7 @@ impl<'a> Emitter<'a, '_> {
         // JSON has no anchors, so what is brought into it loses them.
         let enters_json = self.is_json && entry.layout.is_none_or(|layout| layout.setting() != Setting::Flow);
         let was_copying = self.anchors.is_copying;
-        self.anchors.is_copying |= enters_json || is_from_elsewhere_in_source(parent, entry);
+        self.anchors.is_copying |= enters_json || !open.keeps_entries_apart && was_brought_in(parent, entry);
         if open.keeps_entries_apart {
             self.anchors.enter_part(entry.layout);
         }
@@ -315,7 +316,8 @@ impl<'a> Emitter<'a, '_> {
             }
             self.key(entry.key, if entry.is_merge() { FlowStyle { syntax: Syntax::Flow, ..style } } else { style })?;
             self.out.push(":");
-            self.out.push(style.space());
+            // Only a quoted key may touch its value.
+            self.out.push(if entry.is_merge() { " " } else { style.space() });
         }
         self.inline(value, style, own.filter(|&layout| value.came_from(layout)).map(|_| shift))
     }
@@ -341,13 +343,12 @@ impl<'a> Emitter<'a, '_> {
     }
 }
 
-/// Such a value may be a copy, and must not take the anchors of an original that is written later.
-fn is_from_elsewhere_in_source(parent: NodeRef<'_>, entry: EntryRef<'_>) -> bool {
-    let (Some((source, id)), Some((value_source, _))) = (parent.origin(), entry.value.origin()) else { return false };
-    Arc::ptr_eq(source, value_source)
-        && !entry
-            .layout
-            .is_some_and(|layout| layout.is_child_of(source, source.resolve(id)) && entry.value.came_from(layout))
+/// Such a value must not take the anchors of an original that is written later, nor repeat a name that is in use.
+fn was_brought_in(parent: NodeRef<'_>, entry: EntryRef<'_>) -> bool {
+    let is_own = parent.origin().zip(entry.layout).is_some_and(|((source, id), layout)| {
+        layout.is_child_of(source, source.resolve(id)) && entry.value.came_from(layout)
+    });
+    entry.value.origin().is_some() && !is_own
 }
 
 /// A plain `?` or `---` that touches its bracket or comma would mean something else with a space after it.

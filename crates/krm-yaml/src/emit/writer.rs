@@ -142,7 +142,9 @@ impl<'s> Writer<'s> {
         let content = text::without_break(line);
         if !content.is_empty() {
             self.spaces(shift.max(0).unsigned_abs());
-            self.push(&content[text::indent(content).min(shift.min(0).unsigned_abs())..]);
+            let cut = text::indent(content).min(shift.min(0).unsigned_abs());
+            // Go lets a flow value continue at any indentation, but at column 0 `---` ends the document.
+            self.push(&content[cut - usize::from(cut > 0 && text::is_document_marker(&content[cut..]))..]);
         }
         match &line[content.len()..] {
             "" => {}

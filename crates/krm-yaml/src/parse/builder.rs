@@ -112,7 +112,7 @@ impl<'a> Builder<'a> {
     }
 
     /// `scanned_to` may lie past trailing blank lines, and in the indentation of the next line.
-    pub(super) fn block_scalar(&mut self, header: BlockHeader, scanned_to: usize, value: &str) {
+    pub(super) fn block_scalar(&mut self, header: &BlockHeader, scanned_to: usize, value: &str) {
         let text = self.text;
         let body = text::next_line(text, header.span.start);
         let has_content = value.bytes().any(|byte| byte != b'\n');

@@ -86,7 +86,7 @@ fn read_events(text: &str) -> Result<Tape, Failure> {
                             })
                         });
                         let header = header.ok_or_else(|| refused(range.start, "this block scalar is too large"))?;
-                        builder.block_scalar(header, range.end, &value);
+                        builder.block_scalar(&header, range.end, &value);
                     }
                     _ => builder.flow_scalar(Shape::Plain, range, &value),
                 }

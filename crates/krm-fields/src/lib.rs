@@ -1,0 +1,28 @@
+//! Facts about Kubernetes that functions share, as tables, and the one walker that reads them.
+//!
+//! ```
+//! use krm_fields::FieldSpec;
+//! use krm_sdk::KubeObject;
+//!
+//! let mut kiln = KubeObject::parse("kind: Kiln\nspec:\n  shelves:\n  - zone: a # top\n  - {}\n")?;
+//! for site in FieldSpec::new("spec/shelves/zone").sites(&kiln)? {
+//!     kiln.set_string(site, "b")?;
+//! }
+//! assert_eq!(kiln.to_yaml()?, "kind: Kiln\nspec:\n  shelves:\n  - zone: b # top\n  - {}\n");
+//! # Ok::<(), krm_sdk::Error>(())
+//! ```
+//!
+//! - A [`Walk`] turns a path such as `spec/shelves[]/zone` into the *sites* that it reaches in one resource. It only
+//!   reads, so a function knows every site and every fault before its first edit.
+//! - A [`FieldSpec`] is such a path as users write it, with the kinds that it applies to.
+//! - [`labels`], [`namespaces`] and [`pods`] are the tables, and [`depends_on`] reads kpt's references.
+
+pub mod depends_on;
+pub mod labels;
+pub mod namespaces;
+pub mod pods;
+mod spec;
+mod walk;
+
+pub use crate::spec::FieldSpec;
+pub use crate::walk::Walk;

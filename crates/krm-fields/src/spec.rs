@@ -1,0 +1,72 @@
+//! The fields that users add to a function's tables.
+
+use krm_sdk::yaml::Path;
+use krm_sdk::{Error, KubeObject, Result};
+use serde::{Deserialize, Deserializer, de};
+
+use crate::Walk;
+use crate::walk::split_first;
+
+/// kustomize's field spec: a path, and the resources that it applies to.
+///
+/// An empty `group`, `version` or `kind` matches any. The path is a [`Walk`]'s, and enters every list on its way.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub struct FieldSpec {
+    /// The group that a resource must have.
+    #[serde(default)]
+    pub group: String,
+    /// The version that it must have.
+    #[serde(default)]
+    pub version: String,
+    /// The kind that it must have.
+    #[serde(default)]
+    pub kind: String,
+    /// Keys joined by `/`.
+    #[serde(deserialize_with = "checked_path")]
+    pub path: String,
+    /// Whether what is missing is created.
+    #[serde(default)]
+    pub create: bool,
+}
+
+impl FieldSpec {
+    /// A field of any resource, which is not created.
+    pub fn new(path: impl Into<String>) -> Self {
+        Self { group: String::new(), version: String::new(), kind: String::new(), path: path.into(), create: false }
+    }
+
+    /// The specs of a config that may give them under `name` or under the older `fieldSpecs`.
+    pub fn from_either<'a>(name: &str, current: &'a [Self], older: &'a [Self]) -> Result<&'a [Self]> {
+        match (current, older) {
+            (specs, []) | ([], specs) => Ok(specs),
+            _ => Err(Error::new(format!("`fieldSpecs` has been deprecated, please rename it to `{name}`"))),
+        }
+    }
+
+    /// Whether it applies to a resource.
+    pub fn matches(&self, item: &KubeObject) -> bool {
+        (self.kind.is_empty() || self.kind == item.kind())
+            && (self.group.is_empty() || self.group == item.group())
+            && (self.version.is_empty() || self.version == item.version())
+    }
+
+    /// The fields that it reaches in a resource: none, unless it [`matches`](Self::matches).
+    pub fn sites(&self, item: &KubeObject) -> Result<Vec<Path>> {
+        if !self.matches(item) {
+            return Ok(Vec::new());
+        }
+        let sites = Walk::EXISTING.entering_lists().creating(self.create).sites(item, &self.path);
+        sites.map_err(|error| error.context(format_args!("cannot follow the path `{}`", self.path)))
+    }
+}
+
+fn checked_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let path = String::deserialize(deserializer)?;
+    let first = split_first(path.strip_prefix('/').unwrap_or(&path));
+    let mut keys = std::iter::successors(Some(first), |(_, rest)| (!rest.is_empty()).then(|| split_first(rest)));
+    if keys.any(|(key, _)| matches!(key, "" | "[]")) || path.ends_with('/') && !path.ends_with("\\/") {
+        return Err(de::Error::custom(format!("`{path}` has an empty key; join keys by one `/`, as in `spec/host`")));
+    }
+    Ok(path)
+}

@@ -1,0 +1,96 @@
+//! A list and a config from files and arguments.
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use krm_yaml::{Document, Input, NodeRef, Stream};
+
+use crate::context::ARGUMENTS_NAME;
+use crate::{Error, KubeObject, ResourceList, Result};
+
+impl KubeObject {
+    /// The ConfigMap that kpt makes of `key=value` arguments, or of a step's `configMap`.
+    pub fn from_arguments(arguments: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<Self> {
+        let mut config = Self::new("v1", "ConfigMap", ARGUMENTS_NAME);
+        let data = config.root_mut().make_at("data")?.make_mapping()?;
+        arguments.into_iter().for_each(|(key, value)| data.insert(key.as_ref(), value.as_ref()));
+        Ok(config)
+    }
+}
+
+/// An argument with `=` is data, unless a file has that name.
+pub(super) fn split_inputs<'a>(inputs: impl Iterator<Item = &'a OsString>) -> (Vec<PathBuf>, Vec<(String, String)>) {
+    let (mut paths, mut arguments) = (Vec::new(), Vec::new());
+    for input in inputs {
+        match input.to_str().and_then(|text| text.split_once('=')) {
+            Some((key, value)) if !key.is_empty() && !Path::new(input).is_file() => {
+                arguments.push((key.into(), value.into()))
+            }
+            _ => paths.push(input.into()),
+        }
+    }
+    (paths, arguments)
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    if path == "-" {
+        return super::read_stdin();
+    }
+    std::fs::read(path).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => Error::new(format!("file not found: {}", path.display())),
+        _ if path.is_dir() => Error::new(format!("{} is a directory; name the files in it", path.display())),
+        _ => Error::from(error).context(format_args!("cannot read {}", path.display())),
+    })
+}
+
+pub(super) fn read_text(path: &Path) -> Result<String> {
+    let text = String::from_utf8(read_bytes(path)?)
+        .map_err(|_| Error::new(format!("{}: the text is not valid UTF-8; save it as UTF-8", path.display())))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+pub(crate) fn read_config(path: &Path) -> Result<KubeObject> {
+    KubeObject::parse(Input::named(path.display().to_string(), read_bytes(path)?))
+}
+
+pub(super) fn read_list(paths: &[PathBuf]) -> Result<ResourceList> {
+    read_named(paths.iter().map(|path| (path.as_path(), path.display().to_string())))
+}
+
+/// Reads files of resources, each under the name that results should give it. A lone `ResourceList` is taken as it is.
+pub(crate) fn read_named<'a>(files: impl ExactSizeIterator<Item = (&'a Path, String)>) -> Result<ResourceList> {
+    let is_lone = files.len() == 1;
+    let mut items = Vec::new();
+    for (path, name) in files {
+        let stream = Stream::parse(Input::named(&name, read_bytes(path)?))?;
+        match stream.documents().iter().filter(|document| !document.is_empty()).collect::<Vec<_>>()[..] {
+            [only] if is_lone && is_list(only) => return ResourceList::from_document(only.clone()),
+            ref all if all.iter().copied().any(is_list) => {
+                return Err(Error::new(format!("{name} holds a ResourceList, so it must be the only input")));
+            }
+            _ => {}
+        }
+        for (index, entry) in stream.into_entries().into_iter().enumerate() {
+            let mut item = KubeObject::from_entry(entry)?;
+            if item.file().is_none() {
+                item.set_file(&name, index);
+            }
+            items.push(item);
+        }
+    }
+    Ok(ResourceList::new(items))
+}
+
+fn is_list(document: &Document) -> bool {
+    document.root().get("kind").and_then(NodeRef::as_str) == Some("ResourceList")
+}
+
+/// Results name the files, but the items leave without annotations that they did not come with.
+pub(crate) fn forget_placement(list: &mut ResourceList) {
+    let forget = |item: KubeObject| match item.root().source_name() {
+        Some(name) if item.file() == Some(name) => item.without_placement(),
+        _ => item,
+    };
+    list.items = std::mem::take(&mut list.items).into_iter().map(forget).collect();
+}

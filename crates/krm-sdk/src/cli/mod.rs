@@ -1,0 +1,181 @@
+//! A function as a binary.
+
+pub(crate) mod files;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use crate::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Tag, execute};
+
+const TAG_VARIABLE: &str = "KRM_FN_AS_TAG";
+
+/// The exit code for a wrong command line, as clap's.
+const USAGE: u8 = 2;
+
+/// Runs a function as the whole program. Prefer [`Cli`] to add a flag.
+///
+/// With no arguments it reads a `ResourceList` on stdin and writes one on stdout, as hosts expect. Files of resources,
+/// `--fn-config FILE` and `key=value` arguments are for people. After a failure it exits with 1, and repeats each error
+/// on stderr, since kustomize and Porch show nothing else.
+#[expect(clippy::needless_pass_by_value, reason = "callers pass a temporary, and should need no `&`")]
+pub fn main(function: impl Processor, docs: Docs) -> ExitCode {
+    Cli::new(docs).run(&function)
+}
+
+type MakeConfig = fn(path: &str, content: &str, arguments: &[(String, String)]) -> Result<KubeObject>;
+
+/// The command line of [`main`], with more ways to give the config.
+#[derive(Debug)]
+#[must_use]
+pub struct Cli {
+    docs: Docs,
+    config_flags: Vec<(&'static str, &'static str, MakeConfig)>,
+}
+
+impl Cli {
+    /// The standard command line.
+    pub fn new(docs: Docs) -> Self {
+        Self { docs, config_flags: Vec::new() }
+    }
+
+    /// Adds `--NAME FILE`, for which `make_config` turns the file's path, its text and the `key=value` arguments into
+    /// the config.
+    pub fn config_flag(mut self, name: &'static str, help: &'static str, make_config: MakeConfig) -> Self {
+        self.config_flags.push((name, help, make_config));
+        self
+    }
+
+    /// Runs a function as the whole program.
+    pub fn run(self, function: &impl Processor) -> ExitCode {
+        let outcome = match self.command().try_get_matches() {
+            Ok(matches) => self.dispatch(function, &matches),
+            Err(error) => {
+                drop(error.print());
+                return if error.use_stderr() { USAGE.into() } else { ExitCode::SUCCESS };
+            }
+        };
+        outcome.unwrap_or_else(|error| {
+            Context::new().log(error.finding());
+            ExitCode::FAILURE
+        })
+    }
+
+    fn command(&self) -> Command {
+        let file_flag =
+            |name: &'static str| Arg::new(name).long(name).value_name("FILE").value_parser(value_parser!(PathBuf));
+        let own_flags =
+            self.config_flags.iter().map(|&(name, help, _)| file_flag(name).help(help).conflicts_with("fn-config"));
+        Command::new(self.docs.name())
+            .version(self.docs.version())
+            .before_help(self.docs.help())
+            .arg(
+                Arg::new("inputs")
+                    .value_name("FILE|KEY=VALUE")
+                    .num_args(0..)
+                    .action(ArgAction::Append)
+                    .value_parser(value_parser!(OsString))
+                    .help(
+                        "Files of resources (- is stdin), and the config's data. With no file, stdin is a ResourceList",
+                    ),
+            )
+            .arg(file_flag("fn-config").help("Take the config from a file"))
+            .args(own_flags)
+            .arg(
+                Arg::new("as-tag")
+                    .long("as-tag")
+                    .value_name("TAG")
+                    .help(format!("Follow the rules of an older image tag [env: {TAG_VARIABLE}]")),
+            )
+            .arg(Arg::new("doc").long("doc").action(ArgAction::SetTrue).help("Print the documentation as JSON"))
+    }
+
+    fn dispatch(&self, function: &impl Processor, matches: &ArgMatches) -> Result<ExitCode> {
+        if matches.get_flag("doc") {
+            let metadata =
+                self.docs.metadata().inspect_err(|error| Context::new().log(format_args!("warning: {error}")));
+            let json = self.docs.to_json(&metadata.unwrap_or_default())?;
+            return finish_writing(writeln!(io::stdout(), "{json}"), true);
+        }
+        let context = self.context(matches)?;
+        let (paths, arguments) = files::split_inputs(matches.get_many("inputs").into_iter().flatten());
+        if paths.is_empty() && io::stdin().is_terminal() {
+            context.log(self.command().render_help());
+            return Ok(USAGE.into());
+        }
+        let config = self.config(matches, &arguments)?;
+        let mut list = if paths.is_empty() { read_list(self.docs.name())? } else { files::read_list(&paths)? };
+        if config.is_some() {
+            list.function_config = config;
+        }
+
+        let succeeded = execute(function, &context, &mut list);
+        list.results.errors().for_each(|error| context.log(error));
+        if !paths.is_empty() {
+            files::forget_placement(&mut list);
+        }
+        let written = list.write(io::stdout().lock());
+        // The process is about to end, and freeing a large tree takes time.
+        std::mem::forget(list);
+        finish_writing(written, succeeded)
+    }
+
+    fn context(&self, matches: &ArgMatches) -> Result<Context> {
+        let from_environment = || std::env::var_os(TAG_VARIABLE).map(|tag| tag.to_string_lossy().into_owned());
+        let tag = matches.get_one::<String>("as-tag").cloned().or_else(from_environment).filter(|tag| !tag.is_empty());
+        let Some(tag) = tag.map(Tag::new) else { return Ok(Context::new()) };
+        let metadata = self.docs.metadata()?;
+        if metadata.stands_in_for(&tag) {
+            return Ok(Context::new().with_tag(tag));
+        }
+        let known =
+            if metadata.stands_in_for.is_empty() { "none".to_owned() } else { metadata.stands_in_for.join(", ") };
+        Err(Error::new(format!(
+            "{} does not know the rules of the tag `{tag}`, from --as-tag or {TAG_VARIABLE}; it knows: {known}",
+            self.docs.name()
+        )))
+    }
+
+    fn config(&self, matches: &ArgMatches, arguments: &[(String, String)]) -> Result<Option<KubeObject>> {
+        for &(name, _, make_config) in &self.config_flags {
+            if let Some(path) = matches.get_one::<PathBuf>(name) {
+                return make_config(&path.display().to_string(), &files::read_text(path)?, arguments).map(Some);
+            }
+        }
+        match (matches.get_one::<PathBuf>("fn-config"), arguments) {
+            (None, []) => Ok(None),
+            (None, _) => KubeObject::from_arguments(arguments.iter().map(|(key, value)| (key, value))).map(Some),
+            (Some(path), []) => files::read_config(path).map(Some),
+            (Some(_), _) => Err(Error::new("give the config by --fn-config or by key=value arguments, not both")),
+        }
+    }
+}
+
+fn read_stdin() -> Result<Vec<u8>> {
+    let mut input = Vec::new();
+    io::stdin().read_to_end(&mut input).map_err(|error| Error::from(error).context("cannot read stdin"))?;
+    Ok(input)
+}
+
+fn read_list(name: &str) -> Result<ResourceList> {
+    ResourceList::parse(read_stdin()?).map_err(|error| {
+        let message = &error.finding().message;
+        let may_be_resources = message.contains("its `kind` is") || message.contains("a second starts");
+        let advice = if may_be_resources { format!("; for plain resources, run `{name} -`") } else { String::new() };
+        Error::new(format!("cannot read the ResourceList on stdin: {message}{advice}"))
+    })
+}
+
+fn finish_writing(written: io::Result<()>, succeeded: bool) -> Result<ExitCode> {
+    match written {
+        Ok(()) if succeeded => Ok(ExitCode::SUCCESS),
+        // The reader left on purpose, as `head` does, so there is nothing to say.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::from(error).context("cannot write stdout"))
+        }
+        _ => Ok(ExitCode::FAILURE),
+    }
+}

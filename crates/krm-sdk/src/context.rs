@@ -1,0 +1,104 @@
+//! What the host gives a function for one call.
+
+use std::fmt;
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Instant;
+
+use krm_yaml::NodeRef;
+
+use crate::{Error, KubeObject, Result, Tag};
+
+/// The name of the ConfigMap that kpt makes of `key=value` arguments.
+pub(crate) const ARGUMENTS_NAME: &str = "function-input";
+
+type LogSink = dyn Fn(&str) + Send + Sync;
+
+/// What the host provides for one call. A function that takes its log and its time limit from here can also run inside
+/// another process.
+#[derive(Clone, Default)]
+pub struct Context {
+    config: Option<KubeObject>,
+    tag: Option<Tag>,
+    log: Option<Arc<LogSink>>,
+    deadline: Option<Instant>,
+}
+
+impl Context {
+    /// A context with no config, tag or deadline, which logs to stderr.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the config. [`execute`](crate::execute) does that from the list.
+    #[must_use]
+    pub fn with_config(self, config: Option<KubeObject>) -> Self {
+        Self { config, ..self }
+    }
+
+    /// Asks for the rules of an image tag.
+    #[must_use]
+    pub fn with_tag(self, tag: Tag) -> Self {
+        Self { tag: Some(tag), ..self }
+    }
+
+    /// Sends each line of the log to `sink`, without its line break.
+    #[must_use]
+    pub fn with_log(self, sink: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { log: Some(Arc::new(sink)), ..self }
+    }
+
+    /// Sets the time by which the function should have ended.
+    #[must_use]
+    pub fn with_deadline(self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
+    /// The config as it came, unless it stands for none: `{}`, or what `kpt fn eval` sends for no arguments.
+    pub fn config(&self) -> Option<&KubeObject> {
+        self.config.as_ref().filter(|config| {
+            let has_no_arguments = config.is("", "ConfigMap")
+                && config.name() == ARGUMENTS_NAME
+                && config.root().get("data").is_none_or(|data| data.is_null() || data.is_mapping() && data.is_empty());
+            !has_no_arguments && !NodeRef::is_empty(config.root())
+        })
+    }
+
+    /// The image tag that the function stands in for. Without one, today's rules apply.
+    pub fn tag(&self) -> Option<&Tag> {
+        self.tag.as_ref()
+    }
+
+    /// Whether the tag [is in](Tag::is_in) a line such as `v0.1`, or is exactly a release such as `v0.1.1`.
+    pub fn tag_is_in(&self, line: &str) -> bool {
+        self.tag.as_ref().is_some_and(|tag| tag.is_in(line))
+    }
+
+    /// Writes a line to the log. Prefer [`Results`](crate::Results) for what a user must see.
+    pub fn log(&self, line: impl fmt::Display) {
+        match &self.log {
+            Some(sink) => sink(&line.to_string()),
+            // A closed stderr is no reason to fail.
+            None => drop(writeln!(std::io::stderr(), "{line}")),
+        }
+    }
+
+    /// The time by which the function should have ended.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.deadline
+    }
+
+    /// Fails once the deadline has passed. Call it in a loop that may run long.
+    pub fn check_deadline(&self) -> Result<()> {
+        match self.deadline {
+            Some(deadline) if Instant::now() >= deadline => Err(Error::new("the function ran past its deadline")),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("tag", &self.tag).field("deadline", &self.deadline).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,73 @@
+//! The error that ends a function's run.
+
+use std::fmt;
+
+use krm_yaml::Path;
+
+use crate::{Finding, KubeObject, Severity};
+
+/// The result of anything in a function that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What ends a run. It becomes a result of severity `error`, with its resource, file and field.
+///
+/// `?` converts any standard error to it. To report several faults and go on, use [`Results`](crate::Results).
+#[derive(Clone, Debug)]
+pub struct Error(Box<Finding>);
+
+impl Error {
+    /// An error about nothing in particular.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Finding::new(Severity::Error, message)))
+    }
+
+    /// An error from reading or editing the tree of `object`.
+    pub fn in_object(object: &KubeObject, error: &krm_yaml::Error) -> Self {
+        Self::new(error.message()).at(object, error.path())
+    }
+
+    /// Names the resource that it is about, and its file.
+    #[must_use]
+    pub fn about(mut self, object: &KubeObject) -> Self {
+        self.0.about(object);
+        self
+    }
+
+    /// Names the resource, its file and the field.
+    #[must_use]
+    pub fn at(mut self, object: &KubeObject, path: impl Into<Path>) -> Self {
+        self.0.at(object, path);
+        self
+    }
+
+    /// Puts what was being done in front of the message.
+    #[must_use]
+    pub fn context(mut self, doing: impl fmt::Display) -> Self {
+        self.0.message = format!("{doing}: {}", self.0.message);
+        self
+    }
+
+    /// The result that reports it.
+    pub fn finding(&self) -> &Finding {
+        &self.0
+    }
+}
+
+impl<E: std::error::Error> From<E> for Error {
+    fn from(error: E) -> Self {
+        let causes = std::iter::successors(error.source(), |cause| cause.source());
+        Self::new(causes.fold(error.to_string(), |message, cause| format!("{message}: {cause}")))
+    }
+}
+
+impl From<Error> for Finding {
+    fn from(error: Error) -> Self {
+        *error.0
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.describe(f)
+    }
+}

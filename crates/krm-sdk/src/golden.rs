@@ -1,0 +1,90 @@
+//! Golden tests: a folder for each case, compared with a snapshot by [insta](https://insta.rs).
+//!
+//! | In a case's folder | Meaning |
+//! |---|---|
+//! | `*.yaml`, `*.yml`, `*.json`, `Kptfile` | The items, in name order. Names that start with `_` are left out |
+//! | `_fnconfig.yaml` | The config, if there is one |
+//! | `_tag` | The image tag to stand in for, if there is one |
+//! | `_expected.snap` | Whether the run passes, its log and its output |
+//!
+//! A case may fail: that is part of its snapshot. `INSTA_UPDATE=always cargo test` rewrites the snapshots. Otherwise a
+//! difference fails the test and, outside CI, leaves `_expected.snap.new` to review.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+#[doc(hidden)]
+pub use insta;
+
+use crate::cli::files;
+use crate::{Context, Processor, Result, Tag, execute};
+
+/// Runs a function on every case in a folder, which is relative to the crate's `Cargo.toml`.
+/// [The module](crate::golden) describes a case.
+#[macro_export]
+macro_rules! assert_golden {
+    ($function:expr, $folder:expr $(,)?) => {
+        $crate::golden::check_cases(
+            &$function,
+            &::std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join($folder),
+            |actual| $crate::golden::insta::assert_snapshot!("_expected", actual),
+        )
+    };
+}
+
+#[doc(hidden)]
+pub fn check_cases(function: &impl Processor, folder: &Path, compare: impl Fn(&str)) {
+    let cases = sorted_entries(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    let cases: Vec<_> = cases.into_iter().filter(|path| path.is_dir()).collect();
+    assert!(!cases.is_empty(), "{} has no folder of a case", folder.display());
+    let failed = cases.iter().filter(|case| {
+        let check = || {
+            let actual = run_case(function, case).unwrap_or_else(|error| panic!("{}: {error}", case.display()));
+            let mut settings = insta::Settings::clone_current();
+            settings.set_snapshot_path(case);
+            settings.set_prepend_module_to_snapshot(false);
+            settings.set_omit_expression(true);
+            settings.bind(|| insta::allow_duplicates!(compare(&actual);));
+        };
+        catch_unwind(AssertUnwindSafe(check)).is_err()
+    });
+    let failed: Vec<_> = failed.collect();
+    assert!(failed.is_empty(), "these cases differ from their snapshots: {failed:#?}");
+}
+
+/// The text of a case's snapshot.
+pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
+    let named =
+        sorted_entries(case)?.into_iter().filter_map(|path| Some((path.file_name()?.to_str()?.to_owned(), path)));
+    let inputs: Vec<_> = named.filter(|(name, _)| holds_items(name)).collect();
+    let mut list = files::read_named(inputs.iter().map(|(name, path)| (path.as_path(), name.clone())))?;
+    if let Ok(config) = std::fs::read(case.join("_fnconfig.yaml")) {
+        list.function_config = Some(crate::KubeObject::parse(config)?);
+    }
+
+    let log = Arc::new(Mutex::new(String::new()));
+    let sink = Arc::clone(&log);
+    let mut context = Context::new().with_log(move |text| {
+        sink.lock().unwrap_or_else(PoisonError::into_inner).extend(text.lines().map(|line| format!("# log: {line}\n")));
+    });
+    if let Ok(tag) = std::fs::read_to_string(case.join("_tag")) {
+        context = context.with_tag(Tag::new(tag.trim()));
+    }
+
+    let outcome = if execute(function, &context, &mut list) { "passes" } else { "fails" };
+    files::forget_placement(&mut list);
+    // The config is an input, and would only lengthen the snapshot.
+    list.function_config = None;
+    Ok(format!("# {outcome}\n{}{}", log.lock().unwrap_or_else(PoisonError::into_inner), list.to_yaml()?))
+}
+
+fn holds_items(name: &str) -> bool {
+    !name.starts_with('_') && (name == "Kptfile" || [".yaml", ".yml", ".json"].iter().any(|end| name.ends_with(end)))
+}
+
+fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}

@@ -1,0 +1,38 @@
+//! What identifies a resource.
+
+use std::fmt;
+
+/// kpt's stand-in for the namespace of a resource that has none.
+const CLUSTER_SCOPED: &str = "~C";
+
+/// A resource's identity in a cluster, where the version plays no part. Its text is kpt's: `apps|Deployment|shop|web`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ResourceId {
+    /// Empty for the core group.
+    pub group: String,
+    /// Its kind.
+    pub kind: String,
+    /// `None` if it is cluster-scoped.
+    pub namespace: Option<String>,
+    /// Its name.
+    pub name: String,
+}
+
+impl ResourceId {
+    /// An identity from its parts.
+    pub fn new(group: &str, kind: &str, namespace: Option<&str>, name: &str) -> Self {
+        Self { group: group.into(), kind: kind.into(), namespace: namespace.map(Into::into), name: name.into() }
+    }
+
+    /// Reads text of exactly four parts.
+    pub fn parse(text: &str) -> Option<Self> {
+        let [group, kind, namespace, name] = text.split('|').collect::<Vec<_>>()[..] else { return None };
+        Some(Self::new(group, kind, (namespace != CLUSTER_SCOPED).then_some(namespace), name))
+    }
+}
+
+impl fmt::Display for ResourceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}|{}|{}|{}", self.group, self.kind, self.namespace.as_deref().unwrap_or(CLUSTER_SCOPED), self.name)
+    }
+}

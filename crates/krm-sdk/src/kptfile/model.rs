@@ -1,0 +1,199 @@
+//! The fields of a Kptfile as Rust types.
+
+use std::collections::BTreeMap;
+
+use krm_yaml::Node;
+use serde::{Deserialize, Serialize};
+
+use crate::Selector;
+
+/// A whole Kptfile. The parts that only kpt's own commands use stay nodes.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Manifest {
+    /// `kpt.dev/v1`.
+    pub api_version: String,
+    /// `Kptfile`.
+    pub kind: String,
+    /// Its name, labels and annotations.
+    pub metadata: Option<Node>,
+    /// Where the package came from.
+    pub upstream: Option<Node>,
+    /// The exact revision that it came from.
+    pub upstream_lock: Option<Node>,
+    /// What the package is.
+    pub info: Info,
+    /// The functions that render it.
+    pub pipeline: Pipeline,
+    /// How `kpt live` tracks it.
+    pub inventory: Option<Node>,
+    /// Its conditions, and the outcome of the last render.
+    pub status: Option<Node>,
+}
+
+/// A Kptfile's `info`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Info {
+    /// Its web page.
+    pub site: String,
+    /// Its authors' addresses.
+    pub emails: Vec<String>,
+    /// An SPDX identifier.
+    pub license: String,
+    /// The file with the licence's text.
+    pub license_file: String,
+    /// What it is for.
+    pub description: String,
+    /// Words to find it by.
+    pub keywords: Vec<String>,
+    /// The file with its documentation.
+    pub man: String,
+    /// The conditions that must be true before it is published.
+    pub readiness_gates: Vec<ReadinessGate>,
+}
+
+/// An entry of `info.readinessGates`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ReadinessGate {
+    /// The type of the condition that must be true.
+    pub condition_type: String,
+}
+
+/// A Kptfile's `pipeline`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Pipeline {
+    /// The steps that change the resources, in order.
+    pub mutators: Vec<Step>,
+    /// The steps that check them afterwards.
+    pub validators: Vec<Step>,
+}
+
+/// One of the two lists of a pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// `pipeline.mutators`.
+    Mutators,
+    /// `pipeline.validators`.
+    Validators,
+}
+
+impl Stage {
+    /// Its key in `pipeline`.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Mutators => "mutators",
+            Self::Validators => "validators",
+        }
+    }
+}
+
+/// One function in a pipeline. Start from [`Step::image`] or the default, and set the fields that you need.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Step {
+    /// A label for the step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The image to run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
+    /// The command line to run instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exec: Option<String>,
+    /// A version or constraint that replaces the image's tag.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
+    /// The config, as the data of a ConfigMap.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub config_map: BTreeMap<String, String>,
+    /// The config, as a file of the package.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config_path: Option<String>,
+    /// The config, as a resource of the package.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config_ref: Option<ConfigRef>,
+    /// The resources to send; with none, all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub selectors: Vec<Selector>,
+    /// The resources to hold back.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exclude: Vec<Selector>,
+    /// A CEL condition for running the step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
+}
+
+impl Step {
+    /// A step that runs an image.
+    pub fn image(image: impl Into<String>) -> Self {
+        Self { image: Some(image.into()), ..Self::default() }
+    }
+}
+
+/// The resource that is a step's config.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ConfigRef {
+    /// Its `apiVersion`, if that matters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub api_version: Option<String>,
+    /// Its kind.
+    pub kind: String,
+    /// Its name.
+    pub name: String,
+    /// Its namespace, if that matters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+}
+
+/// An entry of `status.conditions`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct Condition {
+    /// What it is about.
+    #[serde(rename = "type")]
+    pub condition_type: String,
+    /// Whether it holds.
+    #[serde(default)]
+    pub status: ConditionStatus,
+    /// Why, in one word.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    /// Why, for people.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub message: String,
+}
+
+impl Condition {
+    /// A condition with no reason or message.
+    pub fn new(condition_type: impl Into<String>, status: ConditionStatus) -> Self {
+        Self { condition_type: condition_type.into(), status, reason: String::new(), message: String::new() }
+    }
+
+    /// Says why.
+    #[must_use]
+    pub fn because(self, reason: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { reason: reason.into(), message: message.into(), ..self }
+    }
+}
+
+/// Whether a condition holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+pub enum ConditionStatus {
+    /// It does.
+    True,
+    /// It does not.
+    False,
+    /// Nobody has found out.
+    #[default]
+    Unknown,
+}

@@ -1,0 +1,184 @@
+//! An object's identity, labels and annotations.
+
+use krm_yaml::NodeRef;
+
+use crate::annotations::{LOCAL_CONFIG, UPSTREAM_IDENTIFIER};
+use crate::{Error, KubeObject, ResourceId, ResourceRef, Result, Scope};
+
+/// A number or boolean counts as its text, and null as absent.
+fn text(node: Option<NodeRef<'_>>) -> Option<&str> {
+    node.filter(|node| !node.is_null())?.text()
+}
+
+impl KubeObject {
+    fn metadata(&self, key: &str) -> Option<NodeRef<'_>> {
+        self.root().get("metadata")?.get(key)
+    }
+
+    /// Its `apiVersion`, or nothing.
+    pub fn api_version(&self) -> &str {
+        text(self.root().get("apiVersion")).unwrap_or_default()
+    }
+
+    /// The group of its `apiVersion`. The core group is empty.
+    pub fn group(&self) -> &str {
+        self.api_version().split_once('/').map_or("", |(group, _)| group)
+    }
+
+    /// The version of its `apiVersion`.
+    pub fn version(&self) -> &str {
+        let api_version = self.api_version();
+        api_version.split_once('/').map_or(api_version, |(_, version)| version)
+    }
+
+    /// Its `kind`, or nothing.
+    pub fn kind(&self) -> &str {
+        text(self.root().get("kind")).unwrap_or_default()
+    }
+
+    /// Its name, or nothing.
+    pub fn name(&self) -> &str {
+        text(self.metadata("name")).unwrap_or_default()
+    }
+
+    /// Its `metadata.namespace`, if that is there and not null.
+    pub fn namespace(&self) -> Option<&str> {
+        text(self.metadata("namespace"))
+    }
+
+    /// Whether it has exactly this group and kind, in any version. The core group is `""`.
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind() == kind && self.group() == group
+    }
+
+    /// Whether it is a package's Kptfile.
+    pub fn is_kptfile(&self) -> bool {
+        self.is("kpt.dev", "Kptfile")
+    }
+
+    /// Whether it is the ConfigMap in which kpt and Porch tell functions the package's name.
+    pub fn is_package_context(&self) -> bool {
+        self.is("", "ConfigMap") && self.name() == "kptfile.kpt.dev"
+    }
+
+    /// Whether it is marked as not meant for a cluster.
+    pub fn is_local_config(&self) -> bool {
+        self.annotation(LOCAL_CONFIG).is_some_and(|value| !matches!(value, "" | "false"))
+    }
+
+    /// Whether it lives in a namespace. A kind that Kubernetes does not define does so if it names one.
+    pub fn is_namespaced(&self) -> bool {
+        Scope::of(self.group(), self.kind())
+            .map_or_else(|| self.namespace().is_some(), |scope| scope == Scope::Namespaced)
+    }
+
+    /// What identifies it in a cluster.
+    pub fn id(&self) -> ResourceId {
+        let namespace = self.namespace().filter(|namespace| !namespace.is_empty()).unwrap_or("default");
+        ResourceId::new(self.group(), self.kind(), self.is_namespaced().then_some(namespace), self.name())
+    }
+
+    /// What identified it in the upstream package, if `kpt pkg get` recorded that.
+    pub fn upstream_id(&self) -> Option<ResourceId> {
+        ResourceId::parse(self.annotation(UPSTREAM_IDENTIFIER)?)
+    }
+
+    /// Its [`upstream_id`](Self::upstream_id), or else its [`id`](Self::id).
+    pub fn origin_id(&self) -> ResourceId {
+        self.upstream_id().unwrap_or_else(|| self.id())
+    }
+
+    /// How a result refers to it.
+    pub fn reference(&self) -> ResourceRef {
+        ResourceRef {
+            api_version: self.api_version().to_owned(),
+            kind: self.kind().to_owned(),
+            name: self.name().to_owned(),
+            namespace: self.namespace().unwrap_or_default().to_owned(),
+        }
+    }
+
+    /// Sets its `apiVersion`.
+    pub fn set_api_version(&mut self, api_version: &str) -> Result<()> {
+        self.set_string(["apiVersion"], api_version)
+    }
+
+    /// Sets its `kind`.
+    pub fn set_kind(&mut self, kind: &str) -> Result<()> {
+        self.set_string(["kind"], kind)
+    }
+
+    /// Sets its name.
+    pub fn set_name(&mut self, name: &str) -> Result<()> {
+        self.set_string(["metadata", "name"], name)
+    }
+
+    /// Sets its namespace.
+    pub fn set_namespace(&mut self, namespace: &str) -> Result<()> {
+        self.set_string(["metadata", "namespace"], namespace)
+    }
+
+    /// The value of a label. Null is empty, and a number or boolean is its text.
+    pub fn label(&self, key: &str) -> Option<&str> {
+        self.metadata("labels")?.get(key).and_then(entry_text)
+    }
+
+    /// Its labels, in their order.
+    pub fn labels(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.string_map("labels")
+    }
+
+    /// Sets a label. A new one goes last.
+    pub fn set_label(&mut self, key: &str, value: &str) -> Result<()> {
+        self.set_string(["metadata", "labels", key], value)
+    }
+
+    /// Removes a label, and `labels` if it was the last. Returns whether it was there.
+    pub fn remove_label(&mut self, key: &str) -> bool {
+        self.remove_from("labels", key)
+    }
+
+    /// The value of an annotation. Null is empty, and a number or boolean is its text.
+    pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.metadata("annotations")?.get(key).and_then(entry_text)
+    }
+
+    /// Its annotations, in their order.
+    pub fn annotations(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.string_map("annotations")
+    }
+
+    /// Sets an annotation. A new one goes last. The upstream identifier is refused.
+    pub fn set_annotation(&mut self, key: &str, value: &str) -> Result<()> {
+        let path = ["metadata", "annotations", key];
+        if key == UPSTREAM_IDENTIFIER && self.annotation(key) != Some(value) {
+            return Err(Error::new("only kpt may set this annotation, since it merges updates by it").at(self, path));
+        }
+        self.set_string(path, value)
+    }
+
+    /// Removes an annotation, and `annotations` if it was the last. Returns whether it was there.
+    pub fn remove_annotation(&mut self, key: &str) -> bool {
+        self.remove_from("annotations", key)
+    }
+
+    fn string_map(&self, name: &str) -> impl Iterator<Item = (&str, &str)> {
+        let pairs = self.metadata(name).into_iter().flat_map(NodeRef::pairs);
+        pairs.filter_map(|(key, value)| Some((key.text()?, entry_text(value)?)))
+    }
+
+    fn remove_from(&mut self, map: &str, key: &str) -> bool {
+        let was_there = self.metadata(map).and_then(|map| map.get(key)).is_some();
+        if was_there {
+            self.remove(["metadata", map, key]);
+            if self.metadata(map).is_some_and(NodeRef::is_empty) {
+                self.remove(["metadata", map]);
+            }
+        }
+        was_there
+    }
+}
+
+fn entry_text(value: NodeRef<'_>) -> Option<&str> {
+    if value.is_null() { Some("") } else { value.text() }
+}

@@ -1,0 +1,104 @@
+//! Where an object lives: its file, its place in that file and its package.
+//!
+//! An object read from a file keeps these beside its tree, since adding annotations to a tree and taking them off
+//! again can change its text. An object that came over the wire has them as annotations, and those take precedence.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use crate::annotations::{self, INDEX, LEGACY_INDEX, LEGACY_PATH, PACKAGE_PATH, PATH};
+use crate::{KubeObject, Result};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Placement {
+    file: Option<String>,
+    index: Option<usize>,
+    package: Option<String>,
+}
+
+impl KubeObject {
+    /// Its file, relative to the package that owns it.
+    pub fn file(&self) -> Option<&str> {
+        (self.annotation(PATH).or_else(|| self.annotation(LEGACY_PATH)))
+            .or_else(|| self.placement.as_ref()?.file.as_deref())
+    }
+
+    /// Its position in its file, from 0.
+    pub fn index(&self) -> Option<usize> {
+        match self.annotation(INDEX).or_else(|| self.annotation(LEGACY_INDEX)) {
+            Some(index) => index.parse().ok(),
+            None => self.placement.as_ref()?.index,
+        }
+    }
+
+    /// The directory of the package that owns it. Only a render tells that.
+    pub fn package(&self) -> Option<&str> {
+        self.annotation(PACKAGE_PATH).or_else(|| self.placement.as_ref()?.package.as_deref())
+    }
+
+    /// An annotation as a function that was sent this object would see it: its file, index and package included.
+    pub fn annotation_or_placement(&self, key: &str) -> Option<Cow<'_, str>> {
+        self.annotation(key).map(Cow::from).or_else(|| match key {
+            _ if self.placement.is_none() => None,
+            PATH | LEGACY_PATH => self.file().map(Cow::from),
+            INDEX | LEGACY_INDEX => self.index().map(|index| index.to_string().into()),
+            PACKAGE_PATH => self.package().map(Cow::from),
+            _ => None,
+        })
+    }
+
+    /// Moves it to a file, at a position that no other object in that file has.
+    pub fn set_file(&mut self, file: &str, index: usize) {
+        self.overwrite_annotations([PATH, LEGACY_PATH], file);
+        self.overwrite_annotations([INDEX, LEGACY_INDEX], &index.to_string());
+        let placement = self.placement_mut();
+        (placement.file, placement.index) = (Some(file.to_owned()), Some(index));
+    }
+
+    /// Says which package owns it. This is for hosts.
+    pub fn set_package(&mut self, directory: &str) {
+        self.overwrite_annotations([PACKAGE_PATH], directory);
+        self.placement_mut().package = Some(directory.to_owned());
+    }
+
+    /// A copy that a host will take for a new resource: it has no file and no host annotations.
+    #[must_use]
+    pub fn copy_as_new(&self) -> Self {
+        let mut copy = self.clone().without_placement();
+        for (key, _) in self.annotations().filter(|(key, _)| annotations::is_host(key)) {
+            copy.remove_annotation(key);
+        }
+        copy
+    }
+
+    /// A copy as it goes over the wire, with its file, index and package as annotations.
+    pub fn with_host_annotations(&self) -> Result<Self> {
+        let mut copy = self.clone();
+        if self.placement.is_some() {
+            for key in [LEGACY_INDEX, LEGACY_PATH, INDEX, PATH, PACKAGE_PATH] {
+                if let Some(value) = self.annotation_or_placement(key).filter(|_| self.annotation(key).is_none()) {
+                    copy.set_annotation(key, &value)?;
+                }
+            }
+        }
+        Ok(copy)
+    }
+
+    pub(crate) fn without_placement(self) -> Self {
+        Self { placement: None, ..self }
+    }
+
+    fn placement_mut(&mut self) -> &mut Placement {
+        Arc::make_mut(self.placement.get_or_insert_default())
+    }
+
+    fn overwrite_annotations<const N: usize>(&mut self, keys: [&str; N], value: &str) {
+        for key in keys {
+            if self.annotation(key).is_some()
+                && let Some(annotation) = self.at_mut(["metadata", "annotations", key])
+            {
+                annotation.set(value);
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! Functions that edit or check items, with their config as a Rust type.
+
+use serde::de::DeserializeOwned;
+
+use crate::{ConfigRules, Context, KubeObject, Processor, ResourceList, Result, Results};
+
+/// A transformer or a validator. The type is its config, and [`runner`] makes a function of it.
+///
+/// The items are a slice, so none can be added or removed: that takes a [`Processor`].
+pub trait Runner: DeserializeOwned {
+    /// How the config becomes this type. By default it is a ConfigMap whose `data` holds the fields, or a
+    /// `fn.kpt.dev` resource whose kind is the name of this type.
+    fn config_rules() -> ConfigRules {
+        ConfigRules::new()
+    }
+
+    /// Runs the function. It fails by returning an error, or by reporting one.
+    fn run(&self, context: &Context, items: &mut [KubeObject], results: &mut Results) -> Result<()>;
+}
+
+/// The function that binds each list's config to `R`, and runs it.
+pub fn runner<R: Runner>() -> impl Processor + Copy + Send + Sync {
+    |context: &Context, list: &mut ResourceList| {
+        let context = context.clone().with_config(list.function_config.clone());
+        let runner: R = R::config_rules().bind(&context, &mut list.results)?;
+        runner.run(&context, &mut list.items, &mut list.results)
+    }
+}

@@ -1,0 +1,56 @@
+//! The three forms of the config, as one.
+
+use krm_fields::FieldSpec;
+use krm_sdk::{ConfigRules, Context, Error, KubeObject, Result, Results};
+use serde::Deserialize;
+
+use crate::sites::Rules;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Written {
+    namespace: String,
+    /// Only the package context has it.
+    name: String,
+    namespace_matcher: String,
+    additional_namespace_fields: Vec<FieldSpec>,
+    field_specs: Vec<FieldSpec>,
+}
+
+pub(crate) struct Config {
+    pub(crate) namespace: String,
+    pub(crate) matcher: Option<String>,
+    pub(crate) specs: Vec<FieldSpec>,
+}
+
+impl Config {
+    pub(crate) fn read(context: &Context, rules: &Rules, results: &mut Results) -> Result<Self> {
+        let Some(config) = context.config() else {
+            return Err(Error::new(format!("FunctionConfig is missing. Expect {EXPECTED}")));
+        };
+        let binding = ConfigRules::new().kinds(&["SetNamespace", "SetNamespaceConfig"]).version("v1alpha1");
+        let written: Written = binding.wrong_kind_message(wrong_kind).bind(context, results)?;
+
+        let (field, namespace) = match config.kind() {
+            _ if config.is_package_context() && written.namespace.is_empty() => ("data.name", written.name),
+            "ConfigMap" => ("data.namespace", written.namespace),
+            _ => ("namespace", written.namespace),
+        };
+        if namespace.is_empty() {
+            return Err(Error::new(format!("`{field}` should not be empty")).at(config, field));
+        }
+        let mut matcher = Some(written.namespace_matcher).filter(|matcher| !matcher.is_empty());
+        if matcher.take_if(|_| !rules.is_current()).is_some() {
+            results.warning("`namespaceMatcher` has no effect before v0.4, so every namespace changes").about(config);
+        }
+        let specs = &written.additional_namespace_fields;
+        let specs = FieldSpec::from_either("additionalNamespaceFields", specs, &written.field_specs);
+        Ok(Self { namespace, matcher, specs: specs.map_err(|error| error.about(config))?.to_vec() })
+    }
+}
+
+const EXPECTED: &str = "`ConfigMap.v1` or `SetNamespace.v1alpha1.fn.kpt.dev`";
+
+fn wrong_kind(config: &KubeObject) -> String {
+    format!("unknown functionConfig Kind={} ApiVersion={}, expect {EXPECTED}", config.kind(), config.api_version())
+}

@@ -1,0 +1,5 @@
+//! The binary of set-namespace.
+
+fn main() -> std::process::ExitCode {
+    krm_sdk::main(set_namespace::function(), set_namespace::DOCS)
+}

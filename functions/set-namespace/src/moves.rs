@@ -1,0 +1,100 @@
+//! What a run has changed, and what follows from it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use krm_fields::depends_on;
+use krm_sdk::{KubeObject, ResourceId, Result, Results};
+
+#[derive(Default)]
+struct Tally {
+    old: BTreeSet<String>,
+    count: usize,
+}
+
+impl Tally {
+    fn add(&mut self, old: &str) {
+        self.count += 1;
+        if !self.old.contains(old) {
+            self.old.insert(old.to_owned());
+        }
+    }
+
+    fn summary(&self, new: &str) -> Option<String> {
+        let old = self.old.iter().map(String::as_str).collect::<Vec<_>>().join(" ");
+        (self.count > 0).then(|| format!("namespace [{old}] updated to \"{new}\", {} value(s) changed", self.count))
+    }
+}
+
+pub(crate) struct Moves<'a> {
+    namespace: &'a str,
+    tally: Tally,
+    /// The identities that the moved items and the renamed Namespaces had.
+    moved: Vec<ResourceId>,
+}
+
+impl<'a> Moves<'a> {
+    pub(crate) fn new(namespace: &'a str) -> Self {
+        Self { namespace, tally: Tally::default(), moved: Vec::new() }
+    }
+
+    /// Notes a change from `old`, which may be one of the identity of the item `moved`.
+    pub(crate) fn count(&mut self, old: &str, moved: Option<&KubeObject>) {
+        self.tally.add(old);
+        self.moved.extend(moved.map(|item| {
+            let namespace = (!item.is("", "Namespace")).then_some(old);
+            ResourceId::new(item.group(), item.kind(), namespace, item.name())
+        }));
+    }
+
+    pub(crate) fn report(&self, results: &mut Results) {
+        let unchanged = || format!("all matching namespaces are already \"{}\". no value changed", self.namespace);
+        results.info(self.tally.summary(self.namespace).unwrap_or_else(unchanged));
+    }
+
+    /// Gives an old identity its new namespace, and returns the old one.
+    fn apply_to(&self, id: &mut ResourceId) -> String {
+        std::mem::replace(id.namespace.as_mut().unwrap_or(&mut id.name), self.namespace.to_owned())
+    }
+
+    pub(crate) fn follow_in_depends_on(&self, items: &mut [&mut KubeObject], results: &mut Results) -> Result<()> {
+        let (moved, mut tally) = (self.moved.iter().collect::<HashSet<_>>(), Tally::default());
+        for item in items {
+            depends_on::rewrite(item, |reference| {
+                if moved.contains(reference) {
+                    tally.add(&self.apply_to(reference));
+                }
+            })?;
+        }
+        results.info(match tally.summary(self.namespace) {
+            Some(summary) => format!("`depends-on` annotation {summary}"),
+            None => "all `depends-on` annotations are up-to-date. no `namespace` changed".to_owned(),
+        });
+        Ok(())
+    }
+
+    /// Items that had one identity before the run are not its doing.
+    pub(crate) fn warn_of_duplicates(&self, items: &[&mut KubeObject], results: &mut Results) {
+        let mut arrivals: HashMap<ResourceId, Vec<String>> = HashMap::new();
+        for mut id in self.moved.iter().cloned() {
+            let old = self.apply_to(&mut id);
+            arrivals.entry(id).or_default().push(old);
+        }
+        let mut seen: HashMap<ResourceId, usize> = HashMap::new();
+        for item in items {
+            let id = item.id();
+            let Some(from) = arrivals.get(&id) else { continue };
+            let count = *seen.entry(id).and_modify(|count| *count += 1).or_insert(1);
+            let came_from_several = count == 2 && from.iter().any(|old| *old != from[0]);
+            let met_one_that_stayed = count == from.len() + 1 && from.iter().all(|old| *old == from[0]);
+            if came_from_several || met_one_that_stayed {
+                results.warning(format!(
+                    "duplicate Resource(apiVersion={}, kind={}, Namespace={}, Name={})",
+                    item.api_version(),
+                    item.kind(),
+                    item.namespace().unwrap_or_default(),
+                    item.name(),
+                ));
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The fields of an item that hold a namespace.
+
+use std::collections::HashSet;
+
+use krm_fields::{FieldSpec, namespaces};
+use krm_sdk::yaml::{NodeRef, Path};
+use krm_sdk::{Context, KubeObject, Result, Scope};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// The item's `metadata.namespace`.
+    Home,
+    /// The name of a Namespace.
+    Name,
+    /// The namespace of something else.
+    Reference,
+}
+
+pub(crate) struct Site {
+    pub(crate) path: Path,
+    pub(crate) role: Role,
+}
+
+impl Site {
+    pub(crate) fn current<'a>(&self, item: &'a KubeObject) -> Result<&'a str> {
+        Ok(item.get::<&str>(&self.path)?.filter(|text| !text.is_empty()).unwrap_or("default"))
+    }
+
+    /// What it held in the upstream package.
+    pub(crate) fn origin(&self, item: &KubeObject, current: &str) -> Option<String> {
+        match (self.role, item.upstream_id()) {
+            (Role::Reference, _) => None,
+            (_, None) => Some(current.to_owned()),
+            (Role::Home, Some(upstream)) => upstream.namespace,
+            (Role::Name, Some(upstream)) => Some(upstream.name),
+        }
+    }
+}
+
+pub(crate) enum Rules {
+    Current,
+    /// Those of v0.1 and v0.2, which wrap kustomize. A subject moves if it names one of these service accounts.
+    Kustomize {
+        accounts: HashSet<String>,
+    },
+}
+
+impl Rules {
+    pub(crate) fn for_tag(context: &Context, items: &[KubeObject]) -> Self {
+        if context.tag_is_in("v0.1") {
+            Self::Kustomize { accounts: HashSet::new() }
+        } else if context.tag_is_in("v0.2") {
+            let accounts = items.iter().filter(|item| item.is("", "ServiceAccount"));
+            Self::Kustomize { accounts: accounts.map(|account| account.name().to_owned()).collect() }
+        } else {
+            Self::Current
+        }
+    }
+
+    pub(crate) fn is_current(&self) -> bool {
+        matches!(self, Self::Current)
+    }
+
+    pub(crate) fn sees(&self, item: &KubeObject) -> bool {
+        !self.is_current() || !item.is_local_config()
+    }
+
+    pub(crate) fn sites(&self, item: &KubeObject, specs: &[FieldSpec]) -> Result<Vec<Site>> {
+        let home = Path::from(["metadata", "namespace"]);
+        let mut sites = Vec::new();
+        if item.is("", "Namespace") {
+            sites.push(Site { path: ["metadata", "name"].into(), role: Role::Name });
+        } else if self.is_namespaced(item) {
+            sites.push(Site { path: home.clone(), role: Role::Home });
+        }
+        let subjects = namespaces::subjects(item).into_iter();
+        let subjects = subjects.filter(|path| item.at(path).is_some_and(|subject| self.moves_subject(subject)));
+        let references = subjects.map(|path| path.with("namespace")).chain(namespaces::of_backing_service(item));
+        sites.extend(references.map(|path| Site { path, role: Role::Reference }));
+
+        if !specs.is_empty() {
+            let mut seen: HashSet<Path> = sites.iter().map(|site| site.path.clone()).collect();
+            for spec in specs {
+                for path in spec.sites(item)?.into_iter().filter(|path| seen.insert(path.clone())) {
+                    sites.push(Site { role: if path == home { Role::Home } else { Role::Reference }, path });
+                }
+            }
+        }
+        Ok(sites)
+    }
+
+    fn is_namespaced(&self, item: &KubeObject) -> bool {
+        match self {
+            Self::Current => item.is_namespaced(),
+            Self::Kustomize { .. } => Scope::of(item.group(), item.kind()) != Some(Scope::Cluster),
+        }
+    }
+
+    fn moves_subject(&self, subject: NodeRef<'_>) -> bool {
+        let text = |key| subject.get(key).filter(|value| !value.is_null()).and_then(NodeRef::text);
+        match self {
+            Self::Current => text("namespace").is_some(),
+            Self::Kustomize { accounts } => text("name").is_some_and(|name| {
+                name == "default" || text("kind") == Some("ServiceAccount") && accounts.contains(name)
+            }),
+        }
+    }
+}
