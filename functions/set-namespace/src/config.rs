@@ -1,7 +1,7 @@
 //! The three forms of the config, as one.
 
 use krm_fields::FieldSpec;
-use krm_sdk::{ConfigRules, Context, Error, KubeObject, Result, Results};
+use krm_sdk::{ConfigRules, Context, Error, KubeObject, ResourceList, Result};
 use serde::Deserialize;
 
 use crate::sites::Rules;
@@ -24,8 +24,10 @@ pub(crate) struct Config {
 }
 
 impl Config {
-    pub(crate) fn read(context: &Context, rules: &Rules, results: &mut Results) -> Result<Self> {
-        let Some(config) = context.config() else {
+    pub(crate) fn read(context: &Context, rules: &Rules, list: &mut ResourceList) -> Result<Self> {
+        let results = &mut list.results;
+        // An empty ConfigMap gets the more helpful error below.
+        let Some(config) = list.function_config.as_ref().filter(|config| !config.root().is_empty()) else {
             return Err(Error::new(format!("FunctionConfig is missing. Expect {EXPECTED}")));
         };
         let binding = ConfigRules::new().kinds(&["SetNamespace", "SetNamespaceConfig"]).version("v1alpha1");

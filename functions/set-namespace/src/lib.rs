@@ -27,7 +27,7 @@ pub const DOCS: Docs = krm_sdk::docs!();
 pub fn function() -> impl Processor + Send + Sync {
     |context: &Context, list: &mut ResourceList| {
         let rules = Rules::for_tag(context, &list.items);
-        let config = Config::read(context, &rules, &mut list.results)?;
+        let config = Config::read(context, &rules, list)?;
         let mut items: Vec<&mut KubeObject> = list.items.iter_mut().filter(|item| rules.sees(item)).collect();
         let mut moves = Moves::new(&config.namespace);
         for item in &mut items {

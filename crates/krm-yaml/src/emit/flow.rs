@@ -354,7 +354,8 @@ fn was_brought_in(parent: NodeRef<'_>, entry: EntryRef<'_>) -> bool {
 /// A plain `?` or `---` that touches its bracket or comma would mean something else with a space after it.
 fn ends_in_indicator(layout: Layout<'_>) -> bool {
     layout.key().into_iter().chain([layout.value()]).any(|id| {
-        layout.source.slot(id).shape == Shape::Plain && matches!(layout.source.raw(id), "-" | "?" | ":" | "---" | "...")
+        let last_line = layout.source.raw(id).rsplit('\n').next();
+        layout.source.slot(id).shape == Shape::Plain && matches!(last_line, Some("-" | "?" | ":" | "---" | "..."))
     })
 }
 

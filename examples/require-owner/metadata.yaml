@@ -1,0 +1,2 @@
+description: Gives each resource an owner.
+tags: [mutator]

@@ -1,0 +1,3 @@
+apiVersion: fn.kpt.dev/v1alpha1
+kind: SetLabelConfig
+labels: {app: tides}

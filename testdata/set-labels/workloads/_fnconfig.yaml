@@ -1,0 +1,3 @@
+apiVersion: v1
+kind: ConfigMap
+data: {tier: web, app: tides, release: 1.10, debug: on, note: null}

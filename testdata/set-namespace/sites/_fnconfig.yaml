@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: kptfile.kpt.dev}
+data: {name: 2048, package-path: /a}

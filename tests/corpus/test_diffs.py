@@ -1,0 +1,47 @@
+"""On real packages, only the intended lines change."""
+
+import re
+from collections import Counter
+
+from support import load, run
+
+
+def changed_lines(folder, before, after):
+    (folder / "before").write_text(before)
+    (folder / "after").write_text(after.rpartition("\nfunctionConfig:")[0] + "\n")
+    lines = run("diff", folder / "before", folder / "after", check=False).stdout.splitlines()
+    return [Counter(line[1:].strip() for line in lines if line.startswith(mark)) for mark in "<>"]
+
+
+def is_local(item):
+    return item["metadata"].get("annotations", {}).get("config.kubernetes.io/local-config") not in (
+        None,
+        "",
+        "false",
+        False,
+    )
+
+
+def test_set_labels_only_adds_the_label(tmp_path, corpus_list):
+    output = run("set-labels", "zone=tide", stdin=corpus_list).stdout
+    removed, added = changed_lines(tmp_path, corpus_list, output)
+    opened = {re.sub(r"(, )?zone: tide|\"zone\": \"tide\"", "", line) for line in added}
+    # An empty or null map gains the label, and a missing one is created.
+    assert set(removed) <= opened | {"labels: {}", "labels: null", "metadata: {}"}
+    assert opened - set(removed) <= {"", "labels:", "metadata:", "selector:", "matchLabels:", "spec:"}
+    for item in load(output)["items"]:
+        assert ((item["metadata"].get("labels") or {}).get("zone") == "tide") != is_local(item)
+
+
+def test_set_namespace_only_changes_namespaces(tmp_path, corpus_list):
+    output = run("set-namespace", "namespace=tide", stdin=corpus_list).stdout
+    removed, added = changed_lines(tmp_path, corpus_list, output)
+    depends_on = "config.kubernetes.io/depends-on: "
+    assert added.total() > 400
+    for line in added:
+        assert re.fullmatch(rf"(- )?name(space)?: ['\"]?tide['\"]?( #.*)?|{depends_on}.*/tide\b.*", line)
+    for line in removed:
+        assert re.match(rf"(- )?name(space)?:|{depends_on}", line)
+    assert "".join(sorted(re.findall("#.*", "\n".join(added.elements())))) == "".join(
+        sorted(re.findall("#.*", "\n".join(removed.elements())))
+    )
