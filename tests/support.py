@@ -60,7 +60,7 @@ def resource_list(items, config):
 def write_files(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+        (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
 
 
 def kustomize(folder, items, kustomization, files=None):
@@ -70,3 +70,37 @@ def kustomize(folder, items, kustomization, files=None):
         folder, {"items.yaml": dump_all(items), "kustomization.yaml": dump_all([kustomization]), **(files or {})}
     )
     return run("kubectl", "kustomize", folder, check=False)
+
+
+def write_documents(path, documents):
+    path.write_text(dump_all(documents))
+
+
+def read_files(folder):
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes().decode(errors="surrogateescape") for path in paths}
+
+
+def steps_of(kptfile):
+    return [step for steps in (kptfile.get("pipeline") or {}).values() for step in steps or []]
+
+
+def name_and_tag(image):
+    return image.rpartition("/")[2].split(":")
+
+
+def with_exec_steps(kptfile):
+    """Makes each step run our binary in the place of its image."""
+    for step in steps_of(kptfile):
+        step["exec"] = "{} --as-tag {}".format(*name_and_tag(step.pop("image")))
+    return kptfile
+
+
+def corpus_steps(corpus, function):
+    """Every package and step that runs a function."""
+    return [
+        (str(path.parent.relative_to(corpus)), step)
+        for path in sorted(corpus.rglob("Kptfile"))
+        for step in steps_of(load(path.read_text()))
+        if name_and_tag(step["image"])[0] == function
+    ]

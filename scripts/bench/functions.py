@@ -12,24 +12,51 @@ from .measure import Cost, Setup, measure, print_header, print_row
 class Case:
     function: str
     config: dict[str, object]
+    label: str = ""
+    least_size: int | None = None
+    """It names generated resources, so it needs a generated list of this size."""
 
 
 def config_map(**data: str) -> dict[str, object]:
     return {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "config"}, "data": data}
 
 
+def replacements(*pairs: tuple[dict[str, object], dict[str, object]]) -> dict[str, object]:
+    listed = [{"source": source, "targets": [target]} for source, target in pairs]
+    header = {"apiVersion": "fn.kpt.dev/v1alpha1", "kind": "ApplyReplacements", "metadata": {"name": "config"}}
+    return {**header, "replacements": listed}
+
+
+def zone_of(n: int) -> tuple[dict[str, object], dict[str, object]]:
+    source: dict[str, object] = {"kind": "ConfigMap", "name": f"app-{n}", "fieldPath": "data.zone"}
+    paths = ["spec.template.spec.containers.[name=main].env.[name=ZONE].value"]
+    return source, {"select": {"kind": "Deployment", "name": f"app-{n}"}, "fieldPaths": paths}
+
+
+LABEL_DEPLOYMENTS: dict[str, object] = {
+    "select": {"kind": "Deployment"},
+    "fieldPaths": ["metadata.labels.zone"],
+    "options": {"create": True},
+}
+
+# Every list has it, as a source.
+CONTEXT = "- {apiVersion: v1, kind: ConfigMap, metadata: {name: bench-context}, data: {zone: north}}\n"
+
 CASES = [
     Case("set-namespace", config_map(namespace="shop")),
     Case("set-labels", config_map(tier="web")),
+    Case("apply-replacements", replacements(({"name": "bench-context", "fieldPath": "data.zone"}, LABEL_DEPLOYMENTS))),
+    Case("apply-replacements", replacements(*map(zone_of, range(200))), ", 200 of them", least_size=800),
 ]
 
 # It does the least of the Go functions, so its cost is mostly that of their shared SDK.
 STAND_IN = CASES[0]
 
 
-def inputs(setup: Setup) -> dict[str, str]:
-    lists = {f"{size:,}": workloads.resource_list(size) for size in setup.sizes}
-    return lists | ({"real": setup.real.read_text()} if setup.real else {})
+def inputs(setup: Setup, case: Case) -> dict[str, str]:
+    sizes = [size for size in setup.sizes if size >= (case.least_size or 0)]
+    lists = {f"{size:,}": workloads.resource_list(size - 1) + CONTEXT for size in sizes}
+    return lists | ({"real": setup.real.read_text() + CONTEXT} if setup.real and not case.least_size else {})
 
 
 def cost(setup: Setup, program: Path, items: str, case: Case) -> Cost:
@@ -40,12 +67,11 @@ def cost(setup: Setup, program: Path, items: str, case: Case) -> Cost:
 
 def report(setup: Setup) -> None:
     print_header("Function", "Resources", "Peer", "CPU ms", "Peer's", "Ratio", "Peak MiB", "Peer's", "Ratio")
-    lists = inputs(setup)
     for case in (case for case in CASES if not setup.only or case.function in setup.only):
         peer = case if (setup.peers / case.function).exists() else STAND_IN
-        for size, items in lists.items():
+        for size, items in inputs(setup, case).items():
             ours = cost(setup, setup.ours / case.function, items, case)
             theirs = cost(setup, setup.peers / peer.function, items, peer)
             cpu = (ours.cpu_ms, theirs.cpu_ms, theirs.cpu_ms / ours.cpu_ms)
             memory = (ours.peak_mib, theirs.peak_mib, theirs.peak_mib / ours.peak_mib)
-            print_row(case.function, size, f"Go {peer.function}", *cpu, *memory)
+            print_row(case.function + case.label, size, f"Go {peer.function}", *cpu, *memory)

@@ -15,12 +15,13 @@
 //! - A [`Walk`] turns a path such as `spec/shelves[]/zone` into the *sites* that it reaches in one resource. It only
 //!   reads, so a function knows every site and every fault before its first edit.
 //! - A [`FieldSpec`] is such a path as users write it, with the kinds that it applies to.
-//! - [`labels`], [`namespaces`] and [`pods`] are the tables, and [`depends_on`] reads kpt's references.
+//! - [`labels`], [`namespaces`], [`pods`] and [`references`] are the tables, and [`depends_on`] reads kpt's references.
 
 pub mod depends_on;
 pub mod labels;
 pub mod namespaces;
 pub mod pods;
+pub mod references;
 mod spec;
 mod walk;
 

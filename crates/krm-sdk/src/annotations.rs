@@ -20,6 +20,8 @@ pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 pub const DEPENDS_ON: &str = "config.kubernetes.io/depends-on";
 /// The identity that a resource has in the upstream package. `kpt pkg get` writes it.
 pub const UPSTREAM_IDENTIFIER: &str = "internal.kpt.dev/upstream-identifier";
+/// Which generator made a resource: see [`generated`](crate::generated).
+pub const GENERATED_BY: &str = "fn.kpt.dev/generated-by";
 
 /// Whether the host adds this annotation for one call, and takes it off again.
 pub fn is_host(key: &str) -> bool {

@@ -47,6 +47,13 @@ impl Error {
         self
     }
 
+    /// Puts a remark in parentheses after the message.
+    #[must_use]
+    pub fn note(mut self, remark: impl fmt::Display) -> Self {
+        self.0.message = format!("{} ({remark})", self.0.message);
+        self
+    }
+
     /// The result that reports it.
     pub fn finding(&self) -> &Finding {
         &self.0

@@ -29,6 +29,7 @@
 //! - A [`Runner`] is a config that can edit or check the items. A [`Processor`] has the whole list, so it can add and
 //!   remove them; any closure is one.
 //! - The [`Context`] holds what the host provides: the raw config, the image tag, a log and a deadline.
+//! - [`query`] has kustomize's selectors and field paths, and [`generated`] makes a generator safe to run in place.
 //! - [`main`] makes a binary of a function, and [`execute`] and [`run`] run one inside your own process.
 //! - With the feature `golden`, `assert_golden!` tests a function on a folder of cases.
 //!
@@ -40,14 +41,17 @@ mod config;
 mod context;
 mod docs;
 mod error;
+pub mod generated;
 #[cfg(feature = "golden")]
 pub mod golden;
 mod identity;
 mod items;
+pub mod json;
 pub mod kptfile;
 mod list;
 mod object;
 mod processor;
+pub mod query;
 mod results;
 mod runner;
 mod scope;

@@ -85,7 +85,9 @@ impl ResourceList {
             if !item.root().is_mapping() {
                 return Err(Error::new(format!("the function made an item {}, not a map", item.root().kind())));
             }
-            items.entries_mut().push(item.with_host_annotations()?.entry().clone());
+            let mut sent = item.with_host_annotations()?;
+            sent.confine_host_annotations();
+            items.entries_mut().push(sent.entry().clone());
         }
 
         match &self.function_config {

@@ -47,14 +47,14 @@ impl Stream {
         &mut self.documents
     }
 
-    /// The roots of the documents that are not empty, to be put in one list. Comments that belong to no root head the
-    /// next one, or else the last.
+    /// The roots of the documents that are not empty or null, to be put in one list. Comments that belong to no root
+    /// head the next one, or else the last.
     pub fn into_entries(self) -> Vec<Entry> {
         let owned = |text: &str| comments_in(text).map(str::to_owned).collect::<Vec<_>>();
         let mut loose = owned(self.header());
         let mut entries: Vec<Entry> = Vec::new();
         for document in self.documents {
-            let is_empty = document.is_empty();
+            let is_empty = document.root().is_null();
             let Document { mut root, frame } = document;
             loose.extend(frame.iter().flat_map(|frame| owned(frame.opening())));
             loose.extend(root.view().head_comment());

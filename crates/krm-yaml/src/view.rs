@@ -264,6 +264,11 @@ impl<'a> NodeRef<'a> {
         matches!(self.0, View::Parsed(source, id) if source.slot(id).shape == Shape::Alias)
     }
 
+    /// Whether code made or changed it. Opening a collection is no change.
+    pub fn is_edited(self) -> bool {
+        !matches!(self.settled().0, View::Parsed(..))
+    }
+
     /// Its anchor's name.
     pub fn anchor(self) -> Option<&'a str> {
         self.origin().and_then(|(source, id)| source.anchor(id))

@@ -111,3 +111,9 @@ fn a_closed_pipe_fails_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(1), vec![]));
 }
+
+#[test]
+fn a_list_from_kubectl_is_unwrapped_and_a_null_document_skipped() {
+    let run = run(&[], &["-", "a=b"], "kind: List\nitems:\n- {kind: Pod}\n---\nnull\n");
+    assert!(run.stdout.contains("items:\n- {kind: Pod, metadata: {labels: {a: b}}}\nfunc"), "{}", run.stdout);
+}

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use krm_yaml::{Document, Input, NodeRef, Stream};
+use krm_yaml::{Document, Entry, EntryRef, Input, NodeRef, Stream};
 
 use crate::context::ARGUMENTS_NAME;
 use crate::{Error, KubeObject, ResourceList, Result};
@@ -64,7 +64,7 @@ pub(crate) fn read_named<'a>(files: impl ExactSizeIterator<Item = (&'a Path, Str
     let mut items = Vec::new();
     for (path, name) in files {
         let stream = Stream::parse(Input::named(&name, read_bytes(path)?))?;
-        match stream.documents().iter().filter(|document| !document.is_empty()).collect::<Vec<_>>()[..] {
+        match stream.documents().iter().filter(|document| !document.root().is_null()).collect::<Vec<_>>()[..] {
             [only] if is_lone && is_list(only) => return ResourceList::from_document(only.clone()),
             ref all if all.iter().copied().any(is_list) => {
                 return Err(Error::new(format!("{name} holds a ResourceList, so it must be the only input")));
@@ -72,14 +72,27 @@ pub(crate) fn read_named<'a>(files: impl ExactSizeIterator<Item = (&'a Path, Str
             _ => {}
         }
         for (index, entry) in stream.into_entries().into_iter().enumerate() {
-            let mut item = KubeObject::from_entry(entry)?;
-            if item.file().is_none() {
-                item.set_file(&name, index);
+            for entry in unwrap_list(entry) {
+                let mut item = KubeObject::from_entry(entry)?;
+                if item.file().is_none() && item.index().is_none() {
+                    item.set_file(&name, index);
+                }
+                items.push(item);
             }
-            items.push(item);
         }
     }
     Ok(ResourceList::new(items))
+}
+
+/// `kubectl get` prints its resources in a `List`.
+fn unwrap_list(entry: Entry) -> Vec<Entry> {
+    let root = entry.value().view();
+    match root.get("items").filter(|items| items.is_sequence()) {
+        Some(items) if root.get("kind").and_then(NodeRef::as_str) == Some("List") => {
+            items.entries().map(EntryRef::to_entry).collect()
+        }
+        _ => vec![entry],
+    }
 }
 
 fn is_list(document: &Document) -> bool {

@@ -56,6 +56,11 @@ impl KubeObject {
         self.is("kpt.dev", "Kptfile")
     }
 
+    /// Whether it is a Secret, whose values no message may show.
+    pub fn is_secret(&self) -> bool {
+        self.kind() == "Secret"
+    }
+
     /// Whether it is the ConfigMap in which kpt and Porch tell functions the package's name.
     pub fn is_package_context(&self) -> bool {
         self.is("", "ConfigMap") && self.name() == "kptfile.kpt.dev"

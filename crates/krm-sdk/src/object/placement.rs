@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use krm_yaml::{Mapping, Node, NodeRef, Sequence};
+
 use crate::annotations::{self, INDEX, LEGACY_INDEX, LEGACY_PATH, PACKAGE_PATH, PATH};
 use crate::{KubeObject, Result};
 
@@ -84,6 +86,20 @@ impl KubeObject {
         Ok(copy)
     }
 
+    /// A host puts its annotations inside an anchored `metadata`, and takes them only from there. An alias that is
+    /// written out in full must lose them, or they would end in the user's file.
+    pub(crate) fn confine_host_annotations(&mut self) {
+        let Some(metadata) = self.root().get("metadata") else { return };
+        let anchored =
+            [Some(metadata), metadata.get("annotations")].into_iter().flatten().filter(|node| node.anchor().is_some());
+        let Some(expands_aliases) = anchored.map(NodeRef::is_edited).reduce(|a, b| a || b) else { return };
+        for entry in self.root_mut().as_mapping_mut().into_iter().flat_map(Mapping::entries_mut) {
+            if entry.key().and_then(NodeRef::text) != Some("metadata") {
+                remove_host_annotations(entry.value_mut(), expands_aliases);
+            }
+        }
+    }
+
     pub(crate) fn without_placement(self) -> Self {
         Self { placement: None, ..self }
     }
@@ -101,4 +117,27 @@ impl KubeObject {
             }
         }
     }
+}
+
+/// Returns whether that left the node empty.
+fn remove_host_annotations(node: &mut Node, enters_aliases: bool) -> bool {
+    if node.view().is_alias() && !enters_aliases {
+        return false;
+    }
+    for element in node.as_sequence_mut().into_iter().flat_map(Sequence::iter_mut) {
+        remove_host_annotations(element, enters_aliases);
+    }
+    let Some(map) = node.as_mapping_mut() else { return false };
+    let is_annotations = map.position(INDEX).or(map.position(annotations::ID)).is_some();
+    let mut doomed = Vec::new();
+    for entry in map.entries_mut() {
+        let key = entry.key().and_then(NodeRef::text).unwrap_or_default().to_owned();
+        if is_annotations && annotations::is_host(&key)
+            || remove_host_annotations(entry.value_mut(), enters_aliases) && key == "annotations"
+        {
+            doomed.push(key);
+        }
+    }
+    doomed.iter().for_each(|key| _ = map.remove(key));
+    !doomed.is_empty() && map.entries().is_empty()
 }

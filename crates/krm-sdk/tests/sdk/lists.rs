@@ -116,3 +116,19 @@ fn a_copied_item_has_no_alias_into_its_original() {
     let output = run(&copy, &Context::new(), "kind: ResourceList\nitems:\n- {a: &x 1, b: [*x]}\n- {d: 2}\n");
     assert!(output.text.ends_with("- {d: 2, c: [1]}\n"), "{}", output.text);
 }
+
+#[test]
+fn an_alias_that_is_written_out_loses_the_hosts_annotations() {
+    let input = "kind: ResourceList
+items:
+- metadata: &m {name: b, annotations: {internal.config.kubernetes.io/id: '1', config.k8s.io/id: '1'}}
+  spec: {template: {metadata: *m}}
+";
+    let edit = |path: &'static str| {
+        let set = move |_: &Context, list: &mut ResourceList| list.items[0].set_string(path, "x");
+        run(&set, &Context::new(), input).text.lines().last().unwrap().to_owned()
+    };
+    assert_eq!(edit("metadata.namespace"), "  spec: {template: {metadata: {name: b}}}");
+    assert_eq!(edit("spec.template.metadata.name"), "  spec: {template: {metadata: {name: x}}}");
+    assert_eq!(edit("spec.zone"), "  spec: {template: {metadata: *m}, zone: x}");
+}

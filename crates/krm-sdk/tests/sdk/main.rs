@@ -4,6 +4,7 @@ mod config;
 mod kptfile;
 mod lists;
 mod objects;
+mod queries;
 
 fn object(text: &str) -> krm_sdk::KubeObject {
     krm_sdk::KubeObject::parse(text).unwrap()

@@ -1,0 +1,16 @@
+//! Go's regular expressions and quoting. Users' patterns, hashes and scripts depend on their details.
+//!
+//! ```
+//! let pattern = krm_gocompat::regex(r"\w+{x}")?;
+//! assert_eq!(pattern.find("é1{x}").map(|found| found.as_str()), Some("1{x}"));
+//! assert_eq!(krm_gocompat::json_string("<a>"), r#""\u003ca\u003e""#);
+//! # Ok::<(), krm_gocompat::PatternError>(())
+//! ```
+
+mod quote;
+mod re2;
+
+pub use ::regex::{Captures, Regex};
+
+pub use crate::quote::{is_printable, json_string, quote, unquote_prefix};
+pub use crate::re2::{PatternError, is_literal, regex, whole_regex};

@@ -1,0 +1,142 @@
+//! Generators that run in place, where the output of the last run is among the items.
+//!
+//! ```
+//! use krm_sdk::KubeObject;
+//! use krm_sdk::generated::Outputs;
+//!
+//! let mut items = Vec::new();
+//! for name in ["tides-1", "tides-2"] {
+//!     let mut outputs = Outputs::of("my-config", &items, |_| true);
+//!     outputs.put(&mut items, "tides", KubeObject::new("v1", "ConfigMap", name), "tides.yaml")?;
+//!     outputs.remove_stale(&mut items);
+//! }
+//! assert_eq!((items.len(), items[0].name()), (1, "tides-2"));
+//! # Ok::<(), krm_sdk::Error>(())
+//! ```
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::annotations::GENERATED_BY;
+use crate::{KubeObject, Result};
+
+/// The package whose pipeline is running. kpt sends the resources of its subpackages too, and they are not its own.
+#[derive(Clone, Debug)]
+pub struct OwnPackage {
+    directory: Option<String>,
+    subpackages: Vec<String>,
+}
+
+impl OwnPackage {
+    /// Finds it: a render names each item's package, and otherwise the Kptfiles' paths tell.
+    pub fn of(items: &[KubeObject]) -> Self {
+        let directory = items.iter().filter_map(KubeObject::package).min_by_key(|directory| directory.len());
+        let kptfiles = items.iter().filter(|item| item.is_kptfile()).filter_map(KubeObject::file);
+        let folders = kptfiles.filter_map(|path| path.trim_start_matches("./").rsplit_once('/'));
+        Self {
+            directory: directory.map(str::to_owned),
+            subpackages: folders.map(|(folder, _)| format!("{folder}/")).collect(),
+        }
+    }
+
+    /// Whether an item is its own, and not a subpackage's.
+    pub fn has(&self, item: &KubeObject) -> bool {
+        let is_below = |file: &str| self.subpackages.iter().any(|sub| file.trim_start_matches("./").starts_with(sub));
+        item.package().is_none_or(|package| Some(package) == self.directory.as_deref())
+            && !item.file().is_some_and(is_below)
+    }
+
+    /// Puts an output over the item at `previous`, which keeps its file, its host's annotations and the comments of the
+    /// fields that remain. Without one it goes last, at the end of `file`. Returns its position.
+    pub fn place(
+        &self,
+        items: &mut Vec<KubeObject>,
+        previous: Option<usize>,
+        mut output: KubeObject,
+        file: &str,
+    ) -> Result<usize> {
+        if let Some((position, old)) = previous.and_then(|position| Some((position, items.get_mut(position)?))) {
+            for (key, value) in old.annotations().filter(|(key, _)| key.starts_with("internal.kpt.dev/")) {
+                output.set_string(["metadata", "annotations", key], value)?;
+            }
+            return old.update(&output).map(|()| position);
+        }
+        let neighbours = items.iter().filter(|item| item.file() == Some(file) && self.has(item));
+        let index = neighbours.fold(0, |next: usize, item| next.max(item.index().unwrap_or(0)).saturating_add(1));
+        output = output.copy_as_new();
+        output.set_file(file, index);
+        items.push(output);
+        Ok(items.len() - 1)
+    }
+}
+
+/// What one config has generated. Each output has the annotation [`GENERATED_BY`], as `<owner>/<key>`.
+///
+/// It holds positions, so until [`remove_stale`](Self::remove_stale) items may only be edited or appended.
+#[derive(Clone, Debug)]
+pub struct Outputs {
+    owner: String,
+    package: OwnPackage,
+    previous: HashMap<String, Vec<usize>>,
+    stale: BTreeSet<usize>,
+}
+
+impl Outputs {
+    /// Finds the last run's outputs, among the own package's items that `may_be_output`. The owner is usually the
+    /// config's name.
+    pub fn of(owner: &str, items: &[KubeObject], may_be_output: impl Fn(&KubeObject) -> bool) -> Self {
+        let (package, mut previous) = (OwnPackage::of(items), HashMap::<String, Vec<usize>>::new());
+        for (position, item) in items.iter().enumerate() {
+            if let Some(key) = key_of(owner, item).filter(|_| package.has(item) && may_be_output(item)) {
+                previous.entry(key.to_owned()).or_default().push(position);
+            }
+        }
+        let stale = previous.values().flatten().copied().collect();
+        Self { owner: owner.to_owned(), package, previous, stale }
+    }
+
+    /// The package that they belong to.
+    pub fn package(&self) -> &OwnPackage {
+        &self.package
+    }
+
+    /// The position of the last run's output for a key.
+    pub fn previous(&self, key: &str) -> Option<usize> {
+        self.previous.get(key)?.first().copied()
+    }
+
+    /// The positions of the last run's outputs that this run has not put or kept so far.
+    pub fn stale(&self) -> &BTreeSet<usize> {
+        &self.stale
+    }
+
+    /// The key that an item was put under, if this owner made it.
+    pub fn key_of<'a>(&self, item: &'a KubeObject) -> Option<&'a str> {
+        key_of(&self.owner, item)
+    }
+
+    /// Marks an output and [places](OwnPackage::place) it over the last run's for its key. Returns its position.
+    pub fn put(&mut self, items: &mut Vec<KubeObject>, key: &str, mut output: KubeObject, file: &str) -> Result<usize> {
+        output.set_annotation(GENERATED_BY, &format!("{}/{key}", self.owner))?;
+        self.keep(key);
+        let position = self.package.place(items, self.previous(key), output, file)?;
+        self.previous.insert(key.to_owned(), vec![position]);
+        Ok(position)
+    }
+
+    /// Leaves the last run's output for a key as it is.
+    pub fn keep(&mut self, key: &str) {
+        if let Some(position) = self.previous(key) {
+            self.stale.remove(&position);
+        }
+    }
+
+    /// Removes the [`stale`](Self::stale) outputs, and returns them.
+    pub fn remove_stale(self, items: &mut Vec<KubeObject>) -> Vec<KubeObject> {
+        let mut positions = 0..;
+        items.extract_if(.., |_| positions.next().is_some_and(|position| self.stale.contains(&position))).collect()
+    }
+}
+
+fn key_of<'a>(owner: &str, item: &'a KubeObject) -> Option<&'a str> {
+    item.annotation(GENERATED_BY)?.strip_prefix(owner)?.strip_prefix('/')
+}

@@ -1,0 +1,144 @@
+//! Choosing among many resources by identity, without reading each again.
+
+use std::collections::{BTreeSet, HashMap};
+
+use krm_gocompat::Regex;
+
+use crate::{KubeObject, Result};
+
+const KIND: usize = 2;
+const NAME: usize = 3;
+const NAMESPACE: usize = 4;
+
+/// Group, version, kind, name and namespace.
+type Identity = [String; 5];
+
+/// The parts of an identity to look for. An empty one matches anything, and the namespace `default` also matches none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct IdentitySelector<'a> {
+    /// The group.
+    pub group: &'a str,
+    /// The version.
+    pub version: &'a str,
+    /// The kind.
+    pub kind: &'a str,
+    /// The name.
+    pub name: &'a str,
+    /// The namespace.
+    pub namespace: &'a str,
+}
+
+impl IdentitySelector<'_> {
+    /// Takes each part as plain text.
+    pub fn literal(self) -> IdentityPattern {
+        IdentityPattern(self.parts().map(|text| Part { text: text.to_owned(), regex: None }))
+    }
+
+    /// Takes each part as a regular expression over the whole value.
+    pub fn regular(self) -> Result<IdentityPattern> {
+        let mut pattern = self.literal();
+        for part in pattern.0.iter_mut().filter(|part| !krm_gocompat::is_literal(&part.text)) {
+            part.regex = Some(krm_gocompat::whole_regex(&part.text)?);
+        }
+        Ok(pattern)
+    }
+
+    fn parts(&self) -> [&str; 5] {
+        [self.group, self.version, self.kind, self.name, self.namespace]
+    }
+}
+
+/// As kustomize shows it: `Deployment.[noVer].apps/web.[noNs]`.
+impl std::fmt::Display for IdentitySelector<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (parts, blanks) = (self.parts(), ["[noGrp]", "[noVer]", "[noKind]", "[noName]", "[noNs]"]);
+        let [group, version, kind, name, namespace] =
+            std::array::from_fn(|at| if parts[at].is_empty() { blanks[at] } else { parts[at] });
+        write!(f, "{kind}.{version}.{group}/{name}.{namespace}")
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Part {
+    text: String,
+    regex: Option<Regex>,
+}
+
+impl Part {
+    fn matches(&self, value: &str) -> bool {
+        self.regex.as_ref().map_or(self.text.is_empty() || self.text == value, |regex| regex.is_match(value))
+    }
+
+    fn exact(&self) -> Option<&str> {
+        (self.regex.is_none() && !self.text.is_empty()).then_some(&self.text)
+    }
+}
+
+/// An [`IdentitySelector`], compiled.
+#[derive(Clone, Debug)]
+pub struct IdentityPattern([Part; 5]);
+
+impl IdentityPattern {
+    /// Whether it requires nothing.
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|part| part.text.is_empty())
+    }
+
+    fn matches(&self, identity: &Identity) -> bool {
+        // Kinds and names rule out the most.
+        [KIND, NAME, 0, 1, NAMESPACE].into_iter().all(|at| {
+            let (part, value) = (&self.0[at], &identity[at]);
+            part.matches(value)
+                || at == NAMESPACE && value.is_empty() && part.text.contains("default") && part.matches("default")
+        })
+    }
+}
+
+/// The identities of a list of items, indexed by name. The earlier ones that kustomize records count too.
+#[derive(Clone, Debug, Default)]
+pub struct Identities {
+    of_item: Vec<Vec<Identity>>,
+    /// It keeps the names that an item has lost, so a hit must still be matched.
+    by_name: HashMap<String, BTreeSet<usize>>,
+}
+
+impl Identities {
+    /// Reads the identities of the items.
+    pub fn of(items: &[KubeObject]) -> Self {
+        let mut identities = Self::default();
+        items.iter().enumerate().for_each(|(position, item)| identities.refresh(position, item));
+        identities
+    }
+
+    /// Reads an item again, after an edit that may have changed its identity.
+    pub fn refresh(&mut self, position: usize, item: &KubeObject) {
+        let (group, version) = (item.group(), item.version());
+        let earlier = |part| item.annotation(part).into_iter().flat_map(|list| list.split(','));
+        let earlier = earlier("internal.config.kubernetes.io/previousNames")
+            .zip(earlier("internal.config.kubernetes.io/previousNamespaces"))
+            .zip(earlier("internal.config.kubernetes.io/previousKinds"));
+        let current = ((item.name(), item.namespace().unwrap_or_default()), item.kind());
+        let all = std::iter::once(current).chain(earlier);
+        let all: Vec<Identity> =
+            all.map(|((name, namespace), kind)| [group, version, kind, name, namespace].map(str::to_owned)).collect();
+        for identity in &all {
+            self.by_name.entry(identity[NAME].clone()).or_default().insert(position);
+        }
+        self.of_item.resize_with(self.of_item.len().max(position + 1), Vec::new);
+        self.of_item[position] = all;
+    }
+
+    /// Whether the item at a position matches.
+    pub fn matches(&self, position: usize, pattern: &IdentityPattern) -> bool {
+        self.of_item.get(position).is_some_and(|all| all.iter().any(|identity| pattern.matches(identity)))
+    }
+
+    /// The positions of the items that match, in order.
+    pub fn find(&self, pattern: &IdentityPattern) -> Vec<usize> {
+        let matches = |position: &usize| self.matches(*position, pattern);
+        match pattern.0[NAME].exact() {
+            Some(name) => self.by_name.get(name).into_iter().flatten().copied().filter(matches).collect(),
+            None => (0..self.of_item.len()).filter(matches).collect(),
+        }
+    }
+}

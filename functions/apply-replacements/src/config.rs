@@ -1,0 +1,89 @@
+//! The config as it is written.
+
+use krm_sdk::query::IdentitySelector;
+use krm_sdk::yaml::Node;
+use serde::Deserialize;
+
+pub(crate) const DEFAULT_PATH: &str = "metadata.name";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct ApplyReplacements {
+    pub(crate) replacements: Vec<Replacement>,
+    pub(crate) on_missing_target: Option<OnMissingTarget>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum OnMissingTarget {
+    Error,
+    Warn,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Replacement {
+    pub(crate) source: Option<Source>,
+    pub(crate) source_value: Option<Node>,
+    pub(crate) targets: Option<Vec<Target>>,
+    /// kustomize's reference to a file, which is refused with advice.
+    pub(crate) path: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Source {
+    group: String,
+    version: String,
+    kind: String,
+    name: String,
+    namespace: String,
+    pub(crate) field_path: String,
+    pub(crate) options: Options,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Target {
+    pub(crate) select: Option<Select>,
+    pub(crate) reject: Vec<Select>,
+    pub(crate) field_paths: Vec<String>,
+    pub(crate) options: Options,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Select {
+    group: String,
+    version: String,
+    kind: String,
+    name: String,
+    namespace: String,
+    pub(crate) label_selector: String,
+    pub(crate) annotation_selector: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Options {
+    pub(crate) delimiter: String,
+    pub(crate) index: i64,
+    pub(crate) create: bool,
+    /// kustomize accepts it, and does nothing with it.
+    #[serde(rename = "encoding")]
+    _encoding: String,
+}
+
+impl Source {
+    pub(crate) fn identity(&self) -> IdentitySelector<'_> {
+        let Self { group, version, kind, name, namespace, .. } = self;
+        IdentitySelector { group, version, kind, name, namespace }
+    }
+}
+
+impl Select {
+    pub(crate) fn identity(&self) -> IdentitySelector<'_> {
+        let Self { group, version, kind, name, namespace, .. } = self;
+        IdentitySelector { group, version, kind, name, namespace }
+    }
+}

@@ -1,0 +1,95 @@
+//! Copies a value from one field to others: kustomize's `replacements` as a function.
+//!
+//! ```
+//! let input = "
+//! kind: ResourceList
+//! items: [{kind: Kiln, spec: {zone: a}}]
+//! functionConfig:
+//!   apiVersion: fn.kpt.dev/v1alpha1
+//!   kind: ApplyReplacements
+//!   replacements: [{sourceValue: b, targets: [{select: {kind: Kiln}, fieldPaths: [spec.zone]}]}]
+//! ";
+//! let output = krm_sdk::run(&apply_replacements::function(), &krm_sdk::Context::new(), input);
+//! assert!(output.text.contains("{zone: b}"));
+//! ```
+
+mod config;
+mod source;
+mod target;
+mod write;
+
+use krm_sdk::query::Identities;
+use krm_sdk::{ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results, Runner};
+
+use crate::config::{ApplyReplacements, OnMissingTarget};
+use crate::write::Writer;
+
+/// The README and metadata.yaml.
+pub const DOCS: Docs = krm_sdk::docs!();
+
+/// The function.
+pub fn function() -> impl Processor + Send + Sync {
+    krm_sdk::runner::<ApplyReplacements>()
+}
+
+/// The state of one call.
+struct Run<'a> {
+    items: &'a mut [KubeObject],
+    identities: Identities,
+    results: &'a mut Results,
+    /// v0.1.0 and v0.1.1 wrap an old kustomize, and published packages depend on its rules.
+    is_legacy: bool,
+    skips_missing_targets: bool,
+    writer: Writer,
+}
+
+impl Runner for ApplyReplacements {
+    fn config_rules() -> ConfigRules {
+        let wrong_kind = |config: &KubeObject| {
+            format!(
+                "received functionConfig of kind {} and apiVersion {}, only functionConfig of kind ApplyReplacements \
+                 and apiVersion fn.kpt.dev/v1alpha1 is supported",
+                config.kind(),
+                config.api_version()
+            )
+        };
+        ConfigRules::new()
+            .version("v1alpha1")
+            .config_map(ConfigMapData::Refused)
+            .ignore_case()
+            .required("FunctionConfig is missing. Expect `ApplyReplacements`")
+            .wrong_kind_message(wrong_kind)
+            .invalid_prefix("unable to convert functionConfig to replacements")
+    }
+
+    fn run(&self, context: &Context, items: &mut [KubeObject], results: &mut Results) -> Result<()> {
+        let is_legacy = context.tag_is_in("v0.1.0") || context.tag_is_in("v0.1.1");
+        let mut run = Run {
+            identities: Identities::of(items),
+            items,
+            results,
+            is_legacy,
+            skips_missing_targets: self.on_missing_target.map_or(is_legacy, |policy| policy == OnMissingTarget::Warn),
+            writer: Writer::new(is_legacy),
+        };
+        for (number, replacement) in self.replacements.iter().enumerate() {
+            context.check_deadline()?;
+            let label = format!("replacements[{number}]");
+            let value = run.read_value(replacement).map_err(|error| within(error, &label, context))?;
+            for (number, target) in replacement.targets.iter().flatten().enumerate() {
+                let label = format!("{label}.targets[{number}]");
+                run.write_target(target, &value, &label).map_err(|error| within(error, &label, context))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Says which part of the config failed. An error that is about no item points at that part.
+fn within(error: Error, label: &str, context: &Context) -> Error {
+    let error = error.note(format_args!("in {label}"));
+    match context.config() {
+        Some(config) if error.finding().resource_ref.is_none() => error.at(config, label),
+        _ => error,
+    }
+}

@@ -1,0 +1,82 @@
+//! Choosing the items and fields of a target.
+
+use krm_sdk::query::{Editing, FieldPath, IdentityPattern, LabelSelector};
+use krm_sdk::{Error, KubeObject, Result};
+
+use crate::Run;
+use crate::config::{DEFAULT_PATH, Select, Target};
+use crate::write::Value;
+
+struct Matcher {
+    identity: IdentityPattern,
+    labels: LabelSelector,
+    annotations: LabelSelector,
+}
+
+impl Matcher {
+    fn new(select: &Select, is_literal: bool) -> Result<Self> {
+        let identity = if is_literal { Ok(select.identity().literal()) } else { select.identity().regular() };
+        Ok(Self {
+            identity: identity.map_err(|error| error.context("error creating target selector"))?,
+            labels: select.label_selector.parse()?,
+            annotations: select.annotation_selector.parse()?,
+        })
+    }
+
+    fn has_selectors(&self) -> bool {
+        !self.labels.is_empty() || !self.annotations.is_empty()
+    }
+
+    fn selectors_match(&self, item: &KubeObject) -> bool {
+        self.labels.matches_labels(item) && self.annotations.matches_annotations(item)
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn write_target(&mut self, target: &Target, value: &Value, label: &str) -> Result<()> {
+        let mut paths: Vec<FieldPath> = target.field_paths.iter().map(|path| FieldPath::new(path)).collect();
+        if paths.is_empty() {
+            paths.push(FieldPath::new(DEFAULT_PATH));
+        }
+        let creates = target.options.create;
+        let editing = Editing::new().creating(creates).first_equal_only(self.is_legacy);
+        for position in self.selected(target)? {
+            let item = &mut self.items[position];
+            for path in &paths {
+                let written = path
+                    .edit_object(item, editing, |field, place| self.writer.write(field, place, value, &target.options));
+                let Err(fault) = written else { continue };
+                let message = match (self.writer.take_refusal(), creates) {
+                    (true, _) => format!("{fault}"),
+                    (false, true) => {
+                        format!("unable to find or create field \"{path}\" in replacement target: {fault}")
+                    }
+                    (false, false) => format!("unable to find field \"{path}\" in replacement target: {fault}"),
+                };
+                if creates || !fault.is_missing || !self.skips_missing_targets {
+                    return Err(Error::new(message).at(item, fault.reached));
+                }
+                self.results.warning(format!("{message} (in {label})")).at(item, fault.reached);
+            }
+            self.identities.refresh(position, item);
+        }
+        Ok(())
+    }
+
+    fn selected(&self, target: &Target) -> Result<Vec<usize>> {
+        let select = target.select.as_ref().ok_or_else(|| Error::new("target must specify resources to select"))?;
+        let select = Matcher::new(select, self.is_legacy)?;
+        let rejects = target.reject.iter().map(|reject| Matcher::new(reject, self.is_legacy));
+        let rejects = rejects.collect::<Result<Vec<_>>>()?;
+        let mut positions = self.identities.find(&select.identity);
+        positions.retain(|&position| {
+            let item = &self.items[position];
+            let excludes = |reject: &Matcher| {
+                !reject.identity.is_empty() && self.identities.matches(position, &reject.identity)
+                    || reject.has_selectors() && reject.selectors_match(item)
+            };
+            select.selectors_match(item) && !rejects.iter().any(excludes)
+        });
+        Ok(positions)
+    }
+}

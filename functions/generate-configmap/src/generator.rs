@@ -1,0 +1,169 @@
+//! The full form: kustomize's generator, made safe to run on its own output.
+
+use krm_sdk::annotations::GENERATED_BY;
+use krm_sdk::generated::Outputs;
+use krm_sdk::{ConfigRules, Context, Error, KubeObject, ResourceList, Result, UnknownFields};
+
+use crate::config::{Behavior, Entry, GenerateConfigMap, Options};
+use crate::configmap::{Data, effective, is_config_map, overlay, sort_data};
+use crate::hash;
+use crate::references::{Rename, Renames};
+use crate::sources::Files;
+
+/// A ConfigMap as the entries so far have left it. It joins the items only at the end, in one edit.
+struct Candidate {
+    object: KubeObject,
+    base_name: String,
+    origin: Origin,
+}
+
+enum Origin {
+    Item { position: usize, is_foreign: bool },
+    Created { key: String, file: String },
+}
+
+pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceList) -> Result<()> {
+    let ResourceList { items, results, .. } = list;
+    let config: GenerateConfigMap = ConfigRules::new().unknown_fields(UnknownFields::Deny).bind(context, results)?;
+    let mut outputs = Outputs::of(object.name(), items, |item| {
+        is_config_map(item) && (!item.is_local_config() || generates_local_config(&config))
+    });
+    let in_config = |error: Error, path: &str| match error.finding().resource_ref {
+        Some(_) => error,
+        None => error.at(object, path),
+    };
+    let files = Files::gather(&config, items, outputs.package()).map_err(|error| in_config(error, ""))?;
+
+    let mut candidates = candidates_among(items, &outputs);
+    let mut touched = Vec::new();
+    for (number, entry) in config.config_map_generator.iter().enumerate() {
+        let applied = apply(entry, &config.generator_options.overlaid_by(&entry.options), &files, &mut candidates);
+        let index = applied.map_err(|error| in_config(error, &format!("configMapGenerator[{number}]")))?;
+        if !touched.contains(&index) {
+            touched.push(index);
+        }
+    }
+
+    let mut renames = Renames::default();
+    for Candidate { object, base_name, origin } in touched.into_iter().map(|index| &candidates[index]) {
+        let position = match origin {
+            Origin::Item { position, .. } => {
+                items[*position] = object.clone();
+                results.info(format!("updated ConfigMap {}", object.name()));
+                *position
+            }
+            Origin::Created { key, file } => {
+                let position = outputs.put(items, key, object.clone(), file)?;
+                sort_data(&mut items[position]);
+                results.info(format!("generated ConfigMap {}", object.name()));
+                position
+            }
+        };
+        if items[position].annotation(GENERATED_BY).is_some() {
+            renames.add(base_name, Rename::new(object.namespace().unwrap_or_default(), object.name()));
+        }
+    }
+    for removed in outputs.remove_stale(items) {
+        results.info(format!("removed ConfigMap {}", removed.name()));
+        let namespace = removed.annotation(GENERATED_BY).and_then(|marker| marker.rsplit('/').nth(1));
+        renames.add(base_name(&removed), Rename::new(namespace.unwrap_or_default(), base_name(&removed)));
+    }
+    renames.follow(items, &config.name_references)
+}
+
+/// Then the last run's outputs are local too, and must be found or they would pile up.
+fn generates_local_config(config: &GenerateConfigMap) -> bool {
+    let mut options = config.config_map_generator.iter().map(|entry| &entry.options).chain([&config.generator_options]);
+    options.any(|options| options.annotations.contains_key(krm_sdk::annotations::LOCAL_CONFIG))
+}
+
+fn base_name(item: &KubeObject) -> &str {
+    item.annotation(GENERATED_BY).and_then(|marker| marker.rsplit('/').next()).unwrap_or(item.name())
+}
+
+fn candidates_among(items: &[KubeObject], outputs: &Outputs) -> Vec<Candidate> {
+    let config_maps = items.iter().enumerate().filter(|(_, item)| is_config_map(item) && !item.is_local_config());
+    let others = config_maps.filter(|(position, _)| !outputs.stale().contains(position));
+    let candidate = |(position, item): (usize, &KubeObject)| Candidate {
+        object: item.clone(),
+        base_name: base_name(item).to_owned(),
+        origin: Origin::Item { position, is_foreign: !outputs.package().has(item) },
+    };
+    others.map(candidate).collect()
+}
+
+/// Returns the index of the candidate that the entry made or changed.
+fn apply(entry: &Entry, options: &Options, files: &Files, candidates: &mut Vec<Candidate>) -> Result<usize> {
+    if entry.name.is_empty() {
+        return Err(Error::new("a configMapGenerator entry needs a `name`"));
+    } else if let Some(part) = [&entry.name, &entry.namespace].into_iter().find(|part| part.contains('/')) {
+        return Err(Error::new(format!("`{part}` is not a valid name or namespace: it has a slash")));
+    }
+    let data = files.data_of(entry)?;
+    let index =
+        if entry.behavior == Behavior::Create { create(entry, candidates)? } else { target(entry, candidates)? };
+    let object = &mut candidates[index].object;
+    let is_hashed = entry.behavior == Behavior::Create || object.name() != entry.name;
+    overlay(object, ["metadata", "labels"], &options.labels)?;
+    overlay(object, ["metadata", "annotations"], &options.annotations)?;
+    data.write_over(object)?;
+    if entry.behavior == Behavior::Replace {
+        data.remove_others(object);
+    }
+    if options.immutable {
+        object.set(["immutable"], &true)?;
+    }
+    if is_hashed && options.disable_name_suffix_hash {
+        object.set_name(&entry.name)?;
+    } else if is_hashed {
+        object.set_name(&format!("{}-{}", entry.name, hash::of(&Data::of(object)?)))?;
+    }
+    Ok(index)
+}
+
+impl Candidate {
+    fn is_in_namespace_of(&self, entry: &Entry) -> bool {
+        effective(self.object.namespace()) == effective(Some(&entry.namespace))
+    }
+
+    fn is_foreign(&self) -> bool {
+        matches!(self.origin, Origin::Item { is_foreign: true, .. })
+    }
+}
+
+fn create(entry: &Entry, candidates: &mut Vec<Candidate>) -> Result<usize> {
+    let Entry { name, namespace, .. } = entry;
+    if candidates.iter().any(|other| other.base_name == *name && other.is_in_namespace_of(entry) && !other.is_foreign())
+    {
+        return Err(Error::new(format!("ConfigMap {name} exists; behavior must be merge or replace")));
+    }
+    let (mut object, mut file) = (KubeObject::new("v1", "ConfigMap", name), format!("configmap_{name}.yaml"));
+    if !namespace.is_empty() {
+        object.set_namespace(namespace)?;
+        file = format!("configmap_{namespace}_{name}.yaml");
+    }
+    let origin = Origin::Created { key: format!("{namespace}/{name}"), file };
+    candidates.push(Candidate { object, base_name: name.clone(), origin });
+    Ok(candidates.len() - 1)
+}
+
+fn target(entry: &Entry, candidates: &[Candidate]) -> Result<usize> {
+    let named = candidates.iter().enumerate().filter(|(_, candidate)| candidate.base_name == entry.name);
+    let (mut found, elsewhere): (Vec<_>, Vec<_>) =
+        named.partition(|(_, candidate)| candidate.is_in_namespace_of(entry));
+    if found.is_empty() && entry.namespace.is_empty() {
+        found = elsewhere;
+    }
+    match found[..] {
+        [(index, _)] => Ok(index),
+        [] => Err(Error::new(format!("ConfigMap {} does not exist; cannot merge or replace", entry.name))),
+        _ => {
+            let several: Vec<_> = found.iter().map(|(_, candidate)| candidate.object.reference().to_string()).collect();
+            Err(Error::new(format!(
+                "ConfigMap {} is ambiguous, since multiple match: {}; give the entry a `namespace` that tells them apart",
+                entry.name,
+                several.join(", ")
+            )))
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Generates ConfigMaps, and keeps the references to them current.
+//!
+//! ```
+//! let input = "
+//! kind: ResourceList
+//! functionConfig:
+//!   apiVersion: fn.kpt.dev/v1alpha1
+//!   kind: GenerateConfigMap
+//!   metadata: {name: gen}
+//!   configMapGenerator: [{name: tides, literals: [LEVEL=low]}]
+//! ";
+//! let output = krm_sdk::run(&generate_configmap::function(), &krm_sdk::Context::new(), input);
+//! assert!(output.text.contains("name: tides-6g9d4m7844"));
+//! ```
+
+mod config;
+mod configmap;
+mod generator;
+mod hash;
+mod references;
+mod single;
+mod sources;
+mod template;
+
+use krm_sdk::{Context, Docs, Error, Processor, ResourceList};
+
+/// The README and metadata.yaml.
+pub const DOCS: Docs = krm_sdk::docs!();
+
+/// The function.
+pub fn function() -> impl Processor + Send + Sync {
+    |context: &Context, list: &mut ResourceList| {
+        let Some(config) = context.config() else {
+            return Err(Error::new(
+                "FunctionConfig is missing. Expect `GenerateConfigMap`, `GenConfigMap` or `ConfigMap`",
+            ));
+        };
+        let is_bare =
+            config.root().pairs().all(|(key, _)| matches!(key.text(), Some("apiVersion" | "kind" | "metadata")));
+        match (config.api_version(), config.kind()) {
+            (_, "GenConfigMap") => single::nephio(context, config, list),
+            _ if config.name().is_empty() => {
+                Err(Error::new("the config needs a `metadata.name`").at(config, "metadata.name"))
+            }
+            ("v1", "ConfigMap") => single::minimal(config, list),
+            _ if is_bare => single::minimal(config, list),
+            ("fn.kpt.dev/v1alpha1", "GenerateConfigMap") => generator::run(context, config, list),
+            (api_version, kind) => Err(Error::new(format!(
+                "unknown FunctionConfig `{api_version} {kind}`; give `fn.kpt.dev/v1alpha1 GenerateConfigMap`, \
+                 `GenConfigMap` or `v1 ConfigMap`"
+            ))
+            .about(config)),
+        }
+    }
+}

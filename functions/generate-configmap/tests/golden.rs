@@ -1,0 +1,6 @@
+//! The cases in testdata.
+
+#[test]
+fn golden() {
+    krm_sdk::assert_golden!(generate_configmap::function(), "../../testdata/generate-configmap");
+}

@@ -1,0 +1,1 @@
+{kind: Pod, metadata: {name: p}, spec: {containers: [{name: web, image: a}]}}

@@ -1,0 +1,1 @@
+{kind: Oven, metadata: {name: elsewhere, labels: {heat: "6"}}, hosts: [HOST]}

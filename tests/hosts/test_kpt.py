@@ -1,0 +1,40 @@
+"""Our functions as the steps of a real kpt's pipeline."""
+
+import shutil
+
+from support import ROOT, load, read_files, run, with_exec_steps, write_documents
+
+
+def test_the_generator_is_stable_and_follows_a_changed_value(tmp_path):
+    package = tmp_path / "top"
+    for folder in (package, package / "sub"):
+        shutil.copytree(ROOT / "examples/generate-configmap", folder)
+        kptfile = with_exec_steps(load((folder / "Kptfile").read_text()))
+        kptfile["pipeline"]["mutators"].append({"exec": "set-labels", "configMap": {"team": "tides"}})
+        write_documents(folder / "Kptfile", [kptfile])
+    edit(package / "sub/generator.yaml", "low", "sub")
+    edit(package / "sub/app.yaml", "name: web\nspec", "name: sub\nspec")
+
+    def render():
+        run("kpt", "fn", "render", "--allow-exec", package)
+        return read_files(package)
+
+    def names(files, folder):
+        reference = load(files[f"{folder}app.yaml"])["spec"]["containers"][0]["envFrom"][0]["configMapRef"]
+        return load(files[f"{folder}configmap_tides.yaml"])["metadata"]["name"], reference["name"]
+
+    first = render()
+    assert names(first, "") == ("tides-6g9d4m7844",) * 2
+    assert render() == first
+    edit(package / "generator.yaml", "low", "high")
+    changed = render()
+    assert changed.keys() == first.keys()
+    name, reference = names(changed, "")
+    assert name == reference != "tides-6g9d4m7844"
+    assert "# gains the hash" in changed["app.yaml"]
+    assert names(changed, "sub/") == names(first, "sub/") != names(first, "")
+    assert render() == changed
+
+
+def edit(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
