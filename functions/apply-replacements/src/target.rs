@@ -39,7 +39,7 @@ impl Run<'_> {
             paths.push(FieldPath::new(DEFAULT_PATH));
         }
         let creates = target.options.create;
-        let editing = Editing::new().creating(creates).first_equal_only(self.is_legacy);
+        let editing = Editing::new().creating(creates).legacy(self.is_legacy);
         for position in self.selected(target)? {
             let item = &mut self.items[position];
             for path in &paths {
@@ -53,7 +53,7 @@ impl Run<'_> {
                     }
                     (false, false) => format!("unable to find field \"{path}\" in replacement target: {fault}"),
                 };
-                if creates || !fault.is_missing || !self.skips_missing_targets {
+                if creates && !self.is_legacy || !fault.is_missing || !self.skips_missing_targets {
                     return Err(Error::new(message).at(item, fault.reached));
                 }
                 self.results.warning(format!("{message} (in {label})")).at(item, fault.reached);

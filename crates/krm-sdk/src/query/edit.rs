@@ -12,7 +12,7 @@ use crate::{KubeObject, annotations};
 #[must_use]
 pub struct Editing {
     creates: bool,
-    takes_first_equal: bool,
+    is_legacy: bool,
 }
 
 impl Editing {
@@ -27,9 +27,9 @@ impl Editing {
         Self { creates, ..self }
     }
 
-    /// Whether a filter takes the first equal element and no other.
-    pub fn first_equal_only(self, takes_first_equal: bool) -> Self {
-        Self { takes_first_equal, ..self }
+    /// Whether to do as kustomize did in 2021: a filter takes only the first equal element, and no index is created.
+    pub fn legacy(self, is_legacy: bool) -> Self {
+        Self { is_legacy, ..self }
     }
 }
 
@@ -171,13 +171,13 @@ impl Editor<'_> {
     /// The indexes that a part stands for, after adding the element that it may create.
     fn elements(&self, list: &mut Node, part: &Part) -> Result<Vec<usize>, PathError> {
         let mut found = part.elements(list.view());
-        let Editing { creates, takes_first_equal } = self.editing;
+        let Editing { creates, is_legacy } = self.editing;
         let new = match part {
-            Part::Filter(_) if takes_first_equal && found.len() > 1 => return Ok(found.drain(..1).collect()),
+            Part::Filter(_) if is_legacy && found.len() > 1 => return Ok(found.drain(..1).collect()),
             _ if !found.is_empty() => return Ok(found),
-            Part::Index { index, .. } if creates && *index == list.view().len() => Node::null(),
-            Part::Filter(filter) if creates && (filter.is_plain() || takes_first_equal) => new_element(filter),
-            Part::Filter(filter) if !takes_first_equal => {
+            Part::Index { index, .. } if creates && !is_legacy && *index == list.view().len() => Node::null(),
+            Part::Filter(filter) if creates && (filter.is_plain() || is_legacy) => new_element(filter),
+            Part::Filter(filter) if !is_legacy => {
                 return filter.search(list.view()).map_err(|error| self.fault(error.to_string()));
             }
             _ => return Ok(found),
