@@ -104,3 +104,18 @@ def corpus_steps(corpus, function):
         for step in steps_of(load(path.read_text()))
         if name_and_tag(step["image"])[0] == function
     ]
+
+
+def render_step(source, folder, step, command, name=None):
+    """Runs one step on a copy of a package, perhaps renamed. Returns kpt's exit code and the files' data."""
+    shutil.copytree(source, folder, copy_function=shutil.copyfile)
+    for kptfile in folder.rglob("Kptfile"):
+        manifest = load(kptfile.read_text())
+        only = {"exec": command, **{key: value for key, value in step.items() if key != "image"}}
+        write_documents(kptfile, [{**manifest, "pipeline": {"mutators": [only]} if kptfile.parent == folder else {}}])
+    context = folder / "package-context.yaml"
+    if name and context.exists():
+        write_documents(context, [{**document, "data": {"name": name}} for document in load_all(context.read_text())])
+    done = run("kpt", "fn", "render", "--allow-exec", folder, check=False)
+    files = {path: load_all(text) for path, text in read_files(folder).items() if path.endswith((".yaml", ".yml"))}
+    return done.returncode, files

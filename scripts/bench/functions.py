@@ -42,11 +42,19 @@ LABEL_DEPLOYMENTS: dict[str, object] = {
 # Every list has it, as a source.
 CONTEXT = "- {apiVersion: v1, kind: ConfigMap, metadata: {name: bench-context}, data: {zone: north}}\n"
 
+LABEL_SCRIPT = """
+for item in ctx.resource_list["items"]:
+    metadata = item["metadata"]
+    metadata["labels"] = metadata.get("labels") or {}
+    metadata["labels"]["tier"] = "web"
+"""
+
 CASES = [
     Case("set-namespace", config_map(namespace="shop")),
     Case("set-labels", config_map(tier="web")),
     Case("apply-replacements", replacements(({"name": "bench-context", "fieldPath": "data.zone"}, LABEL_DEPLOYMENTS))),
     Case("apply-replacements", replacements(*map(zone_of, range(200))), ", 200 of them", least_size=800),
+    Case("starlark", config_map(source=LABEL_SCRIPT)),
 ]
 
 # It does the least of the Go functions, so its cost is mostly that of their shared SDK.

@@ -1,4 +1,4 @@
-//! Go's regular expressions and quoting. Users' patterns, hashes and scripts depend on their details.
+//! Go's regular expressions, quoting, floats and durations. Users' patterns, hashes and scripts depend on their details.
 //!
 //! ```
 //! let pattern = krm_gocompat::regex(r"\w+{x}")?;
@@ -7,10 +7,14 @@
 //! # Ok::<(), krm_gocompat::PatternError>(())
 //! ```
 
+mod duration;
+mod float;
 mod quote;
 mod re2;
 
 pub use ::regex::{Captures, Regex};
 
+pub use crate::duration::{format_duration, parse_duration};
+pub use crate::float::{format_exponent, format_float};
 pub use crate::quote::{is_printable, json_string, quote, unquote_prefix};
 pub use crate::re2::{PatternError, is_literal, regex, whole_regex};

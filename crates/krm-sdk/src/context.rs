@@ -22,6 +22,7 @@ pub struct Context {
     tag: Option<Tag>,
     log: Option<Arc<LogSink>>,
     deadline: Option<Instant>,
+    environment: Arc<[(String, String)]>,
 }
 
 impl Context {
@@ -52,6 +53,17 @@ impl Context {
     #[must_use]
     pub fn with_deadline(self, deadline: Instant) -> Self {
         Self { deadline: Some(deadline), ..self }
+    }
+
+    /// Sets the environment variables that the function may see. By default there are none.
+    #[must_use]
+    pub fn with_environment(self, variables: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self { environment: variables.into_iter().collect(), ..self }
+    }
+
+    /// The environment variables. Prefer these to the process's, which may be a server's.
+    pub fn environment(&self) -> &[(String, String)] {
+        &self.environment
     }
 
     /// The config as it came, unless it stands for none: `{}`, or what `kpt fn eval` sends for no arguments.

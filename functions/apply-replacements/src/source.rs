@@ -11,7 +11,7 @@ use crate::write::{ONLY_SCALARS, Value};
 impl Run<'_> {
     pub(crate) fn read_value(&self, replacement: &Replacement) -> Result<Value> {
         const INCOMPLETE: &str = "replacements must specify a source and at least one target";
-        Value::new(match (&replacement.source, &replacement.source_value, &replacement.targets) {
+        Value::new(&match (&replacement.source, &replacement.source_value, &replacement.targets) {
             (None, None, _) if let Some(file) = &replacement.path => {
                 return Err(Error::new(format!("{INCOMPLETE}; a function reads no files, so copy `{file}` in here")));
             }

@@ -21,7 +21,7 @@ pub(crate) struct Value {
 }
 
 impl Value {
-    pub(crate) fn new(node: Node) -> Result<Self> {
+    pub(crate) fn new(node: &Node) -> Result<Self> {
         let mut value = Self { node: node.clone(), bytes: 0, depth: 0 };
         value.measure(node.view(), 0)?;
         Ok(value)

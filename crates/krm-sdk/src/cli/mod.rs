@@ -100,7 +100,9 @@ impl Cli {
             let json = self.docs.to_json(&metadata.unwrap_or_default())?;
             return finish_writing(writeln!(io::stdout(), "{json}"), true);
         }
-        let context = self.context(matches)?;
+        let lossy = |text: OsString| text.to_string_lossy().into_owned();
+        let environment = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value)));
+        let context = self.context(matches)?.with_environment(environment);
         let (paths, arguments) = files::split_inputs(matches.get_many("inputs").into_iter().flatten());
         if paths.is_empty() && io::stdin().is_terminal() {
             context.log(self.command().render_help());

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use krm_yaml::{Mapping, Node, NodeRef, Sequence};
+use krm_yaml::{Mapping, Node, NodeRef, Path, Sequence};
 
 use crate::annotations::{self, INDEX, LEGACY_INDEX, LEGACY_PATH, PACKAGE_PATH, PATH};
 use crate::{KubeObject, Result};
@@ -84,6 +84,42 @@ impl KubeObject {
             }
         }
         Ok(copy)
+    }
+
+    /// The reverse of [`with_host_annotations`](Self::with_host_annotations): its file, index and package become what the
+    /// annotations say, and the host annotations go. `before` is the object as it was before they were added. If it is
+    /// given, they leave no trace, and those that it had of its own stay.
+    pub fn absorb_host_annotations(&mut self, before: Option<&Self>) {
+        // A function may have changed either spelling.
+        let changed = |spellings: [&str; 2]| {
+            let values = spellings.map(|key| self.annotation(key));
+            let old = before.and_then(|before| before.annotation_or_placement(spellings[0]));
+            values.into_iter().flatten().find(|value| Some(*value) != old.as_deref()).or(values[0]).or(values[1])
+        };
+        let placement = Placement {
+            file: changed([PATH, LEGACY_PATH]).map(str::to_owned),
+            index: changed([INDEX, LEGACY_INDEX]).and_then(|index| index.parse().ok()),
+            package: self.annotation(PACKAGE_PATH).map(str::to_owned),
+        };
+        self.placement = Some(Arc::new(placement));
+        let sent = self.clone();
+        let added = sent.annotations().filter(|(key, _)| annotations::is_host(key));
+        for (key, _) in added.filter(|(key, _)| before.is_none_or(|before| before.annotation(key).is_none())) {
+            self.remove(["metadata", "annotations", key]);
+        }
+        for path in [Path::from("metadata.annotations"), Path::from("metadata")] {
+            if self.at(&path).is_some_and(|map| map.is_mapping() && map.is_empty() && map.is_edited()) {
+                match (before.and_then(|before| before.at(&path)).filter(|old| old.is_empty()), self.at_mut(&path)) {
+                    (Some(old), Some(emptied)) => *emptied = old.to_node(),
+                    _ => _ = self.remove(&path),
+                }
+            }
+        }
+    }
+
+    /// Whether it has a file, an index or a package beside its tree.
+    pub fn is_placed(&self) -> bool {
+        self.placement.is_some()
     }
 
     /// A host puts its annotations inside an anchored `metadata`, and takes them only from there. An alias that is

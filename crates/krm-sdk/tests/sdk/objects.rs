@@ -98,3 +98,22 @@ fn a_file_is_an_annotation_only_on_the_wire() {
     let copy = sent.copy_as_new();
     assert_eq!((copy.to_yaml().unwrap().as_str(), copy.file()), (SERVICE, None));
 }
+
+#[test]
+fn host_annotations_leave_no_trace() {
+    for metadata in [
+        "",
+        "metadata:\n",
+        "metadata:\n  annotations: # none\n",
+        "metadata: {annotations: {}}\n",
+        "a: &a {b: c}\nmetadata: {annotations: *a}\n",
+    ] {
+        let text = format!("kind: Kiln\n{metadata}");
+        let mut before = object(&text);
+        before.set_file("a.yaml", 1);
+        let mut after = before.with_host_annotations().unwrap();
+        after.set_annotation("config.kubernetes.io/path", "b.yaml").unwrap();
+        after.absorb_host_annotations(Some(&before));
+        assert_eq!((after.to_yaml().unwrap(), after.file(), after.index()), (text, Some("b.yaml"), Some(1)));
+    }
+}

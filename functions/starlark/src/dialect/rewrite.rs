@@ -1,0 +1,217 @@
+//! From a script to the text that the crate parses, with the way back for errors.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use starlark::environment::Module;
+use starlark::syntax::{AstModule, Dialect};
+
+use super::globals::builtin;
+use super::methods::OVERRIDDEN;
+use super::tokens::{Kind, Token, string_opening, tokenize};
+use crate::bounds::MAX_NESTING;
+
+const TAB_STOP: usize = 8;
+
+pub(crate) struct Program {
+    text: String,
+    /// Where each token starts, here and in the script.
+    offsets: Vec<(usize, usize)>,
+    /// The built-ins that the script may bind anew, and may use until it does.
+    rebound: BTreeSet<String>,
+}
+
+impl Program {
+    /// An error has its offset in the script.
+    pub(crate) fn rewrite(source: &str) -> Result<Self, (usize, String)> {
+        let tokens = tokenize(source);
+        if let Some(deepest) = tokens.iter().find(|token| token.depth > MAX_NESTING) {
+            return Err((deepest.start, format!("brackets are nested more than {MAX_NESTING} deep")));
+        }
+        let mut rewriter = Rewriter { source, tokens: &tokens, edits: vec![Edit::default(); tokens.len()] };
+        rewriter.attributes();
+        let mut start = 0;
+        for line in tokens.split(|token| token.kind == Kind::Newline) {
+            rewriter.line(start..start + line.len());
+            start += line.len() + 1;
+        }
+        Ok(rewriter.finish())
+    }
+
+    pub(crate) fn parse(&self) -> starlark::Result<AstModule> {
+        let dialect = Dialect { enable_top_level_stmt: true, enable_keyword_only_arguments: true, ..Dialect::Standard };
+        let mut ast = AstModule::parse("script", self.text.clone(), &dialect)?;
+        let operators = [("%", "__krm_percent"), ("*", "__krm_times")];
+        ast.replace_binary_operators(&HashMap::from(operators.map(|(operator, name)| (operator.into(), name.into()))));
+        Ok(ast)
+    }
+
+    pub(crate) fn seed(&self, module: &Module<'_>) {
+        for (name, value) in self.rebound.iter().filter_map(|name| Some((name, builtin(name)?))) {
+            module.set(name, value.to_value());
+        }
+    }
+
+    pub(crate) fn source_offset(&self, offset: usize) -> usize {
+        let count = self.offsets.partition_point(|&(own, _)| own <= offset);
+        count.checked_sub(1).map_or(0, |index| self.offsets[index].1)
+    }
+}
+
+#[derive(Clone, Default)]
+struct Edit {
+    before: String,
+    instead: Option<String>,
+    after: String,
+    /// The space before the token goes.
+    is_glued: bool,
+}
+
+struct Rewriter<'a> {
+    source: &'a str,
+    tokens: &'a [Token<'a>],
+    edits: Vec<Edit>,
+}
+
+impl Rewriter<'_> {
+    /// `X.name` becomes `__krm_attr(X, "name")`, since the methods of built-in types cannot be replaced.
+    fn attributes(&mut self) {
+        let mut operand_starts = [0; MAX_NESTING + 1];
+        for (index, token) in self.tokens.iter().enumerate() {
+            let previous = |back: usize| index.checked_sub(back).map(|index| self.tokens[index]);
+            let is_attribute =
+                previous(1).is_some_and(|dot| dot.text == ".") && previous(2).is_some_and(|x| x.ends_operand());
+            match token.kind {
+                Kind::Name if is_attribute && OVERRIDDEN.contains(&token.text) => {
+                    self.edits[operand_starts[token.depth]].before += "__krm_attr(";
+                    self.edits[index - 1].instead = Some(",".to_owned());
+                    self.edits[index].instead = Some(format!("\"{}\")", token.text));
+                }
+                Kind::Name if is_attribute => {}
+                Kind::Open if previous(1).is_some_and(|callee| callee.ends_operand()) => {}
+                Kind::Name | Kind::Number | Kind::String | Kind::Open => operand_starts[token.depth] = index,
+                _ => {}
+            }
+            if token.kind == Kind::String {
+                self.edits[index].instead = cook(token.text);
+            }
+        }
+    }
+
+    fn line(&mut self, line: Range<usize>) {
+        let Some(first) = self.tokens[line.clone()].first() else { return };
+        let is_compound = matches!(first.text, "def" | "elif" | "else" | "for" | "if" | "while");
+        let colon = self.header_end(line.clone()).filter(|_| is_compound);
+        let mut start = colon.map_or(line.start, |colon| colon + 1);
+        for statement in self.tokens[start..line.end].split(|token| token.text == ";") {
+            self.augmented_assignment(start..start + statement.len());
+            start += statement.len() + 1;
+        }
+        match (first.text, colon) {
+            ("while", Some(colon)) => self.while_loop(line, colon),
+            ("for", Some(colon)) => self.bare_tuple(line.start..colon),
+            _ => {}
+        }
+    }
+
+    fn find(&self, mut range: Range<usize>, texts: &[&str]) -> Option<usize> {
+        range.find(|&index| self.tokens[index].depth == 0 && texts.contains(&self.tokens[index].text))
+    }
+
+    /// The first colon that is no lambda's.
+    fn header_end(&self, mut line: Range<usize>) -> Option<usize> {
+        let mut lambdas = 0_usize;
+        loop {
+            let found = self.find(line.clone(), &["lambda", ":"])?;
+            match (self.tokens[found].text, lambdas) {
+                (":", 0) => return Some(found),
+                (":", _) => lambdas -= 1,
+                _ => lambdas += 1,
+            }
+            line.start = found + 1;
+        }
+    }
+
+    /// `while C:` becomes a `for` whose body starts with `if not (C): break`.
+    fn while_loop(&mut self, line: Range<usize>, colon: usize) {
+        let own = self.indent_of(line.start);
+        let next_line = (line.end..self.tokens.len()).find(|&index| self.tokens[index].kind != Kind::Newline);
+        let body = match next_line.map(|first| self.indent_of(first)) {
+            _ if colon + 1 < line.end => own + 1,
+            Some(body) if body > own => body,
+            // Without a body, let the parser say so.
+            _ => return self.edits[line.start].instead = Some("if".to_owned()),
+        };
+        let indent = format!("\n{}", " ".repeat(body));
+        self.edits[line.start].instead = Some(format!("for __krm_pass in __krm_forever:{indent}if not ("));
+        self.edits[colon].instead = Some("): break".to_owned());
+        if colon + 1 < line.end {
+            self.edits[colon].after = indent;
+            self.edits[colon + 1].is_glued = true;
+        }
+    }
+
+    /// `for x in 1, 2:` gains parentheses.
+    fn bare_tuple(&mut self, header: Range<usize>) {
+        if let Some(keyword) = self.find(header.clone(), &["in"])
+            && self.find(keyword..header.end, &[","]).is_some()
+        {
+            self.edits[keyword].after += " (";
+            self.edits[header.end].before += ")";
+        }
+    }
+
+    /// `T %= V` becomes `T = T % (V)`, so that our operator runs. That evaluates `T` twice, so it must call nothing.
+    fn augmented_assignment(&mut self, statement: Range<usize>) {
+        let Some(operator) = self.find(statement.clone(), &["%=", "*="]) else { return };
+        let target = &self.tokens[statement.start..operator];
+        if operator + 1 < statement.end && target.iter().all(|token| token.text != "(" && token.kind != Kind::Keyword) {
+            let texts = target.iter().map(|token| cook(token.text).unwrap_or_else(|| token.text.to_owned()));
+            self.edits[operator].instead =
+                Some(format!("= {} {} (", texts.collect::<String>(), &self.tokens[operator].text[..1]));
+            self.edits[statement.end - 1].after += ")";
+        }
+    }
+
+    fn indent_of(&self, first: usize) -> usize {
+        width(self.source[..self.tokens[first].start].rsplit('\n').next().unwrap_or_default())
+    }
+
+    fn finish(self) -> Program {
+        let (mut text, mut offsets, mut end) = (String::new(), Vec::new(), 0);
+        for (token, edit) in self.tokens.iter().zip(&self.edits) {
+            if !edit.is_glued {
+                expand_tabs(&self.source[end..token.start], &mut text);
+            }
+            offsets.push((text.len(), token.start));
+            text.extend([&edit.before, edit.instead.as_deref().unwrap_or(token.text), &edit.after]);
+            end = token.end();
+        }
+        let may_be_bound = |index: usize| {
+            self.tokens.get(index + 1).is_none_or(|next| next.text != "(")
+                || index > 0 && self.tokens[index - 1].text == "def"
+        };
+        let names =
+            self.tokens.iter().enumerate().filter(|&(index, token)| token.kind == Kind::Name && may_be_bound(index));
+        Program { text, offsets, rebound: names.map(|(_, token)| token.text.to_owned()).collect() }
+    }
+}
+
+fn width(indent: &str) -> usize {
+    indent.chars().fold(0, |width, c| if c == '\t' { (width / TAB_STOP + 1) * TAB_STOP } else { width + 1 })
+}
+
+/// Only in the indentation does the width of a tab matter, and there a gap starts its line.
+fn expand_tabs(gap: &str, out: &mut String) {
+    let rest = gap.trim_start_matches([' ', '\t']);
+    out.extend(std::iter::repeat_n(' ', width(&gap[..gap.len() - rest.len()])));
+    out.extend(rest.chars().map(|c| if c == '\t' { ' ' } else { c }));
+}
+
+/// A raw literal as an ordinary one. The crate drops the backslash before a quote, and Go keeps it.
+fn cook(literal: &str) -> Option<String> {
+    let (prefix, quote) = string_opening(literal).filter(|(prefix, _)| prefix.contains('r'))?;
+    let content = literal[prefix.len() + quote.len()..].strip_suffix(quote)?;
+    let escaped = content.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    Some(format!("{}\"{escaped}\"", prefix.replace('r', "")))
+}
