@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 ROOT = Path(__file__).resolve().parent.parent
-BIN = Path(os.environ.get("KRM_BIN", ROOT / "target/release")).resolve()
+BIN = Path(os.environ.get("KRM_BIN", ROOT / "dist/bin")).resolve()
 
 
 def given(variable):

@@ -13,7 +13,7 @@ SUITES = {"functions": functions.report}
 def main() -> None:
     parser = argparse.ArgumentParser(description="Prints CPU time and peak memory, ours beside the peers'.")
     parser.add_argument("peers", type=Path, help="folder of the peers' binaries, each named as ours")
-    parser.add_argument("--bin", type=Path, default=Path("target/release"), help="folder of our binaries")
+    parser.add_argument("--bin", type=Path, default=Path("dist/bin"), help="folder of our binaries")
     parser.add_argument("--real", type=Path, help="a real ResourceList without a config, as `kpt fn source` prints")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10, 1_000, 10_000], help="resources in a list")
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))

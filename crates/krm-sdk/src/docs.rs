@@ -53,9 +53,20 @@ pub struct Metadata {
     pub hidden: bool,
     /// The image tags whose rules it can follow. A line such as `v0.2` covers its patch releases.
     pub stands_in_for: Vec<String>,
+    /// The newest known patch release of each of those lines, for hosts that need every tag spelled out.
+    pub newest_releases: Vec<String>,
+    /// The tags and lines whose rules are not today's.
+    pub older_rules: Vec<String>,
 }
 
 impl Metadata {
+    /// Every tag that it is known to stand in for: the lines and their patch releases.
+    pub fn known_tags(&self) -> Vec<Tag> {
+        let lines = self.newest_releases.iter().filter_map(|newest| newest.rsplit_once('.'));
+        let releases = lines.flat_map(|(line, newest)| (0..=newest.parse().unwrap_or(0_u16)).map(move |patch| format!("{line}.{patch}")));
+        self.stands_in_for.iter().cloned().chain(releases).map(Tag::new).collect()
+    }
+
     /// Whether the function can follow the rules of a tag.
     pub fn stands_in_for(&self, tag: &Tag) -> bool {
         self.stands_in_for.iter().any(|listed| tag.is_in(listed))

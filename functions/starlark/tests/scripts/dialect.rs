@@ -69,7 +69,7 @@ fn methods_behave_as_in_go() {
         [sorted(["bb", "a"], len, True), sorted(iterable=[2, 1])] => [["bb", "a"], [1, 2]]
         [hasattr("", "elem_ords"), "elem_ords" in dir(""), getattr([1, 2], "pop")(-2), getattr(1, "pop", 0)] => [True, True, 1, 0]
         [f(" a") for f in ["{}!".format]] => [" a!"]
-        None.strip() !! has no attribute `strip`
+        None.strip() !! `.strip` not supported on type `NoneType`
         "#,
     );
 }
