@@ -36,6 +36,12 @@ impl FieldSpec {
         Self { group: String::new(), version: String::new(), kind: String::new(), path: path.into(), create: false }
     }
 
+    /// The same field, created where it is missing.
+    #[must_use]
+    pub fn creating(self) -> Self {
+        Self { create: true, ..self }
+    }
+
     /// The specs of a config that may give them under `name` or under the older `fieldSpecs`.
     pub fn from_either<'a>(name: &str, current: &'a [Self], older: &'a [Self]) -> Result<&'a [Self]> {
         match (current, older) {

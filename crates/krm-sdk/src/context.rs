@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::Write;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use krm_yaml::NodeRef;
@@ -22,6 +23,7 @@ pub struct Context {
     tag: Option<Tag>,
     log: Option<Arc<LogSink>>,
     deadline: Option<Instant>,
+    cancelled: Option<Arc<AtomicBool>>,
     environment: Arc<[(String, String)]>,
 }
 
@@ -55,6 +57,12 @@ impl Context {
         Self { deadline: Some(deadline), ..self }
     }
 
+    /// Gives it a flag that the host sets when it no longer wants the answer.
+    #[must_use]
+    pub fn with_cancellation(self, cancelled: Arc<AtomicBool>) -> Self {
+        Self { cancelled: Some(cancelled), ..self }
+    }
+
     /// Sets the environment variables that the function may see. By default there are none.
     #[must_use]
     pub fn with_environment(self, variables: impl IntoIterator<Item = (String, String)>) -> Self {
@@ -74,6 +82,21 @@ impl Context {
                 && config.root().get("data").is_none_or(|data| data.is_null() || data.is_mapping() && data.is_empty());
             !has_no_arguments && !NodeRef::is_empty(config.root())
         })
+    }
+
+    /// The entries of the config's `data`, whatever its kind, for a function whose keys are not known in advance.
+    pub fn config_data(&self) -> Result<Vec<(&str, NodeRef<'_>)>> {
+        let data = self.config().and_then(|config| Some((config, config.at("data").filter(|data| !data.is_null())?)));
+        match data {
+            Some((config, data)) if !data.is_mapping() => {
+                Err(Error::new(format!("`data` must be a map, but is {}", data.kind())).at(config, "data"))
+            }
+            _ => Ok(data
+                .into_iter()
+                .flat_map(|(_, data)| data.pairs())
+                .filter_map(|(key, value)| Some((key.text()?, value)))
+                .collect()),
+        }
     }
 
     /// The image tag that the function stands in for. Without one, today's rules apply.
@@ -100,10 +123,11 @@ impl Context {
         self.deadline
     }
 
-    /// Fails once the deadline has passed. Call it in a loop that may run long.
+    /// Fails once the deadline has passed, or the call is cancelled. Call it in a loop that may run long.
     pub fn check_deadline(&self) -> Result<()> {
         match self.deadline {
             Some(deadline) if Instant::now() >= deadline => Err(Error::new("the function ran past its deadline")),
+            _ if self.cancelled.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) => Err(Error::new("the call was cancelled")),
             _ => Ok(()),
         }
     }

@@ -63,7 +63,9 @@ impl Metadata {
     /// Every tag that it is known to stand in for: the lines and their patch releases.
     pub fn known_tags(&self) -> Vec<Tag> {
         let lines = self.newest_releases.iter().filter_map(|newest| newest.rsplit_once('.'));
-        let releases = lines.flat_map(|(line, newest)| (0..=newest.parse().unwrap_or(0_u16)).map(move |patch| format!("{line}.{patch}")));
+        let releases = lines.flat_map(|(line, newest)| {
+            (0..=newest.parse().unwrap_or(0_u16)).map(move |patch| format!("{line}.{patch}"))
+        });
         self.stands_in_for.iter().cloned().chain(releases).map(Tag::new).collect()
     }
 

@@ -26,6 +26,13 @@ impl Error {
         Self::new(error.message()).at(object, error.path())
     }
 
+    /// An error from parsing, which keeps its [position](Finding::position) apart from its message.
+    pub fn in_text(error: &krm_yaml::Error) -> Self {
+        let mut own = Self::new(error.message());
+        own.0.place = error.position().cloned();
+        own
+    }
+
     /// Names the resource that it is about, and its file.
     #[must_use]
     pub fn about(mut self, object: &KubeObject) -> Self {
@@ -42,15 +49,20 @@ impl Error {
 
     /// Puts what was being done in front of the message.
     #[must_use]
-    pub fn context(mut self, doing: impl fmt::Display) -> Self {
-        self.0.message = format!("{doing}: {}", self.0.message);
-        self
+    pub fn context(self, doing: impl fmt::Display) -> Self {
+        self.reword(|message| format!("{doing}: {message}"))
     }
 
     /// Puts a remark in parentheses after the message.
     #[must_use]
-    pub fn note(mut self, remark: impl fmt::Display) -> Self {
-        self.0.message = format!("{} ({remark})", self.0.message);
+    pub fn note(self, remark: impl fmt::Display) -> Self {
+        self.reword(|message| format!("{message} ({remark})"))
+    }
+
+    /// Changes the message, and keeps what it is about.
+    #[must_use]
+    pub fn reword(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        self.0.message = reword(&self.0.message);
         self
     }
 

@@ -73,7 +73,7 @@ pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
     }
 
     let outcome = if execute(function, &context, &mut list) { "passes" } else { "fails" };
-    files::forget_placement(&mut list);
+    files::forget_placement(&mut list, |file| inputs.iter().any(|(name, _)| name == file));
     // The config is an input, and would only lengthen the snapshot.
     list.function_config = None;
     Ok(format!("# {outcome}\n{}{}", log.lock().unwrap_or_else(PoisonError::into_inner), list.to_yaml()?))

@@ -109,13 +109,16 @@ pub struct Finding {
     /// The nearest value that came from a file. Its position is found only when asked for.
     #[serde(skip)]
     subject: Option<Node>,
+    /// For text that did not parse, and so has no value.
+    #[serde(skip)]
+    pub(crate) place: Option<Position>,
 }
 
 impl Finding {
     /// A result about nothing in particular.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { message, severity, resource_ref: None, field: None, file: None, tags: BTreeMap::new(), subject: None }
+        Self { message, severity, resource_ref: None, field: None, file: None, tags: BTreeMap::new(), subject: None, place: None }
     }
 
     /// Names the resource and its file. Prefer [`at`](Self::at) when there is a field.
@@ -140,6 +143,12 @@ impl Finding {
             }
             path.pop();
         }
+        self
+    }
+
+    /// Words the field's path in your own way. Prefer [`at`](Self::at), which also finds its position.
+    pub fn field(&mut self, path: impl Into<String>) -> &mut Self {
+        self.field.get_or_insert_default().path = path.into();
         self
     }
 
@@ -169,7 +178,7 @@ impl Finding {
 
     /// Where its field is, or the nearest above it, if the resource was read from a file.
     pub fn position(&self) -> Option<Position> {
-        self.subject.as_ref()?.view().position()
+        self.place.clone().or_else(|| self.subject.as_ref()?.view().position())
     }
 
     /// Reads a result as leniently as kpt does, older shapes included.

@@ -81,6 +81,11 @@ impl Entry {
         self.value
     }
 
+    /// Whether code has changed its comments.
+    pub fn has_new_comments(&self) -> bool {
+        self.comments.is_some()
+    }
+
     /// Sets or removes the comment on its line. A missing `#` is added, and line breaks become spaces.
     /// A JSON document has no comments, so there it is not written.
     pub fn set_line_comment(&mut self, comment: Option<&str>) {

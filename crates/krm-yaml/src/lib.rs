@@ -26,7 +26,7 @@
 //! and keeps the text of all that is equal.
 //!
 //! An edit changes one place only. Writing through an alias replaces it with a copy, and the aliases of an edited
-//! anchor keep the old value. [`limits`] states what is refused.
+//! anchor keep the old value, unless the edit is [shared](Entry::edit_shared). [`limits`] states what is refused.
 
 mod collection;
 mod compare;
@@ -46,6 +46,7 @@ mod quoting;
 mod scalar;
 mod sequence;
 mod serde;
+mod shared;
 mod source;
 mod stream;
 mod text;

@@ -39,6 +39,37 @@ impl Node {
     }
 }
 
+impl Entry {
+    /// As [`Node::update`], and takes over the comments that `new` adds or changes. One that it lacks stays, since many
+    /// programs drop comments.
+    pub fn update(&mut self, new: EntryRef<'_>) {
+        let old_text = self.value.view().origin().map(|(source, _)| source.clone());
+        self.value.update(new.value());
+        self.adopt_comments(new, old_text.as_ref().map_or("", |source| &source.text));
+    }
+
+    /// Printers move the comments between entries, so one that was anywhere in `old_text` is not new.
+    fn adopt_comments(&mut self, new: EntryRef<'_>, old_text: &str) {
+        if let Some(comment) = new.line_comment() {
+            self.set_line_comment(Some(comment));
+        }
+        let own_head = self.view().head_comment().unwrap_or_default();
+        if new.head_lines().any(|line| !own_head.contains(line) && !old_text.contains(line)) {
+            self.set_head_comment(new.head_comment().as_deref());
+        }
+        if self.value.view().is_alias() || !new.value().may_have_comment("#") {
+            return;
+        }
+        for (index, child) in new.value().entries().enumerate() {
+            let own = match child.key().and_then(NodeRef::text) {
+                Some(key) => self.value.as_mapping_mut().and_then(|map| map.position(key).map(|at| &mut map.entries_mut()[at])),
+                None => self.value.as_sequence_mut().and_then(|list| list.entries_mut().get_mut(index)),
+            };
+            own.into_iter().for_each(|own| own.adopt_comments(child, old_text));
+        }
+    }
+}
+
 fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>) {
     if before.pairs().chain(after.pairs()).any(|(key, _)| key.text().is_none()) {
         // Keys that are collections cannot be addressed one by one.

@@ -269,6 +269,20 @@ impl<'a> NodeRef<'a> {
         !matches!(self.settled().0, View::Parsed(..))
     }
 
+    /// Whether a comment on or inside it could hold this text. It is quick, and `false` is certain, so a search for
+    /// comments can pass over most of a tree.
+    pub fn may_have_comment(self, text: &str) -> bool {
+        match self.0 {
+            View::Parsed(source, id) => {
+                let (start, end) = (source.slot(id).start(), source.slot(id).end());
+                // The comment on the last line lies past the end of the value.
+                let end = end + crate::text::rest_of_line(&source.text, end).len();
+                source.text[start..end].contains(text)
+            }
+            _ => true,
+        }
+    }
+
     /// Its anchor's name.
     pub fn anchor(self) -> Option<&'a str> {
         self.origin().and_then(|(source, id)| source.anchor(id))

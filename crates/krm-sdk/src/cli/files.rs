@@ -60,10 +60,15 @@ pub(super) fn read_list(paths: &[PathBuf]) -> Result<ResourceList> {
 
 /// Reads files of resources, each under the name that results should give it. A lone `ResourceList` is taken as it is.
 pub(crate) fn read_named<'a>(files: impl ExactSizeIterator<Item = (&'a Path, String)>) -> Result<ResourceList> {
+    parse_named(files.map(|(path, name)| Ok((name, read_bytes(path)?))))
+}
+
+fn parse_named(files: impl ExactSizeIterator<Item = Result<(String, Vec<u8>)>>) -> Result<ResourceList> {
     let is_lone = files.len() == 1;
     let mut items = Vec::new();
-    for (path, name) in files {
-        let stream = Stream::parse(Input::named(&name, read_bytes(path)?))?;
+    for file in files {
+        let (name, text) = file?;
+        let stream = Stream::parse(Input::named(&name, text))?;
         match stream.documents().iter().filter(|document| !document.root().is_null()).collect::<Vec<_>>()[..] {
             [only] if is_lone && is_list(only) => return ResourceList::from_document(only.clone()),
             ref all if all.iter().copied().any(is_list) => {
@@ -84,6 +89,15 @@ pub(crate) fn read_named<'a>(files: impl ExactSizeIterator<Item = (&'a Path, Str
     Ok(ResourceList::new(items))
 }
 
+impl ResourceList {
+    /// Reads a `ResourceList`, or else any number of resources, as a function's `-` does.
+    pub fn parse_any(name: &str, text: Vec<u8>) -> Result<Self> {
+        let mut list = parse_named([Ok((name.to_owned(), text))].into_iter())?;
+        forget_placement(&mut list, |file| file == name);
+        Ok(list)
+    }
+}
+
 /// `kubectl get` prints its resources in a `List`.
 fn unwrap_list(entry: Entry) -> Vec<Entry> {
     let root = entry.value().view();
@@ -99,11 +113,8 @@ fn is_list(document: &Document) -> bool {
     document.root().get("kind").and_then(NodeRef::as_str) == Some("ResourceList")
 }
 
-/// Results name the files, but the items leave without annotations that they did not come with.
-pub(crate) fn forget_placement(list: &mut ResourceList) {
-    let forget = |item: KubeObject| match item.root().source_name() {
-        Some(name) if item.file() == Some(name) => item.without_placement(),
-        _ => item,
-    };
+/// Results name the files, but their items leave without annotations that they did not come with.
+pub(crate) fn forget_placement(list: &mut ResourceList, is_input: impl Fn(&str) -> bool) {
+    let forget = |item: KubeObject| if item.file().is_some_and(&is_input) { item.without_placement() } else { item };
     list.items = std::mem::take(&mut list.items).into_iter().map(forget).collect();
 }

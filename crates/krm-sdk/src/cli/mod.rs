@@ -117,7 +117,7 @@ impl Cli {
         let succeeded = execute(function, &context, &mut list);
         list.results.errors().for_each(|error| context.log(error));
         if !paths.is_empty() {
-            files::forget_placement(&mut list);
+            files::forget_placement(&mut list, |file| paths.iter().any(|path| path == file));
         }
         let written = list.write(io::stdout().lock());
         // The process is about to end, and freeing a large tree takes time.

@@ -50,6 +50,20 @@ impl KubeObject {
         self.edit_tree(|root| root.make_at(path).map(|node| node.set_string(value)))
     }
 
+    /// Sets keys of the map at a path as [`set_string`](Self::set_string) does. New keys go last, in the given order.
+    pub fn set_strings<'a>(
+        &mut self,
+        path: impl Into<Path>,
+        pairs: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<()> {
+        let path = path.into();
+        self.edit_tree(|root| {
+            let map = root.make_at(&path)?.make_mapping().map_err(|error| error.under(path))?;
+            pairs.into_iter().for_each(|(key, value)| map.get_or_insert(key).set_string(value));
+            Ok(())
+        })
+    }
+
     /// Removes the field or element at a path, with its comments.
     pub fn remove(&mut self, path: impl Into<Path>) -> Option<Node> {
         self.root_mut().remove_at(path).map(Entry::into_value)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use krm_yaml::{Mapping, Node, NodeRef, Path, Sequence};
 
 use crate::annotations::{self, INDEX, LEGACY_INDEX, LEGACY_PATH, PACKAGE_PATH, PATH};
-use crate::{KubeObject, Result};
+use crate::{Error, KubeObject, Result};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Placement {
@@ -57,6 +57,18 @@ impl KubeObject {
         (placement.file, placement.index) = (Some(file.to_owned()), Some(index));
     }
 
+    /// Gives a [new copy](Self::copy_as_new) the file, the index and the package of the object that it replaces.
+    pub fn take_place_of(&mut self, old: &Self) {
+        let (file, package) = (old.file().map(str::to_owned), old.package().map(str::to_owned));
+        self.placement = Some(Arc::new(Placement { file, index: old.index(), package }));
+    }
+
+    /// Gives it a file, and leaves its index as it is. This is for hosts.
+    pub fn set_path(&mut self, file: &str) {
+        self.overwrite_annotations([PATH, LEGACY_PATH], file);
+        self.placement_mut().file = Some(file.to_owned());
+    }
+
     /// Says which package owns it. This is for hosts.
     pub fn set_package(&mut self, directory: &str) {
         self.overwrite_annotations([PACKAGE_PATH], directory);
@@ -89,16 +101,25 @@ impl KubeObject {
     /// The reverse of [`with_host_annotations`](Self::with_host_annotations): its file, index and package become what the
     /// annotations say, and the host annotations go. `before` is the object as it was before they were added. If it is
     /// given, they leave no trace, and those that it had of its own stay.
-    pub fn absorb_host_annotations(&mut self, before: Option<&Self>) {
+    pub fn absorb_host_annotations(&mut self, before: Option<&Self>) -> Result<()> {
         // A function may have changed either spelling.
         let changed = |spellings: [&str; 2]| {
             let values = spellings.map(|key| self.annotation(key));
             let old = before.and_then(|before| before.annotation_or_placement(spellings[0]));
-            values.into_iter().flatten().find(|value| Some(*value) != old.as_deref()).or(values[0]).or(values[1])
+            match values.map(|value| value.filter(|value| Some(*value) != old.as_deref())) {
+                [Some(a), Some(b)] if a != b => {
+                    let message = format!("`{}` says `{a}`, but `{}` says `{b}`", spellings[0], spellings[1]);
+                    Err(Error::new(message).at(self, ["metadata", "annotations"]))
+                }
+                [a, b] => Ok(a.or(b).or(values[0]).or(values[1]).filter(|value| !value.is_empty())),
+            }
         };
+        let index = changed([INDEX, LEGACY_INDEX])?.map(|index| {
+            index.parse().map_err(|_| Error::new(format!("its index `{index}` is not a number from 0")).about(self))
+        });
         let placement = Placement {
-            file: changed([PATH, LEGACY_PATH]).map(str::to_owned),
-            index: changed([INDEX, LEGACY_INDEX]).and_then(|index| index.parse().ok()),
+            file: changed([PATH, LEGACY_PATH])?.map(str::to_owned),
+            index: index.transpose()?,
             package: self.annotation(PACKAGE_PATH).map(str::to_owned),
         };
         self.placement = Some(Arc::new(placement));
@@ -115,6 +136,7 @@ impl KubeObject {
                 }
             }
         }
+        Ok(())
     }
 
     /// Whether it has a file, an index or a package beside its tree.

@@ -113,7 +113,7 @@ fn host_annotations_leave_no_trace() {
         before.set_file("a.yaml", 1);
         let mut after = before.with_host_annotations().unwrap();
         after.set_annotation("config.kubernetes.io/path", "b.yaml").unwrap();
-        after.absorb_host_annotations(Some(&before));
+        after.absorb_host_annotations(Some(&before)).unwrap();
         assert_eq!((after.to_yaml().unwrap(), after.file(), after.index()), (text, Some("b.yaml"), Some(1)));
     }
 }

@@ -26,11 +26,13 @@ pub(super) struct Anchors<'a> {
     part_origin: Option<Layout<'a>>,
     /// A copy is being written, such as an expanded alias. It takes no anchors.
     pub(super) is_copying: bool,
+    /// An alias stays even if its anchor has been edited.
+    pub(super) aliases_follow: bool,
 }
 
 impl<'a> Anchors<'a> {
-    pub(super) fn in_document(directives: Option<&'a Source>) -> Self {
-        Self { directives, ..Self::default() }
+    pub(super) fn in_document(directives: Option<&'a Source>, aliases_follow: bool) -> Self {
+        Self { directives, aliases_follow, ..Self::default() }
     }
 
     pub(super) fn enter_part(&mut self, origin: Option<Layout<'a>>) {
@@ -50,7 +52,7 @@ impl<'a> Anchors<'a> {
             Arc::ptr_eq(origin.source, source) && origin.slots().contains(&alias) && !origin.slots().contains(&target)
         });
         (written.part == self.part || self.part == 0 || crossed_before)
-            && written.node == NodeRef::parsed(source, target)
+            && (self.aliases_follow || written.node == NodeRef::parsed(source, target))
     }
 
     /// The latest anchor with the name of this one, if it is this one.

@@ -29,6 +29,10 @@ impl<'a, 's> Emitter<'a, 's> {
         Self { out: Writer::new(newline, has_bom, sink), anchors: Anchors::default(), depth: 0, is_json: false }
     }
 
+    pub(crate) fn let_aliases_follow(&mut self) {
+        self.anchors.aliases_follow = true;
+    }
+
     /// The text that the sink, if there is one, has not been given yet.
     pub(crate) fn finish(self) -> String {
         self.out.finish()
@@ -60,7 +64,8 @@ impl<'a, 's> Emitter<'a, 's> {
     pub(crate) fn document(&mut self, document: &'a Document, with_opening: bool) -> Result<()> {
         let (root, frame) = (document.root.view(), document.frame.as_ref());
         self.is_json = flow::looks_like_json(root.value()) == Some(true);
-        self.anchors = Anchors::in_document(frame.filter(|frame| frame.has_directives()).map(|frame| &*frame.source));
+        let directives = frame.filter(|frame| frame.has_directives()).map(|frame| &*frame.source);
+        self.anchors = Anchors::in_document(directives, self.anchors.aliases_follow);
         if let Some(frame) = frame.filter(|_| with_opening) {
             self.out.copy(&frame.source, frame.opening.clone(), 0);
         }

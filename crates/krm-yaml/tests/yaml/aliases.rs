@@ -51,3 +51,12 @@ fn no_new_alias_leads_from_one_item_to_another() {
     });
     assert_eq!(text, "- {a: &x 1, b: *x}\n- {old: *x, new: 1}\n");
 }
+
+#[test]
+fn aliases_follow_a_shared_edit_and_no_earlier_one() {
+    let mut document = krm_yaml::Document::parse("a: &a 1 # one\nb: &b {c: 1}\nd: *a\ne: *b\n").unwrap();
+    document.root_mut().set_at("b.c", 2).unwrap();
+    document.entry_mut().edit_shared(|root| root.value_mut().set_at("a", 3)).unwrap().unwrap();
+    assert_eq!(document.root().at("d").unwrap().as_i64(), Some(3));
+    assert_eq!(document.to_yaml().unwrap(), "a: &a 3 # one\nb: &b {c: 2}\nd: *a\ne: {c: 1}\n");
+}

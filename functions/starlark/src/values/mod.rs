@@ -55,7 +55,7 @@ pub(crate) fn items_of<'v>(
         let mut object = sent[origin].clone();
         *object.root_mut() = root;
         if received[origin].is_placed() {
-            object.absorb_host_annotations(Some(&received[origin]));
+            object.absorb_host_annotations(Some(&received[origin]))?;
         }
         Ok(object)
     };

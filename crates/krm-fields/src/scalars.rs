@@ -1,0 +1,134 @@
+//! Visiting every value of a resource as it is written, with its comments.
+
+use std::fmt::{self, Write};
+
+use krm_sdk::annotations::{self, UPSTREAM_IDENTIFIER};
+use krm_sdk::yaml::{Entry, Kind, Node, NodeRef, Path, Step, Style};
+use krm_sdk::{KubeObject, Result};
+
+/// The way to a value. Its text joins keys with dots and escapes nothing: `spec.rules[0].host`.
+#[derive(Clone, Copy, Debug)]
+pub struct Trail<'a>(&'a Path);
+
+impl<'a> Trail<'a> {
+    /// The way as a trail.
+    pub fn of(path: &'a Path) -> Self {
+        Self(path)
+    }
+
+    /// The way as a path.
+    pub fn path(self) -> &'a Path {
+        self.0
+    }
+
+    /// Whether it leads to an annotation that kpt or kustomize keeps for itself.
+    pub fn is_hosts(self) -> bool {
+        matches!(self.0.steps(), [Step::Key(metadata), Step::Key(map), Step::Key(key)]
+            if metadata == "metadata" && map == "annotations" && (annotations::is_host(key) || key == UPSTREAM_IDENTIFIER))
+    }
+
+    fn is_label_or_annotation(self) -> bool {
+        matches!(self.0.steps(), [.., Step::Key(metadata), Step::Key(map), Step::Key(_)]
+            if metadata == "metadata" && (map == "labels" || map == "annotations"))
+    }
+}
+
+impl fmt::Display for Trail<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.steps().iter().enumerate().try_for_each(|(position, step)| match step {
+            Step::Index(index) => write!(f, "[{index}]"),
+            Step::Key(key) if position == 0 => f.write_str(key),
+            Step::Key(key) => f.write_char('.').and_then(|()| f.write_str(key)),
+        })
+    }
+}
+
+/// Calls `visit` on each scalar, and on each list that is the value of a key, before its elements. In a map the lists come
+/// first. Aliases are not visited, and follow the edits of their anchors. Collections that `enters` refuses are passed over.
+///
+/// A comment ends its line, so the brackets around a value whose comment `visit` changes become blocks.
+pub fn visit(
+    item: &mut KubeObject,
+    enters: impl Fn(NodeRef<'_>) -> bool,
+    mut visit: impl FnMut(Trail<'_>, &mut Entry) -> Result<()>,
+) -> Result<()> {
+    let mut visitor = Visitor { enters: &enters, visit: &mut visit, trail: Path::new() };
+    if !enters(item.root()) {
+        return Ok(());
+    }
+    item.entry_mut().edit_shared(|root| visitor.collection(root.value_mut()).map(drop))?
+}
+
+struct Visitor<'a> {
+    enters: &'a dyn Fn(NodeRef<'_>) -> bool,
+    visit: &'a mut dyn FnMut(Trail<'_>, &mut Entry) -> Result<()>,
+    trail: Path,
+}
+
+impl Visitor<'_> {
+    /// Returns whether a comment in it changed.
+    fn collection(&mut self, node: &mut Node) -> Result<bool> {
+        let (before, mut is_commented) = (node.clone(), false);
+        let is_mapping = before.view().is_mapping();
+        let entries = match is_mapping {
+            true => node.as_mapping_mut().map(|mapping| mapping.entries_mut()),
+            false => node.as_sequence_mut().map(|sequence| &mut sequence.entries_mut()[..]),
+        };
+        let entries = entries.unwrap_or_default();
+        for is_first_pass in [true, false] {
+            for (index, entry) in entries.iter_mut().enumerate() {
+                let value = entry.value().view();
+                let is_visited = if is_first_pass { is_mapping && value.is_sequence() } else { value.text().is_some() };
+                if value.is_alias() || !is_visited && (is_first_pass || !(self.enters)(value)) {
+                    continue;
+                }
+                let key = entry.key().filter(|_| is_mapping).map(|key| key.text().unwrap_or_default());
+                self.trail.push(key.map_or(Step::Index(index), Step::from));
+                is_commented |= if is_visited { self.entry(entry)? } else { self.collection(entry.value_mut())? };
+                self.trail.pop();
+            }
+        }
+        if is_commented {
+            make_block(node);
+        } else if !node.view().is_edited() {
+            // Closing it again frees its entries.
+            *node = before;
+        }
+        Ok(is_commented)
+    }
+
+    fn entry(&mut self, entry: &mut Entry) -> Result<bool> {
+        let before = entry.clone();
+        (self.visit)(Trail(&self.trail), entry)?;
+        let is_commented = entry.has_new_comments() && entry.view().line_comment() != before.view().line_comment();
+        if is_commented && !entry.value().view().is_empty() {
+            make_block(entry.value_mut());
+        }
+        Ok(is_commented)
+    }
+}
+
+fn make_block(collection: &mut Node) {
+    collection.as_mapping_mut().into_iter().for_each(|mapping| mapping.set_flow(false));
+    collection.as_sequence_mut().into_iter().for_each(|sequence| sequence.set_flow(false));
+}
+
+/// Gives a scalar new text in its old style. A plain one takes the type that the text reads as, unless it is a label or an
+/// annotation, and a quoted one stays a string.
+pub fn retype(scalar: &mut Node, trail: Trail<'_>, text: &str) {
+    let old = scalar.view();
+    let is_quoted = match (old.style(), old.text()) {
+        (Some(style), _) => style != Style::Plain,
+        // An earlier step made it, and it will get quotes if it needs them.
+        (None, old_text) => {
+            old.kind() == Kind::String && old_text.is_some_and(|old| Kind::of_plain(old) != Kind::String)
+        }
+    };
+    if text.is_empty() {
+        scalar.set(Node::styled("", Style::DoubleQuoted));
+    } else if is_quoted || trail.is_label_or_annotation() {
+        scalar.set_string(text);
+    } else {
+        scalar.set(Node::plain(text));
+    }
+}

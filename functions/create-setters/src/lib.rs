@@ -1,0 +1,124 @@
+//! Marks fields with setter comments, by their values.
+//!
+//! ```
+//! let input = "
+//! kind: ResourceList
+//! items:
+//! - image: nginx:1.27
+//! functionConfig: {data: {tag: 1.27}}
+//! ";
+//! let output = krm_sdk::run(&create_setters::function(), &krm_sdk::Context::new(), input);
+//! assert!(output.text.contains("image: nginx:1.27 # kpt-set: nginx:${tag}"));
+//! ```
+
+use std::cmp::Reverse;
+
+use krm_fields::redact::{REDACTED, is_sensitive, shown};
+use krm_fields::scalars;
+use krm_gocompat::quote;
+use krm_sdk::yaml::{Node, NodeRef};
+use krm_sdk::{Context, Docs, Error, Processor, ResourceList, Result};
+use krm_setters::{MARK, Pattern, text_of};
+
+/// The README and metadata.yaml.
+pub const DOCS: Docs = krm_sdk::docs!();
+
+/// The function.
+pub fn function() -> impl Processor + Send + Sync {
+    |context: &Context, list: &mut ResourceList| {
+        create(context, list).map_err(|error| error.context("failed to create setters"))
+    }
+}
+
+fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let setters = Setters::of(context)?;
+    let reported = list.results.len();
+    for item in &mut list.items {
+        let before = item.clone();
+        scalars::visit(
+            item,
+            |_| true,
+            |trail, entry| {
+                let value = entry.value().view();
+                let Some((pattern, text)) = setters.pattern_for(value).filter(|_| !trail.is_hosts()) else {
+                    return Ok(());
+                };
+                entry.set_line_comment(Some(&format!("{MARK}{pattern}")));
+
+                let path = trail.to_string();
+                let text = shown(&text, is_sensitive(&before, Pattern::new(&pattern).names().chain([path.as_str()])));
+                // The rest of the pattern is part of the value.
+                let is_hidden = text == REDACTED && Pattern::new(&pattern).sole_name().is_none();
+                let comment = quote(&format!("kpt-set: {}", if is_hidden { REDACTED } else { &pattern }));
+                let message = format!("Added line comment {comment} for field with value {}", quote(&text));
+                list.results.info(message).about(&before).field(path);
+                Ok(())
+            },
+        )?;
+    }
+    if list.results.len() == reported { Err(Error::new("no matches for the input list of setters")) } else { Ok(()) }
+}
+
+/// Each name with its present value, in the order in which they are tried.
+#[derive(Default)]
+struct Setters<'a> {
+    scalars: Vec<(&'a str, &'a str)>,
+    lists: Vec<(&'a str, Vec<String>)>,
+}
+
+impl<'a> Setters<'a> {
+    fn of(context: &'a Context) -> Result<Self> {
+        let (data, mut setters) = (context.config_data()?, Self::default());
+        if data.is_empty() {
+            return Err(Error::new("config map cannot be empty"));
+        }
+        for (name, value) in data {
+            let fail = |reason: &str| Error::new(format!("parsing error: the value of the setter `{name}` {reason}"));
+            let parsed = match text_of(value) {
+                Some(text) if text.trim().is_empty() => return Err(fail("is empty")),
+                Some(text) => {
+                    Node::parse(text).map_err(|error| fail(&format!("is not valid YAML: {}", error.message())))?
+                }
+                None => value.to_node(),
+            };
+            if parsed.view().is_sequence() {
+                setters.lists.push((name, sorted_elements(parsed.view())));
+            } else if let Some(text) = value.text().filter(|_| !parsed.view().is_mapping()) {
+                setters.scalars.push((name, text));
+            }
+        }
+        setters.scalars.sort_by_key(|&(name, value)| (Reverse(value.len()), name));
+        setters.lists.sort();
+        Ok(setters)
+    }
+
+    /// The pattern that marks a value, and the value as a result shows it.
+    fn pattern_for(&self, value: NodeRef<'_>) -> Option<(String, String)> {
+        let Some(text) = value.text() else {
+            let elements = (!self.lists.is_empty()).then(|| sorted_elements(value))?;
+            let (name, _) = self.lists.iter().find(|(_, own)| *own == elements)?;
+            return Some((format!("${{{name}}}"), format!("[{}]", elements.join(" "))));
+        };
+        if text.contains('\n') || !self.scalars.iter().any(|(_, own)| text.contains(own)) {
+            return None;
+        }
+        let (mut pattern, mut rest) = (String::new(), text);
+        while let Some(first) = rest.chars().next() {
+            let found = self.scalars.iter().find(|(_, own)| rest.starts_with(own));
+            match found {
+                Some((name, _)) => pattern.extend(["${", name, "}"]),
+                None => pattern.push(first),
+            }
+            rest = &rest[found.map_or(first.len_utf8(), |(_, own)| own.len())..];
+        }
+        Some((pattern, text.to_owned()))
+    }
+}
+
+fn sorted_elements(list: NodeRef<'_>) -> Vec<String> {
+    let as_data = |element| krm_sdk::json::compact(element).unwrap_or_else(|_| format!("{element:?}"));
+    let mut texts: Vec<_> =
+        list.items().map(|element| element.text().map_or_else(|| as_data(element), str::to_owned)).collect();
+    texts.sort();
+    texts
+}

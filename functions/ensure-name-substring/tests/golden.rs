@@ -1,0 +1,6 @@
+//! The cases in testdata.
+
+#[test]
+fn golden() {
+    krm_sdk::assert_golden!(ensure_name_substring::function(), "../../testdata/ensure-name-substring");
+}

@@ -1,0 +1,6 @@
+//! The cases in testdata.
+
+#[test]
+fn golden() {
+    krm_sdk::assert_golden!(remove_local_config_resources::function(), "../../testdata/remove-local-config-resources");
+}

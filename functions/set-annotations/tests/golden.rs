@@ -1,0 +1,6 @@
+//! The cases in testdata.
+
+#[test]
+fn golden() {
+    krm_sdk::assert_golden!(set_annotations::function(), "../../testdata/set-annotations");
+}

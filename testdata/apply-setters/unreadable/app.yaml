@@ -1,0 +1,2 @@
+kind: Kiln
+spec: xy # kpt-set: ${a}-${b}

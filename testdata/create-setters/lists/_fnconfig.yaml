@@ -1,0 +1,1 @@
+data: {zones: "[south, north]", also: [north, south], none: "[]", ports: [{port: 80}], n: north}

@@ -1,0 +1,13 @@
+metadata:
+  name: website-30 # kpt-set: ${old}
+  annotations:
+    config.kubernetes.io/path: app.yaml
+spec:
+  replicas: 3
+  selector: {other: [1], inner: {app: web}}
+  untouched: {a: b}
+  script: |
+    web
+  url: admin:hunter2@db
+  anchor: &a web
+  alias: *a

@@ -1,0 +1,1 @@
+data: {replicas: 3, zones: "[south, north]", db-password: hunter2}

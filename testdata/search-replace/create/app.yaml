@@ -1,0 +1,4 @@
+spec:
+  ports: [{name: a}]
+---
+spec:

@@ -1,0 +1,5 @@
+kind: Kiln
+plain: app
+quoted: "app-1"
+flow: {a: [app]}
+password: app

@@ -1,0 +1,1 @@
+data: {by-path: "**.zones", put-comment: "kpt-set: ${zones}"}

@@ -1,0 +1,2 @@
+spec:
+  zones: [a, b]
