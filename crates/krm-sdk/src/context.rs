@@ -127,7 +127,9 @@ impl Context {
     pub fn check_deadline(&self) -> Result<()> {
         match self.deadline {
             Some(deadline) if Instant::now() >= deadline => Err(Error::new("the function ran past its deadline")),
-            _ if self.cancelled.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) => Err(Error::new("the call was cancelled")),
+            _ if self.cancelled.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) => {
+                Err(Error::new("the call was cancelled"))
+            }
             _ => Ok(()),
         }
     }

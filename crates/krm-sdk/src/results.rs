@@ -118,7 +118,16 @@ impl Finding {
     /// A result about nothing in particular.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { message, severity, resource_ref: None, field: None, file: None, tags: BTreeMap::new(), subject: None, place: None }
+        Self {
+            message,
+            severity,
+            resource_ref: None,
+            field: None,
+            file: None,
+            tags: BTreeMap::new(),
+            subject: None,
+            place: None,
+        }
     }
 
     /// Names the resource and its file. Prefer [`at`](Self::at) when there is a field.

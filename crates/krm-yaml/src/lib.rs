@@ -59,6 +59,7 @@ pub use crate::mapping::Mapping;
 pub use crate::node::Node;
 pub use crate::parse::Input;
 pub use crate::path::{Path, Step};
+pub use crate::quoting::is_ambiguous;
 pub use crate::scalar::{Kind, Style};
 pub use crate::sequence::Sequence;
 pub use crate::serde::{Decoder, UnknownField, nearest_name};

@@ -62,7 +62,9 @@ impl Entry {
         }
         for (index, child) in new.value().entries().enumerate() {
             let own = match child.key().and_then(NodeRef::text) {
-                Some(key) => self.value.as_mapping_mut().and_then(|map| map.position(key).map(|at| &mut map.entries_mut()[at])),
+                Some(key) => {
+                    self.value.as_mapping_mut().and_then(|map| map.position(key).map(|at| &mut map.entries_mut()[at]))
+                }
                 None => self.value.as_sequence_mut().and_then(|list| list.entries_mut().get_mut(index)),
             };
             own.into_iter().for_each(|own| own.adopt_comments(child, old_text));

@@ -36,8 +36,8 @@ pub(crate) fn is_safe_plain_string(text: &str, in_flow: bool) -> bool {
     fits_plain(text, in_flow) && !text.starts_with(['-', '?', ':']) && !text.starts_with("...") && !is_ambiguous(text)
 }
 
-/// Whether any of the three readers takes the text, without quotes, for something other than a string.
-pub(crate) fn is_ambiguous(text: &str) -> bool {
+/// Whether kpt, a Kubernetes client or PyYAML takes the text, without quotes, for something other than a string.
+pub fn is_ambiguous(text: &str) -> bool {
     const WORDS: [&str; 18] =
         ["y", "Y", "n", "N", "yes", "Yes", "YES", "no", "No", "NO", "on", "On", "ON", "off", "Off", "OFF", "=", "<<"];
     let may_be_numeric = text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));

@@ -264,6 +264,11 @@ impl<'a> NodeRef<'a> {
         matches!(self.0, View::Parsed(source, id) if source.slot(id).shape == Shape::Alias)
     }
 
+    /// Whether both are one unedited value of one input, and so have the same text.
+    pub fn is_same_node(self, other: NodeRef<'_>) -> bool {
+        matches!(other.settled().0, View::Parsed(source, id) if self.settled().is_slot(source, id))
+    }
+
     /// Whether code made or changed it. Opening a collection is no change.
     pub fn is_edited(self) -> bool {
         !matches!(self.settled().0, View::Parsed(..))

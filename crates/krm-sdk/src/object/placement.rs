@@ -78,7 +78,13 @@ impl KubeObject {
     /// A copy that a host will take for a new resource: it has no file and no host annotations.
     #[must_use]
     pub fn copy_as_new(&self) -> Self {
-        let mut copy = self.clone().without_placement();
+        self.without_host_annotations().without_placement()
+    }
+
+    /// A copy with only the file, index and package that it has beside its tree.
+    #[must_use]
+    pub fn without_host_annotations(&self) -> Self {
+        let mut copy = self.clone();
         for (key, _) in self.annotations().filter(|(key, _)| annotations::is_host(key)) {
             copy.remove_annotation(key);
         }

@@ -1,0 +1,67 @@
+//! The functions that run in process.
+
+use std::fmt;
+
+use krm_sdk::{Context, Docs, Processor, ResourceList, Result};
+
+type Function = fn(&Context, &mut ResourceList) -> Result<()>;
+
+/// A function of the catalog, as a library.
+#[derive(Clone, Copy)]
+pub struct Builtin {
+    pub(crate) docs: Docs,
+    pub(crate) function: Function,
+}
+
+macro_rules! builtins {
+    ($($library:ident),* $(,)?) => {
+        &[$(Builtin { docs: $library::DOCS, function: |context, list| $library::function().process(context, list) }),*]
+    };
+}
+
+/// The catalog, by name.
+pub static BUILTINS: &[Builtin] = builtins![
+    apply_replacements,
+    apply_setters,
+    create_setters,
+    ensure_name_substring,
+    generate_configmap,
+    list_setters,
+    remove_local_config_resources,
+    search_replace,
+    set_annotations,
+    set_image,
+    set_labels,
+    set_namespace,
+    krm_starlark,
+    upsert_resource,
+];
+
+impl Builtin {
+    /// The one of this name.
+    pub fn named(name: &str) -> Option<Self> {
+        BUILTINS.iter().copied().find(|builtin| builtin.name() == name)
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &'static str {
+        self.docs.name()
+    }
+
+    /// Its README and metadata.
+    pub fn docs(&self) -> Docs {
+        self.docs
+    }
+}
+
+impl Processor for Builtin {
+    fn process(&self, context: &Context, list: &mut ResourceList) -> Result<()> {
+        (self.function)(context, list)
+    }
+}
+
+impl fmt::Debug for Builtin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,135 @@
+//! From resources to the new text of their files.
+
+use std::collections::BTreeMap;
+
+use krm_sdk::yaml::{Document, Stream};
+use krm_sdk::{Error, KubeObject, Result};
+
+use crate::Tree;
+use crate::diff::says_the_same;
+use crate::tree::File;
+
+/// The files that a render would write or delete.
+#[derive(Debug)]
+pub struct Changes<'a> {
+    pub(crate) tree: &'a Tree,
+    pub(crate) files: Vec<Change>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Change {
+    /// From the root.
+    pub(crate) path: String,
+    /// `None` deletes the file.
+    pub(crate) text: Option<String>,
+    /// Whether it has a resource that was not in it, or lacks one that was.
+    pub(crate) gains: bool,
+    pub(crate) loses: bool,
+}
+
+impl Tree {
+    /// The files that differ once the items are in them. A file whose resources are all gone is deleted.
+    pub fn changes(&self, items: &[KubeObject]) -> Result<Changes<'_>> {
+        let mut by_file = self.by_file(items)?;
+        for (path, _) in self.files.iter().filter(|(_, file)| !file.items.is_empty()) {
+            by_file.entry(path.clone()).or_default();
+        }
+        let mut files = Vec::new();
+        for (path, items) in by_file {
+            let (old, name) = (self.files.get(&path), self.shown(&path));
+            let text = if items.is_empty() { None } else { Some(self.text_of(&path, &items)?) };
+            let stayed = items.iter().filter(|item| item.root().source_name() == Some(&name)).count();
+            if text.as_ref().is_none_or(Option::is_some) {
+                let (gains, loses) = (stayed < items.len(), old.is_some_and(|old| stayed < old.items.len()));
+                files.push(Change { path, text: text.flatten(), gains, loses });
+            }
+        }
+        Ok(Changes { tree: self, files })
+    }
+
+    /// The items of each file, in their order.
+    pub(crate) fn by_file<'i>(&self, items: &'i [KubeObject]) -> Result<BTreeMap<String, Vec<&'i KubeObject>>> {
+        let mut by_file = BTreeMap::<_, Vec<_>>::new();
+        for item in items {
+            if self.package_of(item).is_none() {
+                let package = item.package().unwrap_or_default();
+                return Err(Error::new(format!(
+                    "function must not modify resources outside of package: {package} is none"
+                ))
+                .about(item));
+            }
+            by_file.entry(self.path_of(item)).or_default().push(item);
+        }
+        by_file.values_mut().for_each(|items| items.sort_by_cached_key(|item| item.index().unwrap_or(usize::MAX)));
+        Ok(by_file)
+    }
+
+    /// The text of a file with these items, unless that is the text that it has.
+    pub(crate) fn text_of(&self, path: &str, items: &[&KubeObject]) -> Result<Option<String>> {
+        let old = self.files.get(path);
+        if old.is_some_and(|old| {
+            old.items.len() == items.len() && old.items.iter().zip(items).all(|(old, new)| says_the_same(old, new))
+        }) {
+            return Ok(None);
+        }
+        let (stream, expected) = fill(old, items, path.ends_with(".json"))?;
+        let text = stream.to_yaml().map_err(|error| Error::from(error).context(self.shown(path)))?;
+        // People commit this text, so it is read once more.
+        let is_resource = |document: &&Document| !document.root().is_null();
+        let reads_back = Stream::parse(text.as_str()).is_ok_and(|read| {
+            read.documents().iter().filter(is_resource).map(Document::root).eq(expected.iter().map(Document::root))
+        });
+        if !reads_back {
+            return Err(Error::new(format!(
+                "{} would not read back as it was rendered; this is a bug in krm",
+                self.shown(path)
+            )));
+        }
+        Ok(Some(text).filter(|text| old.is_none_or(|old| old.text() != *text)))
+    }
+}
+
+/// The file's stream with the items in its documents, and those documents. Separators and comment-only parts stay.
+fn fill(old: Option<&File>, items: &[&KubeObject], is_json: bool) -> Result<(Stream, Vec<Document>)> {
+    let mut stream = old.map(|old| old.stream.clone()).unwrap_or_default();
+    let mut originals = old.into_iter().flat_map(|old| &old.items).enumerate();
+    let mut items = items.iter().copied().peekable();
+    for mut document in std::mem::take(stream.documents_mut()) {
+        if let Some((index, original)) = (!document.root().is_null()).then(|| originals.next()).flatten() {
+            let Some(item) = items.next_if(|item| item.index().is_some_and(|own| own <= index)) else { continue };
+            if is_json && !item.root().is_flow() {
+                document.root_mut().update(item.root());
+            } else if !says_the_same(original, item) {
+                *document.entry_mut() = item.entry().clone();
+            }
+        }
+        stream.documents_mut().push(document);
+    }
+    for item in items {
+        stream.documents_mut().push(match is_json && !item.root().is_flow() {
+            true => Document::parse(krm_sdk::json::indented(item.root())? + "\n")?,
+            false => item.entry().clone().into(),
+        });
+    }
+    let filled = stream.documents().iter().filter(|document| !document.root().is_null()).cloned().collect();
+    Ok((stream, filled))
+}
+
+impl Changes<'_> {
+    /// Whether every file is right already.
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// The files, as paths from where the user is.
+    pub fn paths(&self) -> impl Iterator<Item = String> {
+        self.files.iter().map(|change| self.tree.shown(&change.path))
+    }
+
+    /// The same changes, less those that delete a file.
+    #[must_use]
+    pub fn without_deletions(mut self) -> Self {
+        self.files.retain(|change| change.text.is_some());
+        self
+    }
+}

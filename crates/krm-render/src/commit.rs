@@ -1,0 +1,137 @@
+//! Writing the changes so that, whenever it stops, no resource is lost and no file is half written.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use krm_sdk::{Error, Result};
+use tempfile::TempPath;
+
+use crate::changes::{Change, Changes};
+
+/// A file's new text, beside the file.
+struct Staged {
+    temporary: TempPath,
+    target: PathBuf,
+}
+
+impl Changes<'_> {
+    /// Writes them. All text is staged first, and nothing is replaced if a file has changed since it was read. Then files
+    /// are replaced one at a time, those that gain resources before those that lose some, and deletions come last.
+    pub fn commit(&self) -> Result<()> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let mut created = Vec::new();
+        let staged = self.stage_all(&mut created).and_then(|staged| self.check_unchanged().map(|()| staged));
+        let staged = staged.map_err(|error| {
+            created.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
+            error.note("nothing was written")
+        })?;
+        let failed = |error: io::Error, path: &Path| {
+            Error::from(error)
+                .context(format_args!("cannot replace {}", path.display()))
+                .note("some files are rendered; render again")
+        };
+        for Staged { temporary, target } in staged {
+            temporary.persist(&target).map_err(|error| failed(error.error, &target))?;
+        }
+        let mut deleted =
+            self.files.iter().filter(|change| change.text.is_none()).map(|change| self.tree.root.join(&change.path));
+        deleted.try_for_each(|path| fs::remove_file(&path).map_err(|error| failed(error, &path)))
+    }
+
+    /// In the order that they must be put in place.
+    fn stage_all(&self, created: &mut Vec<PathBuf>) -> Result<Vec<Staged>> {
+        let (mut first, mut second, mut texts) = (Vec::new(), Vec::new(), HashMap::new());
+        let gainers = self.files.iter().filter(|change| change.gains).count();
+        for (change, text) in self.files.iter().filter_map(|change| Some((change, change.text.as_deref()?))) {
+            let shown = self.tree.shown(&change.path);
+            let Some(target) =
+                self.target_of(change, text).map_err(|error| error.context(format_args!("cannot write {shown}")))?
+            else {
+                continue;
+            };
+            if texts.insert(target.clone(), text).is_some_and(|other| other != text) {
+                return Err(Error::new(format!("{shown} and a link to it would get different texts")));
+            }
+            let mut stage = |text: &str| {
+                stage(&target, text, created)
+                    .map_err(|error| Error::from(error).context(format_args!("cannot write {shown}")))
+            };
+            // Files that trade resources have no safe order, so for a moment such a file has both the old and the new.
+            if change.gains && change.loses && gainers > 1 {
+                let old = self.tree.files.get(&change.path).map_or("", |old| old.stream.source_text());
+                first.push(stage(&format!("{text}\n---\n{old}"))?);
+                second.push(stage(text)?);
+            } else {
+                if change.gains { &mut first } else { &mut second }.push(stage(text)?);
+            }
+        }
+        first.append(&mut second);
+        Ok(first)
+    }
+
+    /// The real file, behind any links. `None` if it is not the package's to write, and is right already.
+    fn target_of(&self, change: &Change, text: &str) -> Result<Option<PathBuf>> {
+        let (path, was_read) = (self.tree.root.join(&change.path), self.tree.files.contains_key(&change.path));
+        let existing = path.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(&self.tree.root);
+        // Reading followed no link to a folder, so only the file itself can be one.
+        if was_read && !existing.is_symlink() {
+            return Ok(Some(path));
+        }
+        let mut target = existing.canonicalize()?;
+        target.extend(path.strip_prefix(existing)?);
+        let reason = match target.strip_prefix(&self.tree.root) {
+            Err(_) => "a link leads outside the package",
+            Ok(_) if was_read => return Ok(Some(target)),
+            Ok(inside) if inside.iter().any(|part| part.eq_ignore_ascii_case(".git")) => "it is inside .git",
+            _ if existing != path => return Ok(Some(target)),
+            _ if path.is_dir() => "it is a folder",
+            _ if path.is_file() && fs::read(&path)? == text.as_bytes() => return Ok(None),
+            _ => "it exists, but is ignored or is no resource file",
+        };
+        Err(Error::new(reason))
+    }
+
+    fn check_unchanged(&self) -> Result<()> {
+        let changed = self
+            .tree
+            .files
+            .iter()
+            .find(|(path, file)| !self.tree.read_bytes(path).is_ok_and(|now| now == file.text().as_bytes()));
+        changed.map_or(Ok(()), |(path, _)| {
+            Err(Error::new(format!("{} changed on disk during the render", self.tree.shown(path))))
+        })
+    }
+}
+
+fn stage(target: &Path, text: &str, created: &mut Vec<PathBuf>) -> io::Result<Staged> {
+    let (folder, old) = (target.parent().unwrap_or(target), fs::metadata(target).ok());
+    if old.is_none() {
+        for missing in folder.ancestors().take_while(|folder| !folder.exists()).collect::<Vec<_>>().into_iter().rev() {
+            fs::create_dir(missing)?;
+            created.push(missing.to_owned());
+        }
+    }
+    // Its name is no resource file's, in case a kill leaves it behind.
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".krm-").suffix(".tmp");
+    #[cfg(unix)]
+    builder.permissions(
+        old.as_ref().map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), fs::Metadata::permissions),
+    );
+    let mut file = builder.tempfile_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    if let Some(old) = old {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            // Only root may give a file away, and others' files become theirs with any editor too.
+            let _ = std::os::unix::fs::fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
+        }
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    Ok(Staged { temporary: file.into_temp_path(), target: target.to_owned() })
+}

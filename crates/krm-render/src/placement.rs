@@ -1,0 +1,70 @@
+//! What every function's output must satisfy, and the places that new resources get.
+
+use std::collections::HashSet;
+
+use krm_sdk::{Error, KubeObject, Result, annotations};
+
+use crate::paths::{clean, join};
+
+/// What a resource lacks to be one. kustomize's files need nothing.
+pub(crate) fn missing_identity(item: &KubeObject) -> Option<String> {
+    let identity = [("apiVersion", item.api_version()), ("kind", item.kind()), ("metadata.name", item.name())];
+    let (field, _) = identity.into_iter().find(|(_, value)| value.is_empty())?;
+    let file_name = item.file().and_then(|file| file.rsplit('/').next());
+    let is_kustomizes = matches!(file_name, Some("kustomization.yaml" | "kustomization.yml"))
+        || item.api_version().starts_with("kustomize.config.k8s.io")
+        || item.kind() == "Kustomization" && item.api_version().is_empty();
+    (!is_kustomizes).then(|| format!("resource must have `{field}`"))
+}
+
+/// Gives each item a clean path and a package, and refuses what could not be written.
+pub(crate) fn settle(items: &mut [KubeObject], running: Option<&str>) -> Result<()> {
+    let mut unplaced = HashSet::new();
+    for (position, item) in items.iter_mut().enumerate() {
+        if item.annotations().any(|(key, _)| annotations::is_host(key)) {
+            // The function has written some. With the others added, they tell where the item was and where it goes.
+            let before = item.without_host_annotations();
+            *item = item.with_host_annotations()?;
+            item.absorb_host_annotations(Some(&before))?;
+        }
+        if let Some(fault) = missing_identity(item) {
+            return Err(
+                Error::new(format!("output resource list must contain only KRM resources: {fault}")).about(item)
+            );
+        }
+        let written = item.file().map(str::to_owned).unwrap_or_else(|| {
+            unplaced.insert(position);
+            join(item.namespace().unwrap_or_default(), &format!("{}_{}.yaml", item.kind().to_lowercase(), item.name()))
+        });
+        let path = clean(&written).ok_or_else(|| {
+            Error::new(format!("function must not modify resources outside of package: resource has path {written}"))
+                .about(item)
+        })?;
+        if item.file() != Some(&path) {
+            item.set_path(&path);
+        }
+        match (item.package(), running) {
+            (None, Some(running)) => item.set_package(running),
+            (Some(own), Some(running)) if !std::path::Path::new(own).starts_with(running) => {
+                return Err(Error::new(format!(
+                    "function must not modify resources outside of package: resource is in {own}"
+                ))
+                .about(item));
+            }
+            _ => {}
+        }
+    }
+    let mut places = HashSet::new();
+    // Two that only share their default path, such as one name in two groups, go in one file.
+    let placed =
+        items.iter().enumerate().filter(|(position, item)| !unplaced.contains(position) && item.index().is_some());
+    match placed.map(|(_, item)| item).find(|item| !places.insert((item.package(), item.file(), item.index()))) {
+        None => Ok(()),
+        Some(item) => Err(Error::new(format!(
+            "resource at path \"{}\" and index \"{}\" already exists; a copy must lose its path and index annotations",
+            item.file().unwrap_or_default(),
+            item.index().unwrap_or_default()
+        ))
+        .about(item)),
+    }
+}

@@ -1,0 +1,151 @@
+//! The three accounts of a render that kpt and Porch keep.
+
+use krm_sdk::kptfile::{Condition, ConditionStatus, Kptfile, Stage};
+use krm_sdk::yaml::{Node, NodeRef};
+use krm_sdk::{Finding, KubeObject, Result};
+use serde::Serialize;
+
+use crate::tree::KPTFILE;
+use crate::{Record, Rendered, Tree};
+
+const CONDITION: &str = "Rendered";
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct StepStatus<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    image: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exec: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    execution_error: Option<&'a str>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    stderr: String,
+    exit_code: i32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    results: Vec<Finding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    error_results: Vec<Finding>,
+}
+
+impl<'a> StepStatus<'a> {
+    /// As a list of results has it, where only stderr can tell why the step's output was refused.
+    fn brief(record: &'a Record) -> Self {
+        let refusal = record.error.iter().map(|error| format!("{}\n", error.finding().message));
+        Self {
+            image: record.step.written.image.as_deref(),
+            exec: record.step.written.exec.as_deref(),
+            stderr: [record.stderr.clone()].into_iter().chain(refusal).collect(),
+            exit_code: record.exit_code,
+            results: record.results.iter().map(with_text_values).collect(),
+            ..Self::default()
+        }
+    }
+
+    fn full(record: &'a Record) -> Self {
+        Self {
+            name: record.step.written.name.as_deref(),
+            execution_error: record.error.as_ref().map(|error| error.finding().message.as_str()),
+            stderr: record.stderr.clone(),
+            error_results: record.results.errors().map(with_text_values).collect(),
+            ..Self::brief(record)
+        }
+    }
+}
+
+/// kpt and Porch decode a field's values as strings.
+fn with_text_values(result: &Finding) -> Finding {
+    let mut result = result.clone();
+    for value in
+        result.field.iter_mut().flat_map(|field| [&mut field.current_value, &mut field.proposed_value]).flatten()
+    {
+        *value = value.view().text().map_or_else(|| format!("{value:?}"), str::to_owned).into();
+    }
+    result
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ResultList<'a> {
+    exit_code: i32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    items: Vec<StepStatus<'a>>,
+}
+
+impl<'a> ResultList<'a> {
+    fn of(rendered: &'a Rendered) -> Self {
+        Self {
+            exit_code: rendered.failure.is_some().into(),
+            items: rendered.records.iter().map(StepStatus::brief).collect(),
+        }
+    }
+}
+
+/// The `results.yaml` of kpt's `--results-dir`.
+pub fn results_file(rendered: &Rendered) -> Result<String> {
+    let header = KubeObject::new("kpt.dev/v1", "FunctionResultList", "fnresults");
+    Ok(header.to_yaml()? + &Node::encode(&ResultList::of(rendered))?.to_yaml()?)
+}
+
+/// The `renderStatus` of Porch's PackageRevisionResources.
+pub fn porch_status(rendered: &Rendered) -> Result<String> {
+    #[derive(Serialize)]
+    struct Status<'a> {
+        error: String,
+        result: ResultList<'a>,
+    }
+    let error = rendered.failure.as_ref().map(ToString::to_string).unwrap_or_default();
+    Ok(Node::encode(&Status { error, result: ResultList::of(rendered) })?.to_yaml()?)
+}
+
+/// Whether the top Kptfile has the status of a render. Older kpt refuses one, so none is added unasked.
+pub fn is_in_kptfile(tree: &Tree) -> bool {
+    tree.kptfile(0).is_ok_and(|(kptfile, _)| {
+        let mut conditions = kptfile.at("status.conditions").into_iter().flat_map(NodeRef::items);
+        kptfile.at("status.renderStatus").is_some()
+            || conditions.any(|each| each.get("type").and_then(NodeRef::text) == Some(CONDITION))
+    })
+}
+
+/// Puts the outcome in the `status` of the top Kptfile among the items.
+pub fn set_in_kptfile(tree: &Tree, rendered: &Rendered, items: &mut [KubeObject]) -> Result<()> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Status<'a> {
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        mutation_steps: Vec<StepStatus<'a>>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        validation_steps: Vec<StepStatus<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        error_summary: Option<String>,
+    }
+    let is_top = |item: &&mut KubeObject| item.is_kptfile() && tree.path_of(item) == KPTFILE;
+    let Some(object) = items.iter_mut().find(is_top).filter(|_| tree.kptfile(0).is_ok()) else { return Ok(()) };
+
+    let condition = match &rendered.failure {
+        None => Condition::new(CONDITION, ConditionStatus::True).because("RenderSuccess", ""),
+        Some(error) => {
+            Condition::new(CONDITION, ConditionStatus::False).because("RenderFailed", &error.finding().message)
+        }
+    };
+    let mut kptfile = Kptfile::new(&mut *object)?;
+    if kptfile.conditions()?.last().is_some_and(|last| last.condition_type != CONDITION) {
+        kptfile.remove_condition(CONDITION);
+    }
+    kptfile.set_condition(&condition)?;
+
+    let steps =
+        |stage| rendered.records.iter().filter(|record| record.step.stage == stage).map(StepStatus::full).collect();
+    let Some(last) = rendered.records.last() else {
+        object.remove("status.renderStatus");
+        return Ok(());
+    };
+    let status = Status {
+        mutation_steps: steps(Stage::Mutators),
+        validation_steps: steps(Stage::Validators),
+        error_summary: last.failure(),
+    };
+    object.set("status.renderStatus", &status)
+}
