@@ -26,6 +26,7 @@ pub static BUILTINS: &[Builtin] = builtins![
     create_setters,
     ensure_name_substring,
     generate_configmap,
+    kubeconform,
     list_setters,
     remove_local_config_resources,
     search_replace,

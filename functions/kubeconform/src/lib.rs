@@ -1,0 +1,102 @@
+//! Checks resources against the schemas of Kubernetes, of the package's CustomResourceDefinitions, and of local files.
+//!
+//! ```
+//! let input = "
+//! kind: ResourceList
+//! items: [{apiVersion: v1, kind: ConfigMap, data: {port: 80}}]
+//! ";
+//! let output = krm_sdk::run(&kubeconform::function(), &krm_sdk::Context::new(), input);
+//! assert!(output.errors[0].ends_with("data.port: got number, want null or string"));
+//! ```
+
+mod budget;
+mod builtin;
+mod catalog;
+mod check;
+mod config;
+mod fault;
+mod file;
+mod json;
+mod location;
+mod number;
+mod pattern;
+mod resource;
+mod schema;
+mod types;
+
+use krm_sdk::{Context, Docs, Processor, ResourceList, Result, Results};
+
+use crate::budget::Budget;
+use crate::catalog::{Catalog, Found};
+use crate::config::Config;
+use crate::fault::Fault;
+use crate::location::Files;
+use crate::pattern::Patterns;
+use crate::resource::Resource;
+
+/// The README and metadata.yaml.
+pub const DOCS: Docs = krm_sdk::docs!();
+
+/// The function.
+pub fn function() -> impl Processor + Send + Sync {
+    |context: &Context, list: &mut ResourceList| run(context, list, Files::Allowed)
+}
+
+/// The function for a server, whose files are not its callers': any file location is a config error.
+pub fn function_without_files() -> impl Processor + Send + Sync {
+    |context: &Context, list: &mut ResourceList| run(context, list, Files::Refused)
+}
+
+fn run(context: &Context, list: &mut ResourceList, files: Files) -> Result<()> {
+    let config = Config::read(context.config(), files)?;
+    let resources = resource::unpack(&list.items, &config, &mut list.results);
+    let mut run = Run {
+        config: &config,
+        catalog: Catalog::new(&config, &resources),
+        patterns: Patterns::default(),
+        budget: Budget::new(context),
+    };
+    for resource in resources.iter().filter(|resource| !resource.is_skipped) {
+        context.check_deadline()?;
+        run.check(resource, &mut list.results).map_err(|error| error.about(&resource.object))?;
+    }
+    Ok(())
+}
+
+/// The state of one call.
+struct Run<'a> {
+    config: &'a Config,
+    catalog: Catalog<'a>,
+    patterns: Patterns,
+    budget: Budget<'a>,
+}
+
+impl<'a> Run<'a> {
+    fn check(&mut self, resource: &'a Resource<'_>, results: &mut Results) -> Result<()> {
+        let (object, root) = (&resource.object, resource.object.root());
+        let identity = [("apiVersion", object.api_version()), ("kind", object.kind())];
+        let absent: Vec<_> = identity.iter().filter(|(_, value)| value.is_empty()).map(|&(key, _)| key).collect();
+        if !absent.is_empty() {
+            resource.report(&[Fault::here(fault::missing(&absent))], results);
+            return Ok(());
+        }
+        self.budget.grant(root);
+        let faults = match self.catalog.find(resource) {
+            Found::Schema(schema) => {
+                check::faults(&schema, root, self.config.is_strict, &mut self.patterns, &mut self.budget)?
+            }
+            Found::File(file) => file.faults(root, &mut self.budget)?,
+            Found::Broken(message) => vec![Fault::here(message)],
+            Found::Nothing => {
+                let is_expected = object.is_kptfile() || resource.is_local;
+                if let Some(severity) = self.config.missing_schema.filter(|_| !is_expected) {
+                    let fault = Fault::here(format!("could not find schema for {}", object.kind()));
+                    resource.add(severity, &fault, results);
+                }
+                Vec::new()
+            }
+        };
+        resource.report(&faults, results);
+        Ok(())
+    }
+}

@@ -1,0 +1,5 @@
+//! The binary of kubeconform.
+
+fn main() -> std::process::ExitCode {
+    krm_sdk::main(kubeconform::function(), kubeconform::DOCS)
+}
