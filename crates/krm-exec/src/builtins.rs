@@ -44,6 +44,20 @@ impl Builtin {
         BUILTINS.iter().copied().find(|builtin| builtin.name() == name)
     }
 
+    /// The same function, unable to read this machine's files, as a server needs it.
+    #[must_use]
+    pub fn without_files(self) -> Self {
+        match self.name() {
+            "kubeconform" => Self { function: |context, list| kubeconform::function_without_files().process(context, list), ..self },
+            _ => self,
+        }
+    }
+
+    /// Whether its config is a program, whose use of time and memory only a process of its own can bound.
+    pub fn runs_scripts(&self) -> bool {
+        self.name() == krm_starlark::DOCS.name()
+    }
+
     /// Its name.
     pub fn name(&self) -> &'static str {
         self.docs.name()

@@ -39,7 +39,7 @@ fn has_the_same_notes(old: EntryRef<'_>, new: EntryRef<'_>) -> bool {
 }
 
 /// Where an item is, or for one without an index, which it is.
-fn key(item: &KubeObject) -> (Option<&str>, Option<&str>, Result<usize, (&str, &str)>) {
+fn key(item: &KubeObject) -> impl Ord {
     (item.package(), item.file(), item.index().ok_or((item.kind(), item.name())))
 }
 

@@ -111,7 +111,8 @@ impl Plan<'_> {
 
         let mut watch = Watch::default();
         for render in 1..=RENDERS {
-            let next = if render == RENDERS { self.run(items.clone(), &mut watch) } else { self.run(items.clone(), &mut ()) };
+            let next =
+                if render == RENDERS { self.run(items.clone(), &mut watch) } else { self.run(items.clone(), &mut ()) };
             if next.failure.is_some() || is_same(&items, &next.items) {
                 return Vec::new();
             }

@@ -22,6 +22,11 @@ pub(crate) enum Command {
     Render(Box<Render>),
     /// Run one function on a folder, or on stdin
     Eval(Box<Eval>),
+    /// Serve Porch's function evaluator protocol
+    Serve(Box<crate::serve::Serve>),
+    /// What `serve` starts for a script
+    #[command(hide = true)]
+    Isolated { name: String, bytes: u64, seconds: u64 },
     /// List the built-in functions and their tags
     List,
     /// Print the documentation of a built-in function

@@ -5,6 +5,7 @@ mod catalog;
 mod eval;
 mod progress;
 mod render;
+mod serve;
 mod terminal;
 
 use std::process::ExitCode;
@@ -20,7 +21,9 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Render(arguments) => render::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
-        Command::List => catalog::list(),
+        Command::Serve(arguments) => serve::run(*arguments),
+ Command::Isolated { name, bytes, seconds } => krm_server::run_isolated(&name, bytes, seconds),
+ Command::List => catalog::list(),
         Command::Doc { name } => catalog::doc(&name),
         Command::Completions { shell } => {
             let mut script = Vec::new();

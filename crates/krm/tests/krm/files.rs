@@ -1,0 +1,89 @@
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+use crate::{Package, mutators, pod, script};
+
+const LABEL: &str = "{image: set-labels, configMap: {a: b}}";
+
+#[test]
+fn only_the_edited_lines_change() {
+    let yaml = "\u{feff}# Licence\r\n\r\n---\r\napiVersion: v1   # old\r\nkind: Pod\r\nmetadata:\r\n    name: a\r\n\r\n--- # nothing\r\n---\r\nnull";
+    let json = "{\n\t\"kind\": \"Pod\", \"apiVersion\": \"v1\",\n\t\"metadata\": {\"name\": \"<b>\", \"n\": 1.10}\n}";
+    let local = "apiVersion: v1\nkind: Pod\nmetadata: {name: c, annotations: {config.kubernetes.io/local-config: x, config.kubernetes.io/path: old}}";
+    let package = Package::new(&[
+        ("Kptfile", &mutators(LABEL)),
+        ("my é.yaml", yaml),
+        ("b.json", json),
+        ("c.yml", local),
+        ("empty.yaml", ""),
+    ]);
+    std::fs::set_permissions(package.path("b.json"), PermissionsExt::from_mode(0o464)).unwrap();
+    let inode = |name| package.path(name).metadata().unwrap().ino();
+    let (mut expected, untouched) = (package.files(), inode("c.yml"));
+    package.render("").exits(0, "(built in)");
+    expected.insert("my é.yaml".into(), yaml.replace("name: a\r\n", "name: a\r\n    labels:\r\n      a: b\r\n"));
+    expected.insert("b.json".into(), json.replace("1.10", "1.10, \"labels\": {\"a\": \"b\"}"));
+    assert_eq!(package.files(), expected);
+    assert_eq!((inode("c.yml"), package.path("b.json").metadata().unwrap().mode() & 0o777), (untouched, 0o464));
+}
+
+#[test]
+fn resources_are_generated_moved_and_deleted() {
+    let source = "
+def place(item, path):
+    item['metadata']['annotations'] = {'config.kubernetes.io/path': path}
+    return item
+new = lambda name: {'apiVersion': 'v1', 'kind': 'Pod', 'metadata': {'name': name, 'namespace': 'ns'}}
+kptfile, a, b, c = items
+ctx.resource_list['items'] = [kptfile, place(new('last'), './a.yaml'), a, place(b, '/deep/b.yaml'), new('d'), place(new('e'), 'e.json')]";
+    let first = format!("# Licence\n---\n{}---\n# Of b.\n{}", pod("a"), pod("b"));
+    let package = Package::new(&[("Kptfile", &mutators(&script(source))), ("a.yaml", &first), ("c.yaml", &pod("c"))]);
+    package.render("").exits(0, "");
+    assert_eq!(
+        Vec::from_iter(package.files().into_keys()),
+        ["Kptfile", "a.yaml", "deep/b.yaml", "e.json", "ns/pod_d.yaml"]
+    );
+    assert_eq!(package.read("a.yaml"), format!("# Licence\n---\n{}---\n{}  namespace: ns\n", pod("a"), pod("last")));
+    assert_eq!(package.read("deep/b.yaml"), format!("# Of b.\n{}", pod("b")));
+    assert!(package.read("e.json").starts_with("{\n  \"apiVersion\": \"v1\",\n"));
+}
+
+#[test]
+fn a_change_of_comments_or_of_needed_quotes_is_written() {
+    let steps = "{image: create-setters, configMap: {app: web}, selectors: [{kind: Pod}]}, {image: set-labels, configMap: {a: on}}";
+    let labelled = |name, value| format!("{}  labels: {{a: {value}}}\n", pod(name));
+    let package = Package::new(&[
+        ("Kptfile", &mutators(steps)),
+        ("a.yaml", &labelled("web", "'on'")),
+        ("b.yaml", &labelled("b", "on")),
+    ]);
+    package.render("").exits(0, "on 2 resource(s)");
+    assert_eq!(package.read("a.yaml"), labelled("web # kpt-set: ${app}", "'on'"));
+    assert_eq!(package.read("b.yaml"), labelled("b", "\"on\""));
+}
+
+#[test]
+fn krmignore_hides_files_but_no_subpackage() {
+    let package = Package::new(&[
+        ("Kptfile", &mutators(LABEL)),
+        (".krmignore", "\u{feff}charts/\r\nvalues.yaml\r\nsub\r\n"),
+        ("charts/a.yaml", "{{ template }}: ["),
+        ("deep/values.yaml", "replicas: 1"),
+        ("sub/Kptfile", &mutators("")),
+        ("sub/values.yaml", &pod("a")),
+    ]);
+    package.render("").exits(0, "1 function(s) in 2 package(s)");
+    assert!(package.read("sub/values.yaml").contains("a: b"));
+    package.write("other.yaml", "# Helm\nreplicas: 1");
+    package.refuses("", "p/other.yaml:2:1: input resource list must contain only KRM resources: other.yaml: resource must have `apiVersion`");
+}
+
+#[test]
+fn an_error_has_its_line_and_an_excerpt_unless_it_is_in_a_secret() {
+    let broken = format!("{}  labels: [hunter2]\n", pod("a"));
+    let package = Package::new(&[("Kptfile", &mutators(LABEL)), ("a.yaml", &broken)]);
+    package.refuses("", "at p/a.yaml:5:11\n      5 |   labels: [hunter2]\n        |           ^\n");
+    package.write("a.yaml", &broken.replace("Pod", "Secret"));
+    assert!(!package.refuses("", "at p/a.yaml:5:11").stderr.contains("hunter2"));
+    package.write("a.yaml", "a: 1\n b: 2\n");
+    package.refuses("", "2 |  b: 2");
+}
