@@ -16,12 +16,168 @@ functions:
   - gcr.io/kpt-fn/apply-replacements:v0.1.3
   - gcr.io/kpt-fn/apply-replacements:v0.1.4
   - gcr.io/kpt-fn/apply-replacements:v0.1.5
+- function: apply-setters
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/apply-setters:latest
+  - ghcr.io/kptdev/krm-functions-catalog/apply-setters:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/apply-setters:v0.2
+  - ghcr.io/kptdev/krm-functions-catalog/apply-setters:v0.2.0
+  - ghcr.io/kptdev/krm-functions-catalog/apply-setters:v0.2.1
+  - ghcr.io/kptdev/krm-functions-catalog/apply-setters:v0.2.2
+  - ghcr.io/kptdev/krm-functions-catalog/apply-setters:v0.2.3
+  - ghcr.io/kptdev/krm-functions-catalog/apply-setters:v0.2.4
+  - ghcr.io/kptdev/krm-functions-catalog/apply-setters:v0.3
+  - ghcr.io/kptdev/krm-functions-catalog/apply-setters:v0.3.0
+  - gcr.io/kpt-fn/apply-setters:latest
+  - gcr.io/kpt-fn/apply-setters:unstable
+  - gcr.io/kpt-fn/apply-setters:v0.2
+  - gcr.io/kpt-fn/apply-setters:v0.2.0
+  - gcr.io/kpt-fn/apply-setters:v0.2.1
+  - gcr.io/kpt-fn/apply-setters:v0.2.2
+  - gcr.io/kpt-fn/apply-setters:v0.2.3
+  - gcr.io/kpt-fn/apply-setters:v0.2.4
+  - gcr.io/kpt-fn/apply-setters:v0.3
+  - gcr.io/kpt-fn/apply-setters:v0.3.0
+- function: create-setters
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/create-setters:latest
+  - ghcr.io/kptdev/krm-functions-catalog/create-setters:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/create-setters:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/create-setters:v0.1.0
+  - gcr.io/kpt-fn/create-setters:latest
+  - gcr.io/kpt-fn/create-setters:unstable
+  - gcr.io/kpt-fn/create-setters:v0.1
+  - gcr.io/kpt-fn/create-setters:v0.1.0
+- function: ensure-name-substring
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:latest
+  - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.1.0
+  - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.1.1
+  - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.2
+  - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.2.0
+  - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.3
+  - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.3.0
+  - gcr.io/kpt-fn/ensure-name-substring:latest
+  - gcr.io/kpt-fn/ensure-name-substring:unstable
+  - gcr.io/kpt-fn/ensure-name-substring:v0.1
+  - gcr.io/kpt-fn/ensure-name-substring:v0.1.0
+  - gcr.io/kpt-fn/ensure-name-substring:v0.1.1
+  - gcr.io/kpt-fn/ensure-name-substring:v0.2
+  - gcr.io/kpt-fn/ensure-name-substring:v0.2.0
+  - gcr.io/kpt-fn/ensure-name-substring:v0.3
+  - gcr.io/kpt-fn/ensure-name-substring:v0.3.0
 - function: generate-configmap
   images:
   - ghcr.io/kptdev/krm-functions-catalog/generate-configmap:latest
   - ghcr.io/kptdev/krm-functions-catalog/generate-configmap:unstable
   - gcr.io/kpt-fn/generate-configmap:latest
   - gcr.io/kpt-fn/generate-configmap:unstable
+- function: kubeconform
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/kubeconform:latest
+  - ghcr.io/kptdev/krm-functions-catalog/kubeconform:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/kubeconform:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/kubeconform:v0.1.0
+  - ghcr.io/kptdev/krm-functions-catalog/kubeconform:v0.1.1
+  - gcr.io/kpt-fn/kubeconform:latest
+  - gcr.io/kpt-fn/kubeconform:unstable
+  - gcr.io/kpt-fn/kubeconform:v0.1
+  - gcr.io/kpt-fn/kubeconform:v0.1.0
+  - gcr.io/kpt-fn/kubeconform:v0.1.1
+- function: list-setters
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/list-setters:latest
+  - ghcr.io/kptdev/krm-functions-catalog/list-setters:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/list-setters:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/list-setters:v0.1.0
+  - gcr.io/kpt-fn/list-setters:latest
+  - gcr.io/kpt-fn/list-setters:unstable
+  - gcr.io/kpt-fn/list-setters:v0.1
+  - gcr.io/kpt-fn/list-setters:v0.1.0
+- function: remove-local-config-resources
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/remove-local-config-resources:latest
+  - ghcr.io/kptdev/krm-functions-catalog/remove-local-config-resources:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/remove-local-config-resources:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/remove-local-config-resources:v0.1.0
+  - gcr.io/kpt-fn/remove-local-config-resources:latest
+  - gcr.io/kpt-fn/remove-local-config-resources:unstable
+  - gcr.io/kpt-fn/remove-local-config-resources:v0.1
+  - gcr.io/kpt-fn/remove-local-config-resources:v0.1.0
+- function: search-replace
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:latest
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:v0.1.0
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:v0.1.1
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:v0.2
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:v0.2.0
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:v0.2.1
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:v0.2.2
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:v0.2.3
+  - ghcr.io/kptdev/krm-functions-catalog/search-replace:v0.2.4
+  - gcr.io/kpt-fn/search-replace:latest
+  - gcr.io/kpt-fn/search-replace:unstable
+  - gcr.io/kpt-fn/search-replace:v0.1
+  - gcr.io/kpt-fn/search-replace:v0.1.0
+  - gcr.io/kpt-fn/search-replace:v0.1.1
+  - gcr.io/kpt-fn/search-replace:v0.2
+  - gcr.io/kpt-fn/search-replace:v0.2.0
+  - gcr.io/kpt-fn/search-replace:v0.2.1
+  - gcr.io/kpt-fn/search-replace:v0.2.2
+  - gcr.io/kpt-fn/search-replace:v0.2.3
+  - gcr.io/kpt-fn/search-replace:v0.2.4
+- function: set-annotations
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:latest
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1.0
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1.1
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1.2
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1.3
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1.4
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1.5
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1.6
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1.7
+  - ghcr.io/kptdev/krm-functions-catalog/set-annotations:v0.1.8
+  - gcr.io/kpt-fn/set-annotations:latest
+  - gcr.io/kpt-fn/set-annotations:unstable
+  - gcr.io/kpt-fn/set-annotations:v0.1
+  - gcr.io/kpt-fn/set-annotations:v0.1.0
+  - gcr.io/kpt-fn/set-annotations:v0.1.1
+  - gcr.io/kpt-fn/set-annotations:v0.1.2
+  - gcr.io/kpt-fn/set-annotations:v0.1.3
+  - gcr.io/kpt-fn/set-annotations:v0.1.4
+  - gcr.io/kpt-fn/set-annotations:v0.1.5
+  - gcr.io/kpt-fn/set-annotations:v0.1.6
+  - gcr.io/kpt-fn/set-annotations:v0.1.7
+  - gcr.io/kpt-fn/set-annotations:v0.1.8
+- function: set-image
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:latest
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.1.0
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.1.1
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.2
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.2.0
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.2.1
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.2.2
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.2.3
+  - gcr.io/kpt-fn/set-image:latest
+  - gcr.io/kpt-fn/set-image:unstable
+  - gcr.io/kpt-fn/set-image:v0.1
+  - gcr.io/kpt-fn/set-image:v0.1.0
+  - gcr.io/kpt-fn/set-image:v0.1.1
+  - gcr.io/kpt-fn/set-image:v0.2
+  - gcr.io/kpt-fn/set-image:v0.2.0
+  - gcr.io/kpt-fn/set-image:v0.2.1
+  - gcr.io/kpt-fn/set-image:v0.2.2
+  - gcr.io/kpt-fn/set-image:v0.2.3
 - function: set-labels
   images:
   - ghcr.io/kptdev/krm-functions-catalog/set-labels:latest
@@ -100,3 +256,25 @@ functions:
   - gcr.io/kpt-fn/starlark:v0.5.4
   - gcr.io/kpt-fn/starlark:v0.5.5
   - gcr.io/kpt-fn/starlark:v0.5.6
+- function: upsert-resource
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:latest
+  - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:v0.1.0
+  - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:v0.2
+  - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:v0.2.0
+  - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:v0.2.1
+  - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:v0.2.2
+  - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:v0.2.3
+  - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:v0.2.4
+  - gcr.io/kpt-fn/upsert-resource:latest
+  - gcr.io/kpt-fn/upsert-resource:unstable
+  - gcr.io/kpt-fn/upsert-resource:v0.1
+  - gcr.io/kpt-fn/upsert-resource:v0.1.0
+  - gcr.io/kpt-fn/upsert-resource:v0.2
+  - gcr.io/kpt-fn/upsert-resource:v0.2.0
+  - gcr.io/kpt-fn/upsert-resource:v0.2.1
+  - gcr.io/kpt-fn/upsert-resource:v0.2.2
+  - gcr.io/kpt-fn/upsert-resource:v0.2.3
+  - gcr.io/kpt-fn/upsert-resource:v0.2.4

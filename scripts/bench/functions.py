@@ -55,6 +55,7 @@ CASES = [
     Case("apply-replacements", replacements(({"name": "bench-context", "fieldPath": "data.zone"}, LABEL_DEPLOYMENTS))),
     Case("apply-replacements", replacements(*map(zone_of, range(200))), ", 200 of them", least_size=800),
     Case("starlark", config_map(source=LABEL_SCRIPT)),
+    Case("apply-setters", config_map(replicas="3", tag="2.0")),
 ]
 
 # It does the least of the Go functions, so its cost is mostly that of their shared SDK.

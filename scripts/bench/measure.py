@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,15 +44,19 @@ def run_once(command: Command, stdin: Path) -> tuple[float, float]:
     return (usage.ru_utime + usage.ru_stime) * 1000, wall * 1000
 
 
-def measure(setup: Setup, command: Command, stdin: Path = Path(os.devnull)) -> Cost:
+def measure(
+    setup: Setup, command: Command, stdin: Path = Path(os.devnull), before_each: Callable[[], None] = lambda: None
+) -> Cost:
     """The medians of as many runs as fit in the time, after one for the memory that also warms the caches."""
     # A child of this process would report this process's memory, if that is larger.
     gnu_time = shutil.which("time") or sys.exit("GNU time is missing; on Debian, install `time`")
     peak = setup.scratch / "peak"
+    before_each()
     runs = [run_once([gnu_time, "-f", "%M", "-o", peak, *command], stdin)]
     if runs[0][1] < setup.seconds * 1000:
         runs, end = [], time.monotonic() + setup.seconds
         while len(runs) < 3 or time.monotonic() < end:
+            before_each()
             runs.append(run_once(command, stdin))
     cpu, wall = (statistics.median(column) for column in zip(*runs, strict=True))
     return Cost(cpu, wall, int(peak.read_text()) / 1024)

@@ -48,7 +48,9 @@ impl Builtin {
     #[must_use]
     pub fn without_files(self) -> Self {
         match self.name() {
-            "kubeconform" => Self { function: |context, list| kubeconform::function_without_files().process(context, list), ..self },
+            "kubeconform" => {
+                Self { function: |context, list| kubeconform::function_without_files().process(context, list), ..self }
+            }
             _ => self,
         }
     }

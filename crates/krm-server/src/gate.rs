@@ -1,0 +1,81 @@
+//! What a call passes before its message is read, so that refused calls cost no memory.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use tokio::sync::Semaphore;
+use tonic::body::Body;
+use tonic::codegen::{BoxFuture, Service, http};
+use tonic::server::NamedService;
+use tonic::{Code, Status};
+
+use crate::Settings;
+use crate::evaluator::Evaluator;
+use crate::metrics::Metrics;
+use crate::proto::function_evaluator_server::{FunctionEvaluatorServer, SERVICE_NAME};
+
+#[derive(Clone)]
+pub(crate) struct Gate {
+    inner: FunctionEvaluatorServer<Evaluator>,
+    places: Arc<Semaphore>,
+    max_message_bytes: usize,
+    time_limit: Duration,
+    metrics: Arc<Metrics>,
+}
+
+impl Gate {
+    pub(crate) fn new(evaluator: Evaluator, settings: &Settings, metrics: Arc<Metrics>) -> Self {
+        let Settings { max_message_bytes, time_limit, concurrency, queue, .. } = *settings;
+        let inner = FunctionEvaluatorServer::new(evaluator).max_decoding_message_size(max_message_bytes);
+        Self { inner, places: Arc::new(Semaphore::new(concurrency + queue)), max_message_bytes, time_limit, metrics }
+    }
+
+    async fn admit(mut self, request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
+        let refuse = |outcome, message: String| {
+            self.metrics.count("", "", outcome, Duration::ZERO);
+            tracing::warn!(outcome, "refused a call");
+            Status::resource_exhausted(message)
+        };
+        let overloaded =
+            || refuse("overloaded", "the server is busy; retry, add replicas, or raise --queue".to_owned());
+        let _place = self.places.try_acquire().map_err(|_| overloaded())?;
+        let Ok(Ok(response)) = tokio::time::timeout(self.time_limit, self.inner.call(request)).await else {
+            return Err(Status::deadline_exceeded(format!(
+                "the call took over {} s; --timeout sets that",
+                self.time_limit.as_secs()
+            )));
+        };
+        // tonic words this itself, and with a code that Go's gRPC does not use for it.
+        match Status::from_header_map(response.headers()) {
+            Some(status) if status.code() == Code::OutOfRange => {
+                Err(refuse("too_large", too_large("request", self.max_message_bytes)))
+            }
+            _ => Ok(response),
+        }
+    }
+}
+
+pub(crate) fn too_large(what: &str, limit: usize) -> String {
+    format!("the {what} is larger than {limit} bytes; raise --max-request-body-size, here and in Porch")
+}
+
+impl NamedService for Gate {
+    const NAME: &'static str = SERVICE_NAME;
+}
+
+impl Service<http::Request<Body>> for Gate {
+    type Response = http::Response<Body>;
+    type Error = Infallible;
+    type Future = BoxFuture<Self::Response, Infallible>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: http::Request<Body>) -> Self::Future {
+        let gate = self.clone();
+        Box::pin(async move { Ok(gate.admit(request).await.unwrap_or_else(Status::into_http)) })
+    }
+}

@@ -1,0 +1,109 @@
+//! Porch's function evaluator protocol, in the place of its function-runner.
+//!
+//! ```no_run
+//! let mut settings = krm_server::Settings::default();
+//! settings.upstream = Some("function-runner:9445".into());
+//! krm_server::serve(settings)?;
+//! # Ok::<(), krm_sdk::Error>(())
+//! ```
+//!
+//! [`serve`] runs until it is told to stop. A call goes to a built-in, else to a binary, else upstream. Scripts run in a
+//! child process, which is the program of [`Settings::isolated`] and must call [`run_isolated`].
+
+mod configs;
+mod evaluator;
+mod gate;
+mod isolated;
+mod local;
+mod metrics;
+mod settings;
+
+/// The protocol's messages, and a client.
+#[expect(missing_docs, reason = "generated")]
+pub mod proto {
+    tonic::include_proto!("evaluator");
+}
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use krm_sdk::{Error, Result};
+use tokio::net::TcpListener;
+use tonic::transport::Server;
+use tonic::transport::server::TcpIncoming;
+
+use crate::configs::Configs;
+use crate::evaluator::Evaluator;
+use crate::gate::Gate;
+pub use crate::isolated::run_isolated;
+use crate::metrics::Metrics;
+pub use crate::settings::Settings;
+
+const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+/// Serves until SIGTERM or SIGINT, and then until the calls under way have ended. It logs through `tracing`.
+pub fn serve(settings: Settings) -> Result<()> {
+    // Trees are walked by recursion, and a debug build has large frames.
+    tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(16 << 20)
+        .build()?
+        .block_on(run(Arc::new(settings)))
+}
+
+async fn run(settings: Arc<Settings>) -> Result<()> {
+    let (configs, metrics) = (Configs::load(&settings)?, Arc::new(Metrics::new()));
+    let evaluator = Evaluator::new(Arc::clone(&settings), configs.watch(), Arc::clone(&metrics))?;
+    let (reporter, health) = tonic_health::server::health_reporter();
+    reporter.set_serving::<Gate>().await;
+    let reflection = || {
+        let builder = tonic_reflection::server::Builder::configure().register_encoded_file_descriptor_set(DESCRIPTORS);
+        builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+    let router = Server::builder()
+        .add_service(Gate::new(evaluator, &settings, Arc::clone(&metrics)))
+        .add_service(health)
+        .add_service(reflection().build_v1()?)
+        .add_service(reflection().build_v1alpha()?);
+
+    let stop = stop_signal()?;
+    let (listener, metrics_listener) = (listen(&settings.address).await?, listen(&settings.metrics_address).await?);
+    tracing::info!(address = %listener.local_addr()?, metrics = %metrics_listener.local_addr()?, "listening");
+    tokio::spawn(metrics.serve(metrics_listener));
+    let (stopping, stopped) = tokio::sync::oneshot::channel();
+    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+    let mut serving = tokio::spawn(router.serve_with_incoming_shutdown(incoming, async { drop(stopped.await) }));
+    tokio::select! {
+        ended = &mut serving => return Ok(ended??),
+        () = stop => tracing::info!("draining"),
+    }
+    reporter.set_service_status("", tonic_health::ServingStatus::NotServing).await;
+    let _ = stopping.send(());
+    // No call outlasts its limit, but a client can keep a stream of health or reflection open for ever.
+    tokio::time::timeout(settings.time_limit + Duration::from_secs(1), serving)
+        .await
+        .map_or(Ok(()), |ended| Ok(ended??))
+}
+
+async fn listen(address: &str) -> Result<TcpListener> {
+    TcpListener::bind(address)
+        .await
+        .map_err(|error| Error::from(error).context(format_args!("cannot listen on {address}")))
+}
+
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

@@ -1,0 +1,85 @@
+//! `krm serve`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{Args, value_parser};
+use krm_exec::{Catalog, DEFAULT_PREFIX};
+use krm_sdk::{Error, Result};
+use krm_server::Settings;
+
+#[derive(Args)]
+pub(crate) struct Serve {
+    /// Where to listen. The protocol has no authentication
+    #[arg(long, value_name = "HOST:PORT", default_value_t = Settings::default().address)]
+    address: String,
+    /// Where to serve /metrics
+    #[arg(long, value_name = "HOST:PORT", default_value_t = Settings::default().metrics_address)]
+    metrics_address: String,
+    /// The folder of the binaries. Without --function-config, its YAML files are the configs
+    #[arg(long, value_name = "DIR")]
+    functions: Option<PathBuf>,
+    /// Porch's FunctionConfig objects, or the older config.yaml. They are read again when they change
+    #[arg(long, alias = "config", value_name = "FILE|DIR")]
+    function_config: Vec<PathBuf>,
+    /// The function-runner for every other image
+    #[arg(long, value_name = "HOST:PORT")]
+    upstream: Option<String>,
+    /// Run the catalog's images only as the configs say
+    #[arg(long)]
+    no_builtins: bool,
+    /// The prefix that "" stands for in a config
+    #[arg(long, value_name = "PREFIX", default_value = DEFAULT_PREFIX, value_parser = crate::arguments::prefix)]
+    default_image_prefix: String,
+    /// The largest request or answer
+    #[arg(long, value_name = "BYTES", default_value_t = Settings::default().max_message_bytes)]
+    max_request_body_size: usize,
+    /// How many built-ins run at once, and how many child processes beside them
+    #[arg(long, value_name = "N", default_value_t = Settings::default().concurrency as u16, value_parser = value_parser!(u16).range(1..=256))]
+    concurrency: u16,
+    /// How many further calls may wait
+    #[arg(long, value_name = "N", default_value_t = Settings::default().queue as u32)]
+    queue: u32,
+    /// How long a call may take
+    #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().time_limit.as_secs() as u32)]
+    timeout: u32,
+    /// How much memory a Starlark script may use
+    #[arg(long, value_name = "MIB", default_value_t = (Settings::default().script_bytes >> 20) as u32)]
+    script_memory: u32,
+}
+
+pub(crate) fn run(arguments: Serve) -> Result<ExitCode> {
+    if let Some(folder) = arguments.functions.as_ref().filter(|folder| !folder.is_dir()) {
+        return Err(Error::new(format!("--functions: {} is not a folder", folder.display())));
+    }
+    let mut settings = Settings::default();
+    (settings.address, settings.metrics_address, settings.upstream) =
+        (arguments.address, arguments.metrics_address, arguments.upstream);
+    settings.catalog =
+        Catalog::new().with_builtins(!arguments.no_builtins).with_default_prefix(&arguments.default_image_prefix);
+    settings.configs = if arguments.function_config.is_empty() {
+        Vec::from_iter(arguments.functions.clone())
+    } else {
+        arguments.function_config
+    };
+    settings.functions = arguments.functions;
+    (settings.concurrency, settings.queue) = (arguments.concurrency.into(), arguments.queue as usize);
+    settings.max_message_bytes = arguments.max_request_body_size;
+    settings.time_limit = Duration::from_secs(arguments.timeout.into());
+    settings.script_bytes = u64::from(arguments.script_memory) << 20;
+    settings.isolated = vec![std::env::current_exe()?.into(), "isolated".into()];
+
+    tracing_subscriber::fmt()
+        .json()
+        .flatten_event(true)
+        .with_target(false)
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false)
+        .init();
+    // The message of a panic can quote a resource.
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!(place = panic.location().map(ToString::to_string), "panicked")
+    }));
+    krm_server::serve(settings).map(|()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,25 @@
+# Written by scripts/generate. Do not edit.
+apiVersion: config.porch.kpt.dev/v1alpha1
+kind: FunctionConfig
+metadata:
+  name: apply-setters
+  namespace: porch-fn-system
+spec:
+  image: apply-setters
+  prefixes:
+  - ''
+  - ghcr.io/kptdev/krm-functions-catalog
+  - gcr.io/kpt-fn
+  binaryExecutor:
+    tags:
+    - latest
+    - unstable
+    - v0.2
+    - v0.2.0
+    - v0.2.1
+    - v0.2.2
+    - v0.2.3
+    - v0.2.4
+    - v0.3
+    - v0.3.0
+    path: apply-setters

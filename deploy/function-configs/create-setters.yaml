@@ -1,0 +1,19 @@
+# Written by scripts/generate. Do not edit.
+apiVersion: config.porch.kpt.dev/v1alpha1
+kind: FunctionConfig
+metadata:
+  name: create-setters
+  namespace: porch-fn-system
+spec:
+  image: create-setters
+  prefixes:
+  - ''
+  - ghcr.io/kptdev/krm-functions-catalog
+  - gcr.io/kpt-fn
+  binaryExecutor:
+    tags:
+    - latest
+    - unstable
+    - v0.1
+    - v0.1.0
+    path: create-setters

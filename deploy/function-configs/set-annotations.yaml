@@ -1,0 +1,27 @@
+# Written by scripts/generate. Do not edit.
+apiVersion: config.porch.kpt.dev/v1alpha1
+kind: FunctionConfig
+metadata:
+  name: set-annotations
+  namespace: porch-fn-system
+spec:
+  image: set-annotations
+  prefixes:
+  - ''
+  - ghcr.io/kptdev/krm-functions-catalog
+  - gcr.io/kpt-fn
+  binaryExecutor:
+    tags:
+    - latest
+    - unstable
+    - v0.1
+    - v0.1.0
+    - v0.1.1
+    - v0.1.2
+    - v0.1.3
+    - v0.1.4
+    - v0.1.5
+    - v0.1.6
+    - v0.1.7
+    - v0.1.8
+    path: set-annotations

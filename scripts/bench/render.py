@@ -1,0 +1,49 @@
+"""`krm render` beside `kpt fn render`, which runs our binaries as exec functions."""
+
+import itertools
+import shutil
+from pathlib import Path
+
+from . import workloads
+from .measure import Setup, measure, print_header, print_row
+
+STEPS = [("set-namespace", "namespace: shop"), ("set-labels", "tier: web"), ("set-annotations", "owner: tides")]
+
+
+def write_package(folder: Path, count: int, step: str | None) -> None:
+    folder.mkdir(parents=True)
+    steps = "".join(f"  - {step.format(name)}\n    configMap: {{{data}}}\n" for name, data in STEPS) if step else ""
+    local = "annotations: {config.kubernetes.io/local-config: 'true'}"
+    header = f"apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {{name: {folder.name}, {local}}}\n"
+    (folder / "Kptfile").write_text(f"{header}pipeline:\n  mutators:\n{steps}")
+    resources = iter(workloads.resources(count))
+    for number in range(0, count, len(workloads.KINDS)):
+        (folder / f"app-{number}.yaml").write_text("---\n".join(itertools.islice(resources, len(workloads.KINDS))))
+
+
+def wall_ms(setup: Setup, command: list[str | Path], step: str, count: int, subpackages: int = 0) -> float:
+    """Every run starts from a package that has never been rendered, so every file is written."""
+    package = setup.scratch / "package"
+
+    def reset() -> None:
+        shutil.rmtree(package, ignore_errors=True)
+        write_package(package, count, step)
+        for number in range(subpackages):
+            write_package(package / f"sub-{number}", 10, step)
+
+    return measure(setup, [*command, package], before_each=reset).wall_ms
+
+
+def report(setup: Setup) -> None:
+    krm: list[str | Path] = [setup.ours / "krm", "render"]
+    print_header("Render", "Wall ms", "kpt's", "Ratio")
+    for size in setup.sizes:
+        ours = wall_ms(setup, krm, "image: {}", size)
+        if size > 1_000:
+            # kpt's time grows with the square of the size.
+            print_row(f"{size:,} resources", ours, "", "")
+            continue
+        theirs = wall_ms(setup, ["kpt", "fn", "render", "--allow-exec"], f"exec: {setup.ours}/{{}}", size)
+        print_row(f"{size:,} resources", ours, theirs, theirs / ours)
+    for count in (10, 100, 1_000):
+        print_row(f"{count:,} subpackages of 10", wall_ms(setup, krm, "image: {}", 0, count), "", "")
