@@ -1,6 +1,7 @@
 //! From resources to the new text of their files.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use krm_sdk::yaml::{Document, Stream};
 use krm_sdk::{Error, KubeObject, Result};
@@ -64,6 +65,15 @@ impl Tree {
         Ok(by_file)
     }
 
+    /// The file that a new one has all the resources of, and so takes the header and the loose comments of.
+    fn renamed_file(&self, path: &str, items: &[&KubeObject]) -> Option<&File> {
+        let source = items.first()?.root().source_name()?;
+        let file = self.files.get(Path::new(source).strip_prefix(self.shown("")).ok()?.to_str()?)?;
+        let is_whole =
+            file.items.len() == items.len() && items.iter().all(|item| item.root().source_name() == Some(source));
+        (is_whole && source.ends_with(".json") == path.ends_with(".json")).then_some(file)
+    }
+
     /// The text of a file with these items, unless that is the text that it has.
     pub(crate) fn text_of(&self, path: &str, items: &[&KubeObject]) -> Result<Option<String>> {
         let old = self.files.get(path);
@@ -72,8 +82,12 @@ impl Tree {
         }) {
             return Ok(None);
         }
-        let (stream, expected) = fill(old, items, path.ends_with(".json"))?;
-        let text = stream.to_yaml().map_err(|error| Error::from(error).context(self.shown(path)))?;
+        let model = old.or_else(|| self.renamed_file(path, items));
+        let (stream, expected) = fill(model, items, path.ends_with(".json"))?;
+        let mut text = stream.to_yaml().map_err(|error| Error::from(error).context(self.shown(path)))?;
+        if let Some(header) = model.map(header_of).filter(|header| !text.contains(header.trim_end())) {
+            text.insert_str(text.len() - text.trim_start_matches('\u{feff}').len(), header);
+        }
         // People commit this text, so it is read once more.
         let is_resource = |document: &&Document| !document.root().is_null();
         let reads_back = Stream::parse(text.as_str()).is_ok_and(|read| {
@@ -87,6 +101,16 @@ impl Tree {
         }
         Ok(Some(text).filter(|text| old.is_none_or(|old| old.text() != *text)))
     }
+}
+
+/// The comments that start a file and end in a blank line. They are the file's, even if its first resource goes.
+fn header_of(file: &File) -> &str {
+    let (text, mut end, mut length) = (file.stream.source_text(), 0, 0);
+    for line in text.split_inclusive('\n').take_while(|line| line.trim().is_empty() || line.starts_with('#')) {
+        length += line.len();
+        end = if line.trim().is_empty() { length } else { end };
+    }
+    &text[..end]
 }
 
 /// The file's stream with the items in its documents, and those documents. Separators and comment-only parts stay.

@@ -27,15 +27,16 @@ pub(crate) fn take_answer(
     record.stderr = String::from_utf8_lossy(&finished.stderr).into_owned();
     record.exit_code =
         finished.status.code().ok_or_else(|| Error::new(format!("the function ended by {}", finished.status)))?;
-    let is_silent = finished.stdout.trim_ascii().is_empty();
+    // Only `items: []` can mean that every resource goes.
+    let is_silent = !finished.stdout.windows(5).any(|word| word == b"items");
     let answer = ResourceList::parse_any("stdout", finished.stdout);
     let results = answer.iter().flat_map(ResourceList::earlier_results);
     record.results = results.map(|result| located(result, &list.items)).collect();
     if record.exit_code != 0 || stage == Stage::Validators {
         return Ok(());
-    } else if is_silent {
+    } else if is_silent && answer.as_ref().is_ok_and(|answer| answer.items.is_empty()) {
         return Err(Error::new(
-            "the function wrote nothing; to remove every resource, it must write a list with `items: []`",
+            "the function wrote nothing that is a resource or a list; to remove every resource, it must write a list with `items: []`",
         ));
     }
     let outputs = answer.map_err(|error| error.context("cannot read the function's output"))?.items;

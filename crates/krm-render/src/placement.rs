@@ -61,7 +61,8 @@ pub(crate) fn settle(items: &mut [KubeObject], running: Option<&str>) -> Result<
     match placed.map(|(_, item)| item).find(|item| !places.insert((item.package(), item.file(), item.index()))) {
         None => Ok(()),
         Some(item) => Err(Error::new(format!(
-            "resource at path \"{}\" and index \"{}\" already exists; a copy must lose its path and index annotations",
+            "resource at path \"{}\" and index \"{}\" already exists; a copy must lose its path and index annotations, and a \
+             generator's selectors must let its last output through",
             item.file().unwrap_or_default(),
             item.index().unwrap_or_default()
         ))

@@ -88,7 +88,12 @@ fn steps_of(tree: &Tree, package: usize, options: &Options) -> Result<Vec<Step>>
     for (stage, listed) in
         [(Stage::Mutators, manifest.pipeline.mutators), (Stage::Validators, manifest.pipeline.validators)]
     {
-        for (position, written) in listed.into_iter().enumerate() {
+        for (position, mut written) in listed.into_iter().enumerate() {
+            for field in
+                [&mut written.image, &mut written.exec, &mut written.tag, &mut written.config_path, &mut written.when]
+            {
+                field.take_if(|text| text.is_empty());
+            }
             tree.check_step(package, kptfile, (stage, position), &written)?;
             let config = match (written.config_path.as_deref().and_then(clean), &written.config_ref) {
                 (Some(path), _) => {

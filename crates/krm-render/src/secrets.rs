@@ -1,8 +1,10 @@
 //! Keeping the data of Secrets out of what is shown or stored.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use base64::Engine;
 use krm_fields::redact::REDACTED;
 use krm_sdk::KubeObject;
@@ -40,8 +42,11 @@ fn fields(root: NodeRef<'_>) -> Vec<(Path, NodeRef<'_>)> {
     }
 }
 
-/// The values of some Secrets, line by line and decoded too, the longest first.
-pub(crate) struct Secrets(Vec<String>);
+/// The values of some Secrets: line by line, decoded, and escaped as logs have them.
+pub(crate) struct Secrets {
+    lines: HashSet<String>,
+    finder: OnceCell<Option<AhoCorasick>>,
+}
 
 impl Secrets {
     pub(crate) fn among<'a>(items: impl Iterator<Item = &'a KubeObject>) -> Self {
@@ -54,18 +59,33 @@ impl Secrets {
             let own = text.lines().chain(decoded.iter().flat_map(|decoded| decoded.lines())).map(str::trim);
             lines.extend(own.filter(|line| line.len() >= MIN_LENGTH).map(str::to_owned));
         }
-        let mut lines = Vec::from_iter(lines);
-        lines.sort_by(|a, b| (b.len(), b).cmp(&(a.len(), a)));
-        Self(lines)
+        Self { lines, finder: OnceCell::new() }
     }
 
     pub(crate) fn scrub<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let present = self.0.iter().filter(|secret| text.contains(*secret));
-        present.fold(text.into(), |text, secret| text.replace(secret, REDACTED).into())
+        if self.lines.is_empty() || text.len() < MIN_LENGTH {
+            return text.into();
+        }
+        let build = || {
+            let escaped =
+                self.lines.iter().flat_map(|line| [krm_gocompat::quote(line), krm_gocompat::json_string(line)]);
+            let forms: HashSet<String> =
+                escaped.map(|quoted| quoted[1..quoted.len() - 1].to_owned()).chain(self.lines.clone()).collect();
+            AhoCorasick::builder()
+                .match_kind(MatchKind::LeftmostLongest)
+                .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+                .build(forms)
+                .ok()
+        };
+        match self.finder.get_or_init(build) {
+            Some(finder) if !finder.is_match(text) => text.into(),
+            Some(finder) => finder.replace_all(text, &vec![REDACTED; finder.patterns_len()]).into(),
+            None => REDACTED.to_owned().into(),
+        }
     }
 
     pub(crate) fn scrub_record(&self, record: &mut Record) {
-        if self.0.is_empty() && record.results.iter().all(|result| result.field.is_none()) {
+        if self.lines.is_empty() && record.results.iter().all(|result| result.field.is_none()) {
             return;
         }
         record.stderr = self.scrub(&record.stderr).into_owned();
@@ -79,7 +99,7 @@ impl Secrets {
                 .flat_map(|field| [&mut field.current_value, &mut field.proposed_value])
                 .flatten()
             {
-                if is_secret || !self.0.is_empty() && matches!(self.scrub(&format!("{value:?}")), Cow::Owned(_)) {
+                if is_secret || !self.lines.is_empty() && matches!(self.scrub(&format!("{value:?}")), Cow::Owned(_)) {
                     *value = REDACTED.into();
                 }
             }

@@ -78,7 +78,7 @@ impl Tree {
             is_package,
         };
         let top = tree.add_package("");
-        tree.read_folder("", top, &tree.ignore_rules("")?)?;
+        tree.read_folder("", top, &tree.ignore_rules("")?, false)?;
         let folders: Vec<String> = tree.packages.iter().map(|package| package.folder.clone()).collect();
         tree.packages.iter_mut().for_each(|package| package.children.sort_by_key(|&child| &folders[child]));
         Ok(tree)
@@ -129,19 +129,21 @@ impl Tree {
             let text =
                 text.ok_or_else(|| Error::new(format!("{} is not UTF-8; save it as that", self.shown(&path))))?;
             for line in text.trim_start_matches('\u{feff}').lines() {
-                builder.add_line(None, line).map_err(|error| Error::from(error).context(self.shown(&path)))?;
+                // To git a brace is itself.
+                let line = line.replace("\\{", "{").replace("\\}", "}").replace('{', "\\{").replace('}', "\\}");
+                builder.add_line(None, &line).map_err(|error| Error::from(error).context(self.shown(&path)))?;
             }
         }
         Ok(builder.build()?)
     }
 
-    fn read_folder(&mut self, folder: &str, package: usize, rules: &Gitignore) -> Result<()> {
-        let is_ignored = |path: &Path, is_folder| {
-            !rules.is_empty() && rules.matched_path_or_any_parents(path, is_folder).is_ignore()
-        };
+    fn read_folder(&mut self, folder: &str, package: usize, rules: &Gitignore, is_hidden: bool) -> Result<()> {
+        // As in git, no rule brings back a file whose folder is ignored.
+        let is_ignored =
+            |path: &Path, is_folder| is_hidden || !rules.is_empty() && rules.matched(path, is_folder).is_ignore();
         let listed = std::fs::read_dir(self.root.join(folder)).and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
         let mut entries = match listed {
-            Err(_) if !folder.is_empty() && is_ignored(&self.root.join(folder), true) => return Ok(()),
+            Err(_) if is_hidden => return Ok(()),
             listed => listed
                 .map_err(|error| Error::from(error).context(format_args!("cannot read {}", self.shown(folder))))?,
         };
@@ -155,9 +157,9 @@ impl Tree {
             } else if kind.is_dir() && absolute.join(KPTFILE).is_file() {
                 let own = if self.is_package { self.add_package(&path) } else { package };
                 self.packages[package].children.extend((own != package).then_some(own));
-                self.read_folder(&path, own, &self.ignore_rules(&path)?)?;
+                self.read_folder(&path, own, &self.ignore_rules(&path)?, false)?;
             } else if kind.is_dir() {
-                self.read_folder(&path, package, rules)?;
+                self.read_folder(&path, package, rules, is_ignored(&absolute, true))?;
             } else if holds_resources && (name == KPTFILE && self.is_package || !is_ignored(&absolute, false)) {
                 // A pipe or a link to a folder is no file, but a broken link is a fault.
                 if kind.is_file() || absolute.is_file() || !absolute.exists() {

@@ -19,7 +19,7 @@ use crate::KubeObject;
 ///
 /// For a group and kind in any version use [`KubeObject::is`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub struct Selector {
     #[serde(skip_serializing_if = "String::is_empty")]
     api_version: String,

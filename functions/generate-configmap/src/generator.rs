@@ -53,6 +53,13 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
                 *position
             }
             Origin::Created { key, file } => {
+                // A later step may have renamed the last output, and the references with it.
+                if let Some(previous) = outputs.previous(key) {
+                    renames.add(
+                        items[previous].name(),
+                        Rename::new(object.namespace().unwrap_or_default(), object.name()),
+                    );
+                }
                 let position = outputs.put(items, key, object.clone(), file)?;
                 sort_data(&mut items[position]);
                 results.info(format!("generated ConfigMap {}", object.name()));
@@ -133,9 +140,16 @@ impl Candidate {
 
 fn create(entry: &Entry, candidates: &mut Vec<Candidate>) -> Result<usize> {
     let Entry { name, namespace, .. } = entry;
-    if candidates.iter().any(|other| other.base_name == *name && other.is_in_namespace_of(entry) && !other.is_foreign())
-    {
-        return Err(Error::new(format!("ConfigMap {name} exists; behavior must be merge or replace")));
+    let clashes =
+        |other: &&Candidate| other.base_name == *name && other.is_in_namespace_of(entry) && !other.is_foreign();
+    if let Some(other) = candidates.iter().find(clashes) {
+        let error = Error::new(format!("ConfigMap {name} exists; behavior must be merge or replace"));
+        return Err(match other.object.annotation(GENERATED_BY).and_then(|marker| marker.split('/').next()) {
+            Some(owner) => {
+                error.note(format_args!("the config `{owner}` generated it; if this is that config renamed, delete it"))
+            }
+            None => error,
+        });
     }
     let (mut object, mut file) = (KubeObject::new("v1", "ConfigMap", name), format!("configmap_{name}.yaml"));
     if !namespace.is_empty() {

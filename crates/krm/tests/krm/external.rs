@@ -48,6 +48,8 @@ fn json_from_a_function_does_not_reach_yaml_files() {
 fn bad_output_is_refused_with_the_functions_stderr() {
     let cases = [
         ("true", "the function wrote nothing"),
+        ("echo null", "the function wrote nothing"),
+        ("echo 'kind: ResourceList'", "the function wrote nothing"),
         ("echo 'a: ['", "cannot read the function's output"),
         ("sed '/kind: Pod/d'", "output resource list must contain only KRM resources"),
         ("sed 's/path: b.yaml/path: a.yaml/'", "resource at path \"a.yaml\" and index \"0\" already exists"),

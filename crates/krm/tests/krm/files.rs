@@ -65,7 +65,7 @@ fn a_change_of_comments_or_of_needed_quotes_is_written() {
 fn krmignore_hides_files_but_no_subpackage() {
     let package = Package::new(&[
         ("Kptfile", &mutators(LABEL)),
-        (".krmignore", "\u{feff}charts/\r\nvalues.yaml\r\nsub\r\n"),
+        (".krmignore", "\u{feff}charts/\r\n!a.yaml\r\n{{x\r\nvalues.yaml\r\nsub\r\n"),
         ("charts/a.yaml", "{{ template }}: ["),
         ("deep/values.yaml", "replicas: 1"),
         ("sub/Kptfile", &mutators("")),
@@ -86,4 +86,16 @@ fn an_error_has_its_line_and_an_excerpt_unless_it_is_in_a_secret() {
     assert!(!package.refuses("", "at p/a.yaml:5:11").stderr.contains("hunter2"));
     package.write("a.yaml", "a: 1\n b: 2\n");
     package.refuses("", "2 |  b: 2");
+}
+
+#[test]
+fn a_header_outlasts_the_first_resource_and_follows_a_renamed_file() {
+    let step = script("items[3]['metadata']['annotations']['config.kubernetes.io/path'] = 'new.yaml'\nitems.pop(1)");
+    let (first, second) = (
+        format!("# Licence\n\n# Of a.\n{}---\n{}", pod("a"), pod("b")),
+        format!("# Licence\n---\n{}---\n# End\n", pod("c")),
+    );
+    let package = Package::new(&[("Kptfile", &mutators(&step)), ("a.yaml", &first), ("c.yaml", &second)]);
+    package.render("").exits(0, "");
+    assert_eq!((package.read("a.yaml"), package.read("new.yaml")), (format!("# Licence\n\n{}", pod("b")), second));
 }

@@ -81,9 +81,10 @@ fn status_is_written_on_request_and_then_kept_current() {
 
 #[test]
 fn nothing_shows_a_secrets_data() {
-    let secret =
-        "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata:\n  kept: aHVudGVyMg==\nstringData:\n  pin: '1234'\n";
-    let step = script("print('hun' + 'ter2', items[1]['data']); items[1]['stringData']['pin'] = str(5600 + 78)");
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata:\n  kept: aHVudGVyMg==\nstringData:\n  pin: '1234'\n  quoted: a\"hunter3\n";
+    let step = script(
+        "print('hun' + 'ter2', items[1]['data'], [items[1]['stringData']['quoted']]); items[1]['stringData']['pin'] = str(5600 + 78)",
+    );
     let package = Package::new(&[("Kptfile", &mutators(&step)), ("s.yaml", secret)]);
     let run = package.render("--diff --trace --render-status s.yaml").exits(0, "<redacted> {\"kept\": \"<redacted>\"}");
     assert!(
@@ -93,5 +94,5 @@ fn nothing_shows_a_secrets_data() {
     );
     package.render("--write-status").exits(0, "");
     let shown = [run.stdout, run.stderr, package.read("../s.yaml"), package.read("Kptfile")].concat();
-    assert!(["hunter2", "aHVudGVyMg", "1234", "5678"].iter().all(|value| !shown.contains(value)), "{shown}");
+    assert!(["hunter2", "hunter3", "aHVudGVyMg", "1234", "5678"].iter().all(|value| !shown.contains(value)), "{shown}");
 }

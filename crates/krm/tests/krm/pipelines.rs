@@ -51,7 +51,11 @@ fn a_validator_changes_nothing() {
 fn a_step_that_cannot_run_is_refused_before_any_does() {
     let cases = [
         ("{image: set-labels, when: 'true'}", "`when` is not supported"),
-        ("{exec: cat}", "--allow-exec"),
+        ("{exec: cat, image: ''}", "--allow-exec"),
+        (
+            "{image: set-labels, exclude: [{kinds: Pod}]}",
+            "`pipeline.mutators[1].exclude[0].kinds`; did you mean `kind`?",
+        ),
         ("{image: 'set-namespace:v0.3.4'}", "set-namespace:v0.3.4 is not built in"),
         ("{image: set-labels, tag: '>9'}", "is not built in"),
         ("{image: --privileged}", "not a valid image"),
