@@ -1,0 +1,113 @@
+//! A call as the files that `crossplane render` reads and writes, on stderr.
+
+use std::io::Write;
+
+use hcl_compose::manifests::{self, without_server_fields};
+use hcl_compose::{Matcher, Outcome, Request, Secrets, Selector};
+use hcl_lang::Value;
+
+use crate::proto::RunFunctionResponse;
+use crate::wire;
+
+fn print(what: &str, files: &[(String, String)], secrets: &Secrets<'_>) {
+    let files: String = files.iter().map(|(name, text)| format!("\n-- {name} --\n{text}")).collect();
+    let mut text = format!("## start {what} ##\n{files}\n## end {what} ##\n");
+    secrets.scrub(&mut text);
+    drop(std::io::stderr().write_all(text.as_bytes()));
+}
+
+fn yaml(name: &str, documents: impl IntoIterator<Item = (String, Value)>) -> (String, String) {
+    let documents: Vec<_> = documents.into_iter().collect();
+    let text = manifests::documents(documents.iter().map(|(comment, value)| (comment.clone(), value)));
+    (name.to_owned(), text.unwrap_or_else(|error| format!("# {error}\n")))
+}
+
+pub(crate) fn request(request: &Request, secrets: &Secrets<'_>) {
+    let observed = request
+        .resources
+        .iter()
+        .map(|(name, own)| (format!("crossplane name: {name}"), without_server_fields(&own.resource)));
+    let mut files = vec![
+        yaml("xr.yaml", [(String::new(), without_server_fields(&request.composite.resource))]),
+        yaml("observed.yaml", observed),
+    ];
+    for (key, value) in &request.context {
+        let json = serde_json::to_string_pretty(&manifests::to_yaml(value)).unwrap_or_default();
+        files.push((format!("context-{}.json", file_name(key)), json + "\n"));
+    }
+    let extra = request.extra_resources.iter().flat_map(|(key, items)| {
+        let heading = move |position| if position == 0 { format!("key: {key}") } else { String::new() };
+        items.iter().enumerate().map(move |(position, item)| (heading(position), without_server_fields(item)))
+    });
+    files.extend((!request.extra_resources.is_empty()).then(|| yaml("extra-resources.yaml", extra)));
+    print("request", &files, secrets);
+}
+
+fn file_name(key: &str) -> String {
+    let mut name: Vec<char> =
+        key.chars().map(|c| if c.is_ascii_alphanumeric() || "./-".contains(c) { c } else { '_' }).collect();
+    name.dedup_by(|a, b| (*a, *b) == ('_', '_'));
+    String::from_iter(name).replace('/', "--")
+}
+
+pub(crate) fn response(observed: &Value, outcome: &Outcome, response: &RunFunctionResponse, secrets: &Secrets<'_>) {
+    let (desired, decode) =
+        (response.desired.clone().unwrap_or_default(), |bytes: &[u8]| wire::decode(bytes).unwrap_or(Value::NULL));
+    let composite = manifests::composite(
+        observed,
+        &decode(desired.composite.unwrap_or_default().resource()),
+        &outcome.conditions(),
+    );
+    let mut documents = vec![("returned composite status".to_owned(), composite)];
+    for (name, own) in &desired.resources {
+        documents
+            .push((format!("desired object: {name}"), manifests::composed(observed, name, &decode(own.resource()))));
+    }
+    let of_render = |kind: &str, name: String, fields: Vec<(&str, Value)>| {
+        let header = [
+            ("apiVersion", "render.crossplane.io/v1beta1".into()),
+            ("kind", kind.into()),
+            ("metadata", Value::object([("name", name.into())])),
+        ];
+        (kind.to_lowercase(), Value::object(header.into_iter().chain(fields)))
+    };
+    documents.extend(
+        response
+            .context
+            .iter()
+            .map(|context| of_render("Context", "context".to_owned(), vec![("fields", decode(context))])),
+    );
+    for (number, result) in response.results.iter().enumerate() {
+        let fields = [
+            ("message", result.message.as_str()),
+            ("severity", result.severity().as_str_name()),
+            ("step", "run hcl composition"),
+        ];
+        documents.push(of_render(
+            "Result",
+            format!("result-{number}"),
+            fields.map(|(key, text)| (key, text.into())).into(),
+        ));
+    }
+    let selectors = Value::object(outcome.requirements.iter().map(|(name, own)| (name.clone(), selector(own))));
+    let mut files = vec![yaml("rendered.yaml", documents)];
+    files.extend(
+        (!outcome.requirements.is_empty())
+            .then(|| yaml("requirements.yaml", [(String::new(), Value::object([("extraResources", selectors)]))])),
+    );
+    print("response", &files, secrets);
+}
+
+fn selector(own: &Selector) -> Value {
+    let matcher = match &own.matcher {
+        Matcher::Name(name) => ("matchName", name.as_str().into()),
+        Matcher::Labels(labels) => (
+            "matchLabels",
+            Value::object([(
+                "labels",
+                Value::object(labels.iter().map(|(key, value)| (key.as_str(), value.as_str().into()))),
+            )]),
+        ),
+    };
+    Value::object([("apiVersion", own.api_version.as_str().into()), ("kind", own.kind.as_str().into()), matcher])
+}

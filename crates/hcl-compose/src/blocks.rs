@@ -1,0 +1,241 @@
+//! What each block does.
+
+use base64::Engine;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use hcl_lang::{Diagnostic, Scope, Text, Type, Value};
+
+use crate::evaluate::{Done, Evaluated, Run};
+use crate::merge::{fits_json, nested, overlay};
+use crate::request::{BASE_NAME, INDEX};
+use crate::schema::Node;
+use crate::{Desired, Ready};
+
+/// As `base64decode`.
+const BASE64: GeneralPurpose =
+    GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+
+/// The most that one program may desire or defer.
+const MAX_RESOURCES: usize = 100_000;
+
+impl Run<'_> {
+    pub(crate) fn group(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
+        self.enter_if(node, "group", outer.child())?.map_or(Ok(()), |scope| self.children(node, &scope, None))
+    }
+
+    fn children(&mut self, node: &Node, scope: &Scope<'_>, resource: Option<&Text>) -> Done {
+        node.children.iter().try_for_each(|child| match (&*child.kind, resource) {
+            ("group", _) => self.group(child, scope),
+            ("resource", _) => self.resource(child, &child.label, scope, None),
+            ("resources", _) => self.collection(child, scope),
+            ("requirement", _) => self.requirement(child, scope),
+            ("composite", _) => self.composite(child, scope),
+            ("context", _) => self.context(child, scope),
+            ("ready", Some(name)) => self.ready(child, name, scope),
+            _ => Ok(()),
+        })
+    }
+
+    fn observed(&self, attribute: &str, name: &str) -> Option<&Value> {
+        self.req.get(attribute)?.get(name)
+    }
+
+    /// Attributes of `self` that `req` has by name.
+    fn own<const N: usize>(&self, attributes: [&'static str; N], name: &str) -> [(&'static str, Value); N] {
+        attributes.map(|attribute| (attribute, self.observed(attribute, name).cloned().unwrap_or(Value::NULL)))
+    }
+
+    /// A member has its collection's name and its position in it.
+    fn resource(&mut self, node: &Node, name: &Text, outer: &Scope<'_>, member: Option<(&Text, usize)>) -> Done {
+        if self.outcome.resources.contains_key(name) {
+            return Err(vec![Diagnostic::new(
+                node.span,
+                format!("duplicate resource \"{name}\""),
+                "One of this name is rendered already.",
+            )]);
+        } else if self.outcome.resources.len() + self.outcome.deferred.len() >= MAX_RESOURCES {
+            return Err(vec![Diagnostic::new(
+                node.span,
+                "too many resources",
+                format!("The limit is {MAX_RESOURCES}."),
+            )]);
+        }
+        let mut this = vec![("name", Value::String(name.clone()))];
+        this.extend(self.own(["resource", "connection"], name));
+        this.extend(member.into_iter().flat_map(|(base, _)| self.of_collection(base)));
+        let mut scope = outer.child();
+        scope.define("self", Value::object(this));
+        let Some(scope) = self.enter_if(node, "resource", scope)? else { return Ok(()) };
+
+        let body = self.attribute(node, "body", &scope)?;
+        if !body.is_complete() {
+            let unknown = format!("unknown values: {}", self.unknown_values(body.expression, &scope));
+            // The fail-safe. Crossplane deletes what an answer leaves out.
+            if self.observed("resource", name).is_some() {
+                return body.fatal(format!("existing resource {name} could not be evaluated, abort ({unknown})"));
+            }
+            let lines = [self.error_lines(&body), vec![unknown]].concat();
+            self.defer("resource", name, body.expression.span, &lines, &body, &scope);
+            return Ok(());
+        } else if body.value.entries().is_none() || !fits_json(&body.value) {
+            return body.fatal(format!(
+                "unable to convert resource body to struct: {name}: it must be an object with finite numbers"
+            ));
+        }
+        let body =
+            member.map_or_else(|| Ok(body.value.clone()), |(base, position)| as_member(&body, name, base, position))?;
+        self.outcome.resources.insert(name.clone(), Desired { body, ready: Ready::Unspecified });
+        self.children(node, &scope, Some(name))
+    }
+
+    fn of_collection(&self, base: &Text) -> impl Iterator<Item = (&'static str, Value)> + use<> {
+        self.own(["resources", "connections"], base).into_iter().chain([("basename", Value::String(base.clone()))])
+    }
+
+    fn collection(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
+        let (base, mut scope) = (&node.label, outer.child());
+        scope.define("self", Value::object(self.of_collection(base)));
+        let Some(scope) = self.enter_if(node, "resources", scope)? else { return Ok(()) };
+        let for_each = self.evaluate(&node.attributes["for_each"].value, &scope)?;
+        if !for_each.errors.is_empty() {
+            return for_each.fatal(format!("unable to evaluate for_each for resource collection {base}"));
+        }
+        let Some(elements) = for_each.value.iterate().filter(|_| for_each.is_complete()) else {
+            return for_each.fatal(format!("unable to extract iterations for resource collection {base}"));
+        };
+        for (position, (key, value)) in elements.into_iter().enumerate() {
+            let mut each = scope.child();
+            each.define("each", Value::object([("key", key.clone()), ("value", value)]));
+            let name = self.member_name(node, &key, &each)?;
+            node.children_of("template")
+                .try_for_each(|template| self.resource(template, &name, &each, Some((base, position))))?;
+        }
+        self.children(node, &scope, None)
+    }
+
+    fn member_name(&mut self, node: &Node, key: &Value, scope: &Scope<'_>) -> Done<Text> {
+        let failed = || format!("unable to evaluate name expression for resource collection {}", node.label);
+        if !node.attributes.contains_key("name") {
+            let Ok(Value::String(key)) = key.convert(&Type::String) else {
+                return Err(vec![Diagnostic::new(
+                    node.span,
+                    failed(),
+                    "each.key is no string or number, so the block needs a name.",
+                )]);
+            };
+            return Ok(format!("{}-{key}", node.label).into());
+        }
+        let name = self.attribute(node, "name", scope)?;
+        match &name.value {
+            _ if !name.is_complete() => name.fatal(failed()),
+            Value::String(name) => Ok(name.clone()),
+            _ => name.fatal(format!(
+                "name produced from evaluating the name expression for collection {} was not a string",
+                node.label
+            )),
+        }
+    }
+
+    fn composite(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
+        let scope = self.enter(node, outer.child())?;
+        let (body, is_status) = (self.attribute(node, "body", &scope)?, &*node.label == "status");
+        let kind = if is_status { "composite-status" } else { "composite-connection" };
+        if !body.is_complete() {
+            let lines = self.error_lines(&body);
+            self.defer(kind, "", body.expression.span, &lines, &body, &scope);
+        } else if !body.value.is_null() && (body.value.entries().is_none() || !fits_json(&body.value)) {
+            return body.fatal(format!("composite {} body was not an object with finite numbers", node.label));
+        } else if !is_status {
+            self.connection(&body, &scope)?;
+        } else if !body.value.is_null() {
+            self.statuses.push(body.value);
+        }
+        Ok(())
+    }
+
+    fn connection(&mut self, body: &Evaluated<'_>, scope: &Scope<'_>) -> Done {
+        let fatal = |summary: String, detail: &str| vec![Diagnostic::new(body.expression.span, summary, detail)];
+        let mut decoded = Vec::new();
+        for (key, value) in body.value.entries().into_iter().flatten() {
+            let text = value
+                .as_str()
+                .ok_or_else(|| fatal(format!("connection key \"{key}\" was not a string"), "It must be base64."))?;
+            decoded.push((key, BASE64.decode(text.replace(['\r', '\n'], "")).ok()));
+        }
+        let bad_keys: Vec<&Text> = decoded.iter().filter(|(_, bytes)| bytes.is_none()).map(|(key, _)| *key).collect();
+        for key in &bad_keys {
+            let text = format!("connection secret key \"{key}\" not in base64 format");
+            self.defer("composite-connection", key, body.expression.span, std::slice::from_ref(&text), body, scope)
+                .reason = "bad-secret";
+            self.warnings.push(Diagnostic::new(None, text, ""));
+        }
+        for (key, bytes) in
+            decoded.into_iter().filter_map(|(key, bytes)| Some((key, bytes.filter(|_| bad_keys.is_empty())?)))
+        {
+            if *self.outcome.connection.entry(key.clone()).or_insert_with(|| bytes.clone()) != bytes {
+                return Err(fatal(
+                    format!("unify composite connection: values for key {key} not equal"),
+                    "Another block sets it too.",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn context(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
+        let scope = self.enter(node, outer.child())?;
+        let key = self.attribute(node, "key", &scope)?;
+        let text = match &key.value {
+            _ if !key.errors.is_empty() => return key.fatal("unable to evaluate context key"),
+            _ if !key.is_complete() => return key.fatal("context key is unknown"),
+            Value::String(text) => text.clone(),
+            _ => return key.fatal("context key was not a string"),
+        };
+        let value = self.attribute(node, "value", &scope)?;
+        if !value.value.is_wholly_known() {
+            self.defer("context", "", value.expression.span, &[], &value, &scope);
+        } else if !value.errors.is_empty() || !fits_json(&value.value) {
+            return value.fatal("unable to evaluate context value: it must have no errors, and finite numbers");
+        } else {
+            self.contexts.push(Value::object([(text, value.value)]));
+        }
+        Ok(())
+    }
+
+    fn ready(&mut self, node: &Node, resource: &Text, outer: &Scope<'_>) -> Done {
+        let scope = self.enter(node, outer.child())?;
+        let value = self.attribute(node, "value", &scope)?;
+        let ready = match value.value.as_str() {
+            _ if !value.is_complete() => {
+                self.defer("resource-ready", resource, value.expression.span, &[], &value, &scope);
+                return Ok(());
+            }
+            Some("READY_FALSE") => Ready::False,
+            Some("READY_TRUE") => Ready::True,
+            Some("READY_UNSPECIFIED") => Ready::Unspecified,
+            _ => return value.fatal(format!(
+                "ready value of resource {resource} must be a string, one of READY_FALSE, READY_TRUE, READY_UNSPECIFIED"
+            )),
+        };
+        self.outcome.resources.entry(resource.clone()).and_modify(|desired| desired.ready = ready);
+        Ok(())
+    }
+}
+
+fn as_member(body: &Evaluated<'_>, name: &str, base: &Text, position: usize) -> Done<Value> {
+    let metadata = body.value.get("metadata");
+    if [metadata, metadata.and_then(|metadata| metadata.get("annotations"))]
+        .into_iter()
+        .flatten()
+        .any(|map| map.entries().is_none())
+    {
+        let summary = format!("unable to annotate resource {name}");
+        return Err(vec![Diagnostic::new(
+            body.expression.span,
+            summary,
+            "Its metadata and metadata.annotations must be objects.",
+        )]);
+    }
+    let annotations =
+        Value::object([(BASE_NAME, Value::String(base.clone())), (INDEX, format!("s{position:06}").into())]);
+    Ok(overlay(&body.value, &nested(&["metadata", "annotations"], annotations)))
+}

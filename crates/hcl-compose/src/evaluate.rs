@@ -1,0 +1,251 @@
+//! One evaluation: its state, its scopes and conditions, and its report.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use hcl_lang::syntax::Expression;
+use hcl_lang::{Diagnostic, Evaluator, Scope, Sources, Span, Type, Value};
+
+use crate::schema::Node;
+use crate::user_functions::Invoker;
+use crate::{Deferral, Fatal, Outcome, Program, Request, Secrets, merge};
+
+/// So that a fault in a large loop does not make a message of megabytes.
+const MAX_LISTED: usize = 100;
+
+pub(crate) type Done<T = ()> = Result<T, Vec<Diagnostic>>;
+
+pub(crate) struct Run<'a> {
+    sources: &'a Sources,
+    evaluator: Evaluator<'a>,
+    pub(crate) req: Value,
+    pub(crate) outcome: Outcome,
+    pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) statuses: Vec<Value>,
+    pub(crate) contexts: Vec<Value>,
+}
+
+/// An expression's value and errors.
+pub(crate) struct Evaluated<'e> {
+    pub(crate) expression: &'e Expression,
+    pub(crate) value: Value,
+    pub(crate) errors: Vec<Diagnostic>,
+}
+
+impl Evaluated<'_> {
+    pub(crate) fn is_complete(&self) -> bool {
+        self.errors.is_empty() && self.value.is_wholly_known()
+    }
+
+    /// A fatal fault of this expression, with its errors after it.
+    pub(crate) fn fatal<T>(&self, summary: impl Into<String>) -> Done<T> {
+        let detail = match &self.value {
+            _ if !self.errors.is_empty() => "It has errors.".to_owned(),
+            value if !value.is_wholly_known() => "It is not known yet.".to_owned(),
+            Value::Null(_) => "It is null.".to_owned(),
+            value => format!("Its type is {}.", value.ty()),
+        };
+        Err([Diagnostic::new(self.expression.span, summary, detail)]
+            .into_iter()
+            .chain(self.errors.iter().cloned())
+            .collect())
+    }
+}
+
+impl Program {
+    /// Evaluates it.
+    pub fn evaluate(&self, request: &Request) -> Result<Outcome, Fatal> {
+        self.evaluate_until(request, &|| false)
+    }
+
+    /// Evaluates it, and gives up soon after `is_cancelled` holds.
+    pub fn evaluate_until(&self, request: &Request, is_cancelled: &dyn Fn() -> bool) -> Result<Outcome, Fatal> {
+        let invoker = Invoker { functions: &self.functions, is_cancelled, stack: Default::default() };
+        let evaluated = request.to_value().map_err(|fault| vec![fault]).and_then(|req| {
+            let mut scope = Scope::new();
+            scope.define("req", req.clone());
+            let (outcome, warnings, statuses, contexts) = Default::default();
+            let mut run = Run {
+                sources: &self.sources,
+                evaluator: Evaluator::with(&invoker),
+                req,
+                outcome,
+                warnings,
+                statuses,
+                contexts,
+            };
+            run.group(&self.top, &scope)?;
+            run.finish()
+        });
+        let secrets = Secrets::of(request, [], &self.sources);
+        let scrub = |error: &mut Diagnostic| {
+            [&mut error.summary, &mut error.detail]
+                .into_iter()
+                .chain(&mut error.nearest)
+                .for_each(|text| secrets.scrub(text))
+        };
+        let mut outcome = evaluated.map_err(|mut errors| {
+            errors.iter_mut().for_each(scrub);
+            Fatal::new(Arc::clone(&self.sources), errors)
+        })?;
+        for deferral in &mut outcome.deferred {
+            secrets.scrub(&mut deferral.message);
+            deferral.errors.iter_mut().for_each(scrub);
+        }
+        outcome.warnings.iter_mut().for_each(|warning| secrets.scrub(warning));
+        Ok(outcome)
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn evaluate<'e>(&mut self, expression: &'e Expression, scope: &Scope<'_>) -> Done<Evaluated<'e>> {
+        let (value, mut errors) = self.evaluator.evaluate(expression, scope);
+        let mut seen = BTreeSet::new();
+        errors.retain(|error| {
+            seen.len() < MAX_LISTED && seen.insert((error.span, error.summary.clone(), error.detail.clone()))
+        });
+        // A limit must not pass for something incomplete, or a resource could be left out for it.
+        self.evaluator.aborted().map_or(Ok(Evaluated { expression, value, errors }), |limit| Err(vec![limit.clone()]))
+    }
+
+    /// The value of an attribute that goes into the answer, and so counts against the limits.
+    pub(crate) fn attribute<'e>(&mut self, node: &'e Node, name: &str, scope: &Scope<'_>) -> Done<Evaluated<'e>> {
+        let evaluated = self.evaluate(&node.attributes[name].value, scope)?;
+        self.evaluator.charge_for(&evaluated.value, evaluated.expression.span);
+        Ok(evaluated)
+    }
+
+    /// Raises a block's faults, and adds its locals to a scope.
+    pub(crate) fn enter<'s>(&mut self, node: &Node, mut scope: Scope<'s>) -> Done<Scope<'s>> {
+        let of_parts = node
+            .children
+            .iter()
+            .filter(|child| matches!(&*child.kind, "template" | "select"))
+            .flat_map(|part| &part.schema_faults);
+        let faults: Vec<_> = node.schema_faults.iter().chain(of_parts).chain(&node.scope_faults).cloned().collect();
+        if !faults.is_empty() {
+            return Err(faults);
+        }
+        for local in &node.locals {
+            let Evaluated { value, errors, .. } = self.evaluate(&local.value, &scope)?;
+            self.warnings.extend(errors);
+            scope.define(local.name.clone(), value);
+        }
+        Ok(scope)
+    }
+
+    /// As [`enter`](Self::enter), but `None` if the block's condition is false or incomplete.
+    pub(crate) fn enter_if<'s>(
+        &mut self,
+        node: &Node,
+        kind: &'static str,
+        scope: Scope<'s>,
+    ) -> Done<Option<Scope<'s>>> {
+        let mark = self.warnings.len();
+        let scope = self.enter(node, scope)?;
+        let Some(attribute) = node.attributes.get("condition") else { return Ok(Some(scope)) };
+        let condition = self.evaluate(&attribute.value, &scope)?;
+        match condition.value {
+            _ if !condition.is_complete() => {
+                let lines = self.error_lines(&condition);
+                self.defer(kind, &node.label, attribute.name_span.to(attribute.value.span), &lines, &condition, &scope);
+            }
+            Value::Bool(true) => return Ok(Some(scope)),
+            Value::Bool(false) | Value::Null(Type::Bool) => {}
+            _ => {
+                return condition
+                    .fatal(format!("unable to evaluate condition for {kind} {}: it is not a bool", node.label));
+            }
+        }
+        if matches!(kind, "group" | "resource") {
+            self.warnings.truncate(mark);
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn error_lines(&self, evaluated: &Evaluated<'_>) -> Vec<String> {
+        let line = |error: &Diagnostic| {
+            format!(
+                "{}, {}",
+                self.sources.text(error.expression.unwrap_or(evaluated.expression.span)),
+                self.sources.describe(error)
+            )
+        };
+        evaluated.errors.iter().map(line).collect()
+    }
+
+    pub(crate) fn defer(
+        &mut self,
+        kind: &'static str,
+        name: &str,
+        span: Span,
+        lines: &[String],
+        evaluated: &Evaluated<'_>,
+        scope: &Scope<'_>,
+    ) -> &mut Deferral {
+        let mut references = evaluated.expression.references();
+        references.retain(|reference| !self.evaluator.follow(reference, scope).0.is_wholly_known());
+        let first = format!("{}:discarded {kind} {name}", self.sources.range(span));
+        let message = [&[first], lines].concat().join("\n");
+        self.evaluator.charge_for(&message.as_str().into(), span);
+        self.warnings.extend(evaluated.errors.iter().cloned());
+        self.outcome.deferred.push_mut(Deferral {
+            kind,
+            name: name.to_owned(),
+            reason: "incomplete",
+            message,
+            span: evaluated.expression.span,
+            errors: evaluated.errors.clone(),
+            unknown: references.iter().map(|reference| reference.span()).collect(),
+        })
+    }
+
+    /// Lists what is unknown among an expression's references, and warns of those that fail, even under `try`.
+    pub(crate) fn unknown_values(&mut self, expression: &Expression, scope: &Scope<'_>) -> String {
+        let mut found = Vec::new();
+        for reference in expression.references() {
+            let (value, errors) = self.evaluator.follow(&reference, scope);
+            find_unknowns(&value, self.sources.text(reference.span()), &mut found);
+            self.warnings.extend(errors);
+        }
+        found.join(", ")
+    }
+
+    fn finish(mut self) -> Done<Outcome> {
+        let unify = |values: &[Value], what: &str| {
+            merge::unify(&Vec::from_iter(values), "")
+                .map_err(|reason| vec![Diagnostic::new(None, format!("unify {what}: {reason}"), "")])
+        };
+        if let Some(limit) = self.evaluator.aborted() {
+            return Err(vec![limit.clone()]);
+        } else if !self.statuses.is_empty() {
+            self.outcome.status = Some(unify(&self.statuses, "composite status")?);
+        }
+        self.outcome.context = unify(&self.contexts, "context")?.entries().cloned().unwrap_or_default();
+        let keys = self
+            .warnings
+            .iter()
+            .map(|warning| (warning.span.map(|span| self.sources.file_name(span)), warning.span, &warning.summary));
+        let lines = keys
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|(_, span, summary)| format!("{}: {summary}", self.sources.range(span)));
+        self.outcome.warnings = lines.collect();
+        Ok(self.outcome)
+    }
+}
+
+fn find_unknowns(value: &Value, path: &str, found: &mut Vec<String>) {
+    if value.is_wholly_known() || found.len() >= MAX_LISTED {
+        return;
+    }
+    let Some(children) = value.iterate() else { return found.push(path.to_owned()) };
+    for (position, (key, child)) in children.iter().enumerate().filter(|(_, (_, child))| !child.is_wholly_known()) {
+        let step = match (value, key.as_str()) {
+            (Value::Object(_), Some(name)) => format!(".{name}"),
+            (Value::Map(_), Some(key)) => format!("[{key}]"),
+            _ => format!("[{position}]"),
+        };
+        find_unknowns(child, &format!("{path}{step}"), found);
+    }
+}

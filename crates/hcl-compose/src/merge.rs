@@ -1,0 +1,71 @@
+//! Values as JSON has them, and merging them.
+
+use hcl_lang::Value;
+
+/// Whether every number in it is a finite double.
+pub(crate) fn fits_json(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => number.to_f64().is_finite(),
+        _ => value
+            .items()
+            .into_iter()
+            .flatten()
+            .chain(value.entries().into_iter().flat_map(|own| own.values()))
+            .all(fits_json),
+    }
+}
+
+fn is_same_json(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => a.to_f64() == b.to_f64(),
+        _ if let Some((a, b)) = a.items().zip(b.items()) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same_json(a, b))
+        }
+        _ if let Some((a, b)) = a.entries().zip(b.entries()) => {
+            a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| is_same_json(a, b))
+        }
+        _ => a.equals(b) == Some(true),
+    }
+}
+
+/// Merges objects key by key, where all else must be equal. An error names the key.
+pub(crate) fn unify(values: &[&Value], path: &str) -> Result<Value, String> {
+    let shape = |value: &Value| {
+        (
+            value.items().is_some(),
+            value.entries().is_some(),
+            (value.depth() == 0).then(|| std::mem::discriminant(value)),
+        )
+    };
+    let Some((&first, others)) = values.split_first() else { return Ok(Value::object::<&str>([])) };
+    if others.iter().any(|other| shape(other) != shape(first)) {
+        return Err(format!("type mismatch for key {path}"));
+    } else if first.entries().is_none() || others.is_empty() {
+        let agree = others.iter().all(|other| is_same_json(first, other));
+        return if agree { Ok(first.clone()) } else { Err(format!("values for key {path} not equal")) };
+    }
+    let mut by_key = std::collections::BTreeMap::<_, Vec<&Value>>::new();
+    values
+        .iter()
+        .filter_map(|value| value.entries())
+        .flatten()
+        .for_each(|(key, value)| by_key.entry(key).or_default().push(value));
+    let dot = if path.is_empty() { "" } else { "." };
+    let merged =
+        by_key.into_iter().map(|(key, values)| Ok((key.clone(), unify(&values, &format!("{path}{dot}{key}"))?)));
+    merged.collect::<Result<Vec<_>, String>>().map(Value::object)
+}
+
+/// Merges objects key by key, where for all else `over` wins.
+pub fn overlay(under: &Value, over: &Value) -> Value {
+    let Some((own, others)) = under.entries().zip(over.entries()) else { return over.clone() };
+    let merged = others
+        .iter()
+        .map(|(key, value)| (key.clone(), own.get(key).map_or_else(|| value.clone(), |old| overlay(old, value))));
+    Value::object(own.clone().into_iter().chain(merged))
+}
+
+/// An object that has a value at a path, and nothing else.
+pub(crate) fn nested(path: &[&str], value: Value) -> Value {
+    path.iter().rfold(value, |inner, key| Value::object([(*key, inner)]))
+}

@@ -1,0 +1,181 @@
+//! What a program gives.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use hcl_lang::{Diagnostic, Sources, Span, Text, Value};
+
+/// What a program desires, and what it had to leave out.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The resources, by their names in the composition.
+    pub resources: BTreeMap<Text, Desired>,
+    /// The composite's status, if any block gave one.
+    pub status: Option<Value>,
+    /// The composite's connection details.
+    pub connection: BTreeMap<Text, Vec<u8>>,
+    /// The keys of the context that it sets.
+    pub context: BTreeMap<Text, Value>,
+    /// The extra resources that it asks for.
+    pub requirements: BTreeMap<Text, Selector>,
+    /// The blocks that were left out, in the order of evaluation.
+    pub deferred: Vec<Deferral>,
+    /// The errors of locals and of deferred expressions, each as `RANGE: SUMMARY`, in the order of the sources.
+    pub warnings: Vec<String>,
+}
+
+/// A resource that should exist.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Desired {
+    /// An object that JSON can hold.
+    pub body: Value,
+    /// Whether the program calls it ready.
+    pub ready: Ready,
+}
+
+/// What a `ready` block says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ready {
+    /// Crossplane decides.
+    #[default]
+    Unspecified,
+    /// It is ready.
+    True,
+    /// It is not.
+    False,
+}
+
+/// The resources that a requirement asks for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Selector {
+    /// Their `apiVersion`.
+    pub api_version: String,
+    /// Their kind.
+    pub kind: String,
+    /// Which of those.
+    pub matcher: Matcher,
+}
+
+/// How a selector chooses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Matcher {
+    /// By name.
+    Name(String),
+    /// By these labels.
+    Labels(BTreeMap<String, String>),
+}
+
+impl Selector {
+    /// Whether it takes a resource.
+    pub fn matches(&self, resource: &Value) -> bool {
+        let has = |path: &[&str], text: &str| {
+            path.iter().try_fold(resource, |parent, key| parent.get(key)).and_then(Value::as_str) == Some(text)
+        };
+        has(&["apiVersion"], &self.api_version)
+            && has(&["kind"], &self.kind)
+            && match &self.matcher {
+                Matcher::Name(name) => has(&["metadata", "name"], name),
+                Matcher::Labels(labels) => labels.iter().all(|(key, value)| has(&["metadata", "labels", key], value)),
+            }
+    }
+}
+
+/// A block that was left out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Deferral {
+    /// Such as `resource` or `composite-status`.
+    pub kind: &'static str,
+    /// Its name, if it has one.
+    pub name: String,
+    /// `incomplete` or `bad-secret`.
+    pub reason: &'static str,
+    /// Where it is and why it waits, in several lines.
+    pub message: String,
+    /// The expression that is incomplete.
+    pub span: Span,
+    /// That expression's errors.
+    pub errors: Vec<Diagnostic>,
+    /// The references in it that fail or hold an unknown.
+    pub unknown: Vec<Span>,
+}
+
+/// A condition of the composite.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Condition {
+    /// Its type.
+    pub kind: &'static str,
+    /// Its status.
+    pub holds: bool,
+    /// Why, in one word.
+    pub reason: &'static str,
+    /// Why, for people.
+    pub message: String,
+}
+
+impl Outcome {
+    /// `FullyResolved` and `HclDiagnostics`.
+    pub fn conditions(&self) -> [Condition; 2] {
+        let first: Vec<String> =
+            self.deferred.iter().take(3).map(|item| format!("{} {}", item.kind, item.name)).collect();
+        let (reason, resolution) = match self.deferred.len() {
+            0 => ("AllItemsProcessed", "all items complete".to_owned()),
+            1..=3 => ("IncompleteItemsPresent", format!("{} incomplete", first.join(", "))),
+            count => {
+                ("IncompleteItemsPresent", format!("{} and {} more items incomplete", first.join(", "), count - 3))
+            }
+        };
+        let diagnosis = match self.warnings.len() {
+            0 => "hcl.Diagnostics contains no warnings".to_owned(),
+            count => format!("hcl.Diagnostics contains {count} warnings; {}", self.warnings.join("; ")),
+        };
+        [
+            Condition { kind: "FullyResolved", holds: self.deferred.is_empty(), reason, message: resolution },
+            Condition { kind: "HclDiagnostics", holds: self.warnings.is_empty(), reason: "Eval", message: diagnosis },
+        ]
+    }
+}
+
+/// Why a program gives nothing at all.
+#[derive(Clone, Debug)]
+pub struct Fatal {
+    sources: Arc<Sources>,
+    /// Every error.
+    pub errors: Vec<Diagnostic>,
+}
+
+impl Fatal {
+    pub(crate) fn new(sources: Arc<Sources>, errors: Vec<Diagnostic>) -> Self {
+        Self { sources, errors }
+    }
+
+    pub(crate) fn of_input(summary: &str) -> Self {
+        Self::new(Arc::default(), vec![Diagnostic::new(None, summary, "")])
+    }
+
+    /// The files that its errors point into.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+}
+
+impl fmt::Display for Fatal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let describe = |error: &Diagnostic| {
+            let text = if error.detail.is_empty() && error.span.is_none() {
+                error.summary.clone()
+            } else {
+                self.sources.describe(error)
+            };
+            text + &error.nearest.as_ref().map(|nearest| format!(" (did you mean \"{nearest}\"?)")).unwrap_or_default()
+        };
+        f.write_str(&self.errors.iter().map(describe).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl std::error::Error for Fatal {}

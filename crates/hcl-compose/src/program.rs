@@ -1,0 +1,65 @@
+//! A parsed composition.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use hcl_lang::syntax::Body;
+use hcl_lang::{Diagnostic, Sources};
+
+use crate::schema::Node;
+use crate::user_functions::Functions;
+use crate::{Fatal, txtar};
+
+/// A composition, parsed and ready for any number of requests.
+#[derive(Debug)]
+pub struct Program {
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) top: Node,
+    pub(crate) functions: Functions,
+}
+
+impl Program {
+    /// Parses a [`txtar`] archive.
+    pub fn from_txtar(archive: &str) -> Result<Self, Fatal> {
+        let files = txtar::split(archive);
+        if files.is_empty() {
+            return Err(Fatal::of_input("no HCL input files found, are you using the txtar format?"));
+        }
+        Self::from_files(&files)
+    }
+
+    /// Parses files, each a name and a text.
+    pub fn from_files(files: &[(String, String)]) -> Result<Self, Fatal> {
+        Self::load(files, |top| top.schema_faults.clone())
+    }
+
+    /// `check` finds the faults that are to end the loading before the functions are read.
+    pub(crate) fn load(files: &[(String, String)], check: fn(&Node) -> Vec<Diagnostic>) -> Result<Self, Fatal> {
+        let (mut sources, mut whole, mut faults, mut names) =
+            (Sources::default(), Body::default(), Vec::new(), HashSet::new());
+        for (name, text) in files {
+            match sources.parse(name, text) {
+                _ if !names.insert(name) => faults.push(Diagnostic::new(None, "duplicate file name", name)),
+                Ok(Body { attributes, blocks }) => {
+                    whole.attributes.extend(attributes);
+                    whole.blocks.extend(blocks);
+                }
+                Err(fault) => faults.push(fault),
+            }
+        }
+        let (sources, mut top) = (Arc::new(sources), Node::top(whole));
+        if faults.is_empty() {
+            faults = check(&top);
+        }
+        let functions = top.children.extract_if(.., |child| &*child.kind == "function").collect();
+        match if faults.is_empty() { Functions::load(functions) } else { Err(faults) } {
+            Ok(functions) => Ok(Self { sources, top, functions }),
+            Err(faults) => Err(Fatal::new(sources, faults)),
+        }
+    }
+
+    /// Its files.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+}

@@ -1,0 +1,160 @@
+//! What a program is told, and the variable `req` that it becomes.
+
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use hcl_lang::{Diagnostic, Sources, Value};
+
+pub(crate) const BASE_NAME: &str = "hcl.fn.crossplane.io/collection-base-name";
+pub(crate) const INDEX: &str = "hcl.fn.crossplane.io/collection-index";
+
+pub(crate) const ATTRIBUTES: [&str; 8] = [
+    "composite",
+    "composite_connection",
+    "connection",
+    "connections",
+    "context",
+    "extra_resources",
+    "resource",
+    "resources",
+];
+
+/// A resource as it is now.
+#[derive(Clone, Debug)]
+pub struct Observed {
+    /// An object.
+    pub resource: Value,
+    /// Its connection details.
+    pub connection: BTreeMap<String, Vec<u8>>,
+}
+
+impl From<Value> for Observed {
+    fn from(resource: Value) -> Self {
+        Self { resource, connection: BTreeMap::new() }
+    }
+}
+
+impl Default for Observed {
+    fn default() -> Self {
+        Value::object::<&str>([]).into()
+    }
+}
+
+/// The state that a program sees.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// The composite resource.
+    pub composite: Observed,
+    /// The composed resources that exist, by their names in the composition.
+    pub resources: BTreeMap<String, Observed>,
+    /// What earlier steps have passed on.
+    pub context: BTreeMap<String, Value>,
+    /// The answers to requirements.
+    pub extra_resources: BTreeMap<String, Vec<Value>>,
+}
+
+impl Request {
+    pub(crate) fn to_value(&self) -> Result<Value, Diagnostic> {
+        let mut members = BTreeMap::<&str, Vec<_>>::new();
+        let mut observed = Vec::new();
+        for (name, own) in &self.resources {
+            let pair = [trimmed(&own.resource), details(own)];
+            let annotations = own
+                .resource
+                .get("metadata")
+                .and_then(|metadata| metadata.get("annotations"))
+                .filter(|own| !own.is_null());
+            if annotations
+                .is_some_and(|all| all.entries().is_none_or(|all| all.values().any(|value| value.as_str().is_none())))
+            {
+                return Err(Diagnostic::new(
+                    None,
+                    format!("observed resource {name}"),
+                    "Its annotations are not a map of strings.",
+                ));
+            }
+            let annotation = |key| annotations.and_then(|all| all.get(key)?.as_str()).unwrap_or_default();
+            if !annotation(BASE_NAME).is_empty() {
+                members.entry(annotation(BASE_NAME)).or_default().push((annotation(INDEX), pair.clone()));
+            }
+            observed.push((name.as_str(), pair));
+        }
+        members.values_mut().for_each(|members| members.sort_by_key(|&(index, _)| index));
+
+        let by_name = |side: usize| Value::object(observed.iter().map(|(name, pair)| (*name, pair[side].clone())));
+        let by_base = |side: usize| {
+            Value::object(
+                members.iter().map(|(base, all)| (*base, Value::tuple(all.iter().map(|(_, pair)| pair[side].clone())))),
+            )
+        };
+        let extra =
+            |items: &[Value]| if items.is_empty() { Value::NULL } else { Value::tuple(items.iter().map(trimmed)) };
+        let values = [
+            trimmed(&self.composite.resource),
+            details(&self.composite),
+            by_name(1),
+            by_base(1),
+            Value::object(self.context.clone()),
+            Value::object(self.extra_resources.iter().map(|(name, items)| (name.as_str(), extra(items)))),
+            by_name(0),
+            by_base(0),
+        ];
+        Ok(Value::object(ATTRIBUTES.into_iter().zip(values)))
+    }
+}
+
+fn details(observed: &Observed) -> Value {
+    let encoded = observed.connection.iter().map(|(key, bytes)| (key.as_str(), STANDARD.encode(bytes).into()));
+    if observed.connection.is_empty() { Value::NULL } else { Value::object(encoded) }
+}
+
+fn trimmed(resource: &Value) -> Value {
+    without(resource, &["metadata", "managedFields"])
+}
+
+pub(crate) fn without(value: &Value, path: &[&str]) -> Value {
+    let is_there = path.iter().try_fold(value, |parent, key| parent.get(key)).is_some();
+    let (Some(entries), [first, rest @ ..], true) = (value.entries(), path, is_there) else { return value.clone() };
+    let kept = entries.iter().filter(|(key, _)| &***key != *first || !rest.is_empty());
+    Value::object(
+        kept.map(|(key, child)| (key.clone(), if &**key == *first { without(child, rest) } else { child.clone() })),
+    )
+}
+
+/// Connection details, to keep out of a text. No message quotes a value, but a program can make a name or a key of one.
+#[derive(Debug)]
+pub struct Secrets<'a> {
+    values: Vec<&'a [u8]>,
+    sources: &'a Sources,
+}
+
+impl<'a> Secrets<'a> {
+    /// A shorter value would be found by chance.
+    const MIN_LENGTH: usize = 4;
+
+    /// The details in a request, and more. What the sources spell out is no secret.
+    pub fn of(request: &'a Request, more: impl IntoIterator<Item = &'a Vec<u8>>, sources: &'a Sources) -> Self {
+        let observed =
+            request.resources.values().chain([&request.composite]).flat_map(|observed| observed.connection.values());
+        let mut values: Vec<&[u8]> =
+            observed.chain(more).map(Vec::as_slice).filter(|value| value.len() >= Self::MIN_LENGTH).collect();
+        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
+        Self { values, sources }
+    }
+
+    /// Replaces each, plain or in base64. A value of several lines is replaced line by line.
+    pub fn scrub(&self, text: &mut String) {
+        for value in &self.values {
+            let (encoded, plain) = (STANDARD.encode(value), String::from_utf8_lossy(value));
+            for form in
+                [encoded.as_str()].into_iter().chain(plain.lines()).filter(|form| form.len() >= Self::MIN_LENGTH)
+            {
+                if text.contains(form) && !self.sources.contains(form) {
+                    *text = text.replace(form, "<redacted>");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! `function` blocks, and `invoke`.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use hcl_lang::functions::CallError;
+use hcl_lang::syntax::Expression;
+use hcl_lang::{Diagnostic, Evaluator, Extension, Scope, Text, Type, Value};
+
+use crate::schema::Node;
+
+const MAX_CALL_DEPTH: usize = 100;
+
+#[derive(Debug)]
+struct Function {
+    node: Node,
+    /// With their defaults.
+    parameters: BTreeMap<Text, Option<Value>>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Functions(BTreeMap<Text, Function>);
+
+pub(crate) fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+}
+
+/// The value of an expression that has no variable and no call, and does not fail.
+pub(crate) fn constant(expression: &Expression) -> Option<Value> {
+    let (value, errors) = expression.is_constant().then(|| Evaluator::new().evaluate(expression, &Scope::new()))?;
+    (errors.is_empty() && value.is_wholly_known()).then_some(value)
+}
+
+impl Functions {
+    pub(crate) fn load(nodes: Vec<Node>) -> Result<Self, Vec<Diagnostic>> {
+        let (mut functions, mut faults) = (Self::default(), Vec::new());
+        for node in nodes {
+            let (name, span) = (node.label.clone(), node.span);
+            let parameters = check(&node, &mut faults);
+            if functions.0.insert(name.clone(), Function { node, parameters }).is_some() {
+                faults.push(Diagnostic::new(span, "duplicate function declaration", &*name));
+            }
+        }
+        let bodies = functions.0.values().filter_map(|function| function.node.attributes.get("body"));
+        faults.extend(bodies.flat_map(|body| functions.check_invocations(&body.value)));
+        if faults.is_empty() { Ok(functions) } else { Err(faults) }
+    }
+
+    pub(crate) fn locals(&self) -> impl Iterator<Item = &Expression> {
+        self.0.values().flat_map(|function| &function.node.locals).map(|local| &local.value)
+    }
+
+    pub(crate) fn check_invocations(&self, expression: &Expression) -> Vec<Diagnostic> {
+        let invocations = expression.calls().into_iter().filter(|(name, ..)| &***name == "invoke");
+        let faults = invocations.filter_map(|(_, arguments, span)| {
+            let [name, _] = arguments else {
+                return Some(Diagnostic::new(
+                    span,
+                    "user function invocation has incorrect number of arguments",
+                    "invoke takes a name and an object.",
+                ));
+            };
+            match constant(name).as_ref().and_then(Value::as_str) {
+                Some(known) if self.0.contains_key(known) => None,
+                Some(other) => {
+                    let fault = Diagnostic::new(
+                        name.span,
+                        format!("invoke called on unknown function: \"{other}\""),
+                        "No function block has this name.",
+                    );
+                    Some(fault.near(other, self.0.keys().map(|name| &**name)))
+                }
+                None => Some(Diagnostic::new(
+                    name.span,
+                    "user function invocation is not via a static string",
+                    "Write the name in quotes.",
+                )),
+            }
+        });
+        faults.collect()
+    }
+}
+
+/// Returns its parameters.
+fn check(function: &Node, faults: &mut Vec<Diagnostic>) -> BTreeMap<Text, Option<Value>> {
+    let (name, mut parameters) = (&function.label, BTreeMap::new());
+    for node in [function].into_iter().chain(&function.children) {
+        faults.extend(node.schema_faults.iter().chain(&node.scope_faults).cloned());
+        let mut fault = |span, problem: &str| {
+            faults.push(Diagnostic::new(span, format!("function {name}: {problem}"), &*node.label))
+        };
+        if !is_identifier(&node.label) {
+            fault(node.span, "name must be an identifier");
+        }
+        if let Some(text) =
+            node.attributes.get("description").filter(|text| !matches!(constant(&text.value), Some(Value::String(_))))
+        {
+            fault(Some(text.value.span), "description is not a constant string");
+        }
+        let default = node.attributes.get("default").map(|default| constant(&default.value).ok_or(default.value.span));
+        let default =
+            default.and_then(|default| default.map_err(|span| fault(Some(span), "default is not a constant")).ok());
+        if &*node.kind == "arg" && parameters.insert(node.label.clone(), default).is_some() {
+            fault(node.span, "duplicate definition of argument");
+        }
+    }
+    let references = function.attributes.get("body").into_iter().flat_map(|body| body.value.references());
+    faults.extend(references.filter(|reference| !function.names.contains(reference.root)).map(|free| {
+        let fault = Diagnostic::new(
+            free.root_span,
+            format!("function {name}: reference to non-existent variable"),
+            &**free.root,
+        );
+        fault.near(free.root, function.names.iter().map(|name| &**name))
+    }));
+    parameters
+}
+
+/// The functions, during one evaluation.
+pub(crate) struct Invoker<'a> {
+    pub(crate) functions: &'a Functions,
+    pub(crate) is_cancelled: &'a dyn Fn() -> bool,
+    pub(crate) stack: RefCell<Vec<Text>>,
+}
+
+impl Extension for Invoker<'_> {
+    fn call(&self, name: &str, arguments: &[Value], evaluator: &mut Evaluator<'_>) -> Result<Value, CallError> {
+        match (name, arguments) {
+            ("invoke", [Value::Unknown(_), _] | [_, Value::Unknown(_)]) => Ok(Value::UNKNOWN),
+            ("invoke", [name, Value::Object(given)]) => match name.convert(&Type::String) {
+                Ok(Value::String(name)) => self.invoke(&name, &given.entries, evaluator).map_err(CallError::Failed),
+                _ => Err(CallError::Argument(0, "the name of a function is required".to_owned())),
+            },
+            ("invoke", [_, _]) => Err(CallError::Argument(1, "the arguments must be an object".to_owned())),
+            ("invoke", _) => Err(CallError::Arity("it takes a name and an object".to_owned())),
+            _ => Err(CallError::Undefined),
+        }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        (self.is_cancelled)()
+    }
+}
+
+impl Invoker<'_> {
+    fn invoke(
+        &self,
+        name: &Text,
+        given: &BTreeMap<Text, Value>,
+        evaluator: &mut Evaluator<'_>,
+    ) -> Result<Value, String> {
+        let Function { node, parameters } =
+            self.functions.0.get(name).ok_or_else(|| format!("user function '{name}' not found"))?;
+        // Both branches of a conditional are evaluated, so no recursion would end otherwise.
+        if evaluator.is_for_type_only() && self.stack.borrow().contains(name) {
+            return Ok(Value::UNKNOWN);
+        } else if self.stack.borrow().len() + 1 >= MAX_CALL_DEPTH {
+            return Err(format!("user function calls: max depth {MAX_CALL_DEPTH} exceeded"));
+        } else if let Some(stray) = given.keys().find(|key| !parameters.contains_key(*key)) {
+            return Err(format!("function: {name}, invalid argument \"{stray}\""));
+        }
+        let mut scope = Scope::new();
+        for (parameter, default) in parameters {
+            let value = given.get(parameter).or(default.as_ref());
+            scope.define(
+                parameter.clone(),
+                value
+                    .ok_or_else(|| format!("function: {name}, argument \"{parameter}\" expected but not supplied"))?
+                    .clone(),
+            );
+        }
+        self.stack.borrow_mut().push(name.clone());
+        for local in &node.locals {
+            let (value, _) = evaluator.evaluate(&local.value, &scope);
+            scope.define(local.name.clone(), value);
+        }
+        let (value, errors) = evaluator.evaluate(&node.attributes["body"].value, &scope);
+        self.stack.borrow_mut().pop();
+        // Only the innermost cause is passed up.
+        errors.first().map_or(Ok(value), |error| {
+            match error.detail.strip_prefix("Call to function \"invoke\" failed: ") {
+                Some(cause) => Err(cause.to_owned()),
+                None => Err(format!("in function {name}: {}; {}", error.summary, error.detail)),
+            }
+        })
+    }
+}

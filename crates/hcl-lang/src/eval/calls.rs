@@ -1,0 +1,122 @@
+//! Calls, and the two functions that take expressions.
+
+use super::{Evaluator, Scope};
+use crate::functions::{self, CallError};
+use crate::syntax::Expression;
+use crate::{Diagnostic, Span, Type, Value};
+
+const CALL_FAILED: &str = "Error in function call";
+const INVALID_ARGUMENT: &str = "Invalid function argument";
+const STEPS_PER_CALL: usize = 4;
+
+/// These look at the top level of their arguments at most, so a large one costs them little.
+const SHALLOW: [&str; 6] = ["element", "keys", "length", "lookup", "merge", "values"];
+
+impl Evaluator<'_> {
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        arguments: &[Expression],
+        expands_last: bool,
+        span: Span,
+        scope: &Scope<'_>,
+    ) -> Value {
+        match (name, arguments, expands_last) {
+            ("try", [_, ..], false) => return self.first_without_error(arguments, span, scope),
+            ("can", [only], false) => {
+                let (value, errors) = self.evaluate(only, scope);
+                return if errors.is_empty() && !value.is_wholly_known() {
+                    Value::Unknown(Type::Bool)
+                } else {
+                    errors.is_empty().into()
+                };
+            }
+            ("try" | "can", ..) => {
+                return self.fail(
+                    span,
+                    CALL_FAILED,
+                    "try takes one expression or more, and can exactly one, without `...`.",
+                );
+            }
+            _ => {}
+        }
+        let mark = self.errors.len();
+        let mut values: Vec<Value> = arguments.iter().map(|argument| self.value(argument, scope)).collect();
+        if let Some(last) = values.pop_if(|_| expands_last) {
+            match last.items() {
+                Some(items) => values.extend_from_slice(items),
+                None if last.is_unknown() => return Value::UNKNOWN,
+                None => {
+                    return self.fail(
+                        span,
+                        "Invalid expanding argument value",
+                        "Only a list, a set or a tuple can stand before `...`.",
+                    );
+                }
+            }
+        }
+        if self.errors.len() > mark || self.abort.is_some() {
+            return Value::UNKNOWN;
+        }
+        let called = self.dispatch(name, values, span);
+        called.unwrap_or_else(|error| match error {
+            CallError::Undefined => {
+                let error = Diagnostic::new(
+                    span,
+                    "Call to unknown function",
+                    format!("There is no function named \"{name}\"."),
+                );
+                self.report(error.near(name, functions::names().chain(["can", "try"])))
+            }
+            CallError::Arity(reason) => {
+                self.fail(span, "Wrong number of function arguments", format!("{name}: {reason}."))
+            }
+            CallError::Argument(index, reason) => {
+                let at = arguments.get(index).or(arguments.last()).map_or(span, |argument| argument.span);
+                self.fail(at, INVALID_ARGUMENT, format!("Argument {} of {name} is unfit: {reason}.", index + 1))
+            }
+            CallError::Failed(reason) => self.fail(
+                span,
+                CALL_FAILED,
+                format!("Call to function \"{name}\" failed: {}.", reason.trim_end_matches('.')),
+            ),
+            CallError::TooLarge => self.too_large(span),
+        })
+    }
+
+    fn dispatch(&mut self, name: &str, arguments: Vec<Value>, span: Span) -> Result<Value, CallError> {
+        self.charge(STEPS_PER_CALL, span);
+        match self.extension.map(|extension| extension.call(name, &arguments, self)) {
+            None | Some(Err(CallError::Undefined)) => {}
+            Some(called) => return called,
+        }
+        let is_shallow = SHALLOW.contains(&name);
+        arguments
+            .iter()
+            .filter(|argument| !is_shallow || argument.depth() == 0)
+            .for_each(|argument| self.charge_for(argument, span));
+        functions::call(name, arguments).inspect(|result| {
+            match result.items().map(<[_]>::len).or(result.entries().map(|own| own.len())) {
+                Some(length) if is_shallow => self.charge(length, span),
+                _ => self.charge(result.weight() / 16, span),
+            }
+        })
+    }
+
+    fn first_without_error(&mut self, arguments: &[Expression], span: Span, scope: &Scope<'_>) -> Value {
+        let mut reasons = Vec::new();
+        for argument in arguments {
+            match self.evaluate(argument, scope) {
+                (value, errors) if errors.is_empty() => {
+                    return if value.is_wholly_known() { value } else { Value::UNKNOWN };
+                }
+                (_, errors) => reasons.extend(errors.into_iter().take(1).map(|error| error.summary)),
+            }
+        }
+        self.fail(
+            span,
+            CALL_FAILED,
+            format!("Call to function \"try\" failed: no expression succeeded: {}.", reasons.join(", ")),
+        )
+    }
+}

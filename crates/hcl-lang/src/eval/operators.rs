@@ -1,0 +1,165 @@
+//! Operators, and the conditional.
+
+use super::{Evaluator, Scope};
+use crate::syntax::Expression;
+use crate::{Diagnostic, Number, Span, Type, Value, unify};
+
+const INVALID_OPERAND: &str = "Invalid operand";
+/// What a number that is no small integer adds to an operation.
+const STEPS_PER_FLOAT: usize = 20;
+
+impl Evaluator<'_> {
+    pub(super) fn not(&mut self, operand: &Expression, scope: &Scope<'_>) -> Value {
+        let value = self.value(operand, scope);
+        match self.convert(&value, &Type::Bool, operand.span, INVALID_OPERAND) {
+            Some(Value::Bool(truth)) => (!truth).into(),
+            _ => Value::Unknown(Type::Bool),
+        }
+    }
+
+    pub(super) fn negate(&mut self, operand: &Expression, scope: &Scope<'_>) -> Value {
+        let value = self.value(operand, scope);
+        self.number(&value, operand.span).map_or(Value::Unknown(Type::Number), |number| number.negated().into())
+    }
+
+    fn number(&mut self, value: &Value, span: Span) -> Option<Number> {
+        let Some(Value::Number(number)) = self.convert(value, &Type::Number, span, INVALID_OPERAND) else {
+            return None;
+        };
+        self.charge(if number.to_i64().is_none() { STEPS_PER_FLOAT } else { 0 }, span);
+        Some(number)
+    }
+
+    pub(super) fn binary(&mut self, first: &Expression, rest: &[(&str, Expression)], scope: &Scope<'_>) -> Value {
+        let mark = self.errors.len();
+        let (mut left, mut span) = (self.value(first, scope), first.span);
+        for (operator, operand) in rest {
+            left = match *operator {
+                "&&" | "||" => self.logical((&left, span), mark, *operator == "||", operand, scope),
+                _ => {
+                    let right = self.value(operand, scope);
+                    self.operate(operator, (&left, span), (&right, operand.span), mark)
+                }
+            };
+            span = span.to(operand.span);
+        }
+        left
+    }
+
+    /// The errors of both operands start at `mark`.
+    fn operate(&mut self, operator: &str, left: (&Value, Span), right: (&Value, Span), mark: usize) -> Value {
+        let span = left.1.to(right.1);
+        if let "==" | "!=" = operator {
+            self.charge_for(
+                if left.0.weight() < right.0.weight() && left.0.is_wholly_known() { left.0 } else { right.0 },
+                span,
+            );
+            let equal = left.0.equals(right.0).filter(|_| self.errors.len() == mark);
+            return equal.map_or(Value::Unknown(Type::Bool), |equal| (equal == (operator == "==")).into());
+        }
+        let unknown = Value::Unknown(if operator.starts_with(['<', '>']) { Type::Bool } else { Type::Number });
+        let operands = self.number(left.0, left.1).zip(self.number(right.0, right.1));
+        let Some((a, b)) = operands.filter(|_| self.errors.len() == mark) else { return unknown };
+        let result = match operator {
+            "<" => return (a < b).into(),
+            "<=" => return (a <= b).into(),
+            ">" => return (a > b).into(),
+            ">=" => return (a >= b).into(),
+            "+" => a.plus(&b),
+            "-" => a.minus(&b),
+            "*" => a.times(&b),
+            "/" => a.divided_by(&b),
+            _ => a.modulo(&b),
+        };
+        result
+            .map_err(|reason| self.fail(span, "Operation failed", format!("It has no result: {reason}.")))
+            .map_or(unknown, Value::from)
+    }
+
+    /// A side with the `deciding` value is the result, and the other side's errors are dropped. Null counts as false for
+    /// that, so `null && true` is false but `null || false` an error.
+    fn logical(
+        &mut self,
+        left: (&Value, Span),
+        mark: usize,
+        deciding: bool,
+        operand: &Expression,
+        scope: &Scope<'_>,
+    ) -> Value {
+        let left_errors = self.errors.split_off(mark);
+        let decides = |side: &Value| !side.is_unknown() && (*side == Value::Bool(true)) == deciding;
+        let converted = left.0.convert(&Type::Bool);
+        let (right, right_errors) = self.branch(operand, scope, converted.as_ref().is_ok_and(decides));
+        let (kept, result): (Vec<Vec<Diagnostic>>, _) = match (converted, right.convert(&Type::Bool)) {
+            (Ok(left), Ok(_)) if decides(&left) => (vec![left_errors], Some(deciding)),
+            (Ok(_), Ok(right)) if decides(&right) => (vec![right_errors], Some(deciding)),
+            (Ok(Value::Unknown(_)), Ok(Value::Unknown(_))) if left_errors.is_empty() => (vec![], None),
+            (Ok(Value::Unknown(_)), Ok(_)) | (Ok(_), Ok(Value::Unknown(_))) => (vec![left_errors, right_errors], None),
+            _ => {
+                let sides = [left, (&right, operand.span)]
+                    .map(|(side, span)| self.convert(side, &Type::Bool, span, INVALID_OPERAND));
+                let is_clean = sides.iter().all(Option::is_some) && left_errors.is_empty() && right_errors.is_empty();
+                (vec![left_errors, right_errors], is_clean.then_some(!deciding))
+            }
+        };
+        self.errors.extend(kept.into_iter().flatten());
+        result.map_or(Value::Unknown(Type::Bool), Value::Bool)
+    }
+
+    fn branch(
+        &mut self,
+        expression: &Expression,
+        scope: &Scope<'_>,
+        is_for_type_only: bool,
+    ) -> (Value, Vec<Diagnostic>) {
+        let outer = self.is_for_type_only;
+        self.is_for_type_only |= is_for_type_only;
+        let evaluated = self.evaluate(expression, scope);
+        self.is_for_type_only = outer;
+        evaluated
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        [condition, when_true, when_false]: &[Expression; 3],
+        scope: &Scope<'_>,
+    ) -> Value {
+        let value = self.value(condition, scope);
+        let taken = match self.convert(&value, &Type::Bool, condition.span, "Incorrect condition type") {
+            Some(Value::Bool(truth)) => Some(truth),
+            _ => None,
+        };
+        let (a, b) =
+            (self.branch(when_true, scope, taken != Some(true)), self.branch(when_false, scope, taken != Some(false)));
+        let span = when_true.span.to(when_false.span);
+        let unified = match (&a.0, &b.0) {
+            (Value::Unknown(Type::Any), _) | (_, Value::Unknown(Type::Any)) => Some(Type::Any),
+            // The other branch has its type already, so that is needed only for the null or an unknown.
+            (Value::Null(Type::Any), _) if taken == Some(false) => Some(Type::Any),
+            (_, Value::Null(Type::Any)) if taken == Some(true) => Some(Type::Any),
+            (a, b) => {
+                [a, b].into_iter().for_each(|branch| self.charge(branch.weight() / 32, span));
+                if *a == Value::NULL || *b == Value::NULL {
+                    Some(if *a == Value::NULL { b } else { a }.ty())
+                } else {
+                    unify(&[a.ty(), b.ty()])
+                }
+            }
+        };
+        const INCONSISTENT: &str = "Inconsistent conditional result types";
+        let Some(unified) = unified else {
+            return self.fail(
+                span,
+                INCONSISTENT,
+                format!("The branches are {} and {}, and no type fits both.", a.0.ty(), b.0.ty()),
+            );
+        };
+        let Some((value, errors)) = taken.map(|truth| if truth { a } else { b }) else {
+            return Value::Unknown(unified);
+        };
+        self.errors.extend(errors);
+        value.convert(&unified).unwrap_or_else(|reason| {
+            self.fail(span, INCONSISTENT, format!("The branch does not fit {unified}: {reason}."))
+        })
+    }
+}

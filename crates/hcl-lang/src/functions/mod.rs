@@ -1,0 +1,67 @@
+//! The built-in functions. `try`, `can` and `invoke` are the evaluator's.
+
+mod collections;
+mod encoding;
+mod format;
+mod json;
+mod networks;
+mod numbers;
+mod patterns;
+mod sets;
+mod signature;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod time;
+mod yaml_decode;
+mod yaml_encode;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+pub use self::json::{from_json, to_json};
+use self::signature::Function;
+use crate::Value;
+
+static FUNCTIONS: LazyLock<BTreeMap<&str, &Function>> = LazyLock::new(|| {
+    let tables = [
+        collections::TABLE,
+        encoding::TABLE,
+        format::TABLE,
+        json::TABLE,
+        networks::TABLE,
+        numbers::TABLE,
+        patterns::TABLE,
+        sets::TABLE,
+        strings::TABLE,
+        time::TABLE,
+        yaml_decode::TABLE,
+        yaml_encode::TABLE,
+    ];
+    tables.into_iter().flatten().map(|function| (function.name, function)).collect()
+});
+
+/// Why a call failed. No text quotes an argument, since that may be a secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CallError {
+    /// No function has the name.
+    Undefined,
+    /// There are too few or too many arguments.
+    Arity(String),
+    /// An argument, counted from 0, is unfit.
+    Argument(usize, String),
+    /// The function could not give a result.
+    Failed(String),
+    /// The result would pass [`MAX_WEIGHT`](crate::limits::MAX_WEIGHT). No program can catch this.
+    TooLarge,
+}
+
+/// The names, in order.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.keys().copied()
+}
+
+/// Checks and converts the arguments, and calls a function.
+pub fn call(name: &str, arguments: Vec<Value>) -> Result<Value, CallError> {
+    FUNCTIONS.get(name).ok_or(CallError::Undefined)?.call(arguments)
+}

@@ -1,0 +1,129 @@
+//! Files, places in them, and what is said about those places.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use crate::syntax::{Body, parse};
+
+/// From 1, which makes an `Option<Span>` no larger than a span.
+pub(crate) type FileNumber = std::num::NonZeroUsize;
+
+/// A stretch of one file, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub(crate) file: FileNumber,
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+}
+
+impl Span {
+    /// From its start to the end of another.
+    #[must_use]
+    pub fn to(self, last: Self) -> Self {
+        Self { end: last.end, ..self }
+    }
+}
+
+/// A fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Where it is.
+    pub span: Option<Span>,
+    /// Its kind, in a few words.
+    pub summary: String,
+    /// Its cause.
+    pub detail: String,
+    /// The whole expression that failed, if the span is a part of one.
+    pub expression: Option<Span>,
+    /// The name that was probably meant.
+    pub nearest: Option<String>,
+}
+
+impl Diagnostic {
+    /// A fault at a place, or at none.
+    pub fn new(span: impl Into<Option<Span>>, summary: impl Into<String>, detail: impl Into<String>) -> Self {
+        let span = span.into();
+        Self { span, summary: summary.into(), detail: detail.into(), expression: span, nearest: None }
+    }
+
+    /// Suggests the candidate that `name` is most likely a slip for.
+    #[must_use]
+    pub fn near<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { nearest: krm_yaml::nearest_name(name, candidates).map(str::to_owned), ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct File {
+    name: String,
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+/// The files of a program.
+#[derive(Clone, Debug, Default)]
+pub struct Sources(Vec<File>);
+
+impl Sources {
+    /// Adds a file, and parses it up to its first fault.
+    pub fn parse(&mut self, name: &str, text: &str) -> Result<Body, Diagnostic> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        self.0.push(File { name: name.to_owned(), text: text.to_owned(), line_starts });
+        parse(FileNumber::MIN.saturating_add(self.0.len() - 1), text)
+    }
+
+    fn file(&self, number: FileNumber) -> &File {
+        &self.0[number.get() - 1]
+    }
+
+    /// The text at a span.
+    pub fn text(&self, span: Span) -> &str {
+        &self.file(span.file).text[span.start..span.end]
+    }
+
+    /// Whether any file has this text.
+    pub fn contains(&self, text: &str) -> bool {
+        self.0.iter().any(|file| file.text.contains(text))
+    }
+
+    /// The name of a span's file.
+    pub fn file_name(&self, span: Span) -> &str {
+        &self.file(span.file).name
+    }
+
+    /// The number of an offset's line, and that line's text before the offset.
+    fn line(&self, file: FileNumber, offset: usize) -> (usize, &str) {
+        let File { text, line_starts, .. } = self.file(file);
+        let line = line_starts.partition_point(|&start| start <= offset);
+        (line, &text[line_starts[line - 1]..offset])
+    }
+
+    /// `file:3,5-9`, or `file:3,5-4,2` across lines. Columns count graphemes from 1, and the end is exclusive.
+    pub fn range(&self, span: impl Into<Option<Span>>) -> String {
+        let Some(span) = span.into() else { return "<nil>".to_owned() };
+        let [(line, column), (end_line, end_column)] = [span.start, span.end].map(|offset| {
+            let (line, before) = self.line(span.file, offset);
+            (line, if before.is_ascii() { before.len() } else { before.graphemes(true).count() } + 1)
+        });
+        let end = if end_line == line { String::new() } else { format!("{end_line},") };
+        format!("{}:{line},{column}-{end}{end_column}", self.file_name(span))
+    }
+
+    /// `RANGE: SUMMARY; DETAIL`.
+    pub fn describe(&self, diagnostic: &Diagnostic) -> String {
+        format!("{}: {}; {}", self.range(diagnostic.span), diagnostic.summary, diagnostic.detail)
+    }
+
+    /// Two lines: a span's first, and marks under the span.
+    pub fn excerpt(&self, span: Span) -> String {
+        let (number, before) = self.line(span.file, span.start);
+        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(100))..];
+        let rest = self.file(span.file).text[span.start..].lines().next().unwrap_or_default();
+        let rest = &rest[..rest.floor_char_boundary(120)];
+        let marks = "^".repeat(rest[..rest.len().min(span.end - span.start)].graphemes(true).count().max(1));
+        let gutter = " ".repeat(number.to_string().len());
+        format!("{number} | {before}{rest}\n{gutter} | {}{marks}\n", " ".repeat(before.graphemes(true).count()))
+            .replace('\t', " ")
+    }
+}

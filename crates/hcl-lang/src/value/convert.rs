@@ -1,0 +1,100 @@
+//! Converting a value to a type.
+
+use super::{Number, Type, Value, unify};
+
+impl Type {
+    /// Whether some value of this type converts to another.
+    pub fn converts_to(&self, target: &Self) -> bool {
+        let each_converts = |element: &Self| self.parts().iter().all(|part| part.converts_to(element));
+        match (self, target) {
+            (Self::Any, _) | (_, Self::Any) => true,
+            (Self::String, other) | (other, Self::String) => other.is_primitive(),
+            (_, Self::List(element) | Self::Set(element)) => self.is_sequence() && each_converts(element),
+            (_, Self::Map(element)) => self.is_keyed() && each_converts(element),
+            _ if self.has_layout_of(target) => {
+                self.parts().iter().zip(&target.parts()).all(|(own, other)| own.converts_to(other))
+            }
+            _ => self == target,
+        }
+    }
+}
+
+impl Value {
+    /// The value as one of a type. An error never quotes the value.
+    pub fn convert(&self, target: &Type) -> Result<Self, String> {
+        let unfit = || format!("{target} is required, but this is {}", self.ty());
+        Ok(match (self, target) {
+            (_, Type::Any)
+            | (Self::Bool(_), Type::Bool)
+            | (Self::Number(_), Type::Number)
+            | (Self::String(_), Type::String) => self.clone(),
+            (Self::Null(own) | Self::Unknown(own), _) if !own.converts_to(target) => return Err(unfit()),
+            (Self::Null(_), _) => Self::Null(target.clone()),
+            (Self::Unknown(_), _) => Self::Unknown(target.clone()),
+            (Self::Bool(truth), Type::String) => truth.to_string().into(),
+            (Self::Number(number), Type::String) => number.to_string().into(),
+            (Self::String(text), Type::Number) => Number::parse(text)?.into(),
+            (Self::String(text), Type::Bool) => match &**text {
+                "true" | "1" => true.into(),
+                "false" | "0" => false.into(),
+                _ => return Err("a bool is required; only \"true\" and \"false\" convert to one".to_owned()),
+            },
+            (_, Type::List(element) | Type::Set(element)) if let Some(items) = self.items() => {
+                let own = if let Self::List(own) | Self::Set(own) = self { &own.element_type } else { &Type::Any };
+                let (element, items) = convert_all(items.iter(), own, element, false)?;
+                if matches!(target, Type::Set(_)) { Self::set(element, items) } else { Self::list(element, items) }
+            }
+            (Self::Map(own) | Self::Object(own), Type::Map(element)) => {
+                let (element, values) = convert_all(own.entries.values(), &own.element_type, element, true)?;
+                Self::map(element, own.entries.keys().cloned().zip(values))
+            }
+            (Self::Tuple(own), Type::Tuple(types)) if own.items.len() == types.len() => Self::tuple(
+                own.items.iter().zip(types.iter()).map(|(item, ty)| item.convert(ty)).collect::<Result<Vec<_>, _>>()?,
+            ),
+            (Self::Object(own), Type::Object(types)) if own.entries.keys().eq(types.keys()) => {
+                let converted = own
+                    .entries
+                    .iter()
+                    .zip(types.values())
+                    .map(|((key, value), ty)| Ok((key.clone(), value.convert(ty)?)));
+                Self::object(converted.collect::<Result<Vec<_>, String>>()?)
+            }
+            _ => return Err(unfit()),
+        })
+    }
+}
+
+/// The elements of a collection, and their one type. `own` is the type that an empty one keeps if `target` names none.
+fn convert_all<'a>(
+    values: impl Iterator<Item = &'a Value> + Clone,
+    own: &Type,
+    target: &Type,
+    allows_untyped_null: bool,
+) -> Result<(Type, Vec<Value>), String> {
+    const MIXED: &str = "all elements must have one type";
+    let unified = match target {
+        Type::Any if *own == Type::Any => unify(&values.clone().map(Value::ty).collect::<Vec<_>>()).ok_or(MIXED)?,
+        Type::Any => own.clone(),
+        _ => target.clone(),
+    };
+    let converted =
+        values.map(|value| value.convert(&unified).map_err(|reason| format!("an element is unfit: {reason}")));
+    let mut converted = converted.collect::<Result<Vec<_>, _>>()?;
+    if unified.is_primitive() {
+        return Ok((unified, converted));
+    }
+    // Where the type leaves something open, the values must agree on it.
+    let is_open = |value: &Value| *value == Value::UNKNOWN || allows_untyped_null && *value == Value::NULL;
+    let mut types =
+        converted.iter().filter(|value| !is_open(value) && (unified == Type::Any || !value.is_null())).map(Value::ty);
+    let element = types.next().unwrap_or_else(|| unified.clone());
+    if !types.all(|other| other == element) {
+        return Err(MIXED.to_owned());
+    }
+    for value in &mut converted {
+        if let Value::Null(ty) | Value::Unknown(ty) = value {
+            *ty = element.clone();
+        }
+    }
+    Ok((element, converted))
+}

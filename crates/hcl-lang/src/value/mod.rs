@@ -1,0 +1,273 @@
+//! Values, which may be null, unknown, or partly unknown.
+
+mod compare;
+mod convert;
+mod number;
+mod types;
+
+use std::borrow::Borrow;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use unicode_normalization::UnicodeNormalization;
+
+pub use self::number::Number;
+pub use self::types::{Type, unify};
+
+/// What each value adds to a weight, beside its text.
+const NODE_WEIGHT: usize = 16;
+
+/// A string in Unicode's normal form C. Cloning copies nothing.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Text(Arc<str>);
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self(if text.is_ascii() || unicode_normalization::is_nfc(text) {
+            text.into()
+        } else {
+            text.nfc().collect::<String>().into()
+        })
+    }
+}
+
+impl From<String> for Text {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Borrow<str> for Text {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A value. Cloning copies nothing. `==` is strict: it compares types too, and an unknown equals one of its type. For the
+/// language's `==` see [`equals`](Self::equals).
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// No value, of a type.
+    Null(Type),
+    /// A value of a type that is not known yet.
+    Unknown(Type),
+    /// `true` or `false`.
+    Bool(bool),
+    /// A number.
+    Number(Number),
+    /// A string.
+    String(Text),
+    /// Elements of one type.
+    List(Arc<Elements>),
+    /// Distinct elements of one type, in their order.
+    Set(Arc<Elements>),
+    /// Elements of any types.
+    Tuple(Arc<Elements>),
+    /// Entries of one type.
+    Map(Arc<Fields>),
+    /// Attributes of any types.
+    Object(Arc<Fields>),
+}
+
+/// What is known of a collection without a walk, however much of it is shared.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Summary {
+    weight: usize,
+    depth: usize,
+    is_known: bool,
+}
+
+impl Summary {
+    fn of<'a>(children: impl Iterator<Item = (usize, &'a Value)>) -> Self {
+        children.fold(Self { weight: NODE_WEIGHT, depth: 1, is_known: true }, |sum, (key_length, child)| {
+            let own = child.summary();
+            let weight = sum.weight.saturating_add(own.weight).saturating_add(key_length);
+            Self { weight, depth: sum.depth.max(own.depth + 1), is_known: sum.is_known && own.is_known }
+        })
+    }
+}
+
+/// The content of a list, a set or a tuple.
+#[derive(Debug, PartialEq)]
+pub struct Elements {
+    summary: Summary,
+    /// The type of each element. For a tuple it is [`Type::Any`].
+    pub element_type: Type,
+    /// The elements.
+    pub items: Vec<Value>,
+}
+
+/// The content of a map or an object.
+#[derive(Debug, PartialEq)]
+pub struct Fields {
+    summary: Summary,
+    /// The type of each value. For an object it is [`Type::Any`].
+    pub element_type: Type,
+    /// The entries.
+    pub entries: BTreeMap<Text, Value>,
+}
+
+fn elements(element_type: Type, items: Vec<Value>) -> Arc<Elements> {
+    Arc::new(Elements { summary: Summary::of(items.iter().map(|item| (0, item))), element_type, items })
+}
+
+fn fields(element_type: Type, entries: BTreeMap<Text, Value>) -> Arc<Fields> {
+    Arc::new(Fields {
+        summary: Summary::of(entries.iter().map(|(key, value)| (key.len(), value))),
+        element_type,
+        entries,
+    })
+}
+
+impl Value {
+    /// `null`, which has no type.
+    pub const NULL: Self = Self::Null(Type::Any);
+
+    /// An unknown that has no type.
+    pub const UNKNOWN: Self = Self::Unknown(Type::Any);
+
+    /// A tuple.
+    pub fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::Tuple(elements(Type::Any, items.into_iter().collect()))
+    }
+
+    /// A list of items that have its element type already.
+    pub fn list(element_type: Type, items: impl IntoIterator<Item = Self>) -> Self {
+        Self::List(elements(element_type, items.into_iter().collect()))
+    }
+
+    /// A set of items that have its element type already. They are sorted, and duplicates go.
+    pub fn set(element_type: Type, items: impl IntoIterator<Item = Self>) -> Self {
+        Self::Set(elements(element_type, compare::in_set_order(items.into_iter().collect())))
+    }
+
+    /// An object. Of equal keys the last counts.
+    pub fn object<K: Into<Text>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
+        Self::Object(fields(Type::Any, entries.into_iter().map(|(key, value)| (key.into(), value)).collect()))
+    }
+
+    /// A map of values that have its element type already.
+    pub fn map<K: Into<Text>>(element_type: Type, entries: impl IntoIterator<Item = (K, Self)>) -> Self {
+        Self::Map(fields(element_type, entries.into_iter().map(|(key, value)| (key.into(), value)).collect()))
+    }
+
+    /// Whether it is null.
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null(_))
+    }
+
+    /// Whether it is itself unknown.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Self::Unknown(_))
+    }
+
+    /// Whether neither it nor anything in it is unknown.
+    pub fn is_wholly_known(&self) -> bool {
+        self.summary().is_known
+    }
+
+    /// About how many bytes it takes when it is written out.
+    pub fn weight(&self) -> usize {
+        self.summary().weight
+    }
+
+    /// How many levels of collections it has.
+    pub fn depth(&self) -> usize {
+        self.summary().depth
+    }
+
+    /// Its text, if it is a string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::String(text) = self { Some(text) } else { None }
+    }
+
+    /// The elements of a list, a set or a tuple.
+    pub fn items(&self) -> Option<&[Self]> {
+        if let Self::List(own) | Self::Set(own) | Self::Tuple(own) = self { Some(&own.items) } else { None }
+    }
+
+    /// The entries of a map or an object.
+    pub fn entries(&self) -> Option<&BTreeMap<Text, Self>> {
+        if let Self::Map(own) | Self::Object(own) = self { Some(&own.entries) } else { None }
+    }
+
+    /// The value of a key of a map or an object.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries()?.get(key)
+    }
+
+    /// The keys and values that a `for` goes through. A set's keys are its elements.
+    pub fn iterate(&self) -> Option<Vec<(Self, Self)>> {
+        match (self, self.entries()) {
+            (Self::Set(set), _) => Some(set.items.iter().map(|item| (item.clone(), item.clone())).collect()),
+            (_, Some(entries)) => {
+                Some(entries.iter().map(|(key, value)| (Self::String(key.clone()), value.clone())).collect())
+            }
+            _ => Some((0..).map(|index: i64| index.into()).zip(self.items()?.iter().cloned()).collect()),
+        }
+    }
+
+    fn summary(&self) -> Summary {
+        match self {
+            Self::List(own) | Self::Set(own) | Self::Tuple(own) => own.summary,
+            Self::Map(own) | Self::Object(own) => own.summary,
+            _ => Summary {
+                weight: NODE_WEIGHT + self.as_str().map_or(0, str::len),
+                depth: 0,
+                is_known: !self.is_unknown(),
+            },
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Self {
+        Self::Bool(value)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(value: i64) -> Self {
+        Self::Number(value.into())
+    }
+}
+
+impl From<Number> for Value {
+    fn from(value: Number) -> Self {
+        Self::Number(value)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::String(text.into())
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Self::String(text.into())
+    }
+}
