@@ -56,7 +56,7 @@ impl Shape {
 ///
 /// The span leaves out the anchor and tag. A block scalar runs from its header through its last line. A block
 /// collection runs from its first key or dash through the comment lines indented under it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Slot {
     pub(crate) shape: Shape,
     pub(crate) has_properties: bool,
@@ -81,7 +81,7 @@ impl Slot {
 }
 
 /// A scalar whose value is not a slice of the text.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Decoded {
     pub(crate) value: Range<usize>,
     /// For a block scalar: a later line indented this far would become content.
@@ -91,7 +91,7 @@ pub(crate) struct Decoded {
 }
 
 /// A node's anchor and tag.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Properties {
     pub(crate) slot: SlotId,
     /// The span of `&name`.
@@ -99,7 +99,7 @@ pub(crate) struct Properties {
     pub(crate) tag: Option<Tag>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Tag {
     pub(crate) span: Range<usize>,
     /// With its handle resolved, such as `tag:yaml.org,2002:str`.
@@ -107,7 +107,7 @@ pub(crate) struct Tag {
     pub(crate) needs_directive: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct DocumentSpan {
     pub(crate) start: usize,
     /// Where its `---` is.
@@ -117,7 +117,7 @@ pub(crate) struct DocumentSpan {
     pub(crate) has_end_marker: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(crate) struct Tape {
     pub(crate) slots: Vec<Slot>,
     pub(crate) decoded: Vec<Decoded>,

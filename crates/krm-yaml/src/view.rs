@@ -130,6 +130,15 @@ impl<'a> NodeRef<'a> {
         scalar::parse_bool(self.text_of(Kind::Bool)?)
     }
 
+    /// As [`as_bool`](Self::as_bool), but a bare `yes`, `no`, `on`, `off`, `y` or `n` counts too, as it does for kubectl.
+    pub fn as_yaml_1_1_bool(self) -> Option<bool> {
+        match self.text().filter(|_| self.style() == Some(Style::Plain) && self.tag().is_none()) {
+            Some("y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON") => Some(true),
+            Some("n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF") => Some(false),
+            _ => self.as_bool(),
+        }
+    }
+
     /// Its value if it is an integer. Every integer fits.
     pub fn as_i128(self) -> Option<i128> {
         scalar::parse_int(self.text_of(Kind::Int)?)

@@ -111,6 +111,13 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// A scalar whose value is its text, less any quotes.
+    #[inline]
+    pub(super) fn verbatim(&mut self, shape: Shape, span: Range<usize>) {
+        let length = span.len() - 2 * usize::from(shape != Shape::Plain);
+        self.scalar(shape, span, length);
+    }
+
     /// `scanned_to` may lie past trailing blank lines, and in the indentation of the next line.
     pub(super) fn block_scalar(&mut self, header: &BlockHeader, scanned_to: usize, value: &str) {
         let text = self.text;

@@ -41,6 +41,14 @@ pub(super) fn build_tape(text: &str) -> Result<Tape, Fault> {
     }
 }
 
+/// The value of a text that is one quoted scalar.
+pub(super) fn decode_quoted(written: &str) -> Option<Cow<'_, str>> {
+    Parser::new_from_str(written).map_while(Result::ok).find_map(|(event, _)| match event {
+        Event::Scalar { value, .. } => Some(value),
+        _ => None,
+    })
+}
+
 fn explain(error: &ScanError, text: &str, offset: usize) -> String {
     let offset = text.floor_char_boundary(offset);
     let line = text::rest_of_line(text, text::line_start(text, offset));

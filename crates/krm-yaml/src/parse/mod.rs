@@ -2,11 +2,12 @@
 
 mod builder;
 mod granit;
+mod quick;
 
 use std::sync::Arc;
 
 use crate::limits::MAX_INPUT_BYTES;
-use crate::source::Source;
+use crate::source::{Source, Tape};
 use crate::text::BOM;
 use crate::{Error, Position, Result};
 
@@ -42,11 +43,17 @@ pub(crate) fn parse(Input { name, bytes }: Input) -> Result<Arc<Source>> {
     if has_bom {
         text.drain(..BOM.len());
     }
-    let tape = check_line_breaks(&text).and_then(|()| granit::build_tape(&text)).map_err(|fault| {
+    let tape = check_line_breaks(&text).and_then(|()| build_tape(&text)).map_err(|fault| {
         Error::new(fault.message).located(|| Some(Position::of(name.as_deref(), &text, fault.offset)))
     })?;
     let is_crlf = text.find('\n').is_some_and(|newline| text[..newline].ends_with('\r'));
     Ok(Arc::new(Source { name, text, has_bom, newline: if is_crlf { "\r\n" } else { "\n" }, tape }))
+}
+
+fn build_tape(text: &str) -> Result<Tape, Fault> {
+    let Some(tape) = quick::build_tape(text) else { return granit::build_tape(text) };
+    debug_assert!(granit::build_tape(text).is_ok_and(|full| full == tape), "the two parsers disagree");
+    Ok(tape)
 }
 
 fn decode(name: Option<&str>, bytes: Vec<u8>) -> Result<String> {

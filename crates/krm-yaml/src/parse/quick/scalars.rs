@@ -1,0 +1,161 @@
+//! Scalars. One in quotes that has an escape or a line break is decoded by the full parser.
+
+use std::ops::Range;
+
+use super::{Column, Scanner};
+use crate::parse::builder::BlockHeader;
+use crate::parse::granit;
+use crate::source::Shape;
+use crate::text;
+
+impl Scanner<'_> {
+    pub(super) fn starts_plain(&self, at: usize) -> bool {
+        match self.byte(at) {
+            b'-' => self.byte(at + 1).is_ascii_alphanumeric() || matches!(self.byte(at + 1), b'-' | b'.' | b'/'),
+            b'?' | b':' | b',' | b'[' | b']' | b'{' | b'}' | b'#' | b'&' | b'*' | b'!' | b'|' | b'>' | b'\'' | b'"'
+            | b'%' | b'@' | b'`' | b'\t' | b'\n' => false,
+            _ => true,
+        }
+    }
+
+    /// The end of a line's plain text, without the spaces after it. It stops at a tab, where every caller gives up.
+    fn plain_end(&self, start: usize) -> usize {
+        let mut at = start;
+        loop {
+            // Letters and most else are above all that can end it.
+            at += self.text.as_bytes()[at..].iter().take_while(|&&byte| byte > b'#' && byte != b':').count();
+            match self.byte(at) {
+                b'\n' | b'\t' => break,
+                b':' if matches!(self.byte(at + 1), b' ' | b'\n') => break,
+                b'#' if self.byte(at - 1) == b' ' => break,
+                _ => at += 1,
+            }
+        }
+        start + self.text[start..at].trim_ascii_end().len()
+    }
+
+    fn quoted_end(&self, start: usize) -> Option<usize> {
+        let (quote, mut at) = (self.byte(start), start + 1);
+        loop {
+            at += memchr::memchr2(quote, b'\\', self.text.as_bytes().get(at..)?)?;
+            at += match (self.byte(at), quote) {
+                (b'\\', b'"') => 2,
+                (b'\\', _) => 1,
+                (b'\'', _) if self.byte(at + 1) == b'\'' => 2,
+                _ => return Some(at + 1),
+            };
+        }
+    }
+
+    /// The end of a scalar that could be a key.
+    pub(super) fn end_in_line(&self, start: usize) -> Option<usize> {
+        match self.byte(start) {
+            b'"' | b'\'' => self.quoted_end(start).filter(|&end| !self.text[start..end].contains('\n')),
+            _ => self.starts_plain(start).then(|| self.plain_end(start)),
+        }
+    }
+
+    /// Adds a quoted scalar, or a plain one of one line.
+    #[inline]
+    pub(super) fn emit(&mut self, span: Range<usize>) -> Option<()> {
+        match self.byte(span.start) {
+            b'"' => self.emit_quoted(Shape::DoubleQuoted, span, b'\\')?,
+            b'\'' => self.emit_quoted(Shape::SingleQuoted, span, b'\'')?,
+            _ => self.builder.verbatim(Shape::Plain, span),
+        }
+        Some(())
+    }
+
+    fn emit_quoted(&mut self, shape: Shape, span: Range<usize>, escape: u8) -> Option<()> {
+        if memchr::memchr2(escape, b'\n', &self.text.as_bytes()[span.start + 1..span.end - 1]).is_none() {
+            self.builder.verbatim(shape, span);
+        } else {
+            let value = granit::decode_quoted(&self.text[span.clone()])?;
+            self.builder.flow_scalar(shape, span, &value);
+        }
+        Some(())
+    }
+
+    /// Returns its end.
+    pub(super) fn quoted(&mut self, start: usize, parent: Column) -> Option<usize> {
+        let end = self.quoted_end(start)?;
+        let mut breaks = memchr::memchr_iter(b'\n', &self.text.as_bytes()[start..end]);
+        breaks.all(|at| self.continues(start + at + 1, parent)).then_some(())?;
+        self.emit(start..end).map(|()| end)
+    }
+
+    /// Whether a line is empty, or indented enough to go on with a value in `parent`.
+    pub(super) fn continues(&self, line: usize, parent: Column) -> bool {
+        let first = self.past_spaces(line);
+        match self.byte(first) {
+            b'\n' => true,
+            b'\t' | b'-' | b'.' | b'%' if first == line => false,
+            byte => byte != b'\t' && Some(first - line) > parent,
+        }
+    }
+
+    pub(super) fn plain(&mut self, parent: usize) -> Option<()> {
+        let start = self.starts_plain(self.at).then_some(self.at)?;
+        let mut end = self.plain_end(start);
+        self.finish_line(end)?;
+        if self.column <= Some(parent) {
+            self.builder.verbatim(Shape::Plain, start..end);
+            return Some(());
+        }
+        self.decoded.replace_range(.., &self.text[start..end]);
+        while self.column > Some(parent) {
+            let between = &self.text.as_bytes()[end..self.at];
+            (!between.contains(&b'#')).then_some(())?;
+            match between.iter().filter(|&&byte| byte == b'\n').count() {
+                1 => self.decoded.push(' '),
+                breaks => self.decoded.extend(std::iter::repeat_n('\n', breaks - 1)),
+            }
+            end = self.plain_end(self.at);
+            self.decoded.push_str(&self.text[self.at..end]);
+            self.finish_line(end)?;
+        }
+        self.builder.flow_scalar(Shape::Plain, start..end, &self.decoded);
+        Some(())
+    }
+
+    fn block_header(&self, parent: usize) -> Option<(BlockHeader, usize)> {
+        let digit = Some(self.byte(self.at + 1)).filter(|digit| matches!(digit, b'1'..=b'9'));
+        let chomping = self.at + 1 + usize::from(digit.is_some());
+        let (keeps, strips) = (self.byte(chomping) == b'+', self.byte(chomping) == b'-');
+        let end = chomping + usize::from(keeps || strips);
+        let body = self.line_after(end)?;
+        let first = body + self.text.get(body..)?.bytes().take_while(|&byte| byte == b'\n').count();
+        let indent = self.past_spaces(first) - first;
+        let content_indent = digit.map_or(indent, |digit| parent + usize::from(digit - b'0'));
+        let has_content =
+            !matches!(self.byte(first + indent), b'\n' | b'\t') && indent >= content_indent.max(parent + 1);
+        has_content.then_some((BlockHeader { span: self.at..end, content_indent, keeps, strips }, body))
+    }
+
+    pub(super) fn block_scalar(&mut self, parent: usize) -> Option<()> {
+        let ((header, mut line), is_folded) = (self.block_header(parent)?, self.byte(self.at) == b'>');
+        let (mut breaks, mut may_fold) = (0, false);
+        self.decoded.clear();
+        while line < self.text.len() {
+            let first = self.past_spaces(line);
+            if first - line < header.content_indent && self.byte(first) != b'\n' {
+                break;
+            }
+            let next = text::next_line(self.text, first);
+            let content = self.text[line..next].strip_suffix('\n')?.get(header.content_indent..).unwrap_or_default();
+            if !content.is_empty() {
+                let is_foldable = is_folded && !content.starts_with([' ', '\t']);
+                match (may_fold && is_foldable, breaks) {
+                    (true, 1) => self.decoded.push(' '),
+                    (folds, _) => self.decoded.extend(std::iter::repeat_n('\n', breaks - usize::from(folds))),
+                }
+                self.decoded.push_str(content);
+                (breaks, may_fold) = (0, is_foldable);
+            }
+            (breaks, line) = (breaks + 1, next);
+        }
+        self.decoded.extend(std::iter::repeat_n('\n', if header.keeps { breaks } else { usize::from(!header.strips) }));
+        self.builder.block_scalar(&header, line, &self.decoded);
+        self.seek(line)
+    }
+}
