@@ -11,6 +11,7 @@ COPY dist/bin/apply-replacements \
      dist/bin/kubeconform \
      dist/bin/list-setters \
      dist/bin/remove-local-config-resources \
+     dist/bin/render-hcl \
      dist/bin/search-replace \
      dist/bin/set-annotations \
      dist/bin/set-image \

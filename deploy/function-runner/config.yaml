@@ -106,6 +106,12 @@ functions:
   - gcr.io/kpt-fn/remove-local-config-resources:unstable
   - gcr.io/kpt-fn/remove-local-config-resources:v0.1
   - gcr.io/kpt-fn/remove-local-config-resources:v0.1.0
+- function: render-hcl
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/render-hcl:latest
+  - ghcr.io/kptdev/krm-functions-catalog/render-hcl:unstable
+  - gcr.io/kpt-fn/render-hcl:latest
+  - gcr.io/kpt-fn/render-hcl:unstable
 - function: search-replace
   images:
   - ghcr.io/kptdev/krm-functions-catalog/search-replace:latest

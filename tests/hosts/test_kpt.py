@@ -36,5 +36,29 @@ def test_the_generator_is_stable_and_follows_a_changed_value(tmp_path):
     assert render() == changed
 
 
+def test_render_hcl_adds_changes_keeps_and_removes_as_under_krm(tmp_path):
+    ours, theirs = (shutil.copytree(ROOT / "examples/render-hcl", tmp_path / name / "p") for name in ("krm", "kpt"))
+    write_documents(theirs / "Kptfile", [with_exec_steps(load((theirs / "Kptfile").read_text()))])
+
+    def render_after(name="shop.yaml", old="", new=""):
+        for package in (ours, theirs):
+            edit(package / name, old, new)
+        run("krm", "render", ours)
+        said = run("kpt", "fn", "render", "--allow-exec", theirs).stderr
+        queues = [{path.name: path.read_text() for path in package.glob("queue_*")} for package in (ours, theirs)]
+        assert queues[0] == queues[1]
+        return queues[0], said
+
+    orders = "queue_shop-queue-orders.yaml"
+    added, _ = render_after()
+    assert sorted(added) == [orders, "queue_shop-queue-refunds.yaml"] and render_after()[0] == added
+    render_after(orders, "mq.internal", "mq.internal # the broker")
+    changed, _ = render_after("shop.yaml", "mq.internal", "mq.example.org")
+    assert "host: mq.example.org # the broker\n" in changed[orders]
+    kept, said = render_after("shop.yaml", "host:", "hots:")
+    assert kept == changed and "resource queue-orders is deferred" in said
+    assert list(render_after("shop.yaml", ", refunds", "")[0]) == [orders]
+
+
 def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))

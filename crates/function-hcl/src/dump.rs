@@ -53,41 +53,23 @@ fn file_name(key: &str) -> String {
 pub(crate) fn response(observed: &Value, outcome: &Outcome, response: &RunFunctionResponse, secrets: &Secrets<'_>) {
     let (desired, decode) =
         (response.desired.clone().unwrap_or_default(), |bytes: &[u8]| wire::decode(bytes).unwrap_or(Value::NULL));
-    let composite = manifests::composite(
-        observed,
-        &decode(desired.composite.unwrap_or_default().resource()),
-        &outcome.conditions(),
-    );
+    let conditions = [&[manifests::AVAILABLE][..], &outcome.conditions()].concat();
+    let composite =
+        manifests::composite(observed, &decode(desired.composite.unwrap_or_default().resource()), &conditions);
     let mut documents = vec![("returned composite status".to_owned(), composite)];
     for (name, own) in &desired.resources {
         documents
             .push((format!("desired object: {name}"), manifests::composed(observed, name, &decode(own.resource()))));
     }
-    let of_render = |kind: &str, name: String, fields: Vec<(&str, Value)>| {
-        let header = [
-            ("apiVersion", "render.crossplane.io/v1beta1".into()),
-            ("kind", kind.into()),
-            ("metadata", Value::object([("name", name.into())])),
-        ];
-        (kind.to_lowercase(), Value::object(header.into_iter().chain(fields)))
-    };
-    documents.extend(
-        response
-            .context
-            .iter()
-            .map(|context| of_render("Context", "context".to_owned(), vec![("fields", decode(context))])),
-    );
+    documents.extend(response.context.iter().map(|own| ("context".to_owned(), manifests::context(decode(own)))));
     for (number, result) in response.results.iter().enumerate() {
         let fields = [
             ("message", result.message.as_str()),
             ("severity", result.severity().as_str_name()),
             ("step", "run hcl composition"),
         ];
-        documents.push(of_render(
-            "Result",
-            format!("result-{number}"),
-            fields.map(|(key, text)| (key, text.into())).into(),
-        ));
+        let fields = fields.map(|(key, text)| (key, text.into()));
+        documents.push(("result".to_owned(), manifests::of_render("Result", &format!("result-{number}"), fields)));
     }
     let selectors = Value::object(outcome.requirements.iter().map(|(name, own)| (name.clone(), selector(own))));
     let mut files = vec![yaml("rendered.yaml", documents)];

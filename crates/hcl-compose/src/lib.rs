@@ -21,6 +21,7 @@ mod evaluate;
 mod locals;
 pub mod manifests;
 mod merge;
+mod offline;
 mod outcome;
 mod program;
 mod request;

@@ -10,7 +10,7 @@ use crate::request::without;
 /// The annotation that gives a composed resource its name in the composition.
 pub const RESOURCE_NAME: &str = "crossplane.io/composition-resource-name";
 
-/// YAML as a program sees it. Keys count as text.
+/// YAML as a program sees it through Kubernetes, to which a bare `yes` or `off` is a bool. Keys count as text.
 pub fn from_yaml(node: NodeRef<'_>) -> Value {
     let number = || {
         node.as_i128()
@@ -20,7 +20,7 @@ pub fn from_yaml(node: NodeRef<'_>) -> Value {
     match node.kind() {
         Kind::Bool => (node.as_bool() == Some(true)).into(),
         Kind::Int | Kind::Float => number().map_or(Value::NULL, Value::from),
-        Kind::String => node.text().unwrap_or_default().into(),
+        Kind::String => node.as_yaml_1_1_bool().map_or_else(|| node.text().unwrap_or_default().into(), Value::from),
         Kind::Sequence => Value::tuple(node.items().map(from_yaml)),
         Kind::Mapping => {
             Value::object(node.pairs().map(|(key, value)| (key.text().unwrap_or_default(), from_yaml(value))))
@@ -68,22 +68,15 @@ fn picked<const N: usize>(value: Option<&Value>, keys: [&'static str; N]) -> Vec
 
 /// The desired composite with the observed one's identity, and with its conditions at a fixed time.
 pub fn composite(observed: &Value, desired: &Value, conditions: &[Condition]) -> Value {
-    let ready = [("type", "Ready"), ("status", "True"), ("reason", "Available")].to_vec();
-    let ours = conditions.iter().map(|own| {
-        vec![
+    let conditions = conditions.iter().map(|own| {
+        let fields = [
             ("type", own.kind),
             ("status", if own.holds { "True" } else { "False" }),
             ("reason", own.reason),
             ("message", &own.message),
-        ]
-    });
-    let conditions = [ready].into_iter().chain(ours).map(|fields| {
-        Value::object(
-            fields
-                .into_iter()
-                .chain([("lastTransitionTime", "2024-01-01T00:00:00Z")])
-                .map(|(key, text)| (key, text.into())),
-        )
+            ("lastTransitionTime", "2024-01-01T00:00:00Z"),
+        ];
+        Value::object(fields.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key, text.into())))
     });
     let mut added = picked(Some(observed), ["apiVersion", "kind"]);
     added.push(("metadata", Value::object(picked(observed.get("metadata"), ["name", "namespace"]))));
@@ -106,4 +99,22 @@ pub fn composed(composite: &Value, name: &str, body: &Value) -> Value {
         ("labels", nested(&["crossplane.io/composite"], owner_name.into())),
     ]);
     overlay(body, &nested(&["metadata"], added))
+}
+
+/// The condition that `crossplane render` gives a composite whose resources are ready.
+pub const AVAILABLE: Condition = Condition { kind: "Ready", holds: true, reason: "Available", message: String::new() };
+
+/// An object of `crossplane render`'s own API.
+pub fn of_render<'a>(kind: &str, name: &str, fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let header = [
+        ("apiVersion", "render.crossplane.io/v1beta1".into()),
+        ("kind", kind.into()),
+        ("metadata", nested(&["name"], name.into())),
+    ];
+    Value::object(header.into_iter().chain(fields))
+}
+
+/// The context of a pipeline, as a document.
+pub fn context(fields: Value) -> Value {
+    of_render("Context", "context", [("fields", fields)])
 }

@@ -106,7 +106,7 @@ fn has_space(before: Option<Token<'_>>, left: Token<'_>, right: Token<'_>) -> bo
 fn trailing_comment(line: &[Spaced<'_>]) -> Option<usize> {
     line.iter()
         .rposition(|(_, token)| !matches!(token.kind, Kind::Newline | Kind::End))
-        .filter(|&at| at > 0 && line[at].1.kind == Kind::Comment)
+        .filter(|&at| at > 0 && line[at].1.kind == Kind::Comment && !line[at].1.text.starts_with("/*"))
 }
 
 fn assignment(line: &[Spaced<'_>]) -> Option<usize> {

@@ -29,6 +29,7 @@ pub static BUILTINS: &[Builtin] = builtins![
     kubeconform,
     list_setters,
     remove_local_config_resources,
+    render_hcl,
     search_replace,
     set_annotations,
     set_image,
@@ -57,7 +58,7 @@ impl Builtin {
 
     /// Whether its config is a program, whose use of time and memory only a process of its own can bound.
     pub fn runs_scripts(&self) -> bool {
-        self.name() == krm_starlark::DOCS.name()
+        [krm_starlark::DOCS.name(), render_hcl::DOCS.name()].contains(&self.name())
     }
 
     /// Its name.

@@ -1,0 +1,38 @@
+//! Generates resources from a composition in HCL.
+//!
+//! ```
+//! let input = r#"
+//! kind: ResourceList
+//! functionConfig:
+//!   apiVersion: fn.kpt.dev/v1alpha1
+//!   kind: RenderHcl
+//!   metadata: {name: queues}
+//!   composite: {metadata: {name: shop}}
+//!   source: resource orders { body = { apiVersion = "mq.example.org/v1", kind = "Queue" } }
+//! "#;
+//! let output = krm_sdk::run(&render_hcl::function(), &krm_sdk::Context::new(), input);
+//! assert!(output.text.contains("name: shop-orders"));
+//! ```
+
+mod config;
+mod generate;
+mod item;
+mod report;
+
+use hcl_lang::limits::STACK_BYTES;
+use krm_sdk::{Context, Docs, Processor, ResourceList};
+
+/// The README and metadata.yaml.
+pub const DOCS: Docs = krm_sdk::docs!();
+
+/// The function.
+pub fn function() -> impl Processor + Send + Sync {
+    |context: &Context, list: &mut ResourceList| {
+        // The host's stack may be too small for the language's limits.
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let ended = thread.spawn_scoped(scope, || generate::run(context, list))?.join();
+            ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+}

@@ -1,0 +1,32 @@
+//! Warnings about what a program asked for and did not get.
+
+use hcl_compose::{Outcome, Program, Ready};
+use krm_sdk::{KubeObject, Results};
+
+pub(crate) fn warn(program: &Program, outcome: &Outcome, config: &KubeObject, results: &mut Results) {
+    let mut warn = |message: String| _ = results.warning(message).at(config, "source");
+    let sources = program.sources();
+    for deferral in &outcome.deferred {
+        let errors = deferral.errors.iter().map(|error| {
+            let advice = error.nearest.as_ref().map(|nearest| format!(" Did you mean \"{nearest}\"?"));
+            sources.describe(error) + &advice.unwrap_or_default()
+        });
+        let unknown = deferral.unknown.iter().filter(|_| deferral.errors.is_empty());
+        let unknown = unknown.map(|&span| format!("{}: {} is not known", sources.range(span), sources.text(span)));
+        let causes: Vec<String> = errors.chain(unknown).collect();
+        let causes = if causes.is_empty() { sources.range(deferral.span) } else { causes.join("\n") };
+        warn(format!("{} is deferred: {causes}", format!("{} {}", deferral.kind, deferral.name).trim_end()));
+    }
+    outcome.other_warnings(program).into_iter().for_each(|warning| warn(warning.to_owned()));
+
+    let has_ready = outcome.resources.values().any(|desired| desired.ready != Ready::Unspecified);
+    let blocks = [
+        ("composite status", outcome.status.is_some()),
+        ("composite connection", !outcome.connection.is_empty()),
+        ("context", !outcome.context.is_empty()),
+        ("ready", has_ready),
+    ];
+    for (block, _) in blocks.into_iter().filter(|(_, is_used)| *is_used) {
+        warn(format!("`{block}` blocks have no meaning outside Crossplane, and change no item"));
+    }
+}

@@ -1,0 +1,8 @@
+apiVersion: fn.kpt.dev/v1alpha1
+kind: RenderHcl
+metadata: {name: gen}
+source: |
+  resource orders {
+    condition = false
+    body      = { apiVersion = "v1", kind = "Queue" }
+  }

@@ -1,0 +1,3 @@
+{apiVersion: v1, kind: Shop, metadata: {name: a}}
+---
+{apiVersion: v1, kind: Shop, metadata: {name: b}}
