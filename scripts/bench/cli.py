@@ -4,10 +4,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import functions, render, serve
+from . import functions, hcl, render, serve
 from .measure import Setup
 
-SUITES = {"functions": functions.report, "render": render.report, "serve": serve.report}
+SUITES = {"functions": functions.report, "render": render.report, "serve": serve.report, "hcl": hcl.report}
 
 
 def main() -> None:

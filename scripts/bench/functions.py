@@ -2,10 +2,9 @@
 
 import json
 from dataclasses import dataclass
-from pathlib import Path
 
 from . import workloads
-from .measure import Cost, Setup, measure, print_header, print_row
+from .measure import Command, Cost, Setup, measure, print_header, print_row
 
 
 @dataclass(frozen=True)
@@ -68,19 +67,29 @@ def inputs(setup: Setup, case: Case) -> dict[str, str]:
     return lists | ({"real": setup.real.read_text() + CONTEXT} if setup.real and not case.least_size else {})
 
 
-def cost(setup: Setup, program: Path, items: str, case: Case) -> Cost:
+def cost(setup: Setup, command: Command, items: str, case: Case) -> Cost:
     stdin = setup.scratch / "list.yaml"
     stdin.write_text(f"{items}functionConfig: {json.dumps(case.config)}\n")
-    return measure(setup, [program], stdin)
+    return measure(setup, command, stdin)
 
 
 def report(setup: Setup) -> None:
-    print_header("Function", "Resources", "Peer", "CPU ms", "Peer's", "Ratio", "Peak MiB", "Peer's", "Ratio")
+    cpu_titles, memory_titles = ("CPU ms", "Go's", "CPU ratio"), ("Peak MiB", "Go's MiB", "Memory ratio")
+    print_header("Function", "Resources", "Go peer", *cpu_titles, *memory_titles)
     for case in (case for case in CASES if not setup.only or case.function in setup.only):
         peer = case if (setup.peers / case.function).exists() else STAND_IN
         for size, items in inputs(setup, case).items():
-            ours = cost(setup, setup.ours / case.function, items, case)
-            theirs = cost(setup, setup.peers / peer.function, items, peer)
+            ours = cost(setup, [setup.ours / case.function], items, case)
+            theirs = cost(setup, [setup.peers / peer.function], items, peer)
             cpu = (ours.cpu_ms, theirs.cpu_ms, theirs.cpu_ms / ours.cpu_ms)
             memory = (ours.peak_mib, theirs.peak_mib, theirs.peak_mib / ours.peak_mib)
-            print_row(case.function + case.label, size, f"Go {peer.function}", *cpu, *memory)
+            print_row(case.function + case.label, size, peer.function, *cpu, *memory)
+    report_floor(setup)
+
+
+def report_floor(setup: Setup) -> None:
+    """`dd` with one large block holds the whole list before it writes, as a function must."""
+    print_header("The floor", "CPU ms", "Peak MiB")
+    for size, items in inputs(setup, STAND_IN).items():
+        floor = cost(setup, ["dd", f"bs={2 * len(items)}", "iflag=fullblock"], items, STAND_IN)
+        print_row(size, floor.cpu_ms, floor.peak_mib)

@@ -26,7 +26,9 @@ def wall_ms(setup: Setup, command: list[str | Path], step: str, count: int, subp
     package = setup.scratch / "package"
 
     def reset() -> None:
-        shutil.rmtree(package, ignore_errors=True)
+        for folder in (package, setup.scratch / "copy"):
+            shutil.rmtree(folder, ignore_errors=True)
+        (setup.scratch / "copy").mkdir()
         write_package(package, count, step)
         for number in range(subpackages):
             write_package(package / f"sub-{number}", 10, step)
@@ -36,14 +38,17 @@ def wall_ms(setup: Setup, command: list[str | Path], step: str, count: int, subp
 
 def report(setup: Setup) -> None:
     krm: list[str | Path] = [setup.ours / "krm", "render"]
-    print_header("Render", "Wall ms", "kpt's", "Ratio")
+    # It reads and writes every file, and does nothing else.
+    copy: list[str | Path] = ["cp", "-r", "-t", setup.scratch / "copy"]
+    print_header("Render", "Wall ms", "kpt's", "Ratio", "The floor")
     for size in setup.sizes:
-        ours = wall_ms(setup, krm, "image: {}", size)
+        ours, floor = (wall_ms(setup, command, "image: {}", size) for command in (krm, copy))
         if size > 1_000:
             # kpt's time grows with the square of the size.
-            print_row(f"{size:,} resources", ours, "", "")
+            print_row(f"{size:,} resources", ours, "", "", floor)
             continue
         theirs = wall_ms(setup, ["kpt", "fn", "render", "--allow-exec"], f"exec: {setup.ours}/{{}}", size)
-        print_row(f"{size:,} resources", ours, theirs, theirs / ours)
+        print_row(f"{size:,} resources", ours, theirs, theirs / ours, floor)
     for count in (10, 100, 1_000):
-        print_row(f"{count:,} subpackages of 10", wall_ms(setup, krm, "image: {}", 0, count), "", "")
+        ours, floor = (wall_ms(setup, command, "image: {}", 0, count) for command in (krm, copy))
+        print_row(f"{count:,} subpackages of 10", ours, "", "", floor)

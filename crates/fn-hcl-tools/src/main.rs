@@ -1,4 +1,8 @@
 //! The command line for authors of compositions.
+//!
+//! ```sh
+//! fn-hcl-tools render examples/bucket/xr.yaml examples/bucket
+//! ```
 
 mod files;
 mod fmt;

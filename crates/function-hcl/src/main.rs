@@ -1,4 +1,8 @@
 //! The server of function-hcl.
+//!
+//! ```sh
+//! function-hcl --insecure --address 127.0.0.1:9443
+//! ```
 
 mod cache;
 mod dump;

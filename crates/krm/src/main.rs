@@ -1,4 +1,8 @@
 //! The `krm` command: arguments in, progress and an exit code out.
+//!
+//! ```sh
+//! krm render examples/shop --diff
+//! ```
 
 mod arguments;
 mod catalog;
