@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hcl_lang::syntax::Reference;
-use hcl_lang::{Diagnostic, Text};
+use hcl_lang::{Diagnostic, Span, Text, Value};
 
+use crate::constants::Constants;
 use crate::schema::{Node, Visible};
 use crate::user_functions::is_identifier;
 use crate::{Fatal, Program, request};
@@ -29,11 +30,17 @@ impl Program {
             program: &program,
             resources: labels("resource"),
             collections: labels("resources"),
+            constants: Constants::default(),
             faults: Vec::new(),
         };
-        analysis.faults.extend(program.functions.locals().flat_map(|local| program.functions.check_invocations(local)));
+        analysis.faults.extend(
+            program
+                .functions
+                .locals()
+                .flat_map(|local| program.functions.check_invocations(local, &analysis.constants)),
+        );
         analysis.scope(&program.top, None, Place::default());
-        let mut faults = analysis.faults;
+        let mut faults = analysis.constants.limit_or(analysis.faults);
         faults.sort_by_key(|fault| fault.span);
         if faults.is_empty() { Ok(program) } else { Err(Fatal::new(Arc::clone(&program.sources), faults)) }
     }
@@ -67,6 +74,7 @@ struct Analysis<'a> {
     program: &'a Program,
     resources: BTreeSet<Text>,
     collections: BTreeSet<Text>,
+    constants: Constants,
     faults: Vec<Diagnostic>,
 }
 
@@ -84,7 +92,7 @@ impl Analysis<'_> {
         let visible = Visible { own: &node.names, outer };
         let attributes = node.attributes.values().map(|attribute| (attribute, &*attribute.name == "name"));
         for (attribute, names_member) in attributes.chain(node.locals.iter().map(|local| (local, false))) {
-            self.faults.extend(self.program.functions.check_invocations(&attribute.value));
+            self.faults.extend(self.program.functions.check_invocations(&attribute.value, &self.constants));
             for reference in attribute.value.references() {
                 self.faults.extend(self.reference(
                     &reference,
@@ -94,6 +102,11 @@ impl Analysis<'_> {
             }
         }
         node.children.iter().for_each(|child| self.scope(child, Some(&visible), place));
+    }
+
+    /// The key of a step that is `.name`, or could be written so.
+    fn name_in<'k>(&self, key: &'k Value, step: Span) -> Option<&'k str> {
+        key.as_str().filter(|name| is_identifier(name) || self.program.sources.text(step).starts_with('.'))
     }
 
     fn reference(&self, reference: &Reference<'_>, visible: &Visible<'_>, place: Place) -> Option<Diagnostic> {
@@ -111,10 +124,7 @@ impl Analysis<'_> {
             }
         };
         let (key, span) = reference.step(0)?;
-        let labels = match (
-            root,
-            key.as_str().filter(|name| is_identifier(name) || self.program.sources.text(span).starts_with('.')),
-        ) {
+        let labels = match (root, self.name_in(&key, span)) {
             (_, None) => {
                 return Some(Diagnostic::new(
                     span,
@@ -138,7 +148,7 @@ impl Analysis<'_> {
             _ => return None,
         };
         let (key, span) = reference.step(1)?;
-        let name = key.as_str().filter(|name| is_identifier(name) && !labels.1.contains(*name))?;
+        let name = self.name_in(&key, span).filter(|name| !labels.1.contains(*name))?;
         Some(
             Diagnostic::new(span, format!("invalid {} name reference", labels.0), name)
                 .near(name, labels.1.iter().map(|label| &**label)),

@@ -14,8 +14,8 @@ use crate::{Desired, Ready};
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 
-/// The most that one program may desire or defer.
-const MAX_RESOURCES: usize = 100_000;
+/// The most resources that one program may desire, counting the blocks that it defers.
+pub const MAX_RESOURCES: usize = 100_000;
 
 impl Run<'_> {
     pub(crate) fn group(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
@@ -46,10 +46,12 @@ impl Run<'_> {
 
     /// A member has its collection's name and its position in it.
     fn resource(&mut self, node: &Node, name: &Text, outer: &Scope<'_>, member: Option<(&Text, usize)>) -> Done {
+        let secrets = self.secrets;
+        let shown = || secrets.hide(name);
         if self.outcome.resources.contains_key(name) {
             return Err(vec![Diagnostic::new(
                 node.span,
-                format!("duplicate resource \"{name}\""),
+                format!("duplicate resource \"{}\"", shown()),
                 "One of this name is rendered already.",
             )]);
         } else if self.outcome.resources.len() + self.outcome.deferred.len() >= MAX_RESOURCES {
@@ -71,18 +73,19 @@ impl Run<'_> {
             let unknown = format!("unknown values: {}", self.unknown_values(body.expression, &scope));
             // The fail-safe. Crossplane deletes what an answer leaves out.
             if self.observed("resource", name).is_some() {
-                return body.fatal(format!("existing resource {name} could not be evaluated, abort ({unknown})"));
+                return body.fatal(format!("existing resource {} could not be evaluated, abort ({unknown})", shown()));
             }
             let lines = [self.error_lines(&body), vec![unknown]].concat();
             self.defer("resource", name, body.expression.span, &lines, &body, &scope);
             return Ok(());
         } else if body.value.entries().is_none() || !fits_json(&body.value) {
             return body.fatal(format!(
-                "unable to convert resource body to struct: {name}: it must be an object with finite numbers"
+                "unable to convert resource body to struct: {}: it must be an object with finite numbers",
+                shown()
             ));
         }
-        let body =
-            member.map_or_else(|| Ok(body.value.clone()), |(base, position)| as_member(&body, name, base, position))?;
+        let body = member
+            .map_or_else(|| Ok(body.value.clone()), |(base, position)| as_member(&body, shown, base, position))?;
         self.outcome.resources.insert(name.clone(), Desired { body, ready: Ready::Unspecified });
         self.children(node, &scope, Some(name))
     }
@@ -102,6 +105,7 @@ impl Run<'_> {
         let Some(elements) = for_each.value.iterate().filter(|_| for_each.is_complete()) else {
             return for_each.fatal(format!("unable to extract iterations for resource collection {base}"));
         };
+        self.evaluator.charge(elements.len(), for_each.expression.span);
         for (position, (key, value)) in elements.into_iter().enumerate() {
             let mut each = scope.child();
             each.define("each", Value::object([("key", key.clone()), ("value", value)]));
@@ -122,7 +126,9 @@ impl Run<'_> {
                     "each.key is no string or number, so the block needs a name.",
                 )]);
             };
-            return Ok(format!("{}-{key}", node.label).into());
+            let name = Text::from(format!("{}-{key}", node.label));
+            self.evaluator.charge_for(&Value::String(name.clone()), node.attributes["for_each"].value.span);
+            return Ok(name);
         }
         let name = self.attribute(node, "name", scope)?;
         match &name.value {
@@ -154,26 +160,27 @@ impl Run<'_> {
 
     fn connection(&mut self, body: &Evaluated<'_>, scope: &Scope<'_>) -> Done {
         let fatal = |summary: String, detail: &str| vec![Diagnostic::new(body.expression.span, summary, detail)];
-        let mut decoded = Vec::new();
+        let (secrets, mut decoded) = (self.secrets, Vec::new());
         for (key, value) in body.value.entries().into_iter().flatten() {
-            let text = value
-                .as_str()
-                .ok_or_else(|| fatal(format!("connection key \"{key}\" was not a string"), "It must be base64."))?;
+            let text = value.as_str().ok_or_else(|| {
+                fatal(format!("connection key \"{}\" was not a string", secrets.hide(key)), "It must be base64.")
+            })?;
             decoded.push((key, BASE64.decode(text.replace(['\r', '\n'], "")).ok()));
         }
         let bad_keys: Vec<&Text> = decoded.iter().filter(|(_, bytes)| bytes.is_none()).map(|(key, _)| *key).collect();
         for key in &bad_keys {
-            let text = format!("connection secret key \"{key}\" not in base64 format");
+            let text = format!("connection secret key \"{}\" not in base64 format", secrets.hide(key));
             self.defer("composite-connection", key, body.expression.span, std::slice::from_ref(&text), body, scope)
                 .reason = "bad-secret";
             self.warnings.push(Diagnostic::new(None, text, ""));
+            self.check_limits()?;
         }
         for (key, bytes) in
             decoded.into_iter().filter_map(|(key, bytes)| Some((key, bytes.filter(|_| bad_keys.is_empty())?)))
         {
             if *self.outcome.connection.entry(key.clone()).or_insert_with(|| bytes.clone()) != bytes {
                 return Err(fatal(
-                    format!("unify composite connection: values for key {key} not equal"),
+                    format!("unify composite connection: values for key {} not equal", secrets.hide(key)),
                     "Another block sets it too.",
                 ));
             }
@@ -204,31 +211,33 @@ impl Run<'_> {
     fn ready(&mut self, node: &Node, resource: &Text, outer: &Scope<'_>) -> Done {
         let scope = self.enter(node, outer.child())?;
         let value = self.attribute(node, "value", &scope)?;
-        let ready = match value.value.as_str() {
-            _ if !value.is_complete() => {
-                self.defer("resource-ready", resource, value.expression.span, &[], &value, &scope);
-                return Ok(());
-            }
-            Some("READY_FALSE") => Ready::False,
-            Some("READY_TRUE") => Ready::True,
-            Some("READY_UNSPECIFIED") => Ready::Unspecified,
-            _ => return value.fatal(format!(
-                "ready value of resource {resource} must be a string, one of READY_FALSE, READY_TRUE, READY_UNSPECIFIED"
-            )),
-        };
+        let ready =
+            match value.value.as_str() {
+                _ if !value.is_complete() => {
+                    self.defer("resource-ready", resource, value.expression.span, &[], &value, &scope);
+                    return Ok(());
+                }
+                Some("READY_FALSE") => Ready::False,
+                Some("READY_TRUE") => Ready::True,
+                Some("READY_UNSPECIFIED") => Ready::Unspecified,
+                _ => return value.fatal(format!(
+                    "ready value of resource {} must be a string, one of READY_FALSE, READY_TRUE, READY_UNSPECIFIED",
+                    self.secrets.hide(resource)
+                )),
+            };
         self.outcome.resources.entry(resource.clone()).and_modify(|desired| desired.ready = ready);
         Ok(())
     }
 }
 
-fn as_member(body: &Evaluated<'_>, name: &str, base: &Text, position: usize) -> Done<Value> {
+fn as_member(body: &Evaluated<'_>, name: impl Fn() -> String, base: &Text, position: usize) -> Done<Value> {
     let metadata = body.value.get("metadata");
     if [metadata, metadata.and_then(|metadata| metadata.get("annotations"))]
         .into_iter()
         .flatten()
         .any(|map| map.entries().is_none())
     {
-        let summary = format!("unable to annotate resource {name}");
+        let summary = format!("unable to annotate resource {}", name());
         return Err(vec![Diagnostic::new(
             body.expression.span,
             summary,

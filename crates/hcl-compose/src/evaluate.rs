@@ -17,7 +17,8 @@ pub(crate) type Done<T = ()> = Result<T, Vec<Diagnostic>>;
 
 pub(crate) struct Run<'a> {
     sources: &'a Sources,
-    evaluator: Evaluator<'a>,
+    pub(crate) secrets: &'a Secrets<'a>,
+    pub(crate) evaluator: Evaluator<'a>,
     pub(crate) req: Value,
     pub(crate) outcome: Outcome,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -43,7 +44,7 @@ impl Evaluated<'_> {
             _ if !self.errors.is_empty() => "It has errors.".to_owned(),
             value if !value.is_wholly_known() => "It is not known yet.".to_owned(),
             Value::Null(_) => "It is null.".to_owned(),
-            value => format!("Its type is {}.", value.ty()),
+            value => format!("Its type is {}.", value.kind()),
         };
         Err([Diagnostic::new(self.expression.span, summary, detail)]
             .into_iter()
@@ -60,13 +61,16 @@ impl Program {
 
     /// Evaluates it, and gives up soon after `is_cancelled` holds.
     pub fn evaluate_until(&self, request: &Request, is_cancelled: &dyn Fn() -> bool) -> Result<Outcome, Fatal> {
-        let invoker = Invoker { functions: &self.functions, is_cancelled, stack: Default::default() };
-        let evaluated = request.to_value().map_err(|fault| vec![fault]).and_then(|req| {
+        let secrets = Secrets::of(request, [], &self.sources);
+        let invoker =
+            Invoker { functions: &self.functions, secrets: &secrets, is_cancelled, stack: Default::default() };
+        let evaluated = request.to_value(&secrets).map_err(|fault| vec![fault]).and_then(|req| {
             let mut scope = Scope::new();
             scope.define("req", req.clone());
             let (outcome, warnings, statuses, contexts) = Default::default();
             let mut run = Run {
                 sources: &self.sources,
+                secrets: &secrets,
                 evaluator: Evaluator::with(&invoker),
                 req,
                 outcome,
@@ -77,23 +81,7 @@ impl Program {
             run.group(&self.top, &scope)?;
             run.finish()
         });
-        let secrets = Secrets::of(request, [], &self.sources);
-        let scrub = |error: &mut Diagnostic| {
-            [&mut error.summary, &mut error.detail]
-                .into_iter()
-                .chain(&mut error.nearest)
-                .for_each(|text| secrets.scrub(text))
-        };
-        let mut outcome = evaluated.map_err(|mut errors| {
-            errors.iter_mut().for_each(scrub);
-            Fatal::new(Arc::clone(&self.sources), errors)
-        })?;
-        for deferral in &mut outcome.deferred {
-            secrets.scrub(&mut deferral.message);
-            deferral.errors.iter_mut().for_each(scrub);
-        }
-        outcome.warnings.iter_mut().for_each(|warning| secrets.scrub(warning));
-        Ok(outcome)
+        evaluated.map_err(|errors| Fatal::new(Arc::clone(&self.sources), errors))
     }
 }
 
@@ -104,8 +92,13 @@ impl Run<'_> {
         errors.retain(|error| {
             seen.len() < MAX_LISTED && seen.insert((error.span, error.summary.clone(), error.detail.clone()))
         });
-        // A limit must not pass for something incomplete, or a resource could be left out for it.
-        self.evaluator.aborted().map_or(Ok(Evaluated { expression, value, errors }), |limit| Err(vec![limit.clone()]))
+        errors.iter_mut().flat_map(|error| &mut error.nearest).for_each(|key| self.secrets.scrub(key));
+        self.check_limits().map(|()| Evaluated { expression, value, errors })
+    }
+
+    /// A limit must not pass for something incomplete, or a resource could be left out for it.
+    pub(crate) fn check_limits(&self) -> Done {
+        self.evaluator.aborted().map_or(Ok(()), |limit| Err(vec![limit.clone()]))
     }
 
     /// The value of an attribute that goes into the answer, and so counts against the limits.
@@ -183,15 +176,18 @@ impl Run<'_> {
         evaluated: &Evaluated<'_>,
         scope: &Scope<'_>,
     ) -> &mut Deferral {
+        // Finding the references reads all of the expression, even what was not evaluated.
+        self.evaluator.charge(self.sources.text(evaluated.expression.span).len() / 64, span);
         let mut references = evaluated.expression.references();
         references.retain(|reference| !self.evaluator.follow(reference, scope).0.is_wholly_known());
+        let name = self.secrets.hide(name);
         let first = format!("{}:discarded {kind} {name}", self.sources.range(span));
         let message = [&[first], lines].concat().join("\n");
         self.evaluator.charge_for(&message.as_str().into(), span);
         self.warnings.extend(evaluated.errors.iter().cloned());
         self.outcome.deferred.push_mut(Deferral {
             kind,
-            name: name.to_owned(),
+            name,
             reason: "incomplete",
             message,
             span: evaluated.expression.span,
@@ -205,20 +201,36 @@ impl Run<'_> {
         let mut found = Vec::new();
         for reference in expression.references() {
             let (value, errors) = self.evaluator.follow(&reference, scope);
-            find_unknowns(&value, self.sources.text(reference.span()), &mut found);
+            self.find_unknowns(&value, reference.span(), self.sources.text(reference.span()), &mut found);
             self.warnings.extend(errors);
         }
         found.join(", ")
     }
 
+    fn find_unknowns(&mut self, value: &Value, span: Span, path: &str, found: &mut Vec<String>) {
+        if value.is_wholly_known() || found.len() >= MAX_LISTED || self.evaluator.aborted().is_some() {
+            return;
+        }
+        let Some(children) = value.iterate() else { return found.push(path.to_owned()) };
+        self.evaluator.charge(children.len(), span);
+        for (position, (key, child)) in children.iter().enumerate().filter(|(_, (_, child))| !child.is_wholly_known()) {
+            let step = match (value, key.as_str()) {
+                (Value::Object(_), Some(name)) => format!(".{}", self.secrets.hide(name)),
+                (Value::Map(_), Some(key)) => format!("[{}]", self.secrets.hide(key)),
+                _ => format!("[{position}]"),
+            };
+            self.evaluator.charge((path.len() + step.len()) / 64, span);
+            self.find_unknowns(child, span, &format!("{path}{step}"), found);
+        }
+    }
+
     fn finish(mut self) -> Done<Outcome> {
         let unify = |values: &[Value], what: &str| {
-            merge::unify(&Vec::from_iter(values), "")
+            merge::unify(&Vec::from_iter(values), "", self.secrets)
                 .map_err(|reason| vec![Diagnostic::new(None, format!("unify {what}: {reason}"), "")])
         };
-        if let Some(limit) = self.evaluator.aborted() {
-            return Err(vec![limit.clone()]);
-        } else if !self.statuses.is_empty() {
+        self.check_limits()?;
+        if !self.statuses.is_empty() {
             self.outcome.status = Some(unify(&self.statuses, "composite status")?);
         }
         self.outcome.context = unify(&self.contexts, "context")?.entries().cloned().unwrap_or_default();
@@ -232,20 +244,5 @@ impl Run<'_> {
             .map(|(_, span, summary)| format!("{}: {summary}", self.sources.range(span)));
         self.outcome.warnings = lines.collect();
         Ok(self.outcome)
-    }
-}
-
-fn find_unknowns(value: &Value, path: &str, found: &mut Vec<String>) {
-    if value.is_wholly_known() || found.len() >= MAX_LISTED {
-        return;
-    }
-    let Some(children) = value.iterate() else { return found.push(path.to_owned()) };
-    for (position, (key, child)) in children.iter().enumerate().filter(|(_, (_, child))| !child.is_wholly_known()) {
-        let step = match (value, key.as_str()) {
-            (Value::Object(_), Some(name)) => format!(".{name}"),
-            (Value::Map(_), Some(key)) => format!("[{key}]"),
-            _ => format!("[{position}]"),
-        };
-        find_unknowns(child, &format!("{path}{step}"), found);
     }
 }

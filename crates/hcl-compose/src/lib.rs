@@ -17,6 +17,7 @@
 
 mod analysis;
 mod blocks;
+mod constants;
 mod evaluate;
 mod locals;
 pub mod manifests;
@@ -27,10 +28,13 @@ mod program;
 mod request;
 mod requirements;
 mod schema;
+mod secrets;
 pub mod txtar;
 mod user_functions;
 
+pub use crate::blocks::MAX_RESOURCES;
 pub use crate::merge::overlay;
 pub use crate::outcome::{Condition, Deferral, Desired, Fatal, Matcher, Outcome, Ready, Selector};
 pub use crate::program::Program;
-pub use crate::request::{Observed, Request, Secrets};
+pub use crate::request::{Observed, Request};
+pub use crate::secrets::Secrets;

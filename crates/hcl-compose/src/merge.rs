@@ -2,6 +2,8 @@
 
 use hcl_lang::Value;
 
+use crate::Secrets;
+
 /// Whether every number in it is a finite double.
 pub(crate) fn fits_json(value: &Value) -> bool {
     match value {
@@ -29,7 +31,7 @@ fn is_same_json(a: &Value, b: &Value) -> bool {
 }
 
 /// Merges objects key by key, where all else must be equal. An error names the key.
-pub(crate) fn unify(values: &[&Value], path: &str) -> Result<Value, String> {
+pub(crate) fn unify(values: &[&Value], path: &str, secrets: &Secrets<'_>) -> Result<Value, String> {
     let shape = |value: &Value| {
         (
             value.items().is_some(),
@@ -39,10 +41,10 @@ pub(crate) fn unify(values: &[&Value], path: &str) -> Result<Value, String> {
     };
     let Some((&first, others)) = values.split_first() else { return Ok(Value::object::<&str>([])) };
     if others.iter().any(|other| shape(other) != shape(first)) {
-        return Err(format!("type mismatch for key {path}"));
+        return Err(format!("type mismatch for key {}", secrets.hide(path)));
     } else if first.entries().is_none() || others.is_empty() {
         let agree = others.iter().all(|other| is_same_json(first, other));
-        return if agree { Ok(first.clone()) } else { Err(format!("values for key {path} not equal")) };
+        return if agree { Ok(first.clone()) } else { Err(format!("values for key {} not equal", secrets.hide(path))) };
     }
     let mut by_key = std::collections::BTreeMap::<_, Vec<&Value>>::new();
     values
@@ -51,8 +53,9 @@ pub(crate) fn unify(values: &[&Value], path: &str) -> Result<Value, String> {
         .flatten()
         .for_each(|(key, value)| by_key.entry(key).or_default().push(value));
     let dot = if path.is_empty() { "" } else { "." };
-    let merged =
-        by_key.into_iter().map(|(key, values)| Ok((key.clone(), unify(&values, &format!("{path}{dot}{key}"))?)));
+    let merged = by_key
+        .into_iter()
+        .map(|(key, values)| Ok((key.clone(), unify(&values, &format!("{path}{dot}{key}"), secrets)?)));
     merged.collect::<Result<Vec<_>, String>>().map(Value::object)
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hcl_lang::syntax::Body;
 use hcl_lang::{Diagnostic, Sources};
 
+use crate::constants::Constants;
 use crate::schema::Node;
 use crate::user_functions::Functions;
 use crate::{Fatal, txtar};
@@ -47,12 +48,13 @@ impl Program {
                 Err(fault) => faults.push(fault),
             }
         }
-        let (sources, mut top) = (Arc::new(sources), Node::top(whole));
+        let constants = Constants::default();
+        let (sources, mut top) = (Arc::new(sources), Node::top(whole, &constants));
         if faults.is_empty() {
             faults = check(&top);
         }
         let functions = top.children.extract_if(.., |child| &*child.kind == "function").collect();
-        match if faults.is_empty() { Functions::load(functions) } else { Err(faults) } {
+        match if faults.is_empty() { Functions::load(functions, &constants) } else { Err(faults) } {
             Ok(functions) => Ok(Self { sources, top, functions }),
             Err(faults) => Err(Fatal::new(sources, faults)),
         }

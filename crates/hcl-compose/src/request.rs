@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use hcl_lang::{Diagnostic, Sources, Value};
+use hcl_lang::{Diagnostic, Value};
+
+use crate::Secrets;
 
 pub(crate) const BASE_NAME: &str = "hcl.fn.crossplane.io/collection-base-name";
 pub(crate) const INDEX: &str = "hcl.fn.crossplane.io/collection-index";
@@ -56,7 +58,7 @@ pub struct Request {
 }
 
 impl Request {
-    pub(crate) fn to_value(&self) -> Result<Value, Diagnostic> {
+    pub(crate) fn to_value(&self, secrets: &Secrets<'_>) -> Result<Value, Diagnostic> {
         let mut members = BTreeMap::<&str, Vec<_>>::new();
         let mut observed = Vec::new();
         for (name, own) in &self.resources {
@@ -71,7 +73,7 @@ impl Request {
             {
                 return Err(Diagnostic::new(
                     None,
-                    format!("observed resource {name}"),
+                    format!("observed resource {}", secrets.hide(name)),
                     "Its annotations are not a map of strings.",
                 ));
             }
@@ -121,40 +123,4 @@ pub(crate) fn without(value: &Value, path: &[&str]) -> Value {
     Value::object(
         kept.map(|(key, child)| (key.clone(), if &**key == *first { without(child, rest) } else { child.clone() })),
     )
-}
-
-/// Connection details, to keep out of a text. No message quotes a value, but a program can make a name or a key of one.
-#[derive(Debug)]
-pub struct Secrets<'a> {
-    values: Vec<&'a [u8]>,
-    sources: &'a Sources,
-}
-
-impl<'a> Secrets<'a> {
-    /// A shorter value would be found by chance.
-    const MIN_LENGTH: usize = 4;
-
-    /// The details in a request, and more. What the sources spell out is no secret.
-    pub fn of(request: &'a Request, more: impl IntoIterator<Item = &'a Vec<u8>>, sources: &'a Sources) -> Self {
-        let observed =
-            request.resources.values().chain([&request.composite]).flat_map(|observed| observed.connection.values());
-        let mut values: Vec<&[u8]> =
-            observed.chain(more).map(Vec::as_slice).filter(|value| value.len() >= Self::MIN_LENGTH).collect();
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        Self { values, sources }
-    }
-
-    /// Replaces each, plain or in base64. A value of several lines is replaced line by line.
-    pub fn scrub(&self, text: &mut String) {
-        for value in &self.values {
-            let (encoded, plain) = (STANDARD.encode(value), String::from_utf8_lossy(value));
-            for form in
-                [encoded.as_str()].into_iter().chain(plain.lines()).filter(|form| form.len() >= Self::MIN_LENGTH)
-            {
-                if text.contains(form) && !self.sources.contains(form) {
-                    *text = text.replace(form, "<redacted>");
-                }
-            }
-        }
-    }
 }

@@ -2,15 +2,15 @@
 
 use hcl_lang::{Diagnostic, Scope, Value};
 
+use crate::constants::Constants;
 use crate::evaluate::{Done, Run};
 use crate::schema::Node;
-use crate::user_functions::constant;
 use crate::{Matcher, Selector};
 
 const ATTRIBUTES: [&str; 4] = ["apiVersion", "kind", "matchName", "matchLabels"];
 
 /// The faults that show without a request.
-pub(crate) fn check(requirement: &Node) -> Vec<Diagnostic> {
+pub(crate) fn check(requirement: &Node, constants: &Constants) -> Vec<Diagnostic> {
     let fault = |span, summary: &str| vec![Diagnostic::new(span, summary, &*requirement.label)];
     let select = match requirement.children[..] {
         [] => return fault(requirement.span, "no select block in requirement"),
@@ -23,19 +23,23 @@ pub(crate) fn check(requirement: &Node) -> Vec<Diagnostic> {
         _ => {
             let written = ATTRIBUTES.iter().filter_map(|name| select.attributes.get(*name));
             let unfit = written.filter_map(|attribute| {
-                Some((attribute.value.span, unfitness(&attribute.name, &constant(&attribute.value)?)?))
+                Some((
+                    attribute.value.span,
+                    unfitness(&attribute.name, &constants.value(&attribute.value)?, str::to_owned)?,
+                ))
             });
             unfit.flat_map(|(span, summary)| fault(Some(span), &summary)).collect()
         }
     }
 }
 
-fn unfitness(attribute: &str, value: &Value) -> Option<String> {
+/// `show` gives the key of a label as a message may have it.
+fn unfitness(attribute: &str, value: &Value, show: impl Fn(&str) -> String) -> Option<String> {
     match (attribute, value.entries()) {
         ("matchLabels", None) => Some("matchLabels in requirement selector was not an object".to_owned()),
         ("matchLabels", Some(labels)) => {
             let (key, _) = labels.iter().find(|(_, value)| value.as_str().is_none())?;
-            Some(format!("match label \"{key}\" in requirement selector was not a string"))
+            Some(format!("match label \"{}\" in requirement selector was not a string", show(key)))
         }
         _ => value.as_str().is_none().then(|| format!("{attribute} in requirement selector was not a string")),
     }
@@ -62,7 +66,7 @@ impl Run<'_> {
                 return Ok(());
             }
             values.push(
-                unfitness(name, &evaluated.value)
+                unfitness(name, &evaluated.value, |key| self.secrets.hide(key))
                     .map_or_else(|| Ok(evaluated.value.clone()), |summary| evaluated.fatal(summary))?,
             );
         }

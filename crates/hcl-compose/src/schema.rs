@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hcl_lang::syntax::{Attribute, Block, Body};
 use hcl_lang::{Diagnostic, Span, Text};
 
+use crate::constants::Constants;
 use crate::{locals, requirements};
 
 struct Shape {
@@ -89,11 +90,18 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    pub(crate) fn top(body: Body) -> Self {
-        Self::new(TOP.into(), Text::default(), None, body, None)
+    pub(crate) fn top(body: Body, constants: &Constants) -> Self {
+        Self::new(TOP.into(), Text::default(), None, body, None, constants)
     }
 
-    fn new(kind: Text, label: Text, span: Option<Span>, body: Body, outer: Option<&Visible<'_>>) -> Self {
+    fn new(
+        kind: Text,
+        label: Text,
+        span: Option<Span>,
+        body: Body,
+        outer: Option<&Visible<'_>>,
+        constants: &Constants,
+    ) -> Self {
         let (own, mut faults) = (shape(&kind), Vec::new());
         check_attributes(&own, &body.attributes, span, &mut faults);
         let blocks = body
@@ -114,13 +122,13 @@ impl Node {
 
         let child = |Block { kind, kind_span, labels, body }| {
             let label = labels.into_iter().next().map(|(label, _)| label).unwrap_or_default();
-            Self::new(kind, label, Some(kind_span), body, Some(&Visible { own: &names, outer }))
+            Self::new(kind, label, Some(kind_span), body, Some(&Visible { own: &names, outer }), constants)
         };
         let children = blocks.into_iter().map(child).collect();
         let attributes = body.attributes.into_iter().map(|attribute| (attribute.name.clone(), attribute)).collect();
         let mut node =
             Self { kind, label, span, attributes, locals, names, children, schema_faults: faults, scope_faults };
-        node.check_structure();
+        node.check_structure(constants);
         node
     }
 
@@ -128,7 +136,7 @@ impl Node {
         self.children.iter().filter(move |child| &*child.kind == kind)
     }
 
-    fn check_structure(&mut self) {
+    fn check_structure(&mut self, constants: &Constants) {
         let fault = |summary: String, detail: &str| Diagnostic::new(self.span, summary, detail);
         let (label, templates) = (&self.label, self.children_of("template").count());
         match &*self.kind {
@@ -141,7 +149,7 @@ impl Node {
                 let fault = fault(format!("invalid composite label: {label}"), "It must be status or connection.");
                 self.schema_faults.push(fault.near(label, ["status", "connection"]));
             }
-            "requirement" => self.scope_faults.extend(requirements::check(self)),
+            "requirement" => self.scope_faults.extend(requirements::check(self, constants)),
             _ => {}
         }
     }

@@ -7,6 +7,8 @@ use hcl_lang::functions::CallError;
 use hcl_lang::syntax::Expression;
 use hcl_lang::{Diagnostic, Evaluator, Extension, Scope, Text, Type, Value};
 
+use crate::Secrets;
+use crate::constants::Constants;
 use crate::schema::Node;
 
 const MAX_CALL_DEPTH: usize = 100;
@@ -26,24 +28,19 @@ pub(crate) fn is_identifier(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
 }
 
-/// The value of an expression that has no variable and no call, and does not fail.
-pub(crate) fn constant(expression: &Expression) -> Option<Value> {
-    let (value, errors) = expression.is_constant().then(|| Evaluator::new().evaluate(expression, &Scope::new()))?;
-    (errors.is_empty() && value.is_wholly_known()).then_some(value)
-}
-
 impl Functions {
-    pub(crate) fn load(nodes: Vec<Node>) -> Result<Self, Vec<Diagnostic>> {
+    pub(crate) fn load(nodes: Vec<Node>, constants: &Constants) -> Result<Self, Vec<Diagnostic>> {
         let (mut functions, mut faults) = (Self::default(), Vec::new());
         for node in nodes {
             let (name, span) = (node.label.clone(), node.span);
-            let parameters = check(&node, &mut faults);
+            let parameters = check(&node, constants, &mut faults);
             if functions.0.insert(name.clone(), Function { node, parameters }).is_some() {
                 faults.push(Diagnostic::new(span, "duplicate function declaration", &*name));
             }
         }
         let bodies = functions.0.values().filter_map(|function| function.node.attributes.get("body"));
-        faults.extend(bodies.flat_map(|body| functions.check_invocations(&body.value)));
+        faults.extend(bodies.flat_map(|body| functions.check_invocations(&body.value, constants)));
+        let faults = constants.limit_or(faults);
         if faults.is_empty() { Ok(functions) } else { Err(faults) }
     }
 
@@ -51,7 +48,7 @@ impl Functions {
         self.0.values().flat_map(|function| &function.node.locals).map(|local| &local.value)
     }
 
-    pub(crate) fn check_invocations(&self, expression: &Expression) -> Vec<Diagnostic> {
+    pub(crate) fn check_invocations(&self, expression: &Expression, constants: &Constants) -> Vec<Diagnostic> {
         let invocations = expression.calls().into_iter().filter(|(name, ..)| &***name == "invoke");
         let faults = invocations.filter_map(|(_, arguments, span)| {
             let [name, _] = arguments else {
@@ -61,7 +58,7 @@ impl Functions {
                     "invoke takes a name and an object.",
                 ));
             };
-            match constant(name).as_ref().and_then(Value::as_str) {
+            match constants.value(name).as_ref().and_then(Value::as_str) {
                 Some(known) if self.0.contains_key(known) => None,
                 Some(other) => {
                     let fault = Diagnostic::new(
@@ -83,7 +80,7 @@ impl Functions {
 }
 
 /// Returns its parameters.
-fn check(function: &Node, faults: &mut Vec<Diagnostic>) -> BTreeMap<Text, Option<Value>> {
+fn check(function: &Node, constants: &Constants, faults: &mut Vec<Diagnostic>) -> BTreeMap<Text, Option<Value>> {
     let (name, mut parameters) = (&function.label, BTreeMap::new());
     for node in [function].into_iter().chain(&function.children) {
         faults.extend(node.schema_faults.iter().chain(&node.scope_faults).cloned());
@@ -93,12 +90,15 @@ fn check(function: &Node, faults: &mut Vec<Diagnostic>) -> BTreeMap<Text, Option
         if !is_identifier(&node.label) {
             fault(node.span, "name must be an identifier");
         }
-        if let Some(text) =
-            node.attributes.get("description").filter(|text| !matches!(constant(&text.value), Some(Value::String(_))))
+        if let Some(text) = node
+            .attributes
+            .get("description")
+            .filter(|text| !matches!(constants.value(&text.value), Some(Value::String(_))))
         {
             fault(Some(text.value.span), "description is not a constant string");
         }
-        let default = node.attributes.get("default").map(|default| constant(&default.value).ok_or(default.value.span));
+        let default =
+            node.attributes.get("default").map(|default| constants.value(&default.value).ok_or(default.value.span));
         let default =
             default.and_then(|default| default.map_err(|span| fault(Some(span), "default is not a constant")).ok());
         if &*node.kind == "arg" && parameters.insert(node.label.clone(), default).is_some() {
@@ -120,6 +120,7 @@ fn check(function: &Node, faults: &mut Vec<Diagnostic>) -> BTreeMap<Text, Option
 /// The functions, during one evaluation.
 pub(crate) struct Invoker<'a> {
     pub(crate) functions: &'a Functions,
+    pub(crate) secrets: &'a Secrets<'a>,
     pub(crate) is_cancelled: &'a dyn Fn() -> bool,
     pub(crate) stack: RefCell<Vec<Text>>,
 }
@@ -138,6 +139,10 @@ impl Extension for Invoker<'_> {
         }
     }
 
+    fn may_define(&self, name: &str) -> bool {
+        name == "invoke"
+    }
+
     fn is_cancelled(&self) -> bool {
         (self.is_cancelled)()
     }
@@ -150,17 +155,21 @@ impl Invoker<'_> {
         given: &BTreeMap<Text, Value>,
         evaluator: &mut Evaluator<'_>,
     ) -> Result<Value, String> {
-        let Function { node, parameters } =
-            self.functions.0.get(name).ok_or_else(|| format!("user function '{name}' not found"))?;
+        let Function { node, parameters } = self
+            .functions
+            .0
+            .get(name)
+            .ok_or_else(|| format!("user function '{}' not found", self.secrets.hide(name)))?;
         // Both branches of a conditional are evaluated, so no recursion would end otherwise.
         if evaluator.is_for_type_only() && self.stack.borrow().contains(name) {
             return Ok(Value::UNKNOWN);
         } else if self.stack.borrow().len() + 1 >= MAX_CALL_DEPTH {
             return Err(format!("user function calls: max depth {MAX_CALL_DEPTH} exceeded"));
         } else if let Some(stray) = given.keys().find(|key| !parameters.contains_key(*key)) {
-            return Err(format!("function: {name}, invalid argument \"{stray}\""));
+            return Err(format!("function: {name}, invalid argument \"{}\"", self.secrets.hide(stray)));
         }
-        let mut scope = Scope::new();
+        let (body, mut scope) = (&node.attributes["body"].value, Scope::new());
+        evaluator.charge(parameters.len(), body.span);
         for (parameter, default) in parameters {
             let value = given.get(parameter).or(default.as_ref());
             scope.define(
@@ -175,7 +184,7 @@ impl Invoker<'_> {
             let (value, _) = evaluator.evaluate(&local.value, &scope);
             scope.define(local.name.clone(), value);
         }
-        let (value, errors) = evaluator.evaluate(&node.attributes["body"].value, &scope);
+        let (value, errors) = evaluator.evaluate(body, &scope);
         self.stack.borrow_mut().pop();
         // Only the innermost cause is passed up.
         errors.first().map_or(Ok(value), |error| {

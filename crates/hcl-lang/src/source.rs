@@ -49,6 +49,13 @@ impl Diagnostic {
     /// Suggests the candidate that `name` is most likely a slip for.
     #[must_use]
     pub fn near<'a>(self, name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        // Each comparison is quadratic, and each of many errors makes them.
+        const MAX_CANDIDATES: usize = 200;
+        const MAX_NAME_BYTES: usize = 64;
+        if name.len() > MAX_NAME_BYTES {
+            return self;
+        }
+        let candidates = candidates.into_iter().take(MAX_CANDIDATES);
         Self { nearest: krm_yaml::nearest_name(name, candidates).map(str::to_owned), ..self }
     }
 }
@@ -58,6 +65,17 @@ struct File {
     name: String,
     text: String,
     line_starts: Vec<usize>,
+    /// Offsets within long lines, and their columns, so that finding a column does not read the whole line.
+    landmarks: Vec<(usize, usize)>,
+}
+
+fn landmarks(text: &str, line_starts: &[usize]) -> Vec<(usize, usize)> {
+    const SPACING: usize = 256;
+    let long_lines = text.split('\n').zip(line_starts).filter(|(line, _)| line.len() > SPACING);
+    let of_lines = long_lines.flat_map(|(line, start)| {
+        line.grapheme_indices(true).zip(1..).step_by(SPACING).map(move |((at, _), column)| (start + at, column))
+    });
+    of_lines.collect()
 }
 
 /// The files of a program.
@@ -68,8 +86,9 @@ impl Sources {
     /// Adds a file, and parses it up to its first fault.
     pub fn parse(&mut self, name: &str, text: &str) -> Result<Body, Diagnostic> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        self.0.push(File { name: name.to_owned(), text: text.to_owned(), line_starts });
+        let line_starts: Vec<_> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let landmarks = landmarks(text, &line_starts);
+        self.0.push(File { name: name.to_owned(), text: text.to_owned(), line_starts, landmarks });
         parse(FileNumber::MIN.saturating_add(self.0.len() - 1), text)
     }
 
@@ -104,7 +123,10 @@ impl Sources {
         let Some(span) = span.into() else { return "<nil>".to_owned() };
         let [(line, column), (end_line, end_column)] = [span.start, span.end].map(|offset| {
             let (line, before) = self.line(span.file, offset);
-            (line, if before.is_ascii() { before.len() } else { before.graphemes(true).count() } + 1)
+            let (File { text, landmarks, .. }, line_start) = (self.file(span.file), offset - before.len());
+            let passed = landmarks[..landmarks.partition_point(|&(at, _)| at <= offset)].last();
+            let (from, column) = passed.copied().filter(|&(at, _)| at >= line_start).unwrap_or((line_start, 1));
+            (line, column + text[from..offset].graphemes(true).count())
         });
         let end = if end_line == line { String::new() } else { format!("{end_line},") };
         format!("{}:{line},{column}-{end}{end_column}", self.file_name(span))

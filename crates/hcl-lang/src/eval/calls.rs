@@ -40,11 +40,18 @@ impl Evaluator<'_> {
             }
             _ => {}
         }
+        let is_extended = self.extension.is_some_and(|extension| extension.may_define(name));
+        if !is_extended && let Err(error) = functions::check_call(name, (!expands_last).then_some(arguments.len())) {
+            return self.fail_call(error, name, arguments, span);
+        }
         let mark = self.errors.len();
         let mut values: Vec<Value> = arguments.iter().map(|argument| self.value(argument, scope)).collect();
         if let Some(last) = values.pop_if(|_| expands_last) {
             match last.items() {
-                Some(items) => values.extend_from_slice(items),
+                Some(items) => {
+                    self.charge(items.len(), span);
+                    values.extend_from_slice(items);
+                }
                 None if last.is_unknown() => return Value::UNKNOWN,
                 None => {
                     return self.fail(
@@ -58,8 +65,11 @@ impl Evaluator<'_> {
         if self.errors.len() > mark || self.abort.is_some() {
             return Value::UNKNOWN;
         }
-        let called = self.dispatch(name, values, span);
-        called.unwrap_or_else(|error| match error {
+        self.dispatch(name, values, span).unwrap_or_else(|error| self.fail_call(error, name, arguments, span))
+    }
+
+    fn fail_call(&mut self, error: CallError, name: &str, arguments: &[Expression], span: Span) -> Value {
+        match error {
             CallError::Undefined => {
                 let error = Diagnostic::new(
                     span,
@@ -81,7 +91,7 @@ impl Evaluator<'_> {
                 format!("Call to function \"{name}\" failed: {}.", reason.trim_end_matches('.')),
             ),
             CallError::TooLarge => self.too_large(span),
-        })
+        }
     }
 
     fn dispatch(&mut self, name: &str, arguments: Vec<Value>, span: Span) -> Result<Value, CallError> {
@@ -95,11 +105,14 @@ impl Evaluator<'_> {
             .iter()
             .filter(|argument| !is_shallow || argument.depth() == 0)
             .for_each(|argument| self.charge_for(argument, span));
-        functions::call(name, arguments).inspect(|result| {
-            match result.items().map(<[_]>::len).or(result.entries().map(|own| own.len())) {
-                Some(length) if is_shallow => self.charge(length, span),
-                _ => self.charge(result.weight() / 16, span),
-            }
+        if self.abort.is_some() {
+            return Ok(Value::UNKNOWN);
+        }
+        let (result, steps) = functions::call_counting(name, arguments);
+        self.charge(steps, span);
+        result.inspect(|result| {
+            let length = result.items().map(<[_]>::len).or(result.entries().map(|own| own.len()));
+            self.charge(length.filter(|_| is_shallow).unwrap_or_else(|| result.weight() / 16), span);
         })
     }
 

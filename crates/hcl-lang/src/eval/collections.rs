@@ -16,6 +16,7 @@ impl Evaluator<'_> {
         let Some(Value::String(text)) = self.convert(&value, &Type::String, key.span, "Invalid object key") else {
             return None;
         };
+        self.charge_for(&value, key.span);
         (self.errors.len() == mark).then_some(text)
     }
 
@@ -46,7 +47,7 @@ impl Evaluator<'_> {
                 return self.fail(
                     span,
                     "Iteration over non-iterable value",
-                    format!("A {} has no elements.", collection.ty()),
+                    format!("A {} has no elements.", collection.kind()),
                 );
             }
             (_, Some(pairs)) => pairs,
@@ -60,6 +61,7 @@ impl Evaluator<'_> {
         bind(&mut scope, Value::UNKNOWN, Value::UNKNOWN);
         self.admits(each, &scope);
         if self.errors.len() > mark {
+            self.charge(pairs.len(), span);
             return Value::UNKNOWN;
         }
 

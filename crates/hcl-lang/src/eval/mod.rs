@@ -8,13 +8,12 @@ mod traversal;
 use std::collections::BTreeMap;
 
 use crate::functions::CallError;
-use crate::limits::{MAX_DEPTH, MAX_EVALUATION_DEPTH, MAX_STEPS, MAX_WEIGHT};
+use crate::limits::{BYTES_PER_STEP, MAX_DEPTH, MAX_EVALUATION_DEPTH, MAX_STEPS, MAX_WEIGHT};
 use crate::syntax::{Expression, Form, Reference};
 use crate::{Diagnostic, Span, Text, Type, Value};
 
-const BYTES_PER_STEP: usize = 64;
 const STEPS_PER_ERROR: usize = 50;
-const STEPS_BETWEEN_CHECKS: usize = 10_000;
+const STEPS_BETWEEN_CHECKS: usize = 1_000;
 
 /// The variables that an expression sees.
 #[derive(Debug, Default)]
@@ -53,6 +52,11 @@ impl Scope<'_> {
 pub trait Extension {
     /// Calls a function that is not built in, or answers [`CallError::Undefined`].
     fn call(&self, name: &str, arguments: &[Value], evaluator: &mut Evaluator<'_>) -> Result<Value, CallError>;
+
+    /// Whether [`call`](Self::call) may answer to a name. If not, a misspelt name is reported before any argument fails.
+    fn may_define(&self, _name: &str) -> bool {
+        true
+    }
 
     /// Whether the answer is no longer wanted.
     fn is_cancelled(&self) -> bool {
@@ -111,10 +115,11 @@ impl<'a> Evaluator<'a> {
         self.charge(value.weight() / BYTES_PER_STEP, span);
     }
 
-    fn charge(&mut self, steps: usize, span: Span) {
+    /// Counts other work that is done outside any expression.
+    pub fn charge(&mut self, steps: usize, span: Span) {
         self.steps = self.steps.saturating_add(steps);
         if self.steps >= self.next_check {
-            self.next_check = self.steps.saturating_add(STEPS_BETWEEN_CHECKS);
+            self.next_check = self.steps.saturating_add(STEPS_BETWEEN_CHECKS).min(MAX_STEPS + 1);
             if self.steps > MAX_STEPS {
                 self.give_up(span, format!("It takes more than {MAX_STEPS} steps. Is a recursion endless?"));
             } else if self.extension.is_some_and(Extension::is_cancelled) {
@@ -141,7 +146,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn report(&mut self, error: Diagnostic) -> Value {
-        error.span.into_iter().for_each(|span| self.charge(STEPS_PER_ERROR, span));
+        let steps = STEPS_PER_ERROR + error.detail.len() / BYTES_PER_STEP;
+        error.span.into_iter().for_each(|span| self.charge(steps, span));
         self.errors.push(error);
         Value::UNKNOWN
     }
@@ -157,15 +163,10 @@ impl<'a> Evaluator<'a> {
         } else {
             value.convert(target)
         };
-        // Digits take time to find.
-        self.charge(
-            if matches!((value, target), (Value::Number(own), Type::String) if own.to_i64().is_none()) {
-                500
-            } else {
-                0
-            },
-            span,
-        );
+        // Digits take time to find, and to read.
+        if let (Value::Number(_), Type::String) | (Value::String(_), Type::Number) = (value, target) {
+            self.charge((value.weight() + converted.as_ref().map_or(0, Value::weight)) / 16, span);
+        }
         converted.map_err(|reason| self.fail(span, summary, format!("The value is unfit: {reason}."))).ok()
     }
 
@@ -208,7 +209,12 @@ impl<'a> Evaluator<'a> {
             },
         };
         self.depth -= 1;
-        if value.weight() > MAX_WEIGHT || value.depth() > MAX_DEPTH { self.too_large(span) } else { value }
+        let weight = value.weight();
+        if let Value::Null(_) | Value::Unknown(_) = value {
+            // Weighing it has walked its type.
+            self.charge(weight / BYTES_PER_STEP, span);
+        }
+        if weight > MAX_WEIGHT || value.depth() > MAX_DEPTH { self.too_large(span) } else { value }
     }
 
     fn variable(&mut self, name: &str, span: Span, scope: &Scope<'_>) -> Value {
@@ -225,6 +231,7 @@ impl<'a> Evaluator<'a> {
     fn join(&mut self, parts: Vec<(Value, Span)>, span: Span) -> Value {
         let (mut text, mut has_failed, mut is_known) = (String::new(), false, true);
         for (part, at) in parts {
+            let part = if part.is_unknown() { Value::UNKNOWN } else { part };
             match self.convert(&part, &Type::String, at, "Invalid template interpolation value") {
                 None => has_failed = true,
                 Some(Value::String(own)) if text.len() + own.len() > MAX_WEIGHT => return self.too_large(span),

@@ -1,7 +1,9 @@
 //! Operators, and the conditional.
 
 use super::{Evaluator, Scope};
+use crate::limits::BYTES_PER_STEP;
 use crate::syntax::Expression;
+use crate::value::is_too_large;
 use crate::{Diagnostic, Number, Span, Type, Value, unify};
 
 const INVALID_OPERAND: &str = "Invalid operand";
@@ -50,10 +52,11 @@ impl Evaluator<'_> {
     fn operate(&mut self, operator: &str, left: (&Value, Span), right: (&Value, Span), mark: usize) -> Value {
         let span = left.1.to(right.1);
         if let "==" | "!=" = operator {
-            self.charge_for(
-                if left.0.weight() < right.0.weight() && left.0.is_wholly_known() { left.0 } else { right.0 },
-                span,
-            );
+            // Known values are compared only as far as the smaller goes. Of others both types are walked.
+            let (a, b) = (left.0.weight(), right.0.weight());
+            let is_shallow =
+                left.0.is_wholly_known() && right.0.is_wholly_known() || left.0.is_null() || right.0.is_null();
+            self.charge(if is_shallow { a.min(b) } else { a.saturating_add(b) } / BYTES_PER_STEP, span);
             let equal = left.0.equals(right.0).filter(|_| self.errors.len() == mark);
             return equal.map_or(Value::Unknown(Type::Bool), |equal| (equal == (operator == "==")).into());
         }
@@ -87,13 +90,14 @@ impl Evaluator<'_> {
         scope: &Scope<'_>,
     ) -> Value {
         let left_errors = self.errors.split_off(mark);
+        self.charge(left_errors.len(), operand.span);
         let decides = |side: &Value| !side.is_unknown() && (*side == Value::Bool(true)) == deciding;
         let converted = left.0.convert(&Type::Bool);
         let (right, right_errors) = self.branch(operand, scope, converted.as_ref().is_ok_and(decides));
         let (kept, result): (Vec<Vec<Diagnostic>>, _) = match (converted, right.convert(&Type::Bool)) {
             (Ok(left), Ok(_)) if decides(&left) => (vec![left_errors], Some(deciding)),
             (Ok(_), Ok(right)) if decides(&right) => (vec![right_errors], Some(deciding)),
-            (Ok(Value::Unknown(_)), Ok(Value::Unknown(_))) if left_errors.is_empty() => (vec![], None),
+            (Ok(Value::Unknown(_)), Ok(_)) if left_errors.is_empty() => (vec![], None),
             (Ok(Value::Unknown(_)), Ok(_)) | (Ok(_), Ok(Value::Unknown(_))) => (vec![left_errors, right_errors], None),
             _ => {
                 let sides = [left, (&right, operand.span)]
@@ -151,15 +155,20 @@ impl Evaluator<'_> {
             return self.fail(
                 span,
                 INCONSISTENT,
-                format!("The branches are {} and {}, and no type fits both.", a.0.ty(), b.0.ty()),
+                format!("The branches are {} and {}, and no type fits both.", a.0.kind(), b.0.kind()),
             );
         };
         let Some((value, errors)) = taken.map(|truth| if truth { a } else { b }) else {
             return Value::Unknown(unified);
         };
         self.errors.extend(errors);
-        value.convert(&unified).unwrap_or_else(|reason| {
-            self.fail(span, INCONSISTENT, format!("The branch does not fit {unified}: {reason}."))
-        })
+        match value.convert(&unified) {
+            Ok(converted) => {
+                self.charge(converted.weight().saturating_sub(value.weight()) / BYTES_PER_STEP, span);
+                converted
+            }
+            Err(reason) if is_too_large(&reason) => self.too_large(span),
+            Err(reason) => self.fail(span, INCONSISTENT, format!("The branch does not fit {unified}: {reason}.")),
+        }
     }
 }

@@ -4,16 +4,18 @@ use super::{Evaluator, Scope};
 use crate::syntax::{Access, Step};
 use crate::{Diagnostic, Span, Type, Value};
 
-/// More keys than this are not searched for one that was meant.
-const MAX_CANDIDATES: usize = 100;
-
 impl Evaluator<'_> {
     /// Takes the steps from a value that was written at `base`. The first that fails is the last.
     pub(super) fn traverse(&mut self, mut value: Value, base: Span, steps: &[Step], scope: &Scope<'_>) -> Value {
         for (position, step) in steps.iter().enumerate() {
+            self.charge(1, step.span);
             let next = match &step.access {
                 Access::Attribute(name) => attribute(&value, name, step.span),
-                Access::Index(key) => index(&value, &self.value(key, scope), step.span),
+                Access::Index(key) => {
+                    let key = self.value(key, scope);
+                    self.charge_for(&key, step.span);
+                    index(&value, &key, step.span)
+                }
                 Access::Splat(each) => Ok(self.splat(&value, base, step.span, each, scope)),
             };
             value = match next {
@@ -45,7 +47,12 @@ impl Evaluator<'_> {
             _ if self.errors.len() > mark => Value::UNKNOWN,
             Value::List(own) | Value::Set(own) => {
                 self.charge_for(value, span);
-                let element = if each.is_empty() { own.element_type.clone() } else { Type::Any };
+                let sample = Value::Unknown(own.element_type.clone());
+                let element = if items.is_empty() {
+                    self.apart(|own| own.traverse(sample, base, each, scope)).0.ty()
+                } else {
+                    Type::Any
+                };
                 results.convert(&Type::List(element.into())).unwrap_or(results)
             }
             _ => results,
@@ -56,11 +63,7 @@ impl Evaluator<'_> {
 type Found = Result<Value, Diagnostic>;
 
 fn missing(value: &Value, key: &str, error: Diagnostic) -> Diagnostic {
-    let keys = value
-        .entries()
-        .filter(|entries| entries.len() <= MAX_CANDIDATES)
-        .into_iter()
-        .flat_map(|entries| entries.keys());
+    let keys = value.entries().into_iter().flat_map(|entries| entries.keys());
     error.near(key, keys.map(|key| &**key))
 }
 
@@ -79,7 +82,7 @@ fn attribute(value: &Value, name: &str, span: Span) -> Found {
         _ if value.items().is_some() => {
             ("Unsupported attribute", "A list has no attributes. Take one element, or each with [*].".to_owned())
         }
-        _ => ("Unsupported attribute", format!("A {} has no attributes.", value.ty())),
+        _ => ("Unsupported attribute", format!("A {} has no attributes.", value.kind())),
     };
     Err(missing(value, name, Diagnostic::new(span, summary, detail)))
 }
@@ -119,6 +122,6 @@ fn index(value: &Value, key: &Value, span: Span) -> Found {
             value.get(key).cloned().ok_or_else(|| missing(value, key, invalid("No element has this key.")))
         }
         (Value::Set(_), _) => Err(invalid("A set has no indexes. Convert it with tolist.")),
-        _ => Err(invalid(&format!("A {} has no elements.", value.ty()))),
+        _ => Err(invalid(&format!("A {} has no elements.", value.kind()))),
     }
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::CallError;
 use super::signature::{Param::*, *};
+use crate::limits::BYTES_PER_STEP;
 use crate::{Text, Type, Value, unify};
 
 pub(super) const TABLE: &[Function] = &[
@@ -53,15 +55,15 @@ fn as_set(args: &Args) -> Type {
 }
 
 fn listed(args: &Args) -> Type {
-    if matches!(kind(&args[0]), Type::Tuple(_) | Type::Object(_)) { Type::Any } else { as_list(args) }
+    if matches!(args[0].kind(), Type::Tuple(_) | Type::Object(_)) { Type::Any } else { as_list(args) }
 }
 
 fn zipped(args: &Args) -> Type {
-    if let Type::List(element) = kind(&args[1]) { Type::Map(element) } else { Type::Any }
+    if let Type::List(element) = args[1].kind() { Type::Map(element) } else { Type::Any }
 }
 
 fn is_map(value: &Value) -> bool {
-    matches!(kind(value), Type::Map(_))
+    matches!(value.kind(), Type::Map(_))
 }
 
 /// A set with unknowns has no certain length or order.
@@ -110,7 +112,7 @@ fn coalesce(args: &Args) -> Outcome {
 }
 
 fn coalescelist(args: &Args) -> Outcome {
-    if let Some(at) = args.iter().take_while(|value| !value.is_unknown()).position(|value| !is_ordered(&kind(value))) {
+    if let Some(at) = args.iter().take_while(|value| !value.is_unknown()).position(|value| !is_ordered(&value.kind())) {
         return Err(unfit(at, "a list or a tuple is required"));
     }
     match args.iter().find(|value| value.is_unknown() || value.items().is_some_and(|items| !items.is_empty())) {
@@ -124,14 +126,17 @@ fn compact(args: &Args) -> Outcome {
 }
 
 fn common_list_type(args: &Args) -> Option<Type> {
-    let types = args.iter().map(|value| Some(kind(value)).filter(|ty| matches!(ty, Type::List(_))));
+    let types = args.iter().map(|value| Some(value.kind()).filter(|ty| matches!(ty, Type::List(_))));
     unify(&types.collect::<Option<Vec<_>>>()?)
 }
 
 fn concat(args: &Args) -> Outcome {
     args.check_total_size()?;
     let all = Value::tuple(args.iter().filter_map(Value::items).flatten().cloned());
-    Ok(common_list_type(args).and_then(|ty| all.convert(&ty).ok()).unwrap_or(all))
+    match common_list_type(args).map(|ty| all.convert(&ty).map_err(|reason| unconverted(0, reason))) {
+        None | Some(Err(CallError::Argument(..))) => Ok(all),
+        Some(converted) => converted,
+    }
 }
 
 fn element(args: &Args) -> Outcome {
@@ -182,19 +187,23 @@ fn length(args: &Args) -> Outcome {
 }
 
 fn lookup(args: &Args) -> Outcome {
+    if let (Some(default), true) = (args.get(2), is_map(&args[0])) {
+        args.spend(default.weight() / BYTES_PER_STEP)?;
+    }
     let default = (args.len() > 2).then(|| args.converted(2, &element_type(&args[0]))).transpose()?;
     args[0].get(args.text(1)).cloned().or(default).ok_or_else(|| failed("the key is missing, and there is no default"))
 }
 
 fn common_map_type(args: &Args) -> Option<Type> {
-    let first = kind(args.first().filter(|first| is_map(first))?);
-    args.iter().all(|value| kind(value) == first).then_some(first)
+    let first = args.first().filter(|first| is_map(first))?.kind();
+    args.iter().all(|value| value.kind() == first).then_some(first)
 }
 
 fn merge(args: &Args) -> Outcome {
-    if let Some(at) = args.iter().position(|value| *value != Value::NULL && !kind(value).is_keyed()) {
+    if let Some(at) = args.iter().position(|value| *value != Value::NULL && !value.kind().is_keyed()) {
         return Err(unfit(at, "a map or an object is required"));
     }
+    args.spend(args.iter().filter_map(Value::entries).map(BTreeMap::len).sum::<usize>() / 2)?;
     let mut entries = BTreeMap::new();
     entries.extend(args.iter().filter_map(Value::entries).flatten().map(|(key, value)| (key.clone(), value.clone())));
     Ok(if common_map_type(args).is_some() {

@@ -212,6 +212,7 @@ fn private_key(text: &str) -> Option<RsaPrivateKey> {
 
 fn rsadecrypt(args: &Args) -> Outcome {
     let sealed = from_base64(args)?;
+    args.spend(sealed.len().min(MAX_KEY_BYTES / 8).pow(3) / 2048)?;
     let key = private_key(args.text(1)).ok_or_else(|| unfit(1, "it is not an unencrypted RSA private key"))?;
     utf8(key.decrypt(Pkcs1v15Encrypt, &sealed).map_err(|_| failed("the key does not decrypt the data"))?)
 }

@@ -5,10 +5,11 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::json;
 use super::signature::{Param::*, *};
+use crate::limits::BYTES_PER_STEP;
 use crate::{Number, Type, Value};
 
 pub(super) const TABLE: &[Function] = &[
-    function("format", &[Str, Nullable], STRING, |a| format(a.text(0), &a[1..])).at_least(1),
+    function("format", &[Str, Nullable], STRING, |a| format(a, &a[1..])).at_least(1),
     function("formatlist", &[Str, Nullable], STRINGS, formatlist).at_least(1),
 ];
 
@@ -18,17 +19,17 @@ fn formatlist(args: &Args) -> Outcome {
     if let Some((at, _)) = lengths.find(|(_, other)| *other != length) {
         return Err(unfit(at, "all lists must be equally long"));
     }
-    // The template is read for each row, even if it gives no text.
-    check_size(length.saturating_mul(args.text(0).len() + args.len()) / 4)?;
     let rows = (0..length).map(|row| {
         let values = args[1..].iter().map(|value| value.items().map_or(value, |items| &items[row]).clone());
-        format(args.text(0), &values.collect::<Vec<_>>())
+        format(args, &values.collect::<Vec<_>>())
     });
     Ok(Value::list(Type::String, gather(rows)?))
 }
 
-fn format(mut template: &str, values: &[Value]) -> Outcome {
-    let (mut out, mut next, mut used) = (String::new(), 0, 0);
+fn format(args: &Args, values: &[Value]) -> Outcome {
+    let (mut template, mut out, mut next, mut used) = (args.text(0), String::new(), 0, 0);
+    // The template is read for each row, and a value for each verb, even if they give no text.
+    args.spend(values.len() + template.len() / BYTES_PER_STEP)?;
     while let Some((before, after)) = template.split_once('%') {
         append(&mut out, before)?;
         template = after;
@@ -40,6 +41,7 @@ fn format(mut template: &str, values: &[Value]) -> Outcome {
         check_size(verb.width)?;
         let at = verb.index.unwrap_or(next);
         let value = values.get(at).ok_or_else(|| failed("there are too few arguments for the verbs"))?;
+        args.spend(1 + value.weight() / if matches!(value, Value::Number(_)) { 4 } else { BYTES_PER_STEP })?;
         append(&mut out, &verb.apply(value, at + 1)?)?;
         next = at + 1;
         used = used.max(next);
@@ -99,7 +101,9 @@ impl<'a> Verb<'a> {
             ('v', Value::Number(number)) => number.to_string(),
             ('t', Value::Bool(truth)) => return Ok(truth.to_string()),
             (_, Value::String(text)) => {
-                let end = self.precision.and_then(|count| text.grapheme_indices(true).nth(count));
+                // As in Terraform, a precision of 0 is none.
+                let end =
+                    self.precision.filter(|count| *count > 0).and_then(|count| text.grapheme_indices(true).nth(count));
                 let text = &text[..end.map_or(text.len(), |(end, _)| end)];
                 if self.letter == 'q' { json::encode(&text.into())? } else { text.to_owned() }
             }

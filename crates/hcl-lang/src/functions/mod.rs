@@ -52,7 +52,8 @@ pub enum CallError {
     Argument(usize, String),
     /// The function could not give a result.
     Failed(String),
-    /// The result would pass [`MAX_WEIGHT`](crate::limits::MAX_WEIGHT). No program can catch this.
+    /// The result would pass [`MAX_WEIGHT`](crate::limits::MAX_WEIGHT), or take too many steps. No program can
+    /// catch this.
     TooLarge,
 }
 
@@ -63,5 +64,16 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 /// Checks and converts the arguments, and calls a function.
 pub fn call(name: &str, arguments: Vec<Value>) -> Result<Value, CallError> {
-    FUNCTIONS.get(name).ok_or(CallError::Undefined)?.call(arguments)
+    call_counting(name, arguments).0
+}
+
+/// As [`call`], with the steps that it took beyond reading the arguments once.
+pub(crate) fn call_counting(name: &str, arguments: Vec<Value>) -> (Result<Value, CallError>, usize) {
+    FUNCTIONS.get(name).map_or((Err(CallError::Undefined), 0), |function| function.call(arguments))
+}
+
+/// Whether there is such a function, and it takes so many arguments, if their number is known.
+pub(crate) fn check_call(name: &str, count: Option<usize>) -> Result<(), CallError> {
+    let function = FUNCTIONS.get(name).ok_or(CallError::Undefined)?;
+    count.map_or(Ok(()), |count| function.check_arity(count))
 }

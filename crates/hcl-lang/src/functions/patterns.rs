@@ -6,6 +6,7 @@ use std::rc::Rc;
 use krm_gocompat::{Captures, Regex};
 
 use super::signature::{Param::*, *};
+use crate::limits::BYTES_PER_STEP;
 use crate::{Type, Value};
 
 pub(super) const TABLE: &[Function] = &[
@@ -18,19 +19,23 @@ const CACHED_PATTERNS: usize = 16;
 const MAX_PATTERN_BYTES: usize = 256 << 10;
 /// A search needs memory for each group in each state.
 const MAX_GROUPS: usize = 1000;
+const STEPS_PER_COMPILATION: usize = 200;
+/// A search mostly ends soon after its match, but some patterns read to the end of the text for each one.
+const BYTES_PER_SEARCH_STEP: usize = 1024;
 
 thread_local! {
     /// The one used last is last.
     static CACHE: RefCell<Vec<(String, Rc<Regex>)>> = const { RefCell::new(Vec::new()) };
 }
 
-fn compile(pattern: &str, at: usize) -> Outcome<Rc<Regex>> {
+fn compile(args: &Args, pattern: &str, at: usize) -> Outcome<Rc<Regex>> {
     let too_large = || unfit(at, "the regular expression is too large");
     CACHE.with_borrow_mut(|cache| {
         let entry = match cache.iter().rposition(|(own, _)| own == pattern) {
             Some(index) => cache.remove(index),
             None if pattern.len() > MAX_PATTERN_BYTES => return Err(too_large()),
             None => {
+                args.spend(STEPS_PER_COMPILATION + pattern.len())?;
                 // The library's error quotes the pattern.
                 let regex =
                     krm_gocompat::regex(pattern).map_err(|_| unfit(at, "it is not a valid regular expression"))?;
@@ -51,7 +56,7 @@ fn compile(pattern: &str, at: usize) -> Outcome<Rc<Regex>> {
 
 fn result_type(args: &Args) -> Outcome<Type> {
     let Some(pattern) = args[0].as_str() else { return Ok(Type::Any) };
-    let regex = compile(pattern, 0)?;
+    let regex = compile(args, pattern, 0)?;
     match regex.capture_names().flatten().count() {
         named if named == 0 || named == regex.captures_len() - 1 => Ok(groups(&regex, None).ty()),
         _ => Err(unfit(0, "named and unnamed groups cannot be mixed")),
@@ -75,13 +80,20 @@ fn checked_groups(regex: &Regex, found: &Captures<'_>) -> Outcome {
 
 fn regex(args: &Args) -> Outcome {
     result_type(args)?;
-    let regex = compile(args.text(0), 0)?;
+    let regex = compile(args, args.text(0), 0)?;
     checked_groups(&regex, &regex.captures(args.text(1)).ok_or_else(|| failed("the pattern does not match"))?)
 }
 
+fn matches<'a>(args: &Args, regex: &Regex, text: &'a str) -> impl Iterator<Item = Outcome<Captures<'a>>> {
+    regex.captures_iter(text).map(move |found| {
+        let left = text.len() - found.get(0).map_or(0, |whole| whole.end());
+        args.spend(found.len() + left / BYTES_PER_SEARCH_STEP).map(|()| found)
+    })
+}
+
 fn regexall(args: &Args) -> Outcome {
-    let (ty, regex) = (result_type(args)?, compile(args.text(0), 0)?);
-    Ok(Value::list(ty, gather(regex.captures_iter(args.text(1)).map(|found| checked_groups(&regex, &found)))?))
+    let (ty, regex) = (result_type(args)?, compile(args, args.text(0), 0)?);
+    Ok(Value::list(ty, gather(matches(args, &regex, args.text(1)).map(|found| checked_groups(&regex, &found?)))?))
 }
 
 fn replace(args: &Args) -> Outcome {
@@ -91,13 +103,13 @@ fn replace(args: &Args) -> Outcome {
         check_size(count.saturating_mul(new.len()).saturating_add(text.len() - count * old.len()))?;
         return Ok(text.replace(old, new).into());
     };
-    let (regex, mut out, mut end, mut work) = (compile(pattern, 1)?, String::new(), 0, 0);
-    for found in regex.captures_iter(text) {
+    let (regex, mut out, mut end) = (compile(args, pattern, 1)?, String::new(), 0);
+    for found in matches(args, &regex, text) {
+        let found = found?;
         let Some(whole) = found.get(0) else { continue };
         append(&mut out, &text[end..whole.start()])?;
         // A template costs time even where it expands to nothing.
-        work += new.len();
-        check_size(work / 4)?;
+        args.spend(new.len() / BYTES_PER_STEP)?;
         expand(&mut out, new, &found)?;
         end = whole.end();
     }

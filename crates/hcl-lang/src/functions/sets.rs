@@ -94,7 +94,8 @@ fn filter_first(args: &Args, keeps_shared: bool) -> Outcome {
 
 fn setunion(args: &Args) -> Outcome {
     args.check_total_size()?;
-    Value::tuple(args.iter().flat_map(items).cloned()).convert(&Type::Set(common_element(args)?.into())).map_err(failed)
+    let all = Value::tuple(args.iter().flat_map(items).cloned());
+    all.convert(&Type::Set(common_element(args)?.into())).map_err(|reason| unconverted(0, reason))
 }
 
 fn setproduct(args: &Args) -> Outcome {

@@ -1,10 +1,12 @@
 //! What all functions share: arity, conversion, nulls, unknowns and the size limit.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
 use super::CallError;
-use crate::limits::MAX_WEIGHT;
+use crate::limits::{BYTES_PER_STEP, MAX_STEPS, MAX_WEIGHT};
+use crate::value::is_too_large;
 use crate::{Number, Text, Type, Value};
 
 pub(super) type Outcome<T = Value> = Result<T, CallError>;
@@ -33,7 +35,7 @@ pub(super) enum Param {
 
 impl Param {
     fn accept(self, value: Value) -> Result<Value, String> {
-        let is_fit = |test: fn(&Type) -> bool| value == Value::UNKNOWN || test(&kind(&value));
+        let is_fit = |test: fn(&Type) -> bool| value == Value::UNKNOWN || test(&value.kind());
         match self {
             Self::Nullable | Self::Raw => Ok(value),
             _ if value.is_null() => Err("it must not be null".into()),
@@ -96,43 +98,64 @@ impl Function {
         Self { takes_partly_known: true, ..self }
     }
 
-    pub(super) fn call(&self, arguments: Vec<Value>) -> Outcome {
-        let count = arguments.len();
+    pub(super) fn check_arity(&self, count: usize) -> Outcome<()> {
         if !(self.least..=self.most).contains(&count) {
             let (bound, limit) = if count < self.least { ("at least ", self.least) } else { ("at most ", self.most) };
             let (bound, plural) = (if self.least == self.most { "" } else { bound }, if limit == 1 { "" } else { "s" });
             return Err(CallError::Arity(format!("{} takes {bound}{limit} argument{plural}, not {count}", self.name)));
         }
-        let (mut args, mut is_unknown, mut is_untyped) = (Args(Vec::with_capacity(count)), false, false);
+        Ok(())
+    }
+
+    /// The result, and the steps that it took beyond reading the arguments once.
+    pub(super) fn call(&self, arguments: Vec<Value>) -> (Outcome, usize) {
+        let mut args = Args { values: Vec::with_capacity(arguments.len()), steps: Cell::new(0) };
+        (self.accept_and_run(arguments, &mut args), args.steps.get())
+    }
+
+    fn accept_and_run(&self, arguments: Vec<Value>, args: &mut Args) -> Outcome {
+        self.check_arity(arguments.len())?;
+        let (mut is_unknown, mut is_untyped) = (false, false);
         for (at, value) in arguments.into_iter().enumerate() {
             let param = self.params[at.min(self.params.len() - 1)];
-            let value = param.accept(value).map_err(|reason| unfit(at, reason))?;
+            let weight = value.weight();
+            let value = param.accept(value).map_err(|reason| unconverted(at, reason))?;
+            args.spend(value.weight().saturating_sub(weight) / BYTES_PER_STEP)?;
             if param != Param::Raw {
                 is_unknown |= if self.takes_partly_known { value.is_unknown() } else { !value.is_wholly_known() };
                 is_untyped |= value == Value::UNKNOWN;
             }
-            args.0.push(value);
+            args.values.push(value);
         }
         if is_unknown {
-            return Ok(if is_untyped { Value::UNKNOWN } else { Value::Unknown((self.returns)(&args)) });
+            return Ok(if is_untyped { Value::UNKNOWN } else { Value::Unknown((self.returns)(args)) });
         }
-        let result = (self.run)(&args)?;
+        let result = (self.run)(args)?;
         check_size(result.weight()).map(|()| result)
     }
 }
 
 /// Arguments that fit their parameters.
-pub(super) struct Args(Vec<Value>);
+pub(super) struct Args {
+    values: Vec<Value>,
+    steps: Cell<usize>,
+}
 
 impl Deref for Args {
     type Target = [Value];
 
     fn deref(&self) -> &[Value] {
-        &self.0
+        &self.values
     }
 }
 
 impl Args {
+    /// Counts work that the sizes of the arguments and the result do not show.
+    pub(super) fn spend(&self, steps: usize) -> Outcome<()> {
+        self.steps.update(|spent| spent.saturating_add(steps));
+        if self.steps.get() > MAX_STEPS { Err(CallError::TooLarge) } else { Ok(()) }
+    }
+
     pub(super) fn text(&self, at: usize) -> &str {
         self[at].as_str().unwrap_or_default()
     }
@@ -164,7 +187,8 @@ impl Args {
     }
 
     pub(super) fn converted(&self, at: usize, ty: &Type) -> Outcome {
-        self[at].convert(ty).map_err(|reason| unfit(at, reason))
+        let value = self[at].convert(ty).map_err(|reason| unconverted(at, reason))?;
+        self.spend(value.weight().saturating_sub(self[at].weight()) / BYTES_PER_STEP).map(|()| value)
     }
 
     /// The weight of them all, for a function that puts them together.
@@ -175,6 +199,10 @@ impl Args {
 
 pub(super) fn unfit(at: usize, reason: impl Into<String>) -> CallError {
     CallError::Argument(at, reason.into())
+}
+
+pub(super) fn unconverted(at: usize, reason: String) -> CallError {
+    if is_too_large(&reason) { CallError::TooLarge } else { unfit(at, reason) }
 }
 
 pub(super) fn failed(reason: impl Into<String>) -> CallError {
@@ -208,18 +236,9 @@ pub(super) fn is_ordered(ty: &Type) -> bool {
     matches!(ty, Type::List(_) | Type::Tuple(_))
 }
 
-/// The type without the parts of a known tuple or object, which would take a walk.
-pub(super) fn kind(value: &Value) -> Type {
-    match value {
-        Value::Tuple(_) => Type::Tuple([].into()),
-        Value::Object(_) => Type::Object(Default::default()),
-        _ => value.ty(),
-    }
-}
-
 /// That of a list, a set or a map, known or not. For the rest it is [`Type::Any`].
 pub(super) fn element_type(value: &Value) -> Type {
-    match kind(value) {
+    match value.kind() {
         Type::List(element) | Type::Set(element) | Type::Map(element) => (*element).clone(),
         _ => Type::Any,
     }

@@ -135,7 +135,7 @@ impl<'a> Parser<'a> {
         let first = self.advance();
         let mut name = first.text.to_owned();
         while self.take("::").is_some() {
-            name = format!("{name}::{}", self.name("Missing function name")?.text);
+            name.extend(["::", self.name("Missing function name")?.text]);
         }
         if name == first.text && !self.peek().is("(") {
             let form = match first.text {

@@ -20,6 +20,7 @@ pub(super) struct Parser<'a> {
 pub(crate) fn parse(file: FileNumber, source: &str) -> Parsed<Body> {
     let mut tokens = tokenize(file, source)?;
     tokens.retain(|token| token.kind != Kind::Comment);
+    tokens.dedup_by(|next, last| next.kind == Kind::Newline && last.kind == Kind::Newline);
     Parser { tokens, next: 0, sees_newlines: true, depth: 0 }.body(None)
 }
 

@@ -1,6 +1,16 @@
 //! Converting a value to a type.
 
+use std::sync::Arc;
+
 use super::{Number, Type, Value, unify};
+use crate::limits::MAX_WEIGHT;
+
+const TOO_LARGE: &str = "the converted value is too large";
+
+/// Whether a conversion failed for the limit on sizes, which no program may catch.
+pub(crate) fn is_too_large(reason: &str) -> bool {
+    reason.ends_with(TOO_LARGE)
+}
 
 impl Type {
     /// Whether some value of this type converts to another.
@@ -17,20 +27,47 @@ impl Type {
             _ => self == target,
         }
     }
+
+    /// This type, with what it leaves open taken from one that converts to it.
+    fn completed_by(&self, own: &Self) -> Self {
+        let element = |target: &Self| Arc::new(target.completed_by(&unify(&own.parts()).unwrap_or(Self::Any)));
+        let by_position = || self.parts().into_iter().zip(own.parts()).map(|(part, own)| part.completed_by(&own));
+        match self {
+            Self::Any => own.clone(),
+            _ if *own == Self::Any || own == self => self.clone(),
+            Self::List(target) => Self::List(element(target)),
+            Self::Set(target) => Self::Set(element(target)),
+            Self::Map(target) => Self::Map(element(target)),
+            Self::Tuple(_) if self.has_layout_of(own) => Self::Tuple(by_position().collect()),
+            Self::Object(attributes) if self.has_layout_of(own) => {
+                Self::Object(Arc::new(attributes.keys().cloned().zip(by_position()).collect()))
+            }
+            _ => self.clone(),
+        }
+    }
 }
 
 impl Value {
     /// The value as one of a type. An error never quotes the value.
     pub fn convert(&self, target: &Type) -> Result<Self, String> {
-        let unfit = || format!("{target} is required, but this is {}", self.ty());
+        let unfit = || format!("{target} is required, but this is {}", self.kind());
+        let is_met = |own: &Type, element: &Type| *element == Type::Any || own == element;
         Ok(match (self, target) {
             (_, Type::Any)
             | (Self::Bool(_), Type::Bool)
             | (Self::Number(_), Type::Number)
             | (Self::String(_), Type::String) => self.clone(),
             (Self::Null(own) | Self::Unknown(own), _) if !own.converts_to(target) => return Err(unfit()),
-            (Self::Null(_), _) => Self::Null(target.clone()),
-            (Self::Unknown(_), _) => Self::Unknown(target.clone()),
+            (Self::Null(own), _) => Self::Null(target.completed_by(own)),
+            (Self::Unknown(own), _) => Self::Unknown(target.completed_by(own)),
+            (Self::List(own), Type::List(element)) | (Self::Set(own), Type::Set(element))
+                if is_met(&own.element_type, element) =>
+            {
+                self.clone()
+            }
+            (Self::Map(own), Type::Map(element)) if is_met(&own.element_type, element) => self.clone(),
+            // An empty one has no element that would fail.
+            (Self::List(_) | Self::Set(_) | Self::Map(_), _) if !self.ty().converts_to(target) => return Err(unfit()),
             (Self::Bool(truth), Type::String) => truth.to_string().into(),
             (Self::Number(number), Type::String) => number.to_string().into(),
             (Self::String(text), Type::Number) => Number::parse(text)?.into(),
@@ -77,8 +114,13 @@ fn convert_all<'a>(
         Type::Any => own.clone(),
         _ => target.clone(),
     };
-    let converted =
-        values.map(|value| value.convert(&unified).map_err(|reason| format!("an element is unfit: {reason}")));
+    // Each null takes on the whole type, so the result can be far larger than the values.
+    let mut weight = 0_usize;
+    let converted = values.map(|value| {
+        let value = value.convert(&unified).map_err(|reason| format!("an element is unfit: {reason}"))?;
+        weight = weight.saturating_add(value.weight());
+        if weight > MAX_WEIGHT { Err(TOO_LARGE.to_owned()) } else { Ok(value) }
+    });
     let mut converted = converted.collect::<Result<Vec<_>, _>>()?;
     if unified.is_primitive() {
         return Ok((unified, converted));
@@ -90,6 +132,9 @@ fn convert_all<'a>(
     let element = types.next().unwrap_or_else(|| unified.clone());
     if !types.all(|other| other == element) {
         return Err(MIXED.to_owned());
+    }
+    if converted.len().saturating_mul(element.weight()) > MAX_WEIGHT {
+        return Err(TOO_LARGE.to_owned());
     }
     for value in &mut converted {
         if let Value::Null(ty) | Value::Unknown(ty) = value {

@@ -13,8 +13,10 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub(crate) use self::convert::is_too_large;
 pub use self::number::Number;
 pub use self::types::{Type, unify};
+use crate::limits::MAX_WEIGHT;
 
 /// What each value adds to a weight, beside its text.
 const NODE_WEIGHT: usize = 16;
@@ -100,11 +102,17 @@ struct Summary {
 }
 
 impl Summary {
-    fn of<'a>(children: impl Iterator<Item = (usize, &'a Value)>) -> Self {
-        children.fold(Self { weight: NODE_WEIGHT, depth: 1, is_known: true }, |sum, (key_length, child)| {
-            let own = child.summary();
-            let weight = sum.weight.saturating_add(own.weight).saturating_add(key_length);
-            Self { weight, depth: sum.depth.max(own.depth + 1), is_known: sum.is_known && own.is_known }
+    fn of<'a>(element_type: &Type, children: impl ExactSizeIterator<Item = (usize, &'a Value)>) -> Self {
+        // Elements weigh at least what their type does.
+        let of_type = if children.len() == 0 { element_type.weight() } else { 0 };
+        children.fold(Self { weight: NODE_WEIGHT + of_type, depth: 1, is_known: true }, |sum, (key_length, child)| {
+            // Weighing a null walks its type, which is in vain once the whole is too large.
+            let own = if sum.weight > MAX_WEIGHT { 0 } else { child.weight() };
+            Self {
+                weight: sum.weight.saturating_add(own).saturating_add(key_length),
+                depth: sum.depth.max(child.depth() + 1),
+                is_known: sum.is_known && child.is_wholly_known(),
+            }
         })
     }
 }
@@ -130,12 +138,12 @@ pub struct Fields {
 }
 
 fn elements(element_type: Type, items: Vec<Value>) -> Arc<Elements> {
-    Arc::new(Elements { summary: Summary::of(items.iter().map(|item| (0, item))), element_type, items })
+    Arc::new(Elements { summary: Summary::of(&element_type, items.iter().map(|item| (0, item))), element_type, items })
 }
 
 fn fields(element_type: Type, entries: BTreeMap<Text, Value>) -> Arc<Fields> {
     Arc::new(Fields {
-        summary: Summary::of(entries.iter().map(|(key, value)| (key.len(), value))),
+        summary: Summary::of(&element_type, entries.iter().map(|(key, value)| (key.len(), value))),
         element_type,
         entries,
     })
@@ -185,17 +193,23 @@ impl Value {
 
     /// Whether neither it nor anything in it is unknown.
     pub fn is_wholly_known(&self) -> bool {
-        self.summary().is_known
+        self.summary().map_or(!self.is_unknown(), |summary| summary.is_known)
     }
 
-    /// About how many bytes it takes when it is written out.
+    /// About how many bytes it takes when it is written out, with any type that it holds no example of. Past
+    /// [`MAX_WEIGHT`] it is not exact.
     pub fn weight(&self) -> usize {
-        self.summary().weight
+        match self {
+            Self::Null(ty) | Self::Unknown(ty) => NODE_WEIGHT + ty.weight(),
+            Self::Number(number) => NODE_WEIGHT + number.extra_length(),
+            Self::String(text) => NODE_WEIGHT + text.len(),
+            _ => self.summary().map_or(NODE_WEIGHT, |summary| summary.weight),
+        }
     }
 
     /// How many levels of collections it has.
     pub fn depth(&self) -> usize {
-        self.summary().depth
+        self.summary().map_or(0, |summary| summary.depth)
     }
 
     /// Its text, if it is a string.
@@ -229,15 +243,11 @@ impl Value {
         }
     }
 
-    fn summary(&self) -> Summary {
+    fn summary(&self) -> Option<Summary> {
         match self {
-            Self::List(own) | Self::Set(own) | Self::Tuple(own) => own.summary,
-            Self::Map(own) | Self::Object(own) => own.summary,
-            _ => Summary {
-                weight: NODE_WEIGHT + self.as_str().map_or(0, str::len),
-                depth: 0,
-                is_known: !self.is_unknown(),
-            },
+            Self::List(own) | Self::Set(own) | Self::Tuple(own) => Some(own.summary),
+            Self::Map(own) | Self::Object(own) => Some(own.summary),
+            _ => None,
         }
     }
 }

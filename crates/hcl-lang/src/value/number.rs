@@ -260,24 +260,41 @@ impl Number {
 
     /// The fewest digits that read back as its magnitude, and the power of ten of the first. `None` if it is infinite.
     pub fn shortest_digits(&self) -> Option<(String, i64)> {
-        let (numerator, denominator) = self.to_ratio()?;
-        // It may be one too low, which only costs a round.
-        let estimate = ((numerator.bits() as i64 - denominator.bits() as i64 - 1) as f64 * std::f64::consts::LOG10_2)
-            .floor() as i64;
-        (0..=MAX_DIGITS as i64 + 2).find_map(|count| {
-            let (last, scale) = (estimate + 1 - count, power_of_ten((estimate + 1 - count).unsigned_abs()));
-            let digits = if last < 0 {
-                divide_to_even(&(&numerator * scale), &denominator)
-            } else {
-                divide_to_even(&numerator, &(&denominator * scale))
-            };
-            let text = Self::from_decimal(digits.clone(), last)
-                .is_ok_and(|read| read == *self)
-                .then(|| digits.magnitude().to_string())?;
-            let first = if digits.is_zero() { 0 } else { last + text.len() as i64 - 1 };
-            Some((text[..text.trim_end_matches('0').len().max(1)].to_owned(), first))
-        })
+        let (digits, last) = match &self.0 {
+            Repr::Small(small) => (small.unsigned_abs().to_string(), 0),
+            Repr::Float(float) => shortest_decimal(&float.0.abs(), float.1),
+            Repr::Infinite(_) => return None,
+        };
+        Some((digits[..digits.trim_end_matches('0').len().max(1)].to_owned(), last + digits.len() as i64 - 1))
     }
+
+    /// About how long its text may be, beyond that of a small integer.
+    pub(super) fn extra_length(&self) -> usize {
+        let Repr::Float(float) = &self.0 else { return 0 };
+        MAX_DIGITS + (float.1 + float.0.bits() as i64).unsigned_abs() as usize * 3 / 10
+    }
+}
+
+/// The fewest digits that round to a positive float, and the power of ten of the last.
+fn shortest_decimal(significand: &BigInt, exponent: i64) -> (String, i64) {
+    // In quarters of the last bit. Below a power of two, floats lie twice as close.
+    let shift = PRECISION + 2 - significand.bits();
+    let (exact, exponent) = (significand << shift, exponent - shift as i64);
+    let (low, high) = (&exact - if significand.is_one() { 1_u8 } else { 2 }, &exact + 2_u8);
+    // A tie goes to the even one, so only that owns its bounds.
+    let open = u8::from(significand.bits() == PRECISION);
+
+    let finest = (exponent as f64 * std::f64::consts::LOG10_2).floor() as i64 - 1;
+    let scale = |tens: i64, twos: i64| power_of_ten(tens.max(0) as u64) << twos.max(0);
+    let (up, down) = (scale(-finest, exponent), scale(finest, -exponent));
+    let (before, last) = ((low * &up + open - 1_u8) / &down, (high * &up - open) / &down);
+    // What reads back is over `before` and up to `last`. Digits after the first in which they differ can be zeros.
+    let (before_text, last_text) = (before.to_string(), last.to_string());
+    let shared = before_text.bytes().zip(last_text.bytes()).take_while(|(a, b)| a == b).count();
+    let dropped = last_text.len() - 1 - if before_text.len() == last_text.len() { shared } else { 0 };
+    let unit = power_of_ten(dropped as u64);
+    let nearest = divide_to_even(&(exact * up), &(down * &unit));
+    (nearest.clamp(before / &unit + 1_u8, last / &unit).to_string(), finest + dropped as i64)
 }
 
 impl From<i64> for Number {

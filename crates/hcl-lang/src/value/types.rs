@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Text, Value};
+use super::{NODE_WEIGHT, Text, Value};
+use crate::limits::{MAX_DEPTH, MAX_WEIGHT};
 
 /// The type of a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +56,26 @@ impl Type {
         }
     }
 
+    /// What its parts add to the weight of a value. Shared parts can make a type huge, so the walk ends past the limit.
+    pub(super) fn weight(&self) -> usize {
+        let mut weight = 0;
+        if self.weigh(&mut weight, 0) { weight } else { MAX_WEIGHT + 1 }
+    }
+
+    /// Whether it is within the limits.
+    fn weigh(&self, weight: &mut usize, depth: usize) -> bool {
+        let mut add = |key: &str, part: &Self| {
+            *weight += NODE_WEIGHT + key.len();
+            *weight <= MAX_WEIGHT && depth < MAX_DEPTH && part.weigh(weight, depth + 1)
+        };
+        match self {
+            Self::List(element) | Self::Set(element) | Self::Map(element) => add("", element),
+            Self::Tuple(elements) => elements.iter().all(|element| add("", element)),
+            Self::Object(attributes) => attributes.iter().all(|(key, attribute)| add(key, attribute)),
+            _ => true,
+        }
+    }
+
     /// Whether both are tuples of one length, or objects with the same keys.
     pub(super) fn has_layout_of(&self, other: &Self) -> bool {
         match (self, other) {
@@ -83,6 +104,15 @@ impl fmt::Display for Type {
 }
 
 impl Value {
+    /// Its type, but without the parts of a known tuple or object, which would take a walk.
+    pub fn kind(&self) -> Type {
+        match self {
+            Self::Tuple(_) => Type::Tuple([].into()),
+            Self::Object(_) => Type::Object(Arc::default()),
+            _ => self.ty(),
+        }
+    }
+
     /// Its type. For a tuple or an object this walks all of it.
     pub fn ty(&self) -> Type {
         match self {
@@ -107,16 +137,16 @@ pub fn unify(types: &[Type]) -> Option<Type> {
     let Some(&first) = typed.first() else { return Some(Type::Any) };
     let all = |test: &dyn Fn(&Type) -> bool| typed.iter().all(|ty| test(ty));
     let any = |test: &dyn Fn(&Type) -> bool| typed.iter().any(|ty| test(ty));
-    if all(&Type::is_primitive) {
-        return if all(&|ty| ty == first) {
-            Some(first.clone())
-        } else {
-            any(&|ty| *ty == Type::String).then_some(Type::String)
-        };
+    if all(&Type::is_primitive) && any(&|ty| *ty == Type::String) {
+        return Some(Type::String);
+    } else if first.is_primitive() && all(&|ty| ty == first) {
+        return Some(first.clone());
+    } else if typed.len() < types.len() {
+        // What has no type yet leaves the whole open, unless an object meets a tuple.
+        let clashes = any(&|ty| matches!(ty, Type::Object(_))) && any(&|ty| matches!(ty, Type::Tuple(_)));
+        return (!clashes).then_some(Type::Any);
     } else if !all(&Type::is_sequence) && !all(&Type::is_keyed) {
         return None;
-    } else if typed.len() < types.len() {
-        return Some(Type::Any);
     } else if all(&|ty| ty == first) {
         return Some(first.clone());
     }
@@ -136,5 +166,10 @@ pub fn unify(types: &[Type]) -> Option<Type> {
         return Some(Type::Set(unify(&of_sets)?.into())).filter(|set| all(&|ty| ty.converts_to(set)));
     }
     let element = Arc::new(unify(&parts.concat())?);
+    // A tuple can become a list only if its own elements settle on a type, or none of them has one.
+    let is_unsettled = |own: &[Type]| own.iter().any(|part| *part != Type::Any) && unify(own).is_none_or(|ty| ty == Type::Any);
+    if *element == Type::Any && any(&|ty| matches!(ty, Type::Tuple(own) if is_unsettled(own))) {
+        return None;
+    }
     Some(if first.is_keyed() { Type::Map(element) } else { Type::List(element) })
 }

@@ -1,0 +1,85 @@
+//! Keeping connection details out of messages.
+
+use std::collections::BTreeMap;
+use std::ops::Bound::{Included, Unbounded};
+use std::sync::OnceLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use hcl_lang::{Sources, Text};
+
+use crate::Request;
+
+/// A shorter value would be found by chance.
+const MIN_LENGTH: usize = 4;
+
+/// Each way to write a secret, and whether the sources have that text.
+type Forms = BTreeMap<Vec<u8>, OnceLock<bool>>;
+
+/// Connection details, to keep out of a text. No message quotes a value, but a program can make a name or a key of one.
+pub struct Secrets<'a> {
+    values: Vec<&'a [u8]>,
+    /// Most runs have no message, and never need them.
+    forms: OnceLock<Forms>,
+    sources: &'a Sources,
+}
+
+impl<'a> Secrets<'a> {
+    /// The details in a request, and more. What the sources spell out is no secret.
+    pub fn of(request: &'a Request, more: impl IntoIterator<Item = &'a Vec<u8>>, sources: &'a Sources) -> Self {
+        let observed =
+            request.resources.values().chain([&request.composite]).flat_map(|observed| observed.connection.values());
+        let values = observed.chain(more).map(Vec::as_slice).filter(|value| value.len() >= MIN_LENGTH).collect();
+        Self { values, forms: OnceLock::new(), sources }
+    }
+
+    /// Replaces each, plain or in base64. A value of several lines is replaced line by line.
+    pub fn scrub(&self, text: &mut String) {
+        *text = self.hide(text);
+    }
+
+    /// A text that a program has computed, as a message may show it. The fixed words of a message never pass through
+    /// here: hiding one would garble the message, and give the secret away.
+    pub(crate) fn hide(&self, text: &str) -> String {
+        let (mut shown, mut end) = (String::new(), 0);
+        for (at, _) in text.char_indices() {
+            if at >= end
+                && let Some(length) = self.longest_at(&text.as_bytes()[at..])
+            {
+                shown.extend([&text[end..at], "<redacted>"]);
+                end = at + length;
+            }
+        }
+        shown + &text[end..]
+    }
+
+    /// The length of the longest secret that a text starts with.
+    fn longest_at(&self, mut text: &[u8]) -> Option<usize> {
+        let forms = self.forms.get_or_init(|| self.values.iter().flat_map(|value| forms_of(value)).collect());
+        while text.len() >= MIN_LENGTH {
+            // Any form that the text starts with is a start of this one too.
+            let (form, is_public) = forms.range::<[u8], _>((Unbounded, Included(text))).next_back()?;
+            let shared = form.iter().zip(text).take_while(|(a, b)| a == b).count();
+            if shared == form.len() && !is_public.get_or_init(|| self.sources.contains(&String::from_utf8_lossy(form)))
+            {
+                return Some(shared);
+            }
+            text = &text[..shared.min(form.len() - 1)];
+        }
+        None
+    }
+}
+
+fn forms_of(value: &[u8]) -> Forms {
+    let plain = String::from_utf8_lossy(value);
+    // A program sees it in normal form.
+    let (normal, encoded) = (Text::from(&*plain), STANDARD.encode(value));
+    let forms = plain.lines().chain(normal.lines()).chain([encoded.as_str()]);
+    forms.filter(|form| form.len() >= MIN_LENGTH).map(|form| (form.into(), OnceLock::new())).collect()
+}
+
+impl std::fmt::Debug for Secrets<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Secrets").finish_non_exhaustive()
+    }
+}
