@@ -167,7 +167,8 @@ pub fn unify(types: &[Type]) -> Option<Type> {
     }
     let element = Arc::new(unify(&parts.concat())?);
     // A tuple can become a list only if its own elements settle on a type, or none of them has one.
-    let is_unsettled = |own: &[Type]| own.iter().any(|part| *part != Type::Any) && unify(own).is_none_or(|ty| ty == Type::Any);
+    let is_unsettled =
+        |own: &[Type]| own.iter().any(|part| *part != Type::Any) && unify(own).is_none_or(|ty| ty == Type::Any);
     if *element == Type::Any && any(&|ty| matches!(ty, Type::Tuple(own) if is_unsettled(own))) {
         return None;
     }
