@@ -1,0 +1,14 @@
+//! Compositions, through the public interface.
+
+mod analysis;
+mod blocks;
+mod deferral;
+mod fail_safe;
+mod guide;
+mod limits;
+mod locals;
+mod merging;
+mod properties;
+mod secrets;
+mod support;
+mod user_functions;

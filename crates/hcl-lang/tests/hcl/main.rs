@@ -1,0 +1,8 @@
+//! The language, through its public interface.
+
+mod expressions;
+mod limits;
+mod numbers;
+mod properties;
+mod support;
+mod syntax;
