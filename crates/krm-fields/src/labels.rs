@@ -46,7 +46,7 @@ const fn affinity(within: &'static str) -> LabelSite {
 pub const OWN: LabelSite = metadata("", "metadata/labels");
 
 /// The selectors in a pod template, from that template.
-pub const POD_SELECTORS: &[LabelSite] = &[
+const POD_SELECTORS: &[LabelSite] = &[
     selector("spec/topologySpreadConstraints[]", "labelSelector/matchLabels", Overwrite),
     affinity("spec/affinity/podAffinity/requiredDuringSchedulingIgnoredDuringExecution[]"),
     affinity("spec/affinity/podAffinity/preferredDuringSchedulingIgnoredDuringExecution[]/podAffinityTerm"),

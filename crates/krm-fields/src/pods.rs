@@ -6,7 +6,7 @@ use krm_sdk::yaml::{NodeRef, Path, Step};
 use crate::{FieldSpec, Walk};
 
 /// The path of the part of a resource that has a pod's `metadata` and `spec`. For a Pod that is the empty path.
-pub fn template_path(kind: &str) -> Option<&'static str> {
+pub(crate) fn template_path(kind: &str) -> Option<&'static str> {
     match kind {
         "Pod" => Some(""),
         "PodTemplate" => Some("template"),

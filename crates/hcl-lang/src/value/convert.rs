@@ -14,7 +14,7 @@ pub(crate) fn is_too_large(reason: &str) -> bool {
 
 impl Type {
     /// Whether some value of this type converts to another.
-    pub fn converts_to(&self, target: &Self) -> bool {
+    pub(crate) fn converts_to(&self, target: &Self) -> bool {
         let each_converts = |element: &Self| self.parts().iter().all(|part| part.converts_to(element));
         match (self, target) {
             (Self::Any, _) | (_, Self::Any) => true,

@@ -55,7 +55,7 @@ fn round_to_bits(significand: BigInt, exponent: i64, bits: u64) -> (BigInt, i64)
 
 impl Number {
     /// An infinity.
-    pub fn infinity(is_negative: bool) -> Self {
+    pub(crate) fn infinity(is_negative: bool) -> Self {
         Self(Repr::Infinite(if is_negative { -1 } else { 1 }))
     }
 
@@ -142,12 +142,12 @@ impl Number {
     }
 
     /// Its exact value, as a numerator and a positive denominator. `None` if it is infinite.
-    pub fn to_ratio(&self) -> Option<(BigInt, BigInt)> {
+    pub(crate) fn to_ratio(&self) -> Option<(BigInt, BigInt)> {
         self.aligned(&1.into()).map(|(numerator, denominator, _)| (numerator, denominator))
     }
 
     /// Its value, if that is whole.
-    pub fn to_integer(&self) -> Option<BigInt> {
+    pub(crate) fn to_integer(&self) -> Option<BigInt> {
         self.parts().filter(|(_, exponent)| *exponent >= 0).map(|(significand, exponent)| significand << exponent)
     }
 
@@ -176,7 +176,7 @@ impl Number {
     }
 
     /// -1, 0 or 1.
-    pub fn signum(&self) -> i64 {
+    pub(crate) fn signum(&self) -> i64 {
         match &self.0 {
             Repr::Small(value) | Repr::Infinite(value) => value.signum(),
             Repr::Float(float) => {
@@ -191,13 +191,13 @@ impl Number {
 
     /// The number with the other sign.
     #[must_use]
-    pub fn negated(&self) -> Self {
+    pub(crate) fn negated(&self) -> Self {
         self.times(&(-1).into()).unwrap_or_else(|_| self.clone())
     }
 
     /// The greatest whole number that is not above it.
     #[must_use]
-    pub fn floor(&self) -> Self {
+    pub(crate) fn floor(&self) -> Self {
         let floor = self
             .to_ratio()
             .and_then(|(numerator, denominator)| Self::from_integer(numerator.div_floor(&denominator)).ok());
@@ -259,7 +259,7 @@ impl Number {
     }
 
     /// The fewest digits that read back as its magnitude, and the power of ten of the first. `None` if it is infinite.
-    pub fn shortest_digits(&self) -> Option<(String, i64)> {
+    pub(crate) fn shortest_digits(&self) -> Option<(String, i64)> {
         let (digits, last) = match &self.0 {
             Repr::Small(small) => (small.unsigned_abs().to_string(), 0),
             Repr::Float(float) => shortest_decimal(&float.0.abs(), float.1),

@@ -32,22 +32,22 @@ pub enum Type {
 
 impl Type {
     /// Whether it is bool, number or string.
-    pub fn is_primitive(&self) -> bool {
+    pub(crate) fn is_primitive(&self) -> bool {
         matches!(self, Self::Bool | Self::Number | Self::String)
     }
 
     /// Whether it is a list, a set or a tuple.
-    pub fn is_sequence(&self) -> bool {
+    pub(crate) fn is_sequence(&self) -> bool {
         matches!(self, Self::List(_) | Self::Set(_) | Self::Tuple(_))
     }
 
     /// Whether it is a map or an object.
-    pub fn is_keyed(&self) -> bool {
+    pub(crate) fn is_keyed(&self) -> bool {
         matches!(self, Self::Map(_) | Self::Object(_))
     }
 
     /// The types of what it holds.
-    pub fn parts(&self) -> Vec<Self> {
+    pub(crate) fn parts(&self) -> Vec<Self> {
         match self {
             Self::List(element) | Self::Set(element) | Self::Map(element) => vec![(**element).clone()],
             Self::Tuple(elements) => elements.to_vec(),
