@@ -122,7 +122,8 @@ composite connection { body = self_made }
 locals { self_made = { password = req.connection.db.password } }
 """
     xr = {"apiVersion": "v1", "kind": "XShop", "metadata": {"name": "shop", "uid": "7"}}
-    observed = {"composite": {"resource": xr}, "resources": {"db": {"connectionDetails": {"password": secret}}}}
+    details = {"password": secret, "user": base64.b64encode(b"name").decode()}
+    observed = {"composite": {"resource": xr}, "resources": {"db": {"connectionDetails": details}}}
     fields = {"observed": observed, "context": {"a.io/b c": 1}}
     assert call(channel, source, input={"debug": True}, **fields) == call(channel, source, **fields)
     failing = "-- a --\nresource db { body = { a = {}[base64decode(self.connection.password)] } }"

@@ -32,6 +32,8 @@ pub(crate) fn read_yaml(path: &Path) -> Result<Stream> {
 pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries.with_context(|| format!("cannot read {}", folder.display()))?;
+    // Emacs locks a file with such a link, which leads nowhere.
+    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".#")));
     paths.sort();
     Ok(paths)
 }

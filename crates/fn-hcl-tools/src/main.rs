@@ -15,6 +15,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
+use clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
 use clap::{Parser, Subcommand};
 use hcl_compose::{Program, txtar};
 
@@ -60,7 +61,9 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Arguments::try_parse() {
         Ok(Arguments { command }) => on_large_stack(command),
-        Err(asked) if !asked.use_stderr() => print(&asked.to_string()),
+        Err(asked) if !asked.use_stderr() || asked.kind() == DisplayHelpOnMissingArgumentOrSubcommand => {
+            print(&asked.to_string())
+        }
         Err(wrong) => Err(anyhow!(wrong.to_string().trim_start_matches("error: ").trim_end().to_owned())),
     };
     outcome.map_or_else(

@@ -25,7 +25,8 @@ pub(crate) fn load(dir: &Path) -> Result<Vec<(String, String)>> {
         ensure!(!name.has_root(), "{listed} is absolute; make it relative to that folder");
         ensure!(!dir.join(&name).is_dir(), "{listed} is a directory; list its files");
         ensure!(dir.join(&name).exists(), "{listed} does not exist");
-        if !names.contains(&name) {
+        let real = |name: &Path| dir.join(name).canonicalize().ok();
+        if names.iter().all(|other| real(other) != real(&name)) {
             names.push(name);
         }
     }

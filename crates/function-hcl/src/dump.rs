@@ -9,10 +9,9 @@ use hcl_lang::Value;
 use crate::proto::RunFunctionResponse;
 use crate::wire;
 
-fn print(what: &str, files: &[(String, String)], secrets: &Secrets<'_>) {
+fn print(what: &str, files: &[(String, String)]) {
     let files: String = files.iter().map(|(name, text)| format!("\n-- {name} --\n{text}")).collect();
-    let mut text = format!("## start {what} ##\n{files}\n## end {what} ##\n");
-    secrets.scrub(&mut text);
+    let text = format!("## start {what} ##\n{files}\n## end {what} ##\n");
     drop(std::io::stderr().write_all(text.as_bytes()));
 }
 
@@ -23,24 +22,23 @@ fn yaml(name: &str, documents: impl IntoIterator<Item = (String, Value)>) -> (St
 }
 
 pub(crate) fn request(request: &Request, secrets: &Secrets<'_>) {
+    let shown = |resource| secrets.scrub(&without_server_fields(resource));
     let observed = request
         .resources
         .iter()
-        .map(|(name, own)| (format!("crossplane name: {name}"), without_server_fields(&own.resource)));
-    let mut files = vec![
-        yaml("xr.yaml", [(String::new(), without_server_fields(&request.composite.resource))]),
-        yaml("observed.yaml", observed),
-    ];
+        .map(|(name, own)| (format!("crossplane name: {}", secrets.hide(name)), shown(&own.resource)));
+    let mut files =
+        vec![yaml("xr.yaml", [(String::new(), shown(&request.composite.resource))]), yaml("observed.yaml", observed)];
     for (key, value) in &request.context {
-        let json = serde_json::to_string_pretty(&manifests::to_yaml(value)).unwrap_or_default();
-        files.push((format!("context-{}.json", file_name(key)), json + "\n"));
+        let json = serde_json::to_string_pretty(&manifests::to_yaml(&secrets.scrub(value))).unwrap_or_default();
+        files.push((format!("context-{}.json", file_name(&secrets.hide(key))), json + "\n"));
     }
     let extra = request.extra_resources.iter().flat_map(|(key, items)| {
         let heading = move |position| if position == 0 { format!("key: {key}") } else { String::new() };
-        items.iter().enumerate().map(move |(position, item)| (heading(position), without_server_fields(item)))
+        items.iter().enumerate().map(move |(position, item)| (heading(position), shown(item)))
     });
     files.extend((!request.extra_resources.is_empty()).then(|| yaml("extra-resources.yaml", extra)));
-    print("request", &files, secrets);
+    print("request", &files);
 }
 
 fn file_name(key: &str) -> String {
@@ -51,13 +49,14 @@ fn file_name(key: &str) -> String {
 }
 
 pub(crate) fn response(observed: &Value, outcome: &Outcome, response: &RunFunctionResponse, secrets: &Secrets<'_>) {
-    let (desired, decode) =
-        (response.desired.clone().unwrap_or_default(), |bytes: &[u8]| wire::decode(bytes).unwrap_or(Value::NULL));
+    let (desired, observed) = (response.desired.clone().unwrap_or_default(), &secrets.scrub(observed));
+    let decode = |bytes: &[u8]| secrets.scrub(&wire::decode(bytes).unwrap_or(Value::NULL));
     let conditions = [&[manifests::AVAILABLE][..], &outcome.conditions()].concat();
     let composite =
         manifests::composite(observed, &decode(desired.composite.unwrap_or_default().resource()), &conditions);
     let mut documents = vec![("returned composite status".to_owned(), composite)];
     for (name, own) in &desired.resources {
+        let name = &secrets.hide(name);
         documents
             .push((format!("desired object: {name}"), manifests::composed(observed, name, &decode(own.resource()))));
     }
@@ -73,11 +72,10 @@ pub(crate) fn response(observed: &Value, outcome: &Outcome, response: &RunFuncti
     }
     let selectors = Value::object(outcome.requirements.iter().map(|(name, own)| (name.clone(), selector(own))));
     let mut files = vec![yaml("rendered.yaml", documents)];
-    files.extend(
-        (!outcome.requirements.is_empty())
-            .then(|| yaml("requirements.yaml", [(String::new(), Value::object([("extraResources", selectors)]))])),
-    );
-    print("response", &files, secrets);
+    files.extend((!outcome.requirements.is_empty()).then(|| {
+        yaml("requirements.yaml", [(String::new(), Value::object([("extraResources", secrets.scrub(&selectors))]))])
+    }));
+    print("response", &files);
 }
 
 fn selector(own: &Selector) -> Value {

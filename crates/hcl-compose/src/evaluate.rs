@@ -92,7 +92,7 @@ impl Run<'_> {
         errors.retain(|error| {
             seen.len() < MAX_LISTED && seen.insert((error.span, error.summary.clone(), error.detail.clone()))
         });
-        errors.iter_mut().flat_map(|error| &mut error.nearest).for_each(|key| self.secrets.scrub(key));
+        errors.iter_mut().flat_map(|error| &mut error.nearest).for_each(|key| *key = self.secrets.hide(key));
         self.check_limits().map(|()| Evaluated { expression, value, errors })
     }
 

@@ -34,7 +34,11 @@ pub fn to_yaml(value: &Value) -> Node {
     match value {
         Value::Null(_) | Value::Unknown(_) => Node::null(),
         Value::Bool(truth) => (*truth).into(),
-        Value::Number(number) => number.to_i64().map_or_else(|| number.to_f64().into(), Node::from),
+        Value::Number(number) => match (number.to_i64(), number.to_f64()) {
+            (Some(small), _) => small.into(),
+            (_, 1e18..2e19) if number.to_string().parse::<u64>().is_ok() => Node::plain(&number.to_string()),
+            (_, nearest) => nearest.into(),
+        },
         Value::String(text) => (&**text).into(),
         Value::List(own) | Value::Set(own) | Value::Tuple(own) => {
             own.items.iter().map(to_yaml).collect::<Sequence>().into()
@@ -78,9 +82,10 @@ pub fn composite(observed: &Value, desired: &Value, conditions: &[Condition]) ->
         ];
         Value::object(fields.into_iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (key, text.into())))
     });
+    let own = desired.get("status").and_then(|status| status.get("conditions")?.items()).unwrap_or_default();
     let mut added = picked(Some(observed), ["apiVersion", "kind"]);
     added.push(("metadata", Value::object(picked(observed.get("metadata"), ["name", "namespace"]))));
-    added.push(("status", nested(&["conditions"], Value::tuple(conditions))));
+    added.push(("status", nested(&["conditions"], Value::tuple(own.iter().cloned().chain(conditions)))));
     overlay(desired, &Value::object(added))
 }
 

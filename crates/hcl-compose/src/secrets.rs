@@ -6,12 +6,14 @@ use std::sync::OnceLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use hcl_lang::{Sources, Text};
+use hcl_lang::{Sources, Text, Value};
 
 use crate::Request;
 
 /// A shorter value would be found by chance.
 const MIN_LENGTH: usize = 4;
+/// A detail can be a word such as `name`, and hiding that in every key would garble a resource.
+const MIN_LENGTH_IN_KEY: usize = 8;
 
 /// Each way to write a secret, and whether the sources have that text.
 type Forms = BTreeMap<Vec<u8>, OnceLock<bool>>;
@@ -33,18 +35,29 @@ impl<'a> Secrets<'a> {
         Self { values, forms: OnceLock::new(), sources }
     }
 
-    /// Replaces each, plain or in base64. A value of several lines is replaced line by line.
-    pub fn scrub(&self, text: &mut String) {
-        *text = self.hide(text);
+    /// A value with each replaced in its strings, plain or in base64. One of several lines is replaced line by line.
+    pub fn scrub(&self, value: &Value) -> Value {
+        match (value.as_str(), value.items(), value.entries()) {
+            (Some(text), ..) => self.hide(text).into(),
+            (_, Some(items), _) => Value::tuple(items.iter().map(|item| self.scrub(item))),
+            (.., Some(entries)) => Value::object(
+                entries.iter().map(|(key, own)| (self.hide_from(key, MIN_LENGTH_IN_KEY), self.scrub(own))),
+            ),
+            _ => value.clone(),
+        }
     }
 
     /// A text that a program has computed, as a message may show it. The fixed words of a message never pass through
     /// here: hiding one would garble the message, and give the secret away.
-    pub(crate) fn hide(&self, text: &str) -> String {
+    pub fn hide(&self, text: &str) -> String {
+        self.hide_from(text, MIN_LENGTH)
+    }
+
+    fn hide_from(&self, text: &str, least_length: usize) -> String {
         let (mut shown, mut end) = (String::new(), 0);
         for (at, _) in text.char_indices() {
             if at >= end
-                && let Some(length) = self.longest_at(&text.as_bytes()[at..])
+                && let Some(length) = self.longest_at(&text.as_bytes()[at..]).filter(|&length| length >= least_length)
             {
                 shown.extend([&text[end..at], "<redacted>"]);
                 end = at + length;

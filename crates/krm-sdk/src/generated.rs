@@ -24,18 +24,29 @@ use crate::{KubeObject, Result};
 pub struct OwnPackage {
     directory: Option<String>,
     subpackages: Vec<String>,
+    /// The subpackages that a render names, whose items have paths from their own folders.
+    nested: Vec<String>,
 }
 
 impl OwnPackage {
-    /// Finds it: a render names each item's package, and otherwise the Kptfiles' paths tell.
+    /// Finds it: a render names each item's package, and otherwise the Kptfiles' paths tell. If a step's
+    /// selectors let none of its own items through, the topmost package among the items is taken for it.
     pub fn of(items: &[KubeObject]) -> Self {
         let directory = items.iter().filter_map(KubeObject::package).min_by_key(|directory| directory.len());
         let kptfiles = items.iter().filter(|item| item.is_kptfile()).filter_map(KubeObject::file);
         let folders = kptfiles.filter_map(|path| path.trim_start_matches("./").rsplit_once('/'));
+        let nested = items.iter().filter_map(|item| item.package()?.strip_prefix(directory?)?.strip_prefix('/'));
+        let with_slash = |folder| format!("{folder}/");
         Self {
             directory: directory.map(str::to_owned),
-            subpackages: folders.map(|(folder, _)| format!("{folder}/")).collect(),
+            subpackages: folders.map(|(folder, _)| with_slash(folder)).collect(),
+            nested: nested.collect::<BTreeSet<_>>().into_iter().map(with_slash).collect(),
         }
+    }
+
+    /// Whether a new file at this path would be its own, and not a subpackage's.
+    pub fn has_file(&self, file: &str) -> bool {
+        !self.subpackages.iter().chain(&self.nested).any(|sub| file.trim_start_matches("./").starts_with(sub))
     }
 
     /// Whether an item is its own, and not a subpackage's.

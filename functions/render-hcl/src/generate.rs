@@ -1,15 +1,15 @@
 //! One run: evaluating the program, and putting what it desires among the items.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use hcl_compose::{Fatal, Outcome};
+use hcl_compose::{Fatal, Outcome, Program};
 use hcl_lang::Value;
-use krm_sdk::generated::Outputs;
+use krm_sdk::generated::{Outputs, OwnPackage};
 use krm_sdk::{Context, Error, KubeObject, ResourceList, Result};
 
 use crate::config::{RenderHcl, value_of};
-use crate::item::{file_of, item};
-use crate::report;
+use crate::item::{file_of, item, quote_bool_words};
+use crate::{ownership, report};
 
 pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     let (settings, config) = RenderHcl::read(context, &mut list.results)?;
@@ -19,52 +19,65 @@ pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
         return Err(in_source(Error::new("`source` has text before its first `-- NAME --` line; give that a name")));
     }
     let program = settings.program().map_err(fatal)?;
+    let earlier = ownership::outputs(config, &list.items);
+    ownership::check(config, &list.items, &earlier)?;
+    let (package, renamed) = (earlier.package(), ownership::under_earlier_name(config, &list.items, earlier.package()));
 
-    // No name has a colon, so no other generator's config can claim these.
-    let mut outputs = Outputs::of(&format!("render-hcl:{}", config.name()), &list.items, |_| true);
     // If the program saw its last outputs, a second run could change something.
-    let inputs = list.items.iter().enumerate().filter(|(position, _)| !outputs.stale().contains(position));
-    let inputs: Vec<&KubeObject> = inputs.map(|(_, item)| item).collect();
-    let request = settings.request(config, &inputs, outputs.package())?;
+    let is_input = |position: &usize| !earlier.stale().contains(position) && renamed.binary_search(position).is_err();
+    let inputs: Vec<&KubeObject> = (0..list.items.len()).filter(is_input).map(|at| &list.items[at]).collect();
+    let request = settings.request(config, &inputs, package)?;
     let composite = request.composite.resource.clone();
     let can_require = program.sources().contains("requirement");
     let candidates: Vec<Value> = inputs.iter().filter(|_| can_require).map(|item| value_of(item)).collect();
     let outcome = program.settle(request, &candidates, &|| context.check_deadline().is_err()).map_err(fatal)?;
-    let desired = desired_items(&outcome, &composite, &inputs).map_err(in_source)?;
-    report::warn(&program, &outcome, config, &mut list.results);
+    report::tell(&program, &outcome, config, &mut list.results)?;
+    let desired = desired_items(&outcome, &composite, &inputs, package).map_err(in_source)?;
 
+    ownership::follow_renames(config, &mut list.items, &renamed, &desired)?;
+    let mut outputs = ownership::outputs(config, &list.items);
     for (name, item) in desired {
         let file = file_of(&item);
         let position = outputs.put(&mut list.items, name, item, &file)?;
+        quote_bool_words(&mut list.items[position])?;
         list.results.info(format!("rendered resource {name}")).about(&list.items[position]);
     }
-    for earlier in outputs.stale().clone().into_iter().map(|position| &list.items[position]) {
-        let (name, value) = (outputs.key_of(earlier).unwrap_or_default(), value_of(earlier));
-        if outcome.deferred.iter().any(|deferral| program.withholds(deferral, name, &value)) {
-            outputs.keep(name);
-            list.results.info(format!("kept resource {name} as it was, since it is deferred")).about(earlier);
-        }
-    }
+    keep_deferred(&program, &outcome, &mut outputs, list);
     for removed in outputs.remove_stale(&mut list.items) {
         list.results.info(format!("removed {} {}", removed.kind(), removed.name()));
     }
     Ok(())
 }
 
+fn keep_deferred(program: &Program, outcome: &Outcome, outputs: &mut Outputs, list: &mut ResourceList) {
+    // Any condition may be false for want of that requirement's answer.
+    let keeps_all = outcome.deferred.iter().any(|deferral| deferral.kind == "requirement");
+    for earlier in outputs.stale().clone().into_iter().map(|position| &list.items[position]) {
+        let (name, value) = (outputs.key_of(earlier).unwrap_or_default(), value_of(earlier));
+        if keeps_all || outcome.deferred.iter().any(|deferral| program.withholds(deferral, name, &value)) {
+            outputs.keep(name);
+            list.results.info(format!("kept resource {name} as it was, since it is deferred")).about(earlier);
+        }
+    }
+}
+
 fn desired_items<'a>(
     outcome: &'a Outcome,
     composite: &Value,
     inputs: &[&KubeObject],
-) -> Result<Vec<(&'a str, KubeObject)>> {
-    let mut taken: HashMap<_, Option<&str>> = inputs.iter().map(|input| (input.id(), None)).collect();
+    package: &OwnPackage,
+) -> Result<BTreeMap<&'a str, KubeObject>> {
+    let others: HashMap<_, _> = inputs.iter().filter(|own| package.has(own)).map(|own| (own.id(), *own)).collect();
+    let mut names = HashMap::new();
     let items = outcome.resources.iter().map(|(name, desired)| {
-        let item = item(name, &desired.body, composite).map_err(|error| error.context(format!("resource {name}")))?;
-        let other = match taken.insert(item.id(), Some(name)) {
-            None => return Ok((&**name, item)),
-            Some(None) => "an item that this config did not generate".to_owned(),
-            Some(Some(other)) => format!("resource {other}"),
+        let item = item(name, &desired.body, composite, package);
+        let item = item.map_err(|error| error.context(format!("resource {name}")))?;
+        let clash = match (others.get(&item.id()), names.insert(item.id(), name)) {
+            (None, None) => return Ok((&**name, item)),
+            (Some(other), _) => format!("{}, which this config did not generate", ownership::place_of(other)),
+            (_, Some(other)) => format!("resource {other}, {}", item.reference()),
         };
-        Err(Error::new(format!("resource {name} is {}, and so is {other}; rename one", item.reference())))
+        Err(Error::new(format!("resource {name} has the identity of {clash}; rename one")))
     });
     items.collect()
 }

@@ -3,14 +3,15 @@
 use hcl_compose::manifests::to_yaml;
 use hcl_lang::Value;
 use krm_sdk::annotations::{LEGACY_PATH, PATH};
-use krm_sdk::yaml::{Entry, Mapping, Node};
+use krm_sdk::generated::OwnPackage;
+use krm_sdk::yaml::{Entry, Mapping, Node, NodeRef, Path, Step};
 use krm_sdk::{Error, KubeObject, Result};
 
 /// It would change in every later member when one is added.
 const COLLECTION_INDEX: &str = "hcl.fn.crossplane.io/collection-index";
 
 /// Without a name it gets one from its composite's and its own, as Crossplane would generate one.
-pub(crate) fn item(name: &str, body: &Value, composite: &Value) -> Result<KubeObject> {
+pub(crate) fn item(name: &str, body: &Value, composite: &Value, package: &OwnPackage) -> Result<KubeObject> {
     let text = |value: Option<&Value>| value.and_then(Value::as_str).filter(|text| !text.is_empty()).map(str::to_owned);
     let required = |field| text(body.get(field)).ok_or_else(|| Error::new(format!("it needs a string in `{field}`")));
     let metadata = body.get("metadata").filter(|metadata| !metadata.is_null());
@@ -30,7 +31,30 @@ pub(crate) fn item(name: &str, body: &Value, composite: &Value) -> Result<KubeOb
     let root = leading([header, vec![("metadata", metadata)]].concat(), Some(body));
     let mut item = KubeObject::from_entry(Entry::new(root))?;
     item.remove_annotation(COLLECTION_INDEX);
-    Ok(item)
+    // No later run would find it there, to change or remove it.
+    match file_of(&item) {
+        file if !file.ends_with(".yaml") && !file.ends_with(".yml") => {
+            Err(Error::new(format!("its file `{file}` must end in .yaml or .yml")))
+        }
+        file if !package.has_file(&file) => Err(Error::new(format!("its file `{file}` is in a subpackage"))),
+        _ => Ok(item),
+    }
+}
+
+/// A string such as `on` that has lost its quotes is still equal to us, but is a bool to Kubernetes.
+pub(crate) fn quote_bool_words(item: &mut KubeObject) -> Result<()> {
+    fn find(node: NodeRef<'_>, path: &mut Path, found: &mut Vec<(Path, String)>) {
+        found.extend(node.as_yaml_1_1_bool().and(node.as_str()).map(|text| (path.clone(), text.to_owned())));
+        let fields = node.pairs().filter_map(|(key, value)| Some((Step::from(key.text()?), value)));
+        for (step, child) in fields.chain(node.items().enumerate().map(|(index, child)| (index.into(), child))) {
+            path.push(step);
+            find(child, path, found);
+            path.pop();
+        }
+    }
+    let mut found = Vec::new();
+    find(item.root(), &mut Path::new(), &mut found);
+    found.into_iter().try_for_each(|(path, text)| item.set_string(path, &text))
 }
 
 fn leading(first: Vec<(&str, Node)>, object: Option<&Value>) -> Node {

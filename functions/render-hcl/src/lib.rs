@@ -17,6 +17,7 @@
 mod config;
 mod generate;
 mod item;
+mod ownership;
 mod report;
 
 use hcl_lang::limits::STACK_BYTES;

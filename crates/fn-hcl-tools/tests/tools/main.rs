@@ -67,5 +67,5 @@ fn every_failure_is_exit_code_1() {
     folder.fails("analyze a b", "Error: unexpected argument 'b'");
     folder.fails("extract-crds --output-dir x crds.yaml", "Error: extract-crds is left out");
     assert!(folder.passes("version").stdout.starts_with(concat!("Version     ", env!("CARGO_PKG_VERSION"))));
-    assert!(folder.passes("--help").stdout.contains("render"));
+    assert!(folder.passes("").stdout.contains("render"));
 }

@@ -6,9 +6,13 @@ fn a_package_is_the_folders_files_and_then_the_libraries() {
         ("m/b.hcl", "# b"),
         ("m/a.hcl", "# a\n"),
         ("m/folder.hcl/c.hcl", "# nested\n"),
-        ("m/composition.yaml", "xrd: {kind: XShop}\nlibraryFiles: [./../lib/x/../z.hcl, a.hcl, ../lib/z.hcl]\n"),
+        (
+            "m/composition.yaml",
+            "xrd: {kind: XShop}\nlibraryFiles: [./../lib/x/../z.hcl, a.hcl, ../m/b.hcl, ../lib/z.hcl]\n",
+        ),
         ("lib/z.hcl", "# z\n"),
     ]);
+    std::os::unix::fs::symlink("nowhere", folder.path("m/.#a.hcl")).unwrap();
     assert_eq!(folder.passes("package m").stdout, "-- a.hcl --\n# a\n-- b.hcl --\n# b\n-- ../lib/z.hcl --\n# z\n");
     let analysis = folder.passes("analyze m");
     assert_eq!(analysis.stdout + &analysis.stderr, "");

@@ -89,3 +89,11 @@ fn an_unknown_local_is_traced_to_its_error() {
     assert!(told.contains("m.hcl:2,30-34: zone is not known yet"), "{told}");
     assert!(told.contains("Warning: m.hcl:1,35-40: Unsupported attribute"), "{told}");
 }
+
+#[test]
+fn a_programs_own_conditions_stay() {
+    let module = "composite status { body = { conditions = [{ type = \"Open\" }] } }";
+    let output = Folder::new(&[XR, ("m.hcl", module)]).passes("render xr.yaml").stdout;
+    let types = [0, 1].map(|index| column(&output, &format!("status.conditions[{index}].type")).concat());
+    assert_eq!(types, ["Open", "FullyResolved"]);
+}

@@ -77,7 +77,7 @@ fn a_secret_that_is_a_common_word_leaves_messages_whole() {
 fn scrubbing_takes_the_longest_secret_and_each_line() {
     let request =
         request(r#"{"composite_connection": {"p": "abcd", "q": "abcdef", "r": "line one\nline two", "s": "no"}}"#);
-    let mut text = "é abcdef abcde abcdz abc, line two, no".to_owned();
-    Secrets::of(&request, [], &Sources::default()).scrub(&mut text);
+    let text = "é abcdef abcde abcdz abc, line two, no";
+    let text = Secrets::of(&request, [], &Sources::default()).hide(text);
     assert_eq!(text, "é <redacted> <redacted>e <redacted>z abc, <redacted>, no");
 }

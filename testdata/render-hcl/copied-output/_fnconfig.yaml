@@ -1,0 +1,4 @@
+apiVersion: fn.kpt.dev/v1alpha1
+kind: RenderHcl
+metadata: {name: gen}
+source: resource orders { body = { apiVersion = "v1", kind = "Queue" } }

@@ -1,0 +1,1 @@
+{apiVersion: v1, kind: Queue, metadata: {name: orders, annotations: {fn.kpt.dev/generated-by: "render-hcl:gen/orders", internal.config.kubernetes.io/package-path: /top/sub}}}

@@ -1,0 +1,7 @@
+apiVersion: fn.kpt.dev/v1alpha1
+kind: RenderHcl
+metadata: {name: gen}
+---
+apiVersion: fn.kpt.dev/v1alpha1
+kind: RenderHcl
+metadata: {name: gen}
