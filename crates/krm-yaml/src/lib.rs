@@ -37,6 +37,7 @@ mod entry;
 mod error;
 mod layout;
 pub mod limits;
+mod lookup;
 mod mapping;
 mod merge;
 mod node;

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry as Seen;
 
 use crate::collection::Collection;
 use crate::entry::Role;
+use crate::lookup::Keys;
 use crate::{Entry, EntryRef, Node, NodeRef};
 
 /// A mapping opened for editing. [`Node::as_mapping_mut`] and [`Node::make_mapping`] give one.
@@ -12,7 +13,7 @@ use crate::{Entry, EntryRef, Node, NodeRef};
 /// Keys match by their text. An edit of a duplicate key leaves only the last, and an edit of a key inherited through
 /// `<<` overrides it here.
 #[derive(Clone, Debug, Default)]
-pub struct Mapping(pub(crate) Collection);
+pub struct Mapping(pub(crate) Collection, pub(crate) Keys);
 
 impl Mapping {
     /// An empty mapping.
@@ -27,13 +28,14 @@ impl Mapping {
 
     /// The value of a key, to edit. Asking for it changes nothing.
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
-        self.entry_mut(key).map(Entry::value_mut)
+        let index = self.claim(key)?;
+        Some(&mut self.0.entries[index].value)
     }
 
     /// The entry of a key, to edit its comments.
     pub fn entry_mut(&mut self, key: &str) -> Option<&mut Entry> {
         let index = self.claim(key)?;
-        Some(&mut self.0.entries[index])
+        Some(&mut self.rearrange()[index])
     }
 
     /// The value of a key, which is added last as null if it is absent.
@@ -54,17 +56,22 @@ impl Mapping {
     /// with no key gets the key `null`.
     pub fn insert_entry(&mut self, index: usize, mut entry: Entry) {
         let key = entry.key.get_or_insert_with(Node::null).clone();
-        if let Some(text) = key.view().text().filter(|_| !entry.view().is_merge()) {
-            self.0.entries.retain(|old| !old.view().has_key(text));
+        self.1.prepare(&self.0.entries);
+        if let Some(text) = key.view().text().filter(|text| !entry.view().is_merge() && self.position(text).is_some()) {
+            self.rearrange().retain(|old| !old.view().has_key(text));
         }
         entry.role = Role::Own;
-        self.0.entries.insert(index.min(self.0.entries.len()), entry);
+        if index < self.0.entries.len() {
+            self.rearrange().insert(index, entry);
+        } else {
+            self.append(entry);
+        }
     }
 
     /// Removes a key with its comments. If a `<<` supplies it, the other inherited keys are written out instead.
     pub fn remove(&mut self, key: &str) -> Option<Entry> {
         let index = self.claim(key)?;
-        let mut removed = self.0.entries.remove(index);
+        let mut removed = self.rearrange().remove(index);
         self.0.entries.retain(|duplicate| !duplicate.view().has_key(key));
         if self.inherited(key).is_some() {
             self.inline_merges_without(key);
@@ -75,7 +82,7 @@ impl Mapping {
 
     /// Where a key is among the [`entries`](Self::entries).
     pub fn position(&self, key: &str) -> Option<usize> {
-        self.0.entries.iter().rposition(|entry| has_key(entry, key))
+        self.1.find(key).unwrap_or_else(|| self.0.entries.iter().rposition(|entry| has_key(entry, key)))
     }
 
     /// Its entries as written: duplicate keys and `<<` too.
@@ -85,7 +92,7 @@ impl Mapping {
 
     /// Its entries as written, to edit or reorder.
     pub fn entries_mut(&mut self) -> &mut [Entry] {
-        &mut self.0.entries
+        self.rearrange()
     }
 
     /// Chooses between `{key: value}` and a line for each key. Inside a flow collection it stays flow.
@@ -93,13 +100,24 @@ impl Mapping {
         self.0.is_flow = is_flow;
     }
 
+    /// The entries, for a change that may move or rename one.
+    pub(crate) fn rearrange(&mut self) -> &mut Vec<Entry> {
+        self.1 = Keys::default();
+        &mut self.0.entries
+    }
+
     pub(crate) fn append(&mut self, entry: Entry) -> usize {
+        self.1.add(&entry, self.0.entries.len());
         self.0.entries.push(entry);
         self.0.entries.len() - 1
     }
 
     /// The index of the entry that an edit of `key` must go to.
     fn claim(&mut self, key: &str) -> Option<usize> {
+        self.1.prepare(&self.0.entries);
+        if let Some(only) = self.1.find(key) {
+            return only;
+        }
         let Some(last) = self.position(key) else {
             let inherited = Entry::new(self.inherited(key)?).with_key(key);
             return Some(self.append(Entry { role: Role::Inherited, ..inherited }));
@@ -121,7 +139,7 @@ impl Mapping {
             .filter(|(key, _)| key.text().is_none_or(|key| key != dropped && self.position(key).is_none()))
             .map(|(key, value)| Entry::new(value).with_key(key))
             .collect();
-        let entries = &mut self.0.entries;
+        let entries = self.rearrange();
         let first = entries.iter().position(|entry| entry.view().is_merge()).unwrap_or(0);
         let merges: Vec<Entry> = entries.extract_if(.., |entry| entry.view().is_merge()).collect();
         entries.splice(first..first, inherited);

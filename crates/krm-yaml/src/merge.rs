@@ -75,7 +75,7 @@ impl Entry {
 fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>) {
     if before.pairs().chain(after.pairs()).any(|(key, _)| key.text().is_none()) {
         // Keys that are collections cannot be addressed one by one.
-        mapping.0.entries = after.entries().map(EntryRef::to_entry).collect();
+        *mapping.rearrange() = after.entries().map(EntryRef::to_entry).collect();
         return;
     }
     let name = |key: NodeRef<'_>| key.text().unwrap_or_default().to_owned();

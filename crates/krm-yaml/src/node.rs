@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::collection::Collection;
 use crate::limits::{MAX_DEPTH, too_deep};
+use crate::lookup::Keys;
 use crate::scalar::Scalar;
 use crate::source::{SlotId, Source};
 use crate::view::View;
@@ -126,7 +127,7 @@ impl Node {
     fn open(&mut self) {
         let Repr::Parsed(source, id) = &self.0 else { return };
         if self.view().is_mapping() {
-            self.0 = Repr::Mapping(Arc::new(Mapping(Collection::open(source, *id))));
+            self.0 = Repr::Mapping(Arc::new(Mapping(Collection::open(source, *id), Keys::default())));
         } else if self.view().is_sequence() {
             self.0 = Repr::Sequence(Arc::new(Sequence(Collection::open(source, *id))));
         }

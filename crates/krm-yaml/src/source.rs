@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::Position;
+use crate::lookup::Elements;
 
 /// An index into the tape.
 pub(crate) type SlotId = u32;
@@ -127,6 +128,7 @@ pub(crate) struct Tape {
     pub(crate) documents: Vec<DocumentSpan>,
     /// The header of a block scalar that ends the input with no line break, and would gain one from more text.
     pub(crate) unterminated_header: Option<Range<usize>>,
+    pub(crate) elements: Elements,
 }
 
 #[derive(Debug)]

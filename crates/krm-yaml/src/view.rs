@@ -175,9 +175,10 @@ impl<'a> NodeRef<'a> {
 
     /// The element at an index, if this is a sequence that long. Prefer [`items`](Self::items) in a loop.
     pub fn item(self, index: usize) -> Option<NodeRef<'a>> {
-        match self.0 {
+        match self.resolved() {
             View::Sequence(sequence) => sequence.entries().get(index).map(|entry| entry.value().view()),
-            _ => self.items().nth(index),
+            View::Parsed(source, id) if self.is_sequence() => Some(Self::parsed(source, source.element(id, index)?)),
+            _ => None,
         }
     }
 
