@@ -91,7 +91,8 @@ pub(super) fn looks_like_json(node: NodeRef<'_>) -> Option<bool> {
 }
 
 pub(super) fn is_simple_key(key: NodeRef<'_>) -> bool {
-    key.text().is_some_and(|text| text.escape_default().count() <= MAX_SIMPLE_KEY_WIDTH)
+    let width = |c: char| if c.is_ascii_control() { r"\u0000".len() } else { c.escape_default().len() };
+    key.text().is_some_and(|text| text.chars().map(width).sum::<usize>() <= MAX_SIMPLE_KEY_WIDTH)
 }
 
 impl<'a> NodeRef<'a> {
@@ -290,6 +291,11 @@ impl<'a> Emitter<'a, '_> {
     ) -> Result<()> {
         let value = entry.value.settled();
         let own = own.filter(|&layout| !ends_in_indicator(layout));
+        if self.out.at_line_start()
+            && own.is_some_and(|layout| text::is_document_marker(&layout.text()[layout.start()..]))
+        {
+            self.out.push(" ");
+        }
         let keyed_as_before = own.filter(|_| entry.has_original_key());
         if let Some(layout) = keyed_as_before
             && value.is_slot(layout.source, layout.value())

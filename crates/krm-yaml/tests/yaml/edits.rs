@@ -147,3 +147,43 @@ fn a_root_moves_into_a_list() {
     let list = Node::from(Sequence::from_iter([root, Entry::new(node("{\n  \"b\": 1\n}"))]));
     assert_eq!(list.to_yaml().unwrap(), "# head\n- a: |\n    x\n\n    y\n  # foot\n- {\n    \"b\": 1\n  }\n");
 }
+
+#[test]
+fn long_collections_act_as_short_ones_do() {
+    let list = node(&format!("- &a [{}]\n- *a", (0..200).map(|n| format!("[{n}],")).collect::<String>()));
+    assert!((0..200).all(|n| list.at(&*format!("[1][{n}][0]")).unwrap().as_i64() == Some(n)));
+    assert!(list.at("[0][200]").is_none());
+
+    let keys: String = (0..200).map(|n| format!("k{n}: 0\n")).collect();
+    for start in ["", "k7: 0\n", "<<: {k250: 0}\n"] {
+        let (mut root, mut rng) = (node(&format!("{start}{keys}")), fastrand::Rng::with_seed(1));
+        let mut expected: std::collections::BTreeMap<String, usize> = root.view().decode().unwrap();
+        let map = root.as_mapping_mut().unwrap();
+        for round in 0..5000 {
+            let key = format!("k{}", rng.usize(..300));
+            assert_eq!(map.get_mut(&key).map(|value| value.view().decode().unwrap()), expected.get(&key).copied());
+            expected.insert(key.clone(), round);
+            let entry = krm_yaml::Entry::new(Node::encode(&round).unwrap()).with_key(&key);
+            match rng.usize(..400) {
+                0 => _ = (map.remove(&key), expected.remove(&key)),
+                1 => map.insert_entry(0, entry),
+                2 => map.insert_entry(usize::MAX, entry),
+                _ => map.insert(&key, entry.into_value()),
+            }
+        }
+        assert_eq!(node(&root.to_yaml().unwrap()), Node::encode(&expected).unwrap());
+    }
+}
+
+#[test]
+fn a_key_that_is_long_once_escaped_reads_back() {
+    let key = "\0".repeat(190);
+    let text = edited("a: 1\n", |root| root.set_at([key.as_str()], 2).unwrap());
+    assert_eq!(node(&text).get(&key).unwrap().as_i64(), Some(2));
+}
+
+#[test]
+fn an_element_that_moves_to_column_0_does_not_end_the_document() {
+    let text = "[a,--- b,\nc]";
+    assert_eq!(node(&edited(text, crate::external::touch_everything)), node(text));
+}

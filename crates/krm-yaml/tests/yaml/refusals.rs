@@ -64,3 +64,9 @@ fn alias_expansion_is_limited() {
     assert!(refusal(format!("- &a {}\n{}", "x".repeat(1 << 20), "- *a\n".repeat(1000))).contains("aliases expand"));
     assert!(refusal("&a [*a]").contains("inside its own anchor"));
 }
+
+#[test]
+fn comments_without_a_space_are_limited() {
+    assert!(Node::parse("- 'a'# note\n".repeat(64)).is_ok());
+    assert!(refusal("- 'a'# note\n".repeat(65)).contains("comments must be separated"));
+}
