@@ -24,7 +24,13 @@ impl Version {
 
     /// The version, and how many of its numbers are given.
     fn parse_partial(text: &str, allows_wildcards: bool) -> Option<(Self, usize)> {
-        let text = text.strip_prefix('v').unwrap_or(text).split('+').next()?;
+        let is_identifier =
+            |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        let text = text.strip_prefix('v').unwrap_or(text);
+        let text = match text.split_once('+') {
+            Some((text, build)) => build.split('.').all(is_identifier).then_some(text)?,
+            None => text,
+        };
         let (core, pre) = text.split_once('-').map_or((text, None), |(core, pre)| (core, Some(pre)));
         let (mut numbers, mut given) = ([0; 3], 0);
         for (position, part) in core.split('.').enumerate() {
@@ -36,10 +42,7 @@ impl Version {
                 }
             }
         }
-        let identifier = |part: &str| {
-            let is_valid = !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-            is_valid.then(|| part.parse().map_err(|_| part.to_owned()))
-        };
+        let identifier = |part: &str| is_identifier(part).then(|| part.parse().map_err(|_| part.to_owned()));
         let stage = pre.map_or(Some(Stage::Release), |pre| {
             pre.split('.').map(identifier).collect::<Option<_>>().map(Stage::Pre)
         })?;

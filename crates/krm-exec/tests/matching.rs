@@ -14,7 +14,7 @@ fn constraints_are_porchs() {
     {
         assert_eq!(Constraint::parse(constraint).unwrap().best(tags).unwrap_or("none"), expected, "{constraint}");
     }
-    for invalid in ["", "latest", ">", "1.2.3.4", "1 ||", "- 1", "1.2-"] {
+    for invalid in ["", "latest", ">", "1.2.3.4", "1 ||", "- 1", "1.2-", "1+", "1+a>2"] {
         assert!(Constraint::parse(invalid).is_none(), "{invalid}");
     }
 }
