@@ -77,7 +77,7 @@ impl FunctionConfig {
     pub fn read(path: &Path, binaries: Option<&Path>) -> Result<Vec<Self>> {
         let mut configs = Vec::new();
         for file in Self::files(path)? {
-            let text = std::fs::read(&file)
+            let text = krm_sdk::input::read_file(&file)
                 .map_err(|error| Error::from(error).context(format_args!("cannot read {}", file.display())))?;
             let base = std::path::absolute(binaries.or(file.parent()).unwrap_or(path).join("."))?;
             for object in KubeObject::parse_all(Input::named(file.display().to_string(), text))? {

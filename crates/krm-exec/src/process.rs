@@ -95,3 +95,10 @@ fn read_up_to(pipe: impl Read, most: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     pipe.take(most as u64).read_to_end(&mut bytes).map(|_| bytes)
 }
+
+#[cfg(unix)]
+#[test]
+fn endless_output_ends_at_the_limit() {
+    let error = run(&mut Command::new("yes"), Vec::new(), 9, &Context::new()).unwrap_err();
+    assert_eq!(error.to_string(), "the function wrote more than 9 bytes");
+}

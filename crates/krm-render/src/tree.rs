@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use krm_sdk::yaml::{Input, Stream};
-use krm_sdk::{Error, KubeObject, Result, annotations};
+use krm_sdk::{Error, KubeObject, Result, annotations, input};
 
 use crate::paths::join;
 use crate::placement::missing_identity;
 
 pub(crate) const KPTFILE: &str = "Kptfile";
+
+/// The start of the `._NAME` files in which macOS keeps attributes, in archives and on other systems' disks.
+const APPLE_DOUBLE: &[u8] = &[0, 5, 0x16, 7];
 
 /// The resource files of a folder and all below it, as they were read.
 #[derive(Debug)]
@@ -125,10 +128,8 @@ impl Tree {
     fn ignore_rules(&self, folder: &str) -> Result<Gitignore> {
         let (mut builder, path) = (GitignoreBuilder::new(self.root.join(folder)), join(folder, ".krmignore"));
         if self.root.join(&path).is_file() {
-            let text = String::from_utf8(self.read_bytes(&path)?).ok().filter(|text| !text.contains('\0'));
-            let text =
-                text.ok_or_else(|| Error::new(format!("{} is not UTF-8; save it as that", self.shown(&path))))?;
-            for line in text.trim_start_matches('\u{feff}').lines() {
+            let bytes = self.read_bytes(&path)?;
+            for line in input::text(&bytes).map_err(|error| error.context(self.shown(&path)))?.split(['\r', '\n']) {
                 // To git a brace is itself.
                 let line = line.replace("\\{", "{").replace("\\}", "}").replace('{', "\\{").replace('}', "\\}");
                 builder.add_line(None, &line).map_err(|error| Error::from(error).context(self.shown(&path)))?;
@@ -155,14 +156,19 @@ impl Tree {
             if kind.is_dir() && name == ".git" {
                 continue;
             } else if kind.is_dir() && absolute.join(KPTFILE).is_file() {
+                self.check_name(&path, &absolute)?;
                 let own = if self.is_package { self.add_package(&path) } else { package };
                 self.packages[package].children.extend((own != package).then_some(own));
                 self.read_folder(&path, own, &self.ignore_rules(&path)?, false)?;
+            } else if kind.is_dir() && name.to_str().is_none() && is_ignored(&absolute, true) {
+                continue;
             } else if kind.is_dir() {
+                self.check_name(&path, &absolute)?;
                 self.read_folder(&path, package, rules, is_ignored(&absolute, true))?;
             } else if holds_resources && (name == KPTFILE && self.is_package || !is_ignored(&absolute, false)) {
                 // A pipe or a link to a folder is no file, but a broken link is a fault.
                 if kind.is_file() || absolute.is_file() || !absolute.exists() {
+                    self.check_name(&path, &absolute)?;
                     self.read_file(path, package)?;
                 }
             }
@@ -170,14 +176,23 @@ impl Tree {
         Ok(())
     }
 
+    /// A path becomes an annotation, so it must be text.
+    fn check_name(&self, path: &str, absolute: &Path) -> Result<()> {
+        let fault = || Error::new(format!("the name of {} is not UTF-8; rename it", self.shown(path)));
+        absolute.file_name().and_then(|name| name.to_str()).map(drop).ok_or_else(fault)
+    }
+
     pub(crate) fn read_bytes(&self, path: &str) -> Result<Vec<u8>> {
-        std::fs::read(self.root.join(path))
+        input::read_file(self.root.join(path))
             .map_err(|error| Error::from(error).context(format_args!("cannot read {}", self.shown(path))))
     }
 
     fn read_file(&mut self, path: String, package: usize) -> Result<()> {
         const ADVICE: &str = "if the file holds no resources, list it in .krmignore";
         let bytes = self.read_bytes(&path)?;
+        if bytes.starts_with(APPLE_DOUBLE) {
+            return Ok(());
+        }
         let has_bom = bytes.starts_with("\u{feff}".as_bytes());
         let stream = Stream::parse(Input::named(self.shown(&path), bytes)).map_err(|error| Error::in_text(&error))?;
         let Package { folder, directory, .. } = &self.packages[package];

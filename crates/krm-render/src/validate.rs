@@ -62,6 +62,7 @@ impl Tree {
             Some([_]) => "is in a subpackage",
             Some(_) => "must hold exactly one resource",
             None if self.root.join(&path).is_file() => "is not a resource file of this package; is it in .krmignore?",
+            None if written.contains('\\') => "does not exist; write `/` between folders, on Windows too",
             None => "does not exist",
         };
         Some(format!("the config `{written}` {reason}"))

@@ -45,6 +45,7 @@ pub mod generated;
 #[cfg(feature = "golden")]
 pub mod golden;
 mod identity;
+pub mod input;
 mod items;
 pub mod json;
 pub mod kptfile;

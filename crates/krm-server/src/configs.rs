@@ -57,7 +57,7 @@ impl Configs {
 
 fn contents(settings: &Settings) -> Contents {
     let files = settings.configs.iter().flat_map(|path| FunctionConfig::files(path).unwrap_or_default());
-    files.map(|file| (file.clone(), std::fs::read(file).ok())).collect()
+    files.map(|file| (file.clone(), krm_sdk::input::read_file(file).ok())).collect()
 }
 
 fn read(settings: &Settings) -> Result<Catalog> {

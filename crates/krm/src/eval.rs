@@ -1,12 +1,11 @@
 //! `krm eval`.
 
-use std::io::Read;
 use std::path::Path;
 use std::process::ExitCode;
 
 use krm_render::{Rendered, Step, Tree};
 use krm_sdk::yaml::Input;
-use krm_sdk::{Error, KubeObject, ResourceList, Result, kptfile};
+use krm_sdk::{Error, KubeObject, ResourceList, Result, input, kptfile};
 
 use crate::arguments::Eval;
 use crate::progress::Progress;
@@ -42,14 +41,12 @@ pub(crate) fn run(arguments: &Eval) -> Result<ExitCode> {
 }
 
 fn read_config(path: &Path) -> Result<KubeObject> {
-    let text = std::fs::read(path)
+    let text = input::read_file(path)
         .map_err(|error| Error::from(error).context(format_args!("cannot read {}", path.display())))?;
     KubeObject::parse(Input::named(path.display().to_string(), text))
 }
 
 fn read_stdin() -> Result<Vec<KubeObject>> {
-    let mut text = Vec::new();
-    std::io::stdin().read_to_end(&mut text).map_err(|error| Error::from(error).context("cannot read stdin"))?;
-    let mut items = ResourceList::parse_any("-", text)?.items;
+    let mut items = ResourceList::parse_any("-", input::read_stdin()?)?.items;
     items.iter_mut().try_for_each(|item| item.absorb_host_annotations(None)).map(|()| items)
 }

@@ -67,8 +67,8 @@ impl Files {
     pub(crate) fn data_of(&self, entry: &Entry) -> Result<Data> {
         let mut pairs = Vec::new();
         for path in entry.envs.iter().chain(&entry.env).filter(|path| !path.is_empty()) {
-            let text = std::str::from_utf8(self.read(path)?);
-            pairs.extend(env_pairs(text.map_err(|_| Error::new(format!("the env file `{path}` is not valid UTF-8")))?));
+            let text = krm_sdk::input::text(self.read(path)?);
+            pairs.extend(env_pairs(text.map_err(|error| error.context(format_args!("the env file `{path}`")))?));
         }
         for source in &entry.literals {
             pairs.push(literal_pair(source)?);
@@ -105,7 +105,7 @@ fn clean(path: &str) -> String {
 }
 
 fn env_pairs(text: &str) -> impl Iterator<Item = (&str, &[u8])> {
-    let lines = text.strip_prefix('\u{feff}').unwrap_or(text).split('\n');
+    let lines = text.split('\n');
     let lines = lines.map(|line| line.strip_suffix('\r').unwrap_or(line).trim_start());
     let lines = lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '=']));
     lines.map(|line| line.split_once('=').unwrap_or((line, ""))).map(|(key, value)| (key, value.as_bytes()))

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use krm_yaml::{Document, Entry, EntryRef, Input, NodeRef, Stream};
 
 use crate::context::ARGUMENTS_NAME;
-use crate::{Error, KubeObject, ResourceList, Result};
+use crate::{Error, KubeObject, ResourceList, Result, input};
 
 impl KubeObject {
     /// The ConfigMap that kpt makes of `key=value` arguments, or of a step's `configMap`.
@@ -35,9 +35,9 @@ pub(super) fn split_inputs<'a>(inputs: impl Iterator<Item = &'a OsString>) -> (V
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     if path == "-" {
-        return super::read_stdin();
+        return input::read_stdin();
     }
-    std::fs::read(path).map_err(|error| match error.kind() {
+    input::read_file(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => Error::new(format!("file not found: {}", path.display())),
         _ if path.is_dir() => Error::new(format!("{} is a directory; name the files in it", path.display())),
         _ => Error::from(error).context(format_args!("cannot read {}", path.display())),
@@ -45,9 +45,7 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub(super) fn read_text(path: &Path) -> Result<String> {
-    let text = String::from_utf8(read_bytes(path)?)
-        .map_err(|_| Error::new(format!("{}: the text is not valid UTF-8; save it as UTF-8", path.display())))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    input::text(&read_bytes(path)?).map(str::to_owned).map_err(|error| error.context(path.display()))
 }
 
 pub(crate) fn read_config(path: &Path) -> Result<KubeObject> {

@@ -3,12 +3,13 @@
 pub(crate) mod files;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
+use crate::input::read_stdin;
 use crate::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Tag, execute};
 
 const TAG_VARIABLE: &str = "KRM_FN_AS_TAG";
@@ -154,12 +155,6 @@ impl Cli {
             (Some(_), _) => Err(Error::new("give the config by --fn-config or by key=value arguments, not both")),
         }
     }
-}
-
-fn read_stdin() -> Result<Vec<u8>> {
-    let mut input = Vec::new();
-    io::stdin().read_to_end(&mut input).map_err(|error| Error::from(error).context("cannot read stdin"))?;
-    Ok(input)
 }
 
 fn read_list(name: &str) -> Result<ResourceList> {

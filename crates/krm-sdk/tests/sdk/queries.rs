@@ -31,3 +31,10 @@ fn a_field_path_names_one_field() {
     assert_eq!(get("list.3"), "index 3 specified but only 3 elements found, at `list`");
     assert!(get("list[0]").contains("a part of its own"));
 }
+
+#[test]
+fn a_field_path_has_a_limit() {
+    let (mut item, editing) = (object("{}"), krm_sdk::query::Editing::new().creating(true));
+    let error = FieldPath::new(&".a".repeat(256)).edit(item.root_mut(), editing, |_, _| Ok(())).unwrap_err();
+    assert!(error.reason.contains("255 parts at most"));
+}

@@ -5,9 +5,11 @@
 mod examples;
 mod external;
 mod files;
+mod limits;
 mod modes;
 mod pipelines;
 mod safety;
+mod saved;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

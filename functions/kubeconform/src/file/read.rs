@@ -26,8 +26,8 @@ pub(super) fn document(path: &Path) -> Result<Option<Value>, String> {
     }
     let mut bytes = Vec::new();
     File::open(path).and_then(|file| file.take(size).read_to_end(&mut bytes)).map_err(|error| error.to_string())?;
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let mut document = serde_json::from_slice(text).map_err(|error| format!("it is not JSON: {error}"))?;
+    let text = krm_sdk::input::text(&bytes).map_err(|error| error.to_string())?;
+    let mut document = serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
     respell_numbers(&mut document).ok_or("it is not JSON: number out of range")?;
     Ok(Some(document))
 }
