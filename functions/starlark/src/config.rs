@@ -34,7 +34,7 @@ impl Script {
             return Err(Error::new("`source` must not be empty"));
         }
         let name = Some(config.name()).filter(|name| !name.is_empty()).unwrap_or("starlark-function-run");
-        let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         Ok(Self { name: name.to_owned(), source, config: config.clone() })
     }
 }

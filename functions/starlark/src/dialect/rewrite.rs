@@ -9,7 +9,7 @@ use starlark::syntax::{AstModule, Dialect};
 use super::globals::builtin;
 use super::methods::OVERRIDDEN;
 use super::tokens::{Kind, Token, string_opening, tokenize};
-use crate::bounds::MAX_NESTING;
+use crate::bounds::{MAX_CHAIN, MAX_NESTING};
 
 const TAB_STOP: usize = 8;
 
@@ -25,9 +25,7 @@ impl Program {
     /// An error has its offset in the script.
     pub(crate) fn rewrite(source: &str) -> Result<Self, (usize, String)> {
         let tokens = tokenize(source);
-        if let Some(deepest) = tokens.iter().find(|token| token.depth > MAX_NESTING) {
-            return Err((deepest.start, format!("brackets are nested more than {MAX_NESTING} deep")));
-        }
+        check_depth(&tokens)?;
         let mut rewriter = Rewriter { source, tokens: &tokens, edits: vec![Edit::default(); tokens.len()] };
         rewriter.attributes();
         let mut start = 0;
@@ -56,6 +54,22 @@ impl Program {
         let count = self.offsets.partition_point(|&(own, _)| own <= offset);
         count.checked_sub(1).map_or(0, |index| self.offsets[index].1)
     }
+}
+
+/// The parser and the compiler recurse, and an overflow of the stack would end the process.
+fn check_depth(tokens: &[Token<'_>]) -> Result<(), (usize, String)> {
+    let mut chains = [0; MAX_NESTING + 1];
+    for token in tokens {
+        let chain = &mut chains[token.depth];
+        *chain = if matches!(token.text, "," | ";" | "\n") { 0 } else { *chain + 1 };
+        if *chain > MAX_CHAIN {
+            return Err((token.start, format!("an expression has more than {MAX_CHAIN} parts; split it")));
+        } else if token.kind == Kind::Open {
+            let too_deep = || (token.start, format!("brackets are nested more than {MAX_NESTING} deep"));
+            *chains.get_mut(token.depth + 1).ok_or_else(too_deep)? = 0;
+        }
+    }
+    Ok(())
 }
 
 #[derive(Clone, Default)]

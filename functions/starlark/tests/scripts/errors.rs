@@ -59,3 +59,13 @@ fn what_yaml_cannot_hold_names_its_place() {
     assert!(append("{(1,): 2}").contains("tuple"));
     assert!(append("{5: 1, '5': 2}").contains("same text"));
 }
+
+#[test]
+fn a_script_file_has_any_line_ends_but_one_encoding() {
+    use crate::bounds::failure;
+    for end in ["\n", "\r\n", "\r", "  \r\n"] {
+        assert!(failure(&format!("\u{feff}if True:{end}  fail('ran')")).contains("s.star:2:3: in <toplevel>"));
+    }
+    assert!(failure(b"\xff\xfex\0").contains("s.star: the text is UTF-16"));
+    assert!(failure(b"x = 1\n# caf\xe9").contains("not valid UTF-8 on line 2"));
+}
