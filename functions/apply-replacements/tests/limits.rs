@@ -23,3 +23,11 @@ fn deepening_is_refused() {
     let errors = errors("{source: {fieldPath: spec}, targets: [{select: {}, fieldPaths: [spec.a]}]},", 300);
     assert!(errors.contains("nested more than 255 levels"), "{errors}");
 }
+
+#[test]
+fn the_sum_of_all_copies_is_limited() {
+    let targets = "spec.b,".repeat(200);
+    let copies = format!("{{source: {{fieldPath: spec.a}}, targets: [{{select: {{}}, fieldPaths: [{targets}]}}]}},");
+    let errors = errors(&copies, 54);
+    assert!(errors.contains("write more than 1 GiB"), "{errors}");
+}
