@@ -237,7 +237,11 @@ impl<'a> NodeRef<'a> {
 
     /// The number of elements or distinct keys; 0 for a scalar.
     pub fn len(self) -> usize {
-        if self.is_mapping() { self.pairs().len() } else { self.items().count() }
+        match self.0 {
+            View::Sequence(sequence) => sequence.len(),
+            _ if self.is_mapping() => self.pairs().len(),
+            _ => self.items().count(),
+        }
     }
 
     /// Whether it has no elements or keys.
