@@ -23,7 +23,7 @@ spec:
         - --address=0.0.0.0:9445
         - --metrics-address=0.0.0.0:9464
         - --upstream=function-runner:9445 # kpt-set: --upstream=${upstream}
-        # The memory limit below must hold this many scripts of this size.
+        # The memory limit below must hold this many scripts of this size, each with 512 MiB more for its stack.
         - --concurrency=4
         - --script-memory=512
         ports:
@@ -33,7 +33,7 @@ spec:
           grpc: {port: 9445}
         resources:
           requests: {cpu: 250m, memory: 256Mi}
-          limits: {memory: 3Gi}
+          limits: {memory: 5Gi}
         securityContext:
           allowPrivilegeEscalation: false
           capabilities: {drop: [ALL]}

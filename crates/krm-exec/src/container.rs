@@ -107,7 +107,7 @@ impl Engine {
 
     fn ask(&self, arguments: &[&str]) -> Result<Finished> {
         let context = Context::new().with_deadline(Instant::now() + Duration::from_secs(30));
-        process::run(Command::new(&self.program).args(arguments), Vec::new(), MAX_INPUT_BYTES, &context)
+        Ok(process::run(Command::new(&self.program).args(arguments), Vec::new(), MAX_INPUT_BYTES, &context)?)
     }
 }
 

@@ -24,13 +24,34 @@ pub struct Finished {
     pub stderr: Vec<u8>,
 }
 
+/// Why a program did not run to its end.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Stopped {
+    /// It wrote more than this many bytes.
+    TooMuchOutput(usize),
+    /// It could not start, or its context ended.
+    Failed(Error),
+}
+
+impl From<Stopped> for Error {
+    fn from(stopped: Stopped) -> Self {
+        match stopped {
+            Stopped::TooMuchOutput(most) => Self::new(format!("the function wrote more than {most} bytes")),
+            Stopped::Failed(error) => error,
+        }
+    }
+}
+
 /// Runs a program. It is killed and reaped if the context ends first or it writes more than `max_stdout` bytes, and then so
 /// is its process group, if the command gives it one of its own.
-pub fn run(command: &mut Command, input: Vec<u8>, max_stdout: usize, context: &Context) -> Result<Finished> {
+pub fn run(command: &mut Command, input: Vec<u8>, max_stdout: usize, context: &Context) -> Result<Finished, Stopped> {
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let name = command.get_program().display();
-    let mut child = spawned.map_err(|error| Error::from(error).context(format_args!("cannot start `{name}`")))?;
-    let finished = converse(&mut child, input, max_stdout, context);
+    let mut child =
+        spawned.map_err(|error| Stopped::Failed(Error::from(error).context(format_args!("cannot start `{name}`"))))?;
+    let finished = converse(&mut child, input, max_stdout, context).map_err(Stopped::Failed);
+    let finished = finished.and_then(|finished| finished.ok_or(Stopped::TooMuchOutput(max_stdout)));
     if finished.is_err() {
         #[cfg(unix)]
         let _ = rustix::process::kill_process_group(
@@ -47,7 +68,8 @@ enum Piece {
     Stderr(Vec<u8>),
 }
 
-fn converse(child: &mut Child, input: Vec<u8>, max_stdout: usize, context: &Context) -> Result<Finished> {
+/// `None` if it writes too much.
+fn converse(child: &mut Child, input: Vec<u8>, max_stdout: usize, context: &Context) -> Result<Option<Finished>> {
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
     let ((mut stdin, stdout), mut stderr) = pipes.ok_or_else(|| Error::new("the process has no pipes"))?;
     let (sender, receiver) = mpsc::channel();
@@ -65,16 +87,14 @@ fn converse(child: &mut Child, input: Vec<u8>, max_stdout: usize, context: &Cont
         context.check_deadline()?;
         match receiver.recv_timeout(POLL_INTERVAL) {
             Ok(piece) => match piece? {
-                Piece::Stdout(bytes) if bytes.len() > max_stdout => {
-                    return Err(Error::new(format!("the function wrote more than {max_stdout} bytes")));
-                }
+                Piece::Stdout(bytes) if bytes.len() > max_stdout => return Ok(None),
                 Piece::Stdout(bytes) => stdout = bytes,
                 Piece::Stderr(bytes) => stderr = bytes,
             },
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
                 if let Some(status) = child.try_wait()? {
-                    return Ok(Finished { status, stdout, stderr });
+                    return Ok(Some(Finished { status, stdout, stderr }));
                 }
                 // It has closed its pipes, so it is most likely about to end.
                 std::thread::sleep(pause);
@@ -100,5 +120,5 @@ fn read_up_to(pipe: impl Read, most: usize) -> io::Result<Vec<u8>> {
 #[test]
 fn endless_output_ends_at_the_limit() {
     let error = run(&mut Command::new("yes"), Vec::new(), 9, &Context::new()).unwrap_err();
-    assert_eq!(error.to_string(), "the function wrote more than 9 bytes");
+    assert_eq!(Error::from(error).to_string(), "the function wrote more than 9 bytes");
 }

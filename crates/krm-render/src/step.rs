@@ -191,6 +191,7 @@ impl Step {
             }
             Runner::Binary(program, arguments) => {
                 process::run(Command::new(program).args(arguments), external::request(list)?, MAX_INPUT_BYTES, &context)
+                    .map_err(Error::from)
             }
             Runner::Container(engine, image) => engine.run(image, self.isolation, external::request(list)?, &context),
         };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use krm_exec::{Catalog, FunctionConfig};
-use krm_sdk::Result;
+use krm_sdk::{Error, Result};
 use tokio::sync::watch;
 
 use crate::Settings;
@@ -42,10 +42,14 @@ impl Configs {
     }
 
     fn refresh(&mut self) {
-        if std::mem::replace(&mut self.seen, contents(&self.settings)) == self.seen {
+        let before = std::mem::replace(&mut self.seen, contents(&self.settings));
+        if before == self.seen {
             return;
         }
-        match read(&self.settings) {
+        // A file that is being written is empty at first.
+        let emptied = self.seen.iter().find(|now| now.1.as_ref().is_some_and(Vec::is_empty) && !before.contains(now));
+        let is_empty = |(file, _): &(PathBuf, _)| Err(Error::new(format!("{} is empty", file.display())));
+        match emptied.map_or_else(|| read(&self.settings), is_empty) {
             Ok(catalog) => {
                 drop(self.catalog.send_replace(catalog));
                 tracing::info!("the function configs were read again");

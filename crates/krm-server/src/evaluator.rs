@@ -6,10 +6,13 @@ use std::time::Instant;
 
 use krm_exec::{Catalog, Constraint, Executor, Image};
 use krm_sdk::{Context, Error};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{SemaphorePermit, watch};
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Request, Response, Status};
 
+use crate::gate::Deadline;
+use crate::lane::{BUSY, LANES, Lane};
+use crate::local::Failure;
 use crate::metrics::Metrics;
 use crate::proto::function_evaluator_client::FunctionEvaluatorClient;
 use crate::proto::function_evaluator_server::FunctionEvaluator;
@@ -24,9 +27,9 @@ pub(crate) struct Evaluator {
     settings: Arc<Settings>,
     catalog: watch::Receiver<Catalog>,
     upstream: Option<FunctionEvaluatorClient<Channel>>,
-    /// Apart, so that slow scripts cannot hold up the built-ins.
-    threads: Arc<Semaphore>,
-    children: Arc<Semaphore>,
+    threads: Lane,
+    children: Lane,
+    forwarded: Lane,
     metrics: Arc<Metrics>,
 }
 
@@ -39,13 +42,26 @@ struct Call<'a> {
     /// Never from the request alone, so that callers cannot multiply the metrics.
     function: String,
     executor: &'static str,
-    outcome: &'static str,
+    /// `None` until it has an answer.
+    outcome: Option<&'static str>,
+    deadline: Option<Instant>,
+}
+
+impl Call<'_> {
+    fn enter<'l>(&mut self, lane: &'l Lane) -> Result<SemaphorePermit<'l>, Status> {
+        lane.enter().ok_or_else(|| {
+            self.outcome = Some("overloaded");
+            Status::resource_exhausted(BUSY)
+        })
+    }
 }
 
 impl Drop for Call<'_> {
     fn drop(&mut self) {
         self.is_over.store(true, Ordering::Relaxed);
-        let (Self { image, executor, outcome, .. }, elapsed) = (&*self, self.start.elapsed());
+        let (Self { image, executor, .. }, elapsed) = (&*self, self.start.elapsed());
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let outcome = self.outcome.unwrap_or(if is_late { "timeout" } else { "cancelled" });
         self.metrics.count(&self.function, executor, outcome, elapsed);
         tracing::info!(image, executor, outcome, milliseconds = elapsed.as_millis() as u64, "evaluated");
     }
@@ -67,9 +83,9 @@ impl Evaluator {
                     .max_decoding_message_size(settings.max_message_bytes),
             )
         };
-        let (upstream, slots) =
-            (settings.upstream.as_ref().map(connect).transpose()?, || Arc::new(Semaphore::new(settings.concurrency)));
-        Ok(Self { threads: slots(), children: slots(), settings, catalog, upstream, metrics })
+        let upstream = settings.upstream.as_ref().map(connect).transpose()?;
+        let [threads, children, forwarded] = [&*settings; LANES].map(Lane::new);
+        Ok(Self { threads, children, forwarded, settings, catalog, upstream, metrics })
     }
 
     fn find(&self, request: &EvaluateFunctionRequest) -> Result<Option<(String, Executor)>, Status> {
@@ -93,9 +109,8 @@ impl Evaluator {
         call.executor = if matches!(executor, Executor::Binary(_)) { "binary" } else { "builtin" };
         call.function = function;
 
-        let slots = if is_in_process { &self.threads } else { &self.children };
-        let slot =
-            Arc::clone(slots).acquire_owned().await.map_err(|_| Status::unavailable("the server is stopping"))?;
+        let lane = if is_in_process { &self.threads } else { &self.children };
+        let (_place, slot) = (call.enter(lane)?, lane.slot().await?);
         let (context, settings) =
             (Context::new().with_cancellation(Arc::clone(&call.is_over)), Arc::clone(&self.settings));
         let work = tokio::task::spawn_blocking(move || {
@@ -103,13 +118,17 @@ impl Evaluator {
             let _slot = slot;
             local::run(&executor, request.resource_list, context, &settings)
         });
-        let answer = work.await.unwrap_or_else(|_| Err("the function panicked; this is a bug in krm".to_owned()));
-        let answer = answer
-            .map_err(|reason| Status::internal(format!("Failed to execute function \"{}\": {reason}", call.image)))?;
-        if answer.resource_list.len() > self.settings.max_message_bytes {
-            return Err(Status::resource_exhausted(gate::too_large("answer", self.settings.max_message_bytes)));
+        let panicked = |_| Err(Failure::Failed("the function panicked; this is a bug in krm".to_owned()));
+        match work.await.unwrap_or_else(panicked) {
+            Ok(answer) if answer.resource_list.len() <= self.settings.max_message_bytes => Ok(answer),
+            Ok(_) | Err(Failure::TooLarge) => {
+                call.outcome = Some("too_large");
+                Err(Status::resource_exhausted(gate::too_large("answer", self.settings.max_message_bytes)))
+            }
+            Err(Failure::Failed(reason)) => {
+                Err(Status::internal(format!("Failed to execute function \"{}\": {reason}", call.image)))
+            }
         }
-        Ok(answer)
     }
 
     async fn forward(
@@ -129,6 +148,7 @@ impl Evaluator {
             )));
         };
         call.executor = "upstream";
+        let _place = call.enter(&self.forwarded)?;
         // The caller may not choose a program there either.
         let answer = upstream.evaluate_function(EvaluateFunctionRequest { exec_path: String::new(), ..request }).await;
         answer.map(Response::into_inner).map_err(|status| match status.code() {
@@ -149,6 +169,7 @@ impl FunctionEvaluator for Evaluator {
         &self,
         request: Request<EvaluateFunctionRequest>,
     ) -> Result<Response<EvaluateFunctionResponse>, Status> {
+        let deadline = request.extensions().get().map(|&Deadline(deadline)| deadline);
         let request = request.into_inner();
         let mut call = Call {
             metrics: &self.metrics,
@@ -157,15 +178,16 @@ impl FunctionEvaluator for Evaluator {
             image: request.image.chars().take(MAX_IMAGE_SHOWN).collect(),
             function: String::new(),
             executor: "",
-            outcome: "cancelled",
+            outcome: None,
+            deadline,
         };
         let answer = self.route(request, &mut call).await;
-        call.outcome = match answer.as_ref().map_err(Status::code) {
+        call.outcome.get_or_insert(match answer.as_ref().map_err(Status::code) {
             Ok(_) => "ok",
             Err(Code::Internal) => "failed",
             Err(Code::NotFound) => "not_found",
             Err(_) => "error",
-        };
+        });
         answer.map(Response::new).map_err(|status| Status::new(status.code(), shortened(status.message())))
     }
 }

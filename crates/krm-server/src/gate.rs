@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::Semaphore;
 use tonic::body::Body;
@@ -13,8 +13,13 @@ use tonic::{Code, Status};
 
 use crate::Settings;
 use crate::evaluator::Evaluator;
+use crate::lane::{BUSY, LANES};
 use crate::metrics::Metrics;
 use crate::proto::function_evaluator_server::{FunctionEvaluatorServer, SERVICE_NAME};
+
+/// When the gate gives up on a call.
+#[derive(Clone, Copy)]
+pub(crate) struct Deadline(pub(crate) Instant);
 
 #[derive(Clone)]
 pub(crate) struct Gate {
@@ -29,18 +34,26 @@ impl Gate {
     pub(crate) fn new(evaluator: Evaluator, settings: &Settings, metrics: Arc<Metrics>) -> Self {
         let Settings { max_message_bytes, time_limit, concurrency, queue, .. } = *settings;
         let inner = FunctionEvaluatorServer::new(evaluator).max_decoding_message_size(max_message_bytes);
-        Self { inner, places: Arc::new(Semaphore::new(concurrency + queue)), max_message_bytes, time_limit, metrics }
+        Self {
+            inner,
+            places: Arc::new(Semaphore::new(LANES * (concurrency + queue))),
+            max_message_bytes,
+            time_limit,
+            metrics,
+        }
     }
 
-    async fn admit(mut self, request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
+    async fn admit(mut self, mut request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
         let refuse = |outcome, message: String| {
             self.metrics.count("", "", outcome, Duration::ZERO);
             tracing::warn!(outcome, "refused a call");
             Status::resource_exhausted(message)
         };
-        let overloaded =
-            || refuse("overloaded", "the server is busy; retry, add replicas, or raise --queue".to_owned());
+        let overloaded = || refuse("overloaded", BUSY.to_owned());
         let _place = self.places.try_acquire().map_err(|_| overloaded())?;
+        if let Some(deadline) = Instant::now().checked_add(self.time_limit) {
+            request.extensions_mut().insert(Deadline(deadline));
+        }
         let Ok(Ok(response)) = tokio::time::timeout(self.time_limit, self.inner.call(request)).await else {
             return Err(Status::deadline_exceeded(format!(
                 "the call took over {} s; --timeout sets that",

@@ -14,6 +14,7 @@ mod configs;
 mod evaluator;
 mod gate;
 mod isolated;
+mod lane;
 mod local;
 mod metrics;
 mod settings;

@@ -4,36 +4,51 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use krm_exec::{Builtin, Executor, process};
-use krm_sdk::{Context, ResourceList, Severity};
+use krm_sdk::{Context, Error, ResourceList, Severity};
 
 use crate::Settings;
 use crate::proto::EvaluateFunctionResponse;
 
-/// An error says why the function failed, with its results and its stderr.
+pub(crate) enum Failure {
+    /// Why, with the function's results and its stderr.
+    Failed(String),
+    TooLarge,
+}
+
 pub(crate) fn run(
     executor: &Executor,
     input: Vec<u8>,
     context: Context,
     settings: &Settings,
-) -> Result<EvaluateFunctionResponse, String> {
+) -> Result<EvaluateFunctionResponse, Failure> {
     let mut command = match executor {
         Executor::Binary(path) => Command::new(path),
         Executor::Builtin { builtin, .. } if builtin.runs_scripts() => {
-            let (program, arguments) = settings.isolated.split_first().ok_or("no program is set for scripts")?;
+            let (program, arguments) = settings
+                .isolated
+                .split_first()
+                .ok_or_else(|| Failure::Failed("no program is set for scripts".to_owned()))?;
             let mut command = Command::new(program);
             let limits = [settings.script_bytes, settings.time_limit.as_secs()].map(|limit| limit.to_string());
             command.args(arguments).arg(builtin.name()).args(limits).env_clear();
             command
         }
         Executor::Builtin { builtin, tag } => {
-            return in_process(*builtin, input, tag.iter().cloned().fold(context, Context::with_tag));
+            return in_process(*builtin, input, tag.iter().cloned().fold(context, Context::with_tag))
+                .map_err(Failure::Failed);
         }
     };
     // So that whatever it starts is stopped with it.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let finished =
-        process::run(&mut command, input, settings.max_message_bytes, &context).map_err(|error| error.to_string())?;
+    match process::run(&mut command, input, settings.max_message_bytes, &context) {
+        Ok(finished) => answer_of(finished).map_err(Failure::Failed),
+        Err(process::Stopped::TooMuchOutput(_)) => Err(Failure::TooLarge),
+        Err(other) => Err(Failure::Failed(Error::from(other).to_string())),
+    }
+}
+
+fn answer_of(finished: process::Finished) -> Result<EvaluateFunctionResponse, String> {
     let stderr = String::from_utf8_lossy(&finished.stderr);
     match finished.status.code() {
         // Porch would take that for the removal of every resource.

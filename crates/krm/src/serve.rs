@@ -44,7 +44,7 @@ pub(crate) struct Serve {
     /// How long a call may take
     #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().time_limit.as_secs() as u32)]
     timeout: u32,
-    /// How much memory a Starlark script may use
+    /// How much memory a call of starlark or render-hcl may use
     #[arg(long, value_name = "MIB", default_value_t = (Settings::default().script_bytes >> 20) as u32)]
     script_memory: u32,
 }

@@ -75,6 +75,9 @@ async fn binaries_come_from_configs_that_are_read_again() {
     replace("functions: [").unwrap();
     eventually(|| server.has_logged("last good set")).await;
     server.send(first.clone()).await.unwrap();
+    replace("").unwrap();
+    eventually(|| server.has_logged("is empty")).await;
+    server.send(first.clone()).await.unwrap();
     replace("functions: []").unwrap();
     eventually(|| server.has_logged("read again")).await;
     fails(server.send(first).await, Code::NotFound, "example.org/fn");
@@ -100,6 +103,7 @@ async fn a_script_is_confined() {
     fails(server.send(script("fail('é' * 100000)")).await, Code::Internal, "more bytes)");
     let impatient = Server::start(&["--timeout=1"]);
     fails(impatient.send(script("while True: pass")).await, Code::DeadlineExceeded, "--timeout");
+    eventually(|| impatient.has_logged(r#""outcome":"timeout""#)).await;
     eventually(|| server.children() + impatient.children() == 0).await;
 }
 
@@ -108,7 +112,8 @@ async fn overload_is_refused_and_a_cancelled_call_frees_its_place() {
     let server = Server::start(&["--concurrency=1", "--queue=0"]);
     let runaway = tokio::spawn(server.send(script("while True: pass")));
     eventually(|| server.children() == 1).await;
-    fails(server.send(tagged("set-namespace", "")).await, Code::ResourceExhausted, "--queue");
+    fails(server.send(script("pass")).await, Code::ResourceExhausted, "--queue");
+    server.send(tagged("set-namespace", "")).await.unwrap();
     runaway.abort();
     eventually(|| server.children() == 0).await;
     server.send(script("pass")).await.unwrap();
@@ -125,6 +130,9 @@ async fn large_messages_pass_up_to_a_limit_that_is_named() {
         "request is larger than 200 bytes; raise --max",
     );
     fails(small.send(request("set-labels", "a: b")).await, Code::ResourceExhausted, "answer is larger");
+    let medium = Server::start(&["--max-request-body-size=2000"]);
+    let growing = script("ctx.resource_list['items'][0]['a'] = 'x' * 3000");
+    fails(medium.send(growing).await, Code::ResourceExhausted, "answer is larger");
 }
 
 #[tokio::test]
