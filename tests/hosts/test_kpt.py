@@ -36,6 +36,19 @@ def test_the_generator_is_stable_and_follows_a_changed_value(tmp_path):
     assert render() == changed
 
 
+def test_selectors_do_not_make_a_subpackages_output_the_generators_own(tmp_path):
+    for folder in (tmp_path / "top", tmp_path / "top/sub"):
+        shutil.copytree(ROOT / "examples/generate-configmap", folder)
+        kptfile = with_exec_steps(load((folder / "Kptfile").read_text()))
+        if folder.name == "top":
+            kptfile["pipeline"]["mutators"][0]["selectors"] = [{"kind": "ConfigMap"}]
+        write_documents(folder / "Kptfile", [kptfile])
+    edit(tmp_path / "top/sub/generator.yaml", "low", "sub")
+    run("kpt", "fn", "render", "--allow-exec", tmp_path / "top")
+    levels = [load((tmp_path / name / "configmap_tides.yaml").read_text())["data"] for name in ("top", "top/sub")]
+    assert levels == [{"LEVEL": "low"}, {"LEVEL": "sub"}]
+
+
 def test_render_hcl_adds_changes_keeps_and_removes_as_under_krm(tmp_path):
     ours, theirs = (shutil.copytree(ROOT / "examples/render-hcl", tmp_path / name / "p") for name in ("krm", "kpt"))
     write_documents(theirs / "Kptfile", [with_exec_steps(load((theirs / "Kptfile").read_text()))])

@@ -2,11 +2,11 @@
 //!
 //! ```
 //! use krm_sdk::KubeObject;
-//! use krm_sdk::generated::Outputs;
+//! use krm_sdk::generated::{Outputs, OwnPackage};
 //!
-//! let mut items = Vec::new();
+//! let (config, mut items) = (KubeObject::new("example.org/v1", "Tides", "my-config"), Vec::new());
 //! for name in ["tides-1", "tides-2"] {
-//!     let mut outputs = Outputs::of("my-config", &items, |_| true);
+//!     let mut outputs = Outputs::of(config.name(), OwnPackage::of(&config, &items), &items, |_| true);
 //!     outputs.put(&mut items, "tides", KubeObject::new("v1", "ConfigMap", name), "tides.yaml")?;
 //!     outputs.remove_stale(&mut items);
 //! }
@@ -29,10 +29,12 @@ pub struct OwnPackage {
 }
 
 impl OwnPackage {
-    /// Finds it: a render names each item's package, and otherwise the Kptfiles' paths tell. If a step's
-    /// selectors let none of its own items through, the topmost package among the items is taken for it.
-    pub fn of(items: &[KubeObject]) -> Self {
+    /// Finds it: a render names each item's package, and otherwise the Kptfiles' paths tell. A config from a file
+    /// names it even if the step's selectors let only a subpackage's items through.
+    pub fn of(config: &KubeObject, items: &[KubeObject]) -> Self {
         let directory = items.iter().filter_map(KubeObject::package).min_by_key(|directory| directory.len());
+        let is_above = |own: &&str| directory.is_some_and(|topmost| std::path::Path::new(topmost).starts_with(own));
+        let directory = config.package().filter(is_above).or(directory);
         let kptfiles = items.iter().filter(|item| item.is_kptfile()).filter_map(KubeObject::file);
         let folders = kptfiles.filter_map(|path| path.trim_start_matches("./").rsplit_once('/'));
         let nested = items.iter().filter_map(|item| item.package()?.strip_prefix(directory?)?.strip_prefix('/'));
@@ -94,8 +96,13 @@ pub struct Outputs {
 impl Outputs {
     /// Finds the last run's outputs, among the own package's items that `may_be_output`. The owner is usually the
     /// config's name.
-    pub fn of(owner: &str, items: &[KubeObject], may_be_output: impl Fn(&KubeObject) -> bool) -> Self {
-        let (package, mut previous) = (OwnPackage::of(items), HashMap::<String, Vec<usize>>::new());
+    pub fn of(
+        owner: &str,
+        package: OwnPackage,
+        items: &[KubeObject],
+        may_be_output: impl Fn(&KubeObject) -> bool,
+    ) -> Self {
+        let mut previous = HashMap::<String, Vec<usize>>::new();
         for (position, item) in items.iter().enumerate() {
             if let Some(key) = key_of(owner, item).filter(|_| package.has(item) && may_be_output(item)) {
                 previous.entry(key.to_owned()).or_default().push(position);

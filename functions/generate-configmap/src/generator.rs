@@ -1,7 +1,7 @@
 //! The full form: kustomize's generator, made safe to run on its own output.
 
 use krm_sdk::annotations::GENERATED_BY;
-use krm_sdk::generated::Outputs;
+use krm_sdk::generated::{Outputs, OwnPackage};
 use krm_sdk::{ConfigRules, Context, Error, KubeObject, ResourceList, Result, UnknownFields};
 
 use crate::config::{Behavior, Entry, GenerateConfigMap, Options};
@@ -25,7 +25,7 @@ enum Origin {
 pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceList) -> Result<()> {
     let ResourceList { items, results, .. } = list;
     let config: GenerateConfigMap = ConfigRules::new().unknown_fields(UnknownFields::Deny).bind(context, results)?;
-    let mut outputs = Outputs::of(object.name(), items, |item| {
+    let mut outputs = Outputs::of(object.name(), OwnPackage::of(object, items), items, |item| {
         is_config_map(item) && (!item.is_local_config() || generates_local_config(&config))
     });
     let in_config = |error: Error, path: &str| match error.finding().resource_ref {

@@ -13,7 +13,7 @@ pub(crate) fn minimal(config: &KubeObject, list: &mut ResourceList) -> Result<()
     let mut output = KubeObject::new("v1", "ConfigMap", &name);
     output.set_namespace("default")?;
     Data::of(config)?.write_over(&mut output)?;
-    place(output, &format!("configmap_{name}.yaml"), list)
+    place(config, output, &format!("configmap_{name}.yaml"), list)
 }
 
 #[derive(Default, Deserialize)]
@@ -62,7 +62,7 @@ pub(crate) fn nephio(context: &Context, object: &KubeObject, list: &mut Resource
     }
     data.write_over(&mut output)?;
     let file = format!("_gen_configmap_{}.yaml", output.name());
-    place(output, &file, list)
+    place(object, output, &file, list)
 }
 
 fn copy_metadata(metadata: &Node, output: &mut KubeObject) -> Result<()> {
@@ -82,11 +82,11 @@ fn copy_metadata(metadata: &Node, output: &mut KubeObject) -> Result<()> {
     Ok(())
 }
 
-fn place(output: KubeObject, file: &str, list: &mut ResourceList) -> Result<()> {
+fn place(config: &KubeObject, output: KubeObject, file: &str, list: &mut ResourceList) -> Result<()> {
     if output.name().contains('/') {
         return Err(Error::new(format!("`{}` is not a valid name: it has a slash", output.name())));
     }
-    let package = OwnPackage::of(&list.items);
+    let package = OwnPackage::of(config, &list.items);
     let find = |is_it: &dyn Fn(&KubeObject) -> bool| {
         list.items.iter().position(|item| {
             let may_change = !item.is_local_config() || output.is_local_config() && item.file() == Some(file);

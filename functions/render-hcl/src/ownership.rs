@@ -10,7 +10,7 @@ use krm_sdk::{Error, KubeObject, Result};
 const PREFIX: &str = "render-hcl:";
 
 pub(crate) fn outputs(config: &KubeObject, items: &[KubeObject]) -> Outputs {
-    Outputs::of(&format!("{PREFIX}{}", config.name()), items, |_| true)
+    Outputs::of(&format!("{PREFIX}{}", config.name()), OwnPackage::of(config, items), items, |_| true)
 }
 
 /// The config and the resource that an item is marked with.

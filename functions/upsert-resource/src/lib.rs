@@ -63,7 +63,7 @@ fn upsert(resource: &KubeObject, items: &mut Vec<KubeObject>) -> Result<()> {
         is_new = false;
     }
     match target {
-        Some(path) if is_new => _ = OwnPackage::of(items).place(items, None, copy, path)?,
+        Some(path) if is_new => _ = OwnPackage::of(resource, items).place(items, None, copy, path)?,
         None if is_new => items.push(copy),
         _ => {}
     }
