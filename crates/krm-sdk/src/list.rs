@@ -74,7 +74,7 @@ impl ResourceList {
         self.to_document().map_err(|error| io::Error::other(error.to_string()))?.write(sink)
     }
 
-    fn to_document(&self) -> Result<Document> {
+    pub(crate) fn to_document(&self) -> Result<Document> {
         let mut document = self.envelope.clone();
         let root = document.root_mut().make_mapping()?;
 

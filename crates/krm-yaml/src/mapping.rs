@@ -160,10 +160,17 @@ fn has_key(entry: &Entry, key: &str) -> bool {
 /// Of equal keys the last value counts, in the place of the first.
 impl FromIterator<Entry> for Mapping {
     fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
+        /// So few are quicker to compare than to hash.
+        const FEW: usize = 12;
+        let own = |entry: Entry| Entry { role: Role::Own, key: entry.key.or_else(|| Some(Node::null())), ..entry };
+        let entries: Vec<Entry> = entries.into_iter().map(own).collect();
+        let key = |at: usize| entries[at].key().and_then(NodeRef::text);
+        if entries.len() <= FEW && (0..entries.len()).all(|at| (0..at).all(|earlier| key(earlier) != key(at))) {
+            return Self(Collection { entries, ..Collection::default() }, Keys::default());
+        }
         let (mut mapping, mut places) = (Self::new(), HashMap::new());
-        for mut entry in entries {
-            entry.role = Role::Own;
-            let text = entry.key.get_or_insert_with(Node::null).view().text().map(str::to_owned);
+        for entry in entries {
+            let text = entry.key().and_then(NodeRef::text).map(str::to_owned);
             match text.map(|text| places.entry(text)) {
                 Some(Seen::Occupied(place)) => mapping.0.entries[*place.get()] = entry,
                 Some(Seen::Vacant(place)) => _ = place.insert(mapping.append(entry)),

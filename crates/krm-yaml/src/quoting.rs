@@ -23,12 +23,13 @@ pub(crate) fn fits_plain(text: &str, in_flow: bool) -> bool {
         [] | [b'-' | b'?' | b':'] | [b'-' | b'?' | b':', b' ', ..] => false,
         [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
     };
-    starts_well
-        && !text::is_document_marker(text)
-        && !text.ends_with([' ', ':'])
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !text.contains(|c| matches!(c, '\n' | '\t') || needs_escape(c) || in_flow && ",[]{}:?".contains(c))
+    let is_harmless = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
+    let goes_on_well = || {
+        !text.ends_with([' ', ':'])
+            && !text.as_bytes().windows(2).any(|pair| pair == b": " || pair == b" #")
+            && !text.contains(|c| matches!(c, '\n' | '\t') || needs_escape(c) || in_flow && ",[]{}:?".contains(c))
+    };
+    starts_well && !text::is_document_marker(text) && (text.bytes().all(is_harmless) || goes_on_well())
 }
 
 /// Whether a new string can go without quotes.

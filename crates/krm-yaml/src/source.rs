@@ -79,6 +79,11 @@ impl Slot {
     pub(crate) fn end(self) -> usize {
         self.end as usize
     }
+
+    /// The length of its value, if that is its text.
+    pub(crate) fn plain_length(self) -> Option<usize> {
+        (self.shape == Shape::Plain && !self.is_marked).then(|| self.end() - self.start())
+    }
 }
 
 /// A scalar whose value is not a slice of the text.

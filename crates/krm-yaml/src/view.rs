@@ -87,7 +87,7 @@ impl<'a> NodeRef<'a> {
 
     /// Whether it is null.
     pub fn is_null(self) -> bool {
-        self.kind() == Kind::Null
+        self.text().is_some_and(|text| text.len() <= "null".len()) && self.kind() == Kind::Null
     }
 
     /// Whether it is a mapping.
@@ -158,12 +158,35 @@ impl<'a> NodeRef<'a> {
     /// The value of a key, if this is a mapping that has it. Keys match by their text.
     pub fn get(self, key: &str) -> Option<NodeRef<'a>> {
         let (mut found, mut has_merge) = (None, false);
-        for (name, value) in self.written_pairs() {
-            match name.text() {
-                Some("<<") if is_merge(name, value) => has_merge = true,
-                text if text == Some(key) => found = Some(value),
-                _ => {}
+        let mut consider = |name: NodeRef<'a>, value| match name.text() {
+            Some("<<") if is_merge(name, value) => has_merge = true,
+            text if text == Some(key) => found = Some(value),
+            _ => {}
+        };
+        // It is the hottest loop of most functions, and a key's length rules out nearly all.
+        let may_match = |name: NodeRef<'_>| match name.0 {
+            View::Parsed(source, id) => {
+                source.slot(id).plain_length().is_none_or(|own| own == key.len() || own == "<<".len())
             }
+            _ => true,
+        };
+        match self.resolved() {
+            View::Parsed(source, id) if source.slot(id).shape.is_mapping() => {
+                let mut children = source.children(id).map(|child| Self::parsed(source, child));
+                while let (Some(name), Some(value)) = (children.next(), children.next()) {
+                    if may_match(name) {
+                        consider(name, value);
+                    }
+                }
+            }
+            View::Mapping(mapping) => {
+                for entry in &mapping.0.entries {
+                    if let Some(name) = entry.key().filter(|&name| may_match(name)) {
+                        consider(name, entry.value().view());
+                    }
+                }
+            }
+            _ => {}
         }
         if found.is_none() && has_merge { self.get_inherited(key) } else { found }
     }

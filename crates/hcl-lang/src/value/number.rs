@@ -259,7 +259,7 @@ impl Number {
     }
 
     /// The fewest digits that read back as its magnitude, and the power of ten of the first. `None` if it is infinite.
-    pub(crate) fn shortest_digits(&self) -> Option<(String, i64)> {
+    pub fn shortest_digits(&self) -> Option<(String, i64)> {
         let (digits, last) = match &self.0 {
             Repr::Small(small) => (small.unsigned_abs().to_string(), 0),
             Repr::Float(float) => shortest_decimal(&float.0.abs(), float.1),

@@ -120,9 +120,10 @@ impl Cli {
         if !paths.is_empty() {
             files::forget_placement(&mut list, |file| paths.iter().any(|path| path == file));
         }
-        let written = list.write(io::stdout().lock());
+        let document = list.to_document().map_err(|error| error.context("cannot write stdout"))?;
+        let written = document.write(io::stdout().lock());
         // The process is about to end, and freeing a large tree takes time.
-        std::mem::forget(list);
+        std::mem::forget((list, document));
         finish_writing(written, succeeded)
     }
 

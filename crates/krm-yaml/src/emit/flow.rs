@@ -92,7 +92,8 @@ pub(super) fn looks_like_json(node: NodeRef<'_>) -> Option<bool> {
 
 pub(super) fn is_simple_key(key: NodeRef<'_>) -> bool {
     let width = |c: char| if c.is_ascii_control() { r"\u0000".len() } else { c.escape_default().len() };
-    key.text().is_some_and(|text| text.chars().map(width).sum::<usize>() <= MAX_SIMPLE_KEY_WIDTH)
+    let is_short = |text: &str| text.len() * r"\u0000".len() <= MAX_SIMPLE_KEY_WIDTH;
+    key.text().is_some_and(|text| is_short(text) || text.chars().map(width).sum::<usize>() <= MAX_SIMPLE_KEY_WIDTH)
 }
 
 impl<'a> NodeRef<'a> {

@@ -9,7 +9,7 @@ use starlark::values::{Heap, Value};
 
 use super::Time;
 use crate::fault;
-use crate::values::{Originals, Reading, to_node};
+use crate::values::{Originals, to_node};
 
 const WIDTH: usize = 80;
 const MAX_SIMPLE_KEY: usize = 128;
@@ -161,7 +161,7 @@ fn reads_as_another_type(text: &str) -> bool {
     static BASE_60: std::sync::LazyLock<Option<krm_gocompat::Regex>> =
         std::sync::LazyLock::new(|| krm_gocompat::whole_regex(r"[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?").ok());
     Kind::of_plain(text) != Kind::String
-        || Reading::bool_word(text).is_some()
+        || krm_sdk::yaml::Node::plain(text).view().as_yaml_1_1_bool().is_some()
         || Time::from_yaml(text).is_some()
         || text.contains(':') && BASE_60.as_ref().is_some_and(|base_60| base_60.is_match(text))
 }

@@ -18,14 +18,6 @@ pub(crate) enum Reading {
 }
 
 impl Reading {
-    pub(crate) fn bool_word(text: &str) -> Option<bool> {
-        match text {
-            "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Some(true),
-            "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Some(false),
-            _ => None,
-        }
-    }
-
     pub(super) fn scalar<'v>(self, node: NodeRef<'_>, text: &str, heap: Heap<'v>) -> Value<'v> {
         let is_bare = || node.style() == Some(Style::Plain) && node.tag().is_none();
         let special = match (node.kind(), self) {
@@ -36,9 +28,7 @@ impl Reading {
             }
             (Kind::Float, _) => node.as_f64().map(|float| heap.alloc(float)),
             (_, Self::Items) if let Some(time) = Time::from_yaml(text).filter(|_| is_bare()) => Some(heap.alloc(time)),
-            (_, Self::Loads) if let Some(word) = Self::bool_word(text).filter(|_| is_bare()) => {
-                Some(Value::new_bool(word))
-            }
+            (_, Self::Loads) if let Some(word) = node.as_yaml_1_1_bool() => Some(Value::new_bool(word)),
             _ if node.tag() == Some("tag:yaml.org,2002:binary") => {
                 let decoded =
                     base64::engine::general_purpose::STANDARD.decode(text.split_whitespace().collect::<String>());
