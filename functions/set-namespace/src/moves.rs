@@ -1,5 +1,6 @@
 //! What a run has changed, and what follows from it.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use krm_fields::depends_on;
@@ -57,7 +58,7 @@ impl<'a> Moves<'a> {
     }
 
     pub(crate) fn follow_in_depends_on(&self, items: &mut [&mut KubeObject], results: &mut Results) -> Result<()> {
-        let (moved, mut tally) = (self.moved.iter().collect::<HashSet<_>>(), Tally::default());
+        let (moved, mut tally) = (LazyCell::new(|| self.moved.iter().collect::<HashSet<_>>()), Tally::default());
         for item in items {
             depends_on::rewrite(item, |reference| {
                 if moved.contains(reference) {
@@ -74,6 +75,12 @@ impl<'a> Moves<'a> {
 
     /// Items that had one identity before the run are not its doing.
     pub(crate) fn warn_of_duplicates(&self, items: &[&mut KubeObject], results: &mut Results) {
+        // Usually no two items even share a name and a kind, which is quick to see.
+        let mut names: Vec<_> = items.iter().map(|item| (item.name(), item.kind())).collect();
+        names.sort_unstable();
+        if names.windows(2).all(|pair| pair[0] != pair[1]) {
+            return;
+        }
         let mut arrivals: HashMap<ResourceId, Vec<String>> = HashMap::new();
         for mut id in self.moved.iter().cloned() {
             let old = self.apply_to(&mut id);
