@@ -25,7 +25,9 @@ async fn ten_thousand_mixed_calls() {
         let (sent, expected) = match n % 200 {
             0 => (script("while True: pass"), Err(Code::Cancelled)),
             1 => (script("s = 'x'\nwhile True: s += s"), Err(Code::Internal)),
-            2..10 => (script(&format!("ctx.resource_list['items'][0]['n'] = {n} + 1")), Ok(format!("n: {}}}]", n + 1))),
+            2..10 => {
+                (script(&format!("ctx.resource_list['items'][0]['sum'] = {n} + 1")), Ok(format!("sum: {}}}]", n + 1)))
+            }
             10..30 => (request("set-namespace", "namespace: ''"), Err(Code::Internal)),
             _ => {
                 (request("set-namespace", &format!("namespace: n{n}")), Ok(format!("private-name, namespace: n{n}}}")))
