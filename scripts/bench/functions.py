@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from . import workloads
-from .measure import Command, Cost, Setup, measure, print_header, print_row
+from .measure import Command, Job, Setup, measure, print_header, print_row
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,10 @@ def inputs(setup: Setup, case: Case) -> dict[str, str]:
     return lists | ({"real": setup.real.read_text() + CONTEXT} if setup.real and not case.least_size else {})
 
 
-def cost(setup: Setup, command: Command, items: str, case: Case) -> Cost:
-    stdin = setup.scratch / "list.yaml"
+def job(setup: Setup, command: Command, items: str, case: Case) -> Job:
+    stdin = setup.scratch / f"{case.function}.yaml"
     stdin.write_text(f"{items}functionConfig: {json.dumps(case.config)}\n")
-    return measure(setup, command, stdin)
+    return Job(command, stdin)
 
 
 def report(setup: Setup) -> None:
@@ -79,17 +79,29 @@ def report(setup: Setup) -> None:
     for case in (case for case in CASES if not setup.only or case.function in setup.only):
         peer = case if (setup.peers / case.function).exists() else STAND_IN
         for size, items in inputs(setup, case).items():
-            ours = cost(setup, [setup.ours / case.function], items, case)
-            theirs = cost(setup, [setup.peers / peer.function], items, peer)
+            our_job = job(setup, [setup.ours / case.function], items, case)
+            ours, theirs = measure(setup, our_job, job(setup, [setup.peers / peer.function], items, peer))
             cpu = (ours.cpu_ms, theirs.cpu_ms, theirs.cpu_ms / ours.cpu_ms)
             memory = (ours.peak_mib, theirs.peak_mib, theirs.peak_mib / ours.peak_mib)
             print_row(case.function + case.label, size, peer.function, *cpu, *memory)
     report_floor(setup)
+    if not setup.only or "kubeconform" in setup.only:
+        report_validation(setup)
 
 
 def report_floor(setup: Setup) -> None:
     """`dd` with one large block holds the whole list before it writes, as a function must."""
     print_header("The floor", "CPU ms", "Peak MiB")
     for size, items in inputs(setup, STAND_IN).items():
-        floor = cost(setup, ["dd", f"bs={2 * len(items)}", "iflag=fullblock"], items, STAND_IN)
+        [floor] = measure(setup, job(setup, ["dd", f"bs={2 * len(items)}", "iflag=fullblock"], items, STAND_IN))
         print_row(size, floor.cpu_ms, floor.peak_mib)
+
+
+def report_validation(setup: Setup) -> None:
+    """What checking every field costs, beside a function that edits a few."""
+    print_header("Deployments", "kubeconform's CPU ms", "set-labels'", "Ratio")
+    cases = [Case("kubeconform", config_map()), Case("set-labels", config_map(tier="web"))]
+    for size in setup.sizes:
+        items = workloads.resource_list(size, workloads.KINDS[:1])
+        checked, edited = measure(setup, *(job(setup, [setup.ours / case.function], items, case) for case in cases))
+        print_row(f"{size:,}", checked.cpu_ms, edited.cpu_ms, checked.cpu_ms / edited.cpu_ms)

@@ -7,10 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 Command = Sequence[str | Path]
+TURNS = 5
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,13 @@ class Setup:
     real: Path | None
     only: list[str]
     seconds: float
+
+
+@dataclass(frozen=True)
+class Job:
+    command: Command
+    stdin: Path = Path(os.devnull)
+    before_each: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True)
@@ -44,22 +52,26 @@ def run_once(command: Command, stdin: Path) -> tuple[float, float]:
     return (usage.ru_utime + usage.ru_stime) * 1000, wall * 1000
 
 
-def measure(
-    setup: Setup, command: Command, stdin: Path = Path(os.devnull), before_each: Callable[[], None] = lambda: None
-) -> Cost:
-    """The medians of as many runs as fit in the time, after one for the memory that also warms the caches."""
+def take_turn(setup: Setup, job: Job) -> Cost:
+    """One run for the memory, which also warms the caches, and the median of as many more as fit in the turn."""
     # A child of this process would report this process's memory, if that is larger.
     gnu_time = shutil.which("time") or sys.exit("GNU time is missing; on Debian, install `time`")
-    peak = setup.scratch / "peak"
-    before_each()
-    runs = [run_once([gnu_time, "-f", "%M", "-o", peak, *command], stdin)]
-    if runs[0][1] < setup.seconds * 1000:
-        runs, end = [], time.monotonic() + setup.seconds
-        while len(runs) < 3 or time.monotonic() < end:
-            before_each()
-            runs.append(run_once(command, stdin))
-    cpu, wall = (statistics.median(column) for column in zip(*runs, strict=True))
+    peak, seconds = setup.scratch / "peak", setup.seconds / TURNS
+    job.before_each()
+    runs = [run_once([gnu_time, "-f", "%M", "-o", peak, *job.command], job.stdin)]
+    if runs[0][1] < seconds * 1000:
+        runs, end = [], time.monotonic() + seconds
+        while not runs or time.monotonic() < end:
+            job.before_each()
+            runs.append(run_once(job.command, job.stdin))
+    cpu, wall = map(statistics.median, zip(*runs, strict=True))
     return Cost(cpu, wall, int(peak.read_text()) / 1024)
+
+
+def measure(setup: Setup, *jobs: Job) -> list[Cost]:
+    """Each job's median turn. They alternate, so that a machine whose speed drifts favours none."""
+    turns = [[astuple(take_turn(setup, job)) for job in jobs] for _ in range(TURNS)]
+    return [Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*turns, strict=True)]
 
 
 def print_header(*titles: str) -> None:

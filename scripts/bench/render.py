@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from . import workloads
-from .measure import Setup, measure, print_header, print_row
+from .measure import Command, Job, Setup, measure, print_header, print_row
 
 STEPS = [("set-namespace", "namespace: shop"), ("set-labels", "tier: web"), ("set-annotations", "owner: tides")]
 
@@ -21,7 +21,7 @@ def write_package(folder: Path, count: int, step: str | None) -> None:
         (folder / f"app-{number}.yaml").write_text("---\n".join(itertools.islice(resources, len(workloads.KINDS))))
 
 
-def wall_ms(setup: Setup, command: list[str | Path], step: str, count: int, subpackages: int = 0) -> float:
+def job(setup: Setup, command: Command, step: str, count: int, subpackages: int = 0) -> Job:
     """Every run starts from a package that has never been rendered, so every file is written."""
     package = setup.scratch / "package"
 
@@ -33,22 +33,28 @@ def wall_ms(setup: Setup, command: list[str | Path], step: str, count: int, subp
         for number in range(subpackages):
             write_package(package / f"sub-{number}", 10, step)
 
-    return measure(setup, [*command, package], before_each=reset).wall_ms
+    return Job([*command, package], before_each=reset)
+
+
+def wall_ms(setup: Setup, *jobs: Job) -> list[float]:
+    return [cost.wall_ms for cost in measure(setup, *jobs)]
 
 
 def report(setup: Setup) -> None:
-    krm: list[str | Path] = [setup.ours / "krm", "render"]
+    krm: Command = [setup.ours / "krm", "render"]
     # It reads and writes every file, and does nothing else.
-    copy: list[str | Path] = ["cp", "-r", "-t", setup.scratch / "copy"]
+    copy: Command = ["cp", "-r", "-t", setup.scratch / "copy"]
     print_header("Render", "Wall ms", "kpt's", "Ratio", "The floor")
     for size in setup.sizes:
-        ours, floor = (wall_ms(setup, command, "image: {}", size) for command in (krm, copy))
+        jobs = [job(setup, command, "image: {}", size) for command in (krm, copy)]
         if size > 1_000:
             # kpt's time grows with the square of the size.
+            ours, floor = wall_ms(setup, *jobs)
             print_row(f"{size:,} resources", ours, "", "", floor)
             continue
-        theirs = wall_ms(setup, ["kpt", "fn", "render", "--allow-exec"], f"exec: {setup.ours}/{{}}", size)
+        kpt = job(setup, ["kpt", "fn", "render", "--allow-exec"], f"exec: {setup.ours}/{{}}", size)
+        ours, floor, theirs = wall_ms(setup, *jobs, kpt)
         print_row(f"{size:,} resources", ours, theirs, theirs / ours, floor)
     for count in (10, 100, 1_000):
-        ours, floor = (wall_ms(setup, command, "image: {}", 0, count) for command in (krm, copy))
+        ours, floor = wall_ms(setup, *(job(setup, command, "image: {}", 0, count) for command in (krm, copy)))
         print_row(f"{count:,} subpackages of 10", ours, "", "", floor)
