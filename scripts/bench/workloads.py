@@ -93,4 +93,5 @@ def resource_list(count: int, kinds: list[str] = KINDS) -> str:
     """A list with no config."""
     placed = [kind.replace("\nmetadata:\n", PLACEMENT.replace("{index}", str(i))) for i, kind in enumerate(kinds)]
     items = "".join("-" + textwrap.indent(resource, "  ")[1:] for resource in resources(count, placed))
-    return f"apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{items}"
+    # The Go functions refuse a null.
+    return "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n" + (items or "  []\n")
