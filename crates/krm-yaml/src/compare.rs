@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::scalar::without_sign;
+use crate::source::{Shape, SlotId, Source};
 use crate::view::View;
 use crate::{Kind, Node, NodeRef};
 
@@ -15,8 +16,8 @@ pub(crate) enum Numbers {
 }
 
 pub(crate) fn equal(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> bool {
-    if let View::Parsed(source, id) = a.resolved()
-        && NodeRef(b.resolved()).is_slot(source, id)
+    if let (View::Parsed(source, id), View::Parsed(other, other_id)) = (a.resolved(), b.resolved())
+        && (NodeRef(b.resolved()).is_slot(source, id) || are_twins((source, id), (other, other_id)))
     {
         return true;
     }
@@ -33,6 +34,21 @@ pub(crate) fn equal(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> bool {
         (Kind::Mapping, Kind::Mapping) => equal_mappings(a, b, numbers),
         _ => false,
     }
+}
+
+/// Whether two small values have the same shapes and texts, slot for slot. That is far quicker to see than equal data.
+fn are_twins((a, a_id): (&Source, SlotId), (b, b_id): (&Source, SlotId)) -> bool {
+    /// A value that is no twin is tried again at each level below.
+    const MAX_SLOTS: SlotId = 128;
+    let size = a.after(a_id) - a_id;
+    size <= MAX_SLOTS
+        && (a_id..a_id + size).zip(b_id..).all(|(a_id, b_id)| {
+            let (a_slot, b_slot) = (a.slot(a_id), b.slot(b_id));
+            a_slot.shape == b_slot.shape
+                && !(a_slot.shape == Shape::Alias || a_slot.has_properties || b_slot.has_properties)
+                && a.after(a_id) - a_id == b.after(b_id) - b_id
+                && a.scalar_text(a_id) == b.scalar_text(b_id)
+        })
 }
 
 fn equal_floats(a: NodeRef<'_>, b: NodeRef<'_>) -> bool {

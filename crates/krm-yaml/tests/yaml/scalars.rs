@@ -64,3 +64,25 @@ fn set_string_quotes_what_kubernetes_would_misread() {
 fn wide_integers_are_not_rounded_together() {
     assert_ne!(node("123456789012345678901234"), node("123456789012345678901235"));
 }
+
+#[test]
+fn values_that_are_spelled_nearly_alike_are_compared_as_data() {
+    let equal = |a: &str, b: &str| {
+        let (a, b) = (Node::parse(a).unwrap(), Node::parse(b).unwrap());
+        assert_eq!(a == b, b == a);
+        a == b
+    };
+    for (a, b) in [
+        ("[1]", "['1']"),
+        ("[1]", "[!!str 1]"),
+        ("[a, b]", "{a: b}"),
+        ("[[a], b]", "[[a, b]]"),
+        ("[a]", "[a, b]"),
+        ("[&x 1, &y 2, *x]", "[&x 1, &y 2, *y]"),
+        ("{<<: {a: 1}}", "{'<<': {a: 1}}"),
+        ("- |\n  a\n", "- |-\n  a\n"),
+    ] {
+        assert!(!equal(a, b) && equal(a, a) && equal(b, b), "{a} and {b}");
+    }
+    assert!(equal("[&x 1, *x, a]", "- 0x1\n- 1\n- 'a'"));
+}
