@@ -6,9 +6,9 @@ use std::path::Path;
 use krm_sdk::yaml::{Document, Stream};
 use krm_sdk::{Error, KubeObject, Result};
 
-use crate::Tree;
 use crate::diff::says_the_same;
 use crate::tree::File;
+use crate::{Tree, parallel};
 
 /// The files that a render would write or delete.
 #[derive(Debug)]
@@ -35,17 +35,22 @@ impl Tree {
         for (path, _) in self.files.iter().filter(|(_, file)| !file.items.is_empty()) {
             by_file.entry(path.clone()).or_default();
         }
-        let mut files = Vec::new();
-        for (path, items) in by_file {
-            let (old, name) = (self.files.get(&path), self.shown(&path));
-            let text = if items.is_empty() { None } else { Some(self.text_of(&path, &items)?) };
-            let stayed = items.iter().filter(|item| item.root().source_name() == Some(&name)).count();
-            if text.as_ref().is_none_or(Option::is_some) {
-                let (gains, loses) = (stayed < items.len(), old.is_some_and(|old| stayed < old.items.len()));
-                files.push(Change { path, text: text.flatten(), gains, loses });
-            }
-        }
-        Ok(Changes { tree: self, files })
+        let files = parallel::try_map(by_file, |(path, items)| self.change_of(&path, &items))?;
+        Ok(Changes { tree: self, files: files.into_iter().flatten().collect() })
+    }
+
+    fn change_of(&self, path: &str, items: &[&KubeObject]) -> Result<Option<Change>> {
+        let text = match items {
+            [] => None,
+            _ => match self.text_of(path, items)? {
+                None => return Ok(None),
+                changed => changed,
+            },
+        };
+        let (old, name) = (self.files.get(path), self.shown(path));
+        let stayed = items.iter().filter(|item| item.root().source_name() == Some(&name)).count();
+        let (gains, loses) = (stayed < items.len(), old.is_some_and(|old| stayed < old.items.len()));
+        Ok(Some(Change { path: path.to_owned(), text, gains, loses }))
     }
 
     /// The items of each file, in their order.

@@ -1,5 +1,6 @@
 //! Writing the changes so that, whenever it stops, no resource is lost and no file is half written.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Write};
@@ -9,6 +10,7 @@ use krm_sdk::{Error, Result};
 use tempfile::TempPath;
 
 use crate::changes::{Change, Changes};
+use crate::parallel;
 
 /// A file's new text, beside the file.
 struct Staged {
@@ -18,7 +20,7 @@ struct Staged {
 
 impl Changes<'_> {
     /// Writes them. All text is staged first, and nothing is replaced if a file has changed since it was read. Then files
-    /// are replaced one at a time, those that gain resources before those that lose some, and deletions come last.
+    /// are replaced, those that gain resources before those that lose some, and deletions come last.
     pub fn commit(&self) -> Result<()> {
         if self.is_empty() {
             return Ok(());
@@ -34,43 +36,48 @@ impl Changes<'_> {
                 .context(format_args!("cannot replace {}", path.display()))
                 .note("some files are rendered; render again")
         };
-        for Staged { temporary, target } in staged {
-            temporary.persist(&target).map_err(|error| failed(error.error, &target))?;
+        for wave in staged {
+            parallel::try_map(wave, |Staged { temporary, target }| {
+                temporary.persist(&target).map_err(|error| failed(error.error, &target))
+            })?;
         }
         let mut deleted =
             self.files.iter().filter(|change| change.text.is_none()).map(|change| self.tree.root.join(&change.path));
         deleted.try_for_each(|path| fs::remove_file(&path).map_err(|error| failed(error, &path)))
     }
 
-    /// In the order that they must be put in place.
-    fn stage_all(&self, created: &mut Vec<PathBuf>) -> Result<Vec<Staged>> {
+    /// In two waves. All of the first must be in place before any of the second.
+    fn stage_all(&self, created: &mut Vec<PathBuf>) -> Result<[Vec<Staged>; 2]> {
         let (mut first, mut second, mut texts) = (Vec::new(), Vec::new(), HashMap::new());
         let gainers = self.files.iter().filter(|change| change.gains).count();
         for (change, text) in self.files.iter().filter_map(|change| Some((change, change.text.as_deref()?))) {
-            let shown = self.tree.shown(&change.path);
-            let Some(target) =
-                self.target_of(change, text).map_err(|error| error.context(format_args!("cannot write {shown}")))?
-            else {
+            let Some(target) = self.target_of(change, text).map_err(|error| self.cannot_write(change, error))? else {
                 continue;
             };
             if texts.insert(target.clone(), text).is_some_and(|other| other != text) {
+                let shown = self.tree.shown(&change.path);
                 return Err(Error::new(format!("{shown} and a link to it would get different texts")));
             }
-            let mut stage = |text: &str| {
-                stage(&target, text, created)
-                    .map_err(|error| Error::from(error).context(format_args!("cannot write {shown}")))
-            };
+            if !self.tree.files.contains_key(&change.path) {
+                create_folder_of(&target, created).map_err(|error| self.cannot_write(change, error.into()))?;
+            }
             // Files that trade resources have no safe order, so for a moment such a file has both the old and the new.
             if change.gains && change.loses && gainers > 1 {
                 let old = self.tree.files.get(&change.path).map_or("", |old| old.stream.source_text());
-                first.push(stage(&format!("{text}\n---\n{old}"))?);
-                second.push(stage(text)?);
+                first.push((change, target.clone(), Cow::from(format!("{text}\n---\n{old}"))));
+                second.push((change, target, Cow::from(text)));
             } else {
-                if change.gains { &mut first } else { &mut second }.push(stage(text)?);
+                if change.gains { &mut first } else { &mut second }.push((change, target, Cow::from(text)));
             }
         }
-        first.append(&mut second);
-        Ok(first)
+        let stage = |(change, target, text): (_, PathBuf, Cow<'_, str>)| {
+            stage(&target, &text).map_err(|error| self.cannot_write(change, error.into()))
+        };
+        Ok([parallel::try_map(first, stage)?, parallel::try_map(second, stage)?])
+    }
+
+    fn cannot_write(&self, change: &Change, error: Error) -> Error {
+        error.context(format_args!("cannot write {}", self.tree.shown(&change.path)))
     }
 
     /// The real file, behind any links. `None` if it is not the package's to write, and is right already.
@@ -96,25 +103,27 @@ impl Changes<'_> {
     }
 
     fn check_unchanged(&self) -> Result<()> {
-        let changed = self
-            .tree
-            .files
-            .iter()
-            .find(|(path, file)| !self.tree.read_bytes(path).is_ok_and(|now| now == file.text().as_bytes()));
-        changed.map_or(Ok(()), |(path, _)| {
-            Err(Error::new(format!("{} changed on disk during the render", self.tree.shown(path))))
-        })
+        let checked = parallel::try_map(&self.tree.files, |(path, file)| {
+            match self.tree.read_bytes(path).is_ok_and(|now| now == file.text().as_bytes()) {
+                true => Ok(()),
+                false => Err(Error::new(format!("{} changed on disk during the render", self.tree.shown(path)))),
+            }
+        });
+        checked.map(drop)
     }
 }
 
-fn stage(target: &Path, text: &str, created: &mut Vec<PathBuf>) -> io::Result<Staged> {
-    let (folder, old) = (target.parent().unwrap_or(target), fs::metadata(target).ok());
-    if old.is_none() {
-        for missing in folder.ancestors().take_while(|folder| !folder.exists()).collect::<Vec<_>>().into_iter().rev() {
-            fs::create_dir(missing)?;
-            created.push(missing.to_owned());
-        }
+fn create_folder_of(file: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
+    let missing: Vec<_> = file.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+    for folder in missing.into_iter().rev() {
+        fs::create_dir(folder)?;
+        created.push(folder.to_owned());
     }
+    Ok(())
+}
+
+fn stage(target: &Path, text: &str) -> io::Result<Staged> {
+    let (folder, old) = (target.parent().unwrap_or(target), fs::metadata(target).ok());
     // Its name is no resource file's, in case a kill leaves it behind.
     let mut builder = tempfile::Builder::new();
     builder.prefix(".krm-").suffix(".tmp");

@@ -22,6 +22,7 @@ mod commit;
 mod diff;
 mod external;
 pub mod output;
+mod parallel;
 mod paths;
 mod placement;
 mod plan;

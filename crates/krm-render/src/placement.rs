@@ -32,7 +32,8 @@ pub(crate) fn settle(items: &mut [KubeObject], running: Option<&str>) -> Result<
                 Error::new(format!("output resource list must contain only KRM resources: {fault}")).about(item)
             );
         }
-        let written = item.file().map(str::to_owned).unwrap_or_else(|| {
+        let file = item.file();
+        let written = file.map(str::to_owned).unwrap_or_else(|| {
             unplaced.insert(position);
             join(item.namespace().unwrap_or_default(), &format!("{}_{}.yaml", item.kind().to_lowercase(), item.name()))
         });
@@ -40,12 +41,12 @@ pub(crate) fn settle(items: &mut [KubeObject], running: Option<&str>) -> Result<
             Error::new(format!("function must not modify resources outside of package: resource has path {written}"))
                 .about(item)
         })?;
-        if item.file() != Some(&path) {
+        if file != Some(&path) {
             item.set_path(&path);
         }
         match (item.package(), running) {
             (None, Some(running)) => item.set_package(running),
-            (Some(own), Some(running)) if !std::path::Path::new(own).starts_with(running) => {
+            (Some(own), Some(running)) if own != running && !std::path::Path::new(own).starts_with(running) => {
                 return Err(Error::new(format!(
                     "function must not modify resources outside of package: resource is in {own}"
                 ))
@@ -54,11 +55,11 @@ pub(crate) fn settle(items: &mut [KubeObject], running: Option<&str>) -> Result<
             _ => {}
         }
     }
-    let mut places = HashSet::new();
+    let mut places = HashSet::with_capacity(items.len());
     // Two that only share their default path, such as one name in two groups, go in one file.
-    let placed =
-        items.iter().enumerate().filter(|(position, item)| !unplaced.contains(position) && item.index().is_some());
-    match placed.map(|(_, item)| item).find(|item| !places.insert((item.package(), item.file(), item.index()))) {
+    let mut placed =
+        items.iter().enumerate().filter(|(position, _)| !unplaced.contains(position)).map(|(_, item)| item);
+    match placed.find(|item| item.index().is_some_and(|index| !places.insert((item.package(), item.file(), index)))) {
         None => Ok(()),
         Some(item) => Err(Error::new(format!(
             "resource at path \"{}\" and index \"{}\" already exists; a copy must lose its path and index annotations, and a \

@@ -7,6 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use krm_sdk::yaml::{Input, Stream};
 use krm_sdk::{Error, KubeObject, Result, annotations, input};
 
+use crate::parallel;
 use crate::paths::join;
 use crate::placement::missing_identity;
 
@@ -81,7 +82,8 @@ impl Tree {
             is_package,
         };
         let top = tree.add_package("");
-        tree.read_folder("", top, &tree.ignore_rules("")?, false)?;
+        tree.list_folder("", top, &tree.ignore_rules("")?, false)?;
+        tree.read_files()?;
         let folders: Vec<String> = tree.packages.iter().map(|package| package.folder.clone()).collect();
         tree.packages.iter_mut().for_each(|package| package.children.sort_by_key(|&child| &folders[child]));
         Ok(tree)
@@ -138,7 +140,7 @@ impl Tree {
         Ok(builder.build()?)
     }
 
-    fn read_folder(&mut self, folder: &str, package: usize, rules: &Gitignore, is_hidden: bool) -> Result<()> {
+    fn list_folder(&mut self, folder: &str, package: usize, rules: &Gitignore, is_hidden: bool) -> Result<()> {
         // As in git, no rule brings back a file whose folder is ignored.
         let is_ignored =
             |path: &Path, is_folder| is_hidden || !rules.is_empty() && rules.matched(path, is_folder).is_ignore();
@@ -159,17 +161,17 @@ impl Tree {
                 self.check_name(&path, &absolute)?;
                 let own = if self.is_package { self.add_package(&path) } else { package };
                 self.packages[package].children.extend((own != package).then_some(own));
-                self.read_folder(&path, own, &self.ignore_rules(&path)?, false)?;
+                self.list_folder(&path, own, &self.ignore_rules(&path)?, false)?;
             } else if kind.is_dir() && name.to_str().is_none() && is_ignored(&absolute, true) {
                 continue;
             } else if kind.is_dir() {
                 self.check_name(&path, &absolute)?;
-                self.read_folder(&path, package, rules, is_ignored(&absolute, true))?;
+                self.list_folder(&path, package, rules, is_ignored(&absolute, true))?;
             } else if holds_resources && (name == KPTFILE && self.is_package || !is_ignored(&absolute, false)) {
                 // A pipe or a link to a folder is no file, but a broken link is a fault.
                 if kind.is_file() || absolute.is_file() || !absolute.exists() {
                     self.check_name(&path, &absolute)?;
-                    self.read_file(path, package)?;
+                    self.packages[package].files.push(path);
                 }
             }
         }
@@ -187,15 +189,23 @@ impl Tree {
             .map_err(|error| Error::from(error).context(format_args!("cannot read {}", self.shown(path))))
     }
 
-    fn read_file(&mut self, path: String, package: usize) -> Result<()> {
+    fn read_files(&mut self) -> Result<()> {
+        let listed = self.packages.iter().flat_map(|package| package.files.iter().map(move |path| (path, package)));
+        let listed: Vec<_> = listed.collect();
+        let read = parallel::try_map(&listed, |(path, package)| self.read_file(path, package))?;
+        self.files = listed.iter().zip(read).filter_map(|(&(path, _), file)| Some((path.clone(), file?))).collect();
+        self.packages.iter_mut().for_each(|package| package.files.retain(|path| self.files.contains_key(path)));
+        Ok(())
+    }
+
+    fn read_file(&self, path: &str, Package { folder, directory, .. }: &Package) -> Result<Option<File>> {
         const ADVICE: &str = "if the file holds no resources, list it in .krmignore";
-        let bytes = self.read_bytes(&path)?;
+        let bytes = self.read_bytes(path)?;
         if bytes.starts_with(APPLE_DOUBLE) {
-            return Ok(());
+            return Ok(None);
         }
         let has_bom = bytes.starts_with("\u{feff}".as_bytes());
-        let stream = Stream::parse(Input::named(self.shown(&path), bytes)).map_err(|error| Error::in_text(&error))?;
-        let Package { folder, directory, .. } = &self.packages[package];
+        let stream = Stream::parse(Input::named(self.shown(path), bytes)).map_err(|error| Error::in_text(&error))?;
         let own_path = path[folder.len()..].trim_start_matches('/');
         let not_krm = |error: Error, fault: &str| {
             error.reword(|_| {
@@ -218,9 +228,7 @@ impl Tree {
             }
             items.push(item);
         }
-        self.packages[package].files.push(path.clone());
-        self.files.insert(path, File { stream, has_bom, items });
-        Ok(())
+        Ok(Some(File { stream, has_bom, items }))
     }
 }
 

@@ -1,6 +1,7 @@
 //! `krm render`, and the writing that `krm eval` shares.
 
 use std::fmt::Write;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -19,7 +20,8 @@ pub(crate) fn run(arguments: &Render) -> Result<ExitCode> {
     }
     destination.check_folder()?;
     let options = arguments.execution.options(arguments.allow_exec)?;
-    let tree = Tree::of_package(&arguments.folder);
+    // The process ends with the render, and freeing large trees takes time.
+    let tree = ManuallyDrop::new(Tree::of_package(&arguments.folder));
     let plan = tree.as_ref().map_err(Clone::clone).and_then(|tree| Ok((tree, Plan::of(tree, &options)?)));
     let mut progress =
         Progress::new(plan.iter().flat_map(|(_, plan)| plan.packages()).map(|(_, steps)| steps.len()).sum());
@@ -40,7 +42,6 @@ pub(crate) fn run(arguments: &Render) -> Result<ExitCode> {
     }
     destination.write_results(&rendered)?;
     let code = outcome.map(|code| if progress.differing > 0 { DIFFERS.into() } else { code });
-    // The process is about to end, and freeing large trees takes time.
     std::mem::forget(rendered);
     code
 }

@@ -145,7 +145,12 @@ impl KubeObject {
 
     /// The value of an annotation. Null is empty, and a number or boolean is its text.
     pub fn annotation(&self, key: &str) -> Option<&str> {
-        self.metadata("annotations")?.get(key).and_then(entry_text)
+        self.first_annotation([key])
+    }
+
+    pub(super) fn first_annotation<const N: usize>(&self, keys: [&str; N]) -> Option<&str> {
+        let annotations = self.metadata("annotations")?;
+        keys.into_iter().find_map(|key| annotations.get(key).and_then(entry_text))
     }
 
     /// Its annotations, in their order.

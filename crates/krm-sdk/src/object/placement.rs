@@ -21,13 +21,12 @@ pub(super) struct Placement {
 impl KubeObject {
     /// Its file, relative to the package that owns it.
     pub fn file(&self) -> Option<&str> {
-        (self.annotation(PATH).or_else(|| self.annotation(LEGACY_PATH)))
-            .or_else(|| self.placement.as_ref()?.file.as_deref())
+        self.first_annotation([PATH, LEGACY_PATH]).or_else(|| self.placement.as_ref()?.file.as_deref())
     }
 
     /// Its position in its file, from 0.
     pub fn index(&self) -> Option<usize> {
-        match self.annotation(INDEX).or_else(|| self.annotation(LEGACY_INDEX)) {
+        match self.first_annotation([INDEX, LEGACY_INDEX]) {
             Some(index) => index.parse().ok(),
             None => self.placement.as_ref()?.index,
         }

@@ -84,3 +84,17 @@ fn a_kill_while_files_trade_resources_loses_none() {
         assert_eq!(names.collect::<std::collections::BTreeSet<_>>(), (0..COUNT).map(|n| format!("p{n}")).collect());
     }
 }
+
+#[test]
+fn among_many_files_the_first_fault_is_reported_and_each_gets_its_own_text() {
+    let package = Package::new(&[("Kptfile", &mutators("{image: set-labels, configMap: {a: b}}"))]);
+    let write = |n: usize, text: &str| package.write(&format!("{n}.yaml"), text);
+    (100..200).for_each(|n| write(n, &if n < 150 { pod(&format!("p{n}")) } else { "a: [".to_owned() }));
+    package.refuses("", "p/150.yaml");
+    (150..200).for_each(|n| write(n, &pod(&format!("p{n}"))));
+    package.render("").exits(0, "");
+    for n in 100..200 {
+        let pod = &KubeObject::parse_all(package.read(&format!("{n}.yaml"))).unwrap()[0];
+        assert_eq!((pod.name(), pod.label("a")), (&*format!("p{n}"), Some("b")));
+    }
+}
