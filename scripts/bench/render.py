@@ -1,7 +1,8 @@
-"""`krm render` beside `kpt fn render`, which runs our binaries as exec functions."""
+"""`krm render` beside `kpt fn render`, which runs the Go function where there is one, and else our binary."""
 
 import itertools
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from . import workloads
@@ -10,9 +11,12 @@ from .measure import Command, Job, Setup, measure, print_header, print_row
 STEPS = [("set-namespace", "namespace: shop"), ("set-labels", "tier: web"), ("set-annotations", "owner: tides")]
 
 
-def write_package(folder: Path, count: int, step: str | None) -> None:
+Executor = Callable[[str], str]
+
+
+def write_package(folder: Path, count: int, step: Executor) -> None:
     folder.mkdir(parents=True)
-    steps = "".join(f"  - {step.format(name)}\n    configMap: {{{data}}}\n" for name, data in STEPS) if step else ""
+    steps = "".join(f"  - {step(name)}\n    configMap: {{{data}}}\n" for name, data in STEPS)
     local = "annotations: {config.kubernetes.io/local-config: 'true'}"
     header = f"apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {{name: {folder.name}, {local}}}\n"
     (folder / "Kptfile").write_text(f"{header}pipeline:\n  mutators:\n{steps}")
@@ -21,7 +25,7 @@ def write_package(folder: Path, count: int, step: str | None) -> None:
         (folder / f"app-{number}.yaml").write_text("---\n".join(itertools.islice(resources, len(workloads.KINDS))))
 
 
-def job(setup: Setup, command: Command, step: str, count: int, subpackages: int = 0) -> Job:
+def job(setup: Setup, command: Command, step: Executor, count: int, subpackages: int = 0) -> Job:
     """Every run starts from a package that has never been rendered, so every file is written."""
     package = setup.scratch / "package"
 
@@ -41,20 +45,24 @@ def wall_ms(setup: Setup, *jobs: Job) -> list[float]:
 
 
 def report(setup: Setup) -> None:
+    def binary(name: str) -> str:
+        return f"exec: {(setup.peers if (setup.peers / name).exists() else setup.ours) / name}"
+
+    image = "image: {}".format
     krm: Command = [setup.ours / "krm", "render"]
     # It reads and writes every file, and does nothing else.
     copy: Command = ["cp", "-r", "-t", setup.scratch / "copy"]
     print_header("Render", "Wall ms", "kpt's", "Ratio", "The floor")
     for size in setup.sizes:
-        jobs = [job(setup, command, "image: {}", size) for command in (krm, copy)]
+        jobs = [job(setup, command, image, size) for command in (krm, copy)]
         if size > 1_000:
             # kpt's time grows with the square of the size.
             ours, floor = wall_ms(setup, *jobs)
             print_row(f"{size:,} resources", ours, "", "", floor)
             continue
-        kpt = job(setup, ["kpt", "fn", "render", "--allow-exec"], f"exec: {setup.ours}/{{}}", size)
+        kpt = job(setup, ["kpt", "fn", "render", "--allow-exec"], binary, size)
         ours, floor, theirs = wall_ms(setup, *jobs, kpt)
         print_row(f"{size:,} resources", ours, theirs, theirs / ours, floor)
     for count in (10, 100, 1_000):
-        ours, floor = wall_ms(setup, *(job(setup, command, "image: {}", 0, count) for command in (krm, copy)))
+        ours, floor = wall_ms(setup, *(job(setup, command, image, 0, count) for command in (krm, copy)))
         print_row(f"{count:,} subpackages of 10", ours, "", "", floor)
