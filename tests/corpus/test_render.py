@@ -65,7 +65,7 @@ def test_an_empty_pipeline_changes_no_byte(tmp_path, package):
 
 
 @pytest.mark.parametrize("is_changed", [False, True])
-@pytest.mark.parametrize("package", filter(is_built_in, filter(has_steps, PACKAGES)))
+@pytest.mark.parametrize("package", list(filter(is_built_in, filter(has_steps, PACKAGES))))
 def test_the_data_is_kpts(tmp_path, package, is_changed):
     ours, theirs = copy(package, tmp_path / "a/p"), copy(package, tmp_path / "b/p")
     for folder in (ours, theirs) if is_changed else ():
