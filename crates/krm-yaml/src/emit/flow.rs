@@ -235,7 +235,9 @@ impl<'a> Emitter<'a, '_> {
                 }
                 None => self.new_gap(entry, gap, after_comment, style),
             }
-            self.as_part_of(node, entry, |emitter| emitter.flow_entry(entry, node.is_mapping(), own, shift, style))?;
+            let stays = fitting.is_some() && !after_comment;
+            let copied = own.filter(|&layout| stays || !has_wrapped_key(layout));
+            self.as_part_of(node, entry, |emitter| emitter.flow_entry(entry, node.is_mapping(), copied, shift, style))?;
             let has_comma =
                 index + 1 < entries.len() || brackets.is_some_and(|old| old.last.flow_tail().before_comma.is_some());
             after_comment = self.flow_tail(entry, own, shift, has_comma);
@@ -364,6 +366,13 @@ fn ends_in_indicator(layout: Layout<'_>) -> bool {
         let last_line = layout.source.raw(id).rsplit('\n').next();
         layout.source.slot(id).shape == Shape::Plain && matches!(last_line, Some("-" | "?" | ":" | "---" | "..."))
     })
+}
+
+/// A key on several lines with no `?` cannot start a line that has too little indentation.
+fn has_wrapped_key(layout: Layout<'_>) -> bool {
+    let is_implicit = |&key: &SlotId| layout.source.outer_start(key) == layout.start();
+    let label = layout.key().filter(is_implicit).and(layout.gap()).map(|gap| layout.start()..gap.start);
+    label.is_some_and(|label| layout.text()[label].contains('\n'))
 }
 
 fn ends_in_nothing(layout: Layout<'_>, entry: EntryRef<'_>) -> bool {

@@ -30,3 +30,14 @@ fn comments_can_be_set_and_removed() {
 fn an_entry_takes_its_comments_when_it_goes() {
     assert_eq!(crate::removed("a: 1\n\n# of b\nb: 2 # of b\n# of c\nc: 3\n", "b"), "a: 1\n# of c\nc: 3\n");
 }
+
+#[test]
+fn a_wrapped_flow_key_stays_readable_when_a_comment_moves_it() {
+    for text in ["m: {a: 1,b\nc: 2,\nd: 3}", "m: {a: 1,b\n : 2,\nd: 3}", "m: {a: 1,'b\n c': 2,\nd: 3}"] {
+        let mut root = krm_yaml::Node::parse(text).unwrap();
+        root.entry_at_mut("m.a").unwrap().set_line_comment(Some("new"));
+        let written = root.to_yaml().unwrap();
+        assert!(written.contains("a: 1, # new\n"), "{written}");
+        assert_eq!(krm_yaml::Node::parse(written.as_str()).unwrap(), root);
+    }
+}
