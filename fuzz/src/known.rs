@@ -2,11 +2,6 @@
 
 use krm_yaml::{NodeRef, Style};
 
-/// A comment with no space before it may hold a control character, which is refused once the comment has moved.
-pub fn may_hide_a_control(text: &str) -> bool {
-    text.split_once('#').is_some_and(|(_, rest)| rest.contains(|c: char| c.is_control() && !"\t\r\n".contains(c)))
-}
-
 /// Keys match by their text, so an omitted one is also `""`. A bare `<<` starts to merge when it is given a map.
 pub fn has_unstable_key(node: NodeRef<'_>) -> bool {
     node.entries().any(|entry| {

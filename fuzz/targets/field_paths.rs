@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         assert_eq!(&Path::from(path.to_string().as_str()), path, "printed and read");
     }
     let Ok(before) = Node::parse(text) else { return };
-    if known::may_hide_a_control(text) || known::has_unstable_key(before.view()) {
+    if known::has_unstable_key(before.view()) {
         return;
     }
 

@@ -8,7 +8,7 @@ use krm_yaml::{Document, Entry, Mapping, Node, Sequence, Step};
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((text, mut choices)) = text_and_choices(input) else { return };
     let Ok(mut document) = Document::parse(text) else { return };
-    if known::may_hide_a_control(text) || known::has_unstable_key(document.root()) {
+    if known::has_unstable_key(document.root()) {
         return;
     }
     let (original, mut data) = (document.entry().clone(), Data::of(document.root()));

@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     stream.documents_mut().iter_mut().for_each(|document| visit(document.root_mut(), |_| {}));
     assert_eq!(stream.to_yaml().unwrap(), text, "opened");
 
-    if known::may_hide_a_control(text) || stream.documents().iter().any(|each| known::has_unstable_key(each.root())) {
+    if stream.documents().iter().any(|each| known::has_unstable_key(each.root())) {
         return;
     }
 

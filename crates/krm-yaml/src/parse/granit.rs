@@ -36,6 +36,11 @@ pub(super) fn build_tape(text: &str) -> Result<Tape, Fault> {
         }
         // Go accepts `"x"# note` and granit does not. Blanking the comment in a copy moves no offset.
         let length = text::rest_of_line(text, offset).len();
+        // It must not hide a character that no comment may hold.
+        if let Err(Failure::Syntax(error)) = read_events(&text[offset..offset + length]) {
+            let offset = offset + error.marker().byte_offset().unwrap_or(0).min(length);
+            return Err(Fault { offset, message: explain(&error, text, offset) });
+        }
         readable.to_mut().replace_range(offset..offset + length, &" ".repeat(length));
         repairs += 1;
     }

@@ -70,3 +70,10 @@ fn comments_without_a_space_are_limited() {
     assert!(Node::parse("- 'a'# note\n".repeat(64)).is_ok());
     assert!(refusal("- 'a'# note\n".repeat(65)).contains("comments must be separated"));
 }
+
+#[test]
+fn a_comment_with_no_space_before_it_hides_no_forbidden_character() {
+    for character in ['\u{1}', '\u{1b}', '\u{ffff}'] {
+        assert_eq!(refusal(format!("a: 'x'#  {character}\n")), refusal(format!("a: 'x' # {character}\n")));
+    }
+}
