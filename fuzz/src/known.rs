@@ -6,7 +6,8 @@ use krm_yaml::{NodeRef, Style};
 pub fn has_unstable_key(node: NodeRef<'_>) -> bool {
     node.entries().any(|entry| {
         let is_unstable = |key: NodeRef<'_>| {
-            let is_bare_merge = key.text() == Some("<<") && key.style() == Some(Style::Plain) && !entry.is_merge();
+            let is_bare_merge =
+                key.text() == Some("<<") && key.style() == Some(Style::Plain) && !entry.is_merge();
             key.is_null() || is_bare_merge || has_unstable_key(key)
         };
         entry.key().is_some_and(is_unstable) || has_unstable_key(entry.value())

@@ -86,34 +86,54 @@ fn call(choices: &mut Unstructured<'_>, depth: usize) -> Result<String> {
 }
 
 fn several(choices: &mut Unstructured<'_>, depth: usize) -> Result<Vec<String>> {
-    (0..choices.int_in_range(1..=4)?).map(|_| expression(choices, depth - 1)).collect()
+    (0..choices.int_in_range(1..=4)?)
+        .map(|_| expression(choices, depth - 1))
+        .collect()
 }
 
 fn expression(choices: &mut Unstructured<'_>, depth: usize) -> Result<String> {
-    Ok(match choices.int_in_range(0..=if depth == 0 { 1 } else { 5 })? {
-        0 => (*choices.choose(&LITERALS)?).to_owned(),
-        1 => format!("\"{}\"", krm_fuzz::pieces(choices, &PIECES, 6)?),
-        2 => format!("[{}]", several(choices, depth)?.join(", ")),
-        3 => {
-            let pairs = several(choices, depth)?.into_iter().zip('a'..).map(|(value, key)| format!("{key} = {value},"));
-            format!("{{{}}}", pairs.collect::<String>())
-        }
-        4 => format!("({})", several(choices, depth)?.join(choices.choose(&[" + ", " * ", " / ", " % ", " == "])?)),
-        _ => call(choices, depth)?,
-    })
+    Ok(
+        match choices.int_in_range(0..=if depth == 0 { 1 } else { 5 })? {
+            0 => (*choices.choose(&LITERALS)?).to_owned(),
+            1 => format!("\"{}\"", krm_fuzz::pieces(choices, &PIECES, 6)?),
+            2 => format!("[{}]", several(choices, depth)?.join(", ")),
+            3 => {
+                let pairs = several(choices, depth)?
+                    .into_iter()
+                    .zip('a'..)
+                    .map(|(value, key)| format!("{key} = {value},"));
+                format!("{{{}}}", pairs.collect::<String>())
+            }
+            4 => format!(
+                "({})",
+                several(choices, depth)?
+                    .join(choices.choose(&[" + ", " * ", " / ", " % ", " == "])?)
+            ),
+            _ => call(choices, depth)?,
+        },
+    )
 }
 
 fn check(call: &str) {
-    let Ok(body) = Sources::default().parse("", &format!("a = {call}")) else { return };
+    let Ok(body) = Sources::default().parse("", &format!("a = {call}")) else {
+        return;
+    };
     let mut evaluator = Evaluator::new();
     let (value, errors) = evaluator.evaluate(&body.attributes[0].value, &Scope::new());
     if !errors.is_empty() || evaluator.aborted().is_some() {
         return;
     }
     assert!(value.is_wholly_known(), "unknown without a fault: {call}");
-    assert!(value.weight() <= limits::MAX_WEIGHT && value.depth() <= limits::MAX_DEPTH, "past a limit: {call}");
+    assert!(
+        value.weight() <= limits::MAX_WEIGHT && value.depth() <= limits::MAX_DEPTH,
+        "past a limit: {call}"
+    );
     if let Ok(json) = functions::call("jsonencode", vec![value]) {
         let read = functions::call("jsondecode", vec![json.clone()]);
-        assert_eq!(read.and_then(|read| functions::call("jsonencode", vec![read])), Ok(json), "JSON: {call}");
+        assert_eq!(
+            read.and_then(|read| functions::call("jsonencode", vec![read])),
+            Ok(json),
+            "JSON: {call}"
+        );
     }
 }

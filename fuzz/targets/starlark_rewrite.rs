@@ -25,19 +25,40 @@ mod dialect {
 #[path = "../../functions/starlark/src/bounds.rs"]
 mod bounds;
 
-libfuzzer_sys::fuzz_target!(|input: &str| krm_fuzz::with_stack(32 << 20, || check(&input.replace('\r', "\n"))));
+libfuzzer_sys::fuzz_target!(|input: &str| krm_fuzz::with_stack(32 << 20, || check(
+    &input.replace('\r', "\n")
+)));
 
 fn check(source: &str) {
-    let Ok(program) = dialect::rewrite::Program::rewrite(source) else { return };
-    let offsets: Vec<usize> = (0..source.len() * 2).map(|offset| program.source_offset(offset)).collect();
-    assert!(offsets.is_sorted() && offsets.iter().all(|&offset| source.is_char_boundary(offset)), "offsets");
+    let Ok(program) = dialect::rewrite::Program::rewrite(source) else {
+        return;
+    };
+    let offsets: Vec<usize> = (0..source.len() * 2)
+        .map(|offset| program.source_offset(offset))
+        .collect();
+    assert!(
+        offsets.is_sorted()
+            && offsets
+                .iter()
+                .all(|&offset| source.is_char_boundary(offset)),
+        "offsets"
+    );
 
-    let dialect = Dialect { enable_top_level_stmt: true, enable_keyword_only_arguments: true, ..Dialect::Standard };
+    let dialect = Dialect {
+        enable_top_level_stmt: true,
+        enable_keyword_only_arguments: true,
+        ..Dialect::Standard
+    };
     // The crate's reading of tabs and raw strings is what the pre-pass replaces.
-    let is_comparable = !["\t", "r\"", "r'", "rb\"", "rb'"].iter().any(|text| source.contains(text));
+    let is_comparable = !["\t", "r\"", "r'", "rb\"", "rb'"]
+        .iter()
+        .any(|text| source.contains(text));
     if let Err(error) = program.parse()
         && is_comparable
     {
-        assert!(AstModule::parse("script", source.to_owned(), &dialect).is_err(), "broken: {source:?}\n{error}");
+        assert!(
+            AstModule::parse("script", source.to_owned(), &dialect).is_err(),
+            "broken: {source:?}\n{error}"
+        );
     }
 }

@@ -15,31 +15,52 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 }
 
 pub(crate) fn text_of(bytes: Vec<u8>) -> Result<String> {
-    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]) {
-        bail!("the text is UTF-16, as a redirect in Windows PowerShell writes it; save it as UTF-8");
+    if matches!(
+        bytes[..],
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]
+    ) {
+        bail!(
+            "the text is UTF-16, as a redirect in Windows PowerShell writes it; save it as UTF-8"
+        );
     }
     String::from_utf8(bytes).map_err(|error| {
-        let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()].iter().filter(|&&own| own == b'\n').count();
+        let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()]
+            .iter()
+            .filter(|&&own| own == b'\n')
+            .count();
         anyhow!("line {line} is not valid UTF-8; save it as UTF-8")
     })
 }
 
 pub(crate) fn read_yaml(path: &Path) -> Result<Stream> {
-    Ok(Stream::parse(Input::named(path.display().to_string(), read(path)?))?)
+    Ok(Stream::parse(Input::named(
+        path.display().to_string(),
+        read(path)?,
+    ))?)
 }
 
 /// What is directly in a folder, by name.
 pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = entries.with_context(|| format!("cannot read {}", folder.display()))?;
+    let entries = folder
+        .read_dir()
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> =
+        entries.with_context(|| format!("cannot read {}", folder.display()))?;
     // Emacs locks a file with such a link, which leads nowhere.
-    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".#")));
+    paths.retain(|path| {
+        !path
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b".#"))
+    });
     paths.sort();
     Ok(paths)
 }
 
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    extensions.iter().any(|extension| path.extension().is_some_and(|own| own == *extension)) && !path.is_dir()
+    extensions
+        .iter()
+        .any(|extension| path.extension().is_some_and(|own| own == *extension))
+        && !path.is_dir()
 }
 
 /// In one step, so that an interruption leaves the old text or the new. A link stays a link, and the mode is kept.
@@ -48,9 +69,14 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
         let target = path.canonicalize()?;
         let mut staged = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
         staged.write_all(text.as_bytes())?;
-        staged.as_file().set_permissions(target.metadata()?.permissions())?;
+        staged
+            .as_file()
+            .set_permissions(target.metadata()?.permissions())?;
         staged.as_file().sync_all()?;
-        staged.persist(target).map(drop).map_err(|failed| failed.error)
+        staged
+            .persist(target)
+            .map(drop)
+            .map_err(|failed| failed.error)
     };
     replace().with_context(|| format!("cannot write {}", path.display()))
 }

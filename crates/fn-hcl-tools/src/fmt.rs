@@ -27,10 +27,19 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let normalises = arguments.normalize_literals == Some(true);
     if arguments.paths.iter().any(|path| path == "-") {
-        ensure!(arguments.paths.len() == 1, "cannot mix stdin with other files");
+        ensure!(
+            arguments.paths.len() == 1,
+            "cannot mix stdin with other files"
+        );
         let mut bytes = Vec::new();
-        std::io::stdin().read_to_end(&mut bytes).context("cannot read stdin")?;
-        return print(&formatted("stdin", &files::text_of(bytes).context("stdin")?, normalises));
+        std::io::stdin()
+            .read_to_end(&mut bytes)
+            .context("cannot read stdin")?;
+        return print(&formatted(
+            "stdin",
+            &files::text_of(bytes).context("stdin")?,
+            normalises,
+        ));
     }
     let mut paths = Vec::new();
     for path in &arguments.paths {
@@ -44,10 +53,18 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         changes.extend((new != old).then_some((path, new)));
     }
     if arguments.check != Some(true) {
-        return changes.iter().try_for_each(|(path, text)| files::replace(path, text));
+        return changes
+            .iter()
+            .try_for_each(|(path, text)| files::replace(path, text));
     }
-    changes.iter().for_each(|(path, _)| report::tell(&format!("{}\n", path.display())));
-    ensure!(changes.is_empty(), "{} unformatted files found", changes.len());
+    changes
+        .iter()
+        .for_each(|(path, _)| report::tell(&format!("{}\n", path.display())));
+    ensure!(
+        changes.is_empty(),
+        "{} unformatted files found",
+        changes.len()
+    );
     Ok(())
 }
 
@@ -56,7 +73,10 @@ fn formatted(name: &str, text: &str, normalises: bool) -> String {
     hcl_lang::format(text, normalises).unwrap_or_else(|_| {
         let mut sources = Sources::default();
         if let Err(fault) = sources.parse(name, text) {
-            report::tell(&format!("Warning: not formatted: {}\n", sources.describe(&fault)));
+            report::tell(&format!(
+                "Warning: not formatted: {}\n",
+                sources.describe(&fault)
+            ));
         }
         text.to_owned()
     })
@@ -69,7 +89,9 @@ fn collect(path: &Path, is_recursive: bool, found: &mut Vec<PathBuf>) -> Result<
     }
     for entry in files::list(path)? {
         // A link to a folder can lead in a circle.
-        if files::has_extension(&entry, &["hcl"]) || is_recursive && entry.is_dir() && !entry.is_symlink() {
+        if files::has_extension(&entry, &["hcl"])
+            || is_recursive && entry.is_dir() && !entry.is_symlink()
+        {
             collect(&entry, is_recursive, found)?;
         }
     }

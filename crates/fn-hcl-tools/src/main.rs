@@ -61,10 +61,18 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Arguments::try_parse() {
         Ok(Arguments { command }) => on_large_stack(command),
-        Err(asked) if !asked.use_stderr() || asked.kind() == DisplayHelpOnMissingArgumentOrSubcommand => {
+        Err(asked)
+            if !asked.use_stderr() || asked.kind() == DisplayHelpOnMissingArgumentOrSubcommand =>
+        {
             print(&asked.to_string())
         }
-        Err(wrong) => Err(anyhow!(wrong.to_string().trim_start_matches("error: ").trim_end().to_owned())),
+        Err(wrong) => Err(anyhow!(
+            wrong
+                .to_string()
+                .trim_start_matches("error: ")
+                .trim_end()
+                .to_owned()
+        )),
     };
     outcome.map_or_else(
         |error| {
@@ -76,8 +84,12 @@ fn main() -> ExitCode {
 }
 
 fn on_large_stack(command: Command) -> Result<()> {
-    let thread = std::thread::Builder::new().stack_size(hcl_lang::limits::STACK_BYTES).spawn(|| run(command))?;
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    let thread = std::thread::Builder::new()
+        .stack_size(hcl_lang::limits::STACK_BYTES)
+        .spawn(|| run(command))?;
+    thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 fn run(command: Command) -> Result<()> {
@@ -102,20 +114,29 @@ fn run(command: Command) -> Result<()> {
             std::env::consts::ARCH,
         )),
         Command::ExtractCrds { .. } => {
-            bail!("extract-crds is left out, since it needs a registry client; use the Go fn-hcl-tools for it")
+            bail!(
+                "extract-crds is left out, since it needs a registry client; use the Go fn-hcl-tools for it"
+            )
         }
     }
 }
 
 fn analyze(files: &[(String, String)]) -> Result<()> {
-    Program::analyze(files).map(drop).map_err(|fatal| report::failure(&fatal, "analysis failed"))
+    Program::analyze(files)
+        .map(drop)
+        .map_err(|fatal| report::failure(&fatal, "analysis failed"))
 }
 
 /// A reader that has gone, as `head` does, is no failure.
 fn print(text: &str) -> Result<()> {
     let mut stdout = std::io::stdout();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => bail!("cannot write the output: {error}"),
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            bail!("cannot write the output: {error}")
+        }
         _ => Ok(()),
     }
 }

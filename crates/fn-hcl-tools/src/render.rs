@@ -40,43 +40,96 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let (request, candidates) = (read_request(arguments)?, read_all(&arguments.extra_resources)?);
-    let candidates: Vec<Value> = candidates.into_iter().map(|(_, resource)| resource).collect();
+    let (request, candidates) = (
+        read_request(arguments)?,
+        read_all(&arguments.extra_resources)?,
+    );
+    let candidates: Vec<Value> = candidates
+        .into_iter()
+        .map(|(_, resource)| resource)
+        .collect();
     let failed = |fatal| report::failure(&fatal, "render failed");
     let program = Program::from_files(&module::load(&arguments.dir)?).map_err(failed)?;
-    let outcome = program.settle(request.clone(), &candidates, &|| false).map_err(failed)?;
+    let outcome = program
+        .settle(request.clone(), &candidates, &|| false)
+        .map_err(failed)?;
 
-    outcome.deferred.iter().for_each(|deferral| report::deferral(program.sources(), deferral));
-    outcome.other_warnings(&program).iter().for_each(|warning| report::tell(&format!("Warning: {warning}\n")));
-    for name in request.resources.keys().filter(|name| !outcome.resources.contains_key(name.as_str())) {
-        report::tell(&format!("Warning: resource {name} exists but is not desired, so Crossplane would delete it\n"));
+    outcome
+        .deferred
+        .iter()
+        .for_each(|deferral| report::deferral(program.sources(), deferral));
+    outcome
+        .other_warnings(&program)
+        .iter()
+        .for_each(|warning| report::tell(&format!("Warning: {warning}\n")));
+    for name in request
+        .resources
+        .keys()
+        .filter(|name| !outcome.resources.contains_key(name.as_str()))
+    {
+        report::tell(&format!(
+            "Warning: resource {name} exists but is not desired, so Crossplane would delete it\n"
+        ));
     }
     let deferred = outcome.deferred.len();
-    ensure!(!arguments.strict || deferred == 0, "--strict allows no deferred block, and there are {deferred}");
+    ensure!(
+        !arguments.strict || deferred == 0,
+        "--strict allows no deferred block, and there are {deferred}"
+    );
 
     let observed = &request.composite.resource;
     let status = Value::object(outcome.status.clone().map(|status| ("status", status)));
-    let mut documents = vec![manifests::composite(observed, &status, &outcome.conditions())];
-    documents.extend(outcome.resources.iter().map(|(name, own)| manifests::composed(observed, name, &own.body)));
+    let mut documents = vec![manifests::composite(
+        observed,
+        &status,
+        &outcome.conditions(),
+    )];
+    documents.extend(
+        outcome
+            .resources
+            .iter()
+            .map(|(name, own)| manifests::composed(observed, name, &own.body)),
+    );
     if arguments.include_context {
-        let given = request.context.into_iter().map(|(key, value)| (key.into(), value));
-        documents.push(manifests::context(Value::object(given.chain(outcome.context))));
+        let given = request
+            .context
+            .into_iter()
+            .map(|(key, value)| (key.into(), value));
+        documents.push(manifests::context(Value::object(
+            given.chain(outcome.context),
+        )));
     }
-    print(&manifests::documents(documents.iter().map(|document| (String::new(), document)))?)
+    print(&manifests::documents(
+        documents.iter().map(|document| (String::new(), document)),
+    )?)
 }
 
 fn read_request(arguments: &Arguments) -> Result<Request> {
     let mut request = Request::default();
     request.composite = match &read_resources(&arguments.composite)?[..] {
         [(_, only)] => only.clone().into(),
-        all => bail!("{} must hold one composite resource, but has {}", arguments.composite.display(), all.len()),
+        all => bail!(
+            "{} must hold one composite resource, but has {}",
+            arguments.composite.display(),
+            all.len()
+        ),
     };
     request.resources = by_name(read_all(&arguments.observed_resources)?)?;
     let of_files = arguments.context_files.iter().map(|pair| (pair, true));
-    for (pair, is_file) in of_files.chain(arguments.context_values.iter().map(|pair| (pair, false))) {
-        let (key, given) = pair.split_once('=').ok_or_else(|| anyhow!("give context as KEY=…, not as `{pair}`"))?;
-        let (name, text) = if is_file { (given, files::read_text(given.as_ref())?) } else { (key, given.to_owned()) };
-        request.context.insert(key.to_owned(), from_yaml(Document::parse(Input::named(name, text))?.root()));
+    for (pair, is_file) in of_files.chain(arguments.context_values.iter().map(|pair| (pair, false)))
+    {
+        let (key, given) = pair
+            .split_once('=')
+            .ok_or_else(|| anyhow!("give context as KEY=…, not as `{pair}`"))?;
+        let (name, text) = if is_file {
+            (given, files::read_text(given.as_ref())?)
+        } else {
+            (key, given.to_owned())
+        };
+        request.context.insert(
+            key.to_owned(),
+            from_yaml(Document::parse(Input::named(name, text))?.root()),
+        );
     }
     Ok(request)
 }
@@ -84,12 +137,19 @@ fn read_request(arguments: &Arguments) -> Result<Request> {
 fn by_name(resources: Vec<(String, Value)>) -> Result<BTreeMap<String, Observed>> {
     let mut named = BTreeMap::new();
     for (place, resource) in resources {
-        let name = ["metadata", "annotations", RESOURCE_NAME].iter().try_fold(&resource, |parent, key| parent.get(key));
+        let name = ["metadata", "annotations", RESOURCE_NAME]
+            .iter()
+            .try_fold(&resource, |parent, key| parent.get(key));
         let name = name.and_then(Value::as_str).with_context(|| {
             format!("{place}: an observed resource needs the annotation {RESOURCE_NAME}, with its name in the module")
         })?;
-        let is_new = named.insert(name.to_owned(), resource.clone().into()).is_none();
-        ensure!(is_new, "{place}: another observed resource is named {name} too");
+        let is_new = named
+            .insert(name.to_owned(), resource.clone().into())
+            .is_none();
+        ensure!(
+            is_new,
+            "{place}: another observed resource is named {name} too"
+        );
     }
     Ok(named)
 }
@@ -97,7 +157,11 @@ fn by_name(resources: Vec<(String, Value)>) -> Result<BTreeMap<String, Observed>
 fn read_all(paths: &[PathBuf]) -> Result<Vec<(String, Value)>> {
     let mut found = Vec::new();
     for path in paths {
-        let mut inside = if path.is_dir() { files::list(path)? } else { vec![path.clone()] };
+        let mut inside = if path.is_dir() {
+            files::list(path)?
+        } else {
+            vec![path.clone()]
+        };
         inside.retain(|file| file == path || files::has_extension(file, &["yaml", "yml", "json"]));
         for file in inside {
             found.extend(read_resources(&file)?);
@@ -109,14 +173,25 @@ fn read_all(paths: &[PathBuf]) -> Result<Vec<(String, Value)>> {
 /// Each with its place. A `List`, as `kubectl get` prints it, gives its items.
 fn read_resources(path: &Path) -> Result<Vec<(String, Value)>> {
     let stream = files::read_yaml(path)?;
-    let roots = stream.documents().iter().map(Document::root).filter(|root| !root.is_null());
-    let resources = roots.flat_map(|root| match (root.get("kind").and_then(|kind| kind.text()), root.get("items")) {
-        (Some("List"), Some(items)) => items.items().collect(),
-        _ => vec![root],
+    let roots = stream
+        .documents()
+        .iter()
+        .map(Document::root)
+        .filter(|root| !root.is_null());
+    let resources = roots.flat_map(|root| {
+        match (
+            root.get("kind").and_then(|kind| kind.text()),
+            root.get("items"),
+        ) {
+            (Some("List"), Some(items)) => items.items().collect(),
+            _ => vec![root],
+        }
     });
     let placed = resources.map(|resource| {
         ensure!(resource.is_mapping(), resource.mismatch("a resource"));
-        let place = resource.position().map_or_else(|| path.display().to_string(), |own| own.to_string());
+        let place = resource
+            .position()
+            .map_or_else(|| path.display().to_string(), |own| own.to_string());
         Ok((place, from_yaml(resource)))
     });
     placed.collect()

@@ -11,35 +11,72 @@ pub(crate) fn tell(text: &str) {
 }
 
 fn excerpt(sources: &Sources, span: Span) -> String {
-    sources.excerpt(span).lines().map(|line| format!("\t   {line}\n")).collect()
+    sources
+        .excerpt(span)
+        .lines()
+        .map(|line| format!("\t   {line}\n"))
+        .collect()
 }
 
 fn explain(sources: &Sources, fault: &Diagnostic) -> String {
-    let advice = fault.nearest.as_ref().map(|nearest| format!("\t   Did you mean \"{nearest}\"?\n"));
+    let advice = fault
+        .nearest
+        .as_ref()
+        .map(|nearest| format!("\t   Did you mean \"{nearest}\"?\n"));
     let (line, excerpt) = match fault.span {
         None if fault.detail.is_empty() => (fault.summary.clone(), String::new()),
-        span => (sources.describe(fault), span.map(|span| excerpt(sources, span)).unwrap_or_default()),
+        span => (
+            sources.describe(fault),
+            span.map(|span| excerpt(sources, span)).unwrap_or_default(),
+        ),
     };
     format!("{line}\n{excerpt}{}", advice.unwrap_or_default())
 }
 
 /// Tells each fault, and returns the error that sums them up.
 pub(crate) fn failure(fatal: &Fatal, summary: &'static str) -> anyhow::Error {
-    fatal.errors.iter().for_each(|fault| tell(&format!("\t ERROR: {}", explain(fatal.sources(), fault))));
+    fatal
+        .errors
+        .iter()
+        .for_each(|fault| tell(&format!("\t ERROR: {}", explain(fatal.sources(), fault))));
     anyhow::Error::msg(summary)
 }
 
 pub(crate) fn deferral(sources: &Sources, deferral: &Deferral) {
     let block = format!("{} {}", deferral.kind, deferral.name);
-    let mut text = format!("Deferred: {}, at {}\n", block.trim_end(), sources.range(deferral.span));
-    text.extend(deferral.errors.iter().map(|error| format!("\t {}", explain(sources, error))));
-    let has_failed = |span: &&Span| deferral.errors.iter().any(|error| error.expression == Some(**span));
+    let mut text = format!(
+        "Deferred: {}, at {}\n",
+        block.trim_end(),
+        sources.range(deferral.span)
+    );
+    text.extend(
+        deferral
+            .errors
+            .iter()
+            .map(|error| format!("\t {}", explain(sources, error))),
+    );
+    let has_failed = |span: &&Span| {
+        deferral
+            .errors
+            .iter()
+            .any(|error| error.expression == Some(**span))
+    };
     for &span in deferral.unknown.iter().filter(|span| !has_failed(span)) {
-        text += &format!("\t {}: {} is not known yet\n", sources.range(span), sources.text(span));
+        text += &format!(
+            "\t {}: {} is not known yet\n",
+            sources.range(span),
+            sources.text(span)
+        );
         text += &excerpt(sources, span);
     }
     if deferral.errors.is_empty() && deferral.unknown.is_empty() {
-        text.extend(deferral.message.lines().skip(1).map(|line| format!("\t {line}\n")));
+        text.extend(
+            deferral
+                .message
+                .lines()
+                .skip(1)
+                .map(|line| format!("\t {line}\n")),
+        );
         text += &excerpt(sources, deferral.span);
     }
     tell(&text);

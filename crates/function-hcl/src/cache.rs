@@ -17,7 +17,10 @@ impl Programs {
     pub(crate) fn get(&self, source: &str) -> Result<Arc<Program>, Fatal> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut known = lock();
-        if let Some(entry) = known.iter().position(|(own, _)| own == source).and_then(|position| known.remove(position))
+        if let Some(entry) = known
+            .iter()
+            .position(|(own, _)| own == source)
+            .and_then(|position| known.remove(position))
         {
             return Ok(Arc::clone(&known.push_front_mut(entry).1));
         }
@@ -26,7 +29,9 @@ impl Programs {
         let mut known = lock();
         known.retain(|(own, _)| own != source);
         known.push_front((source.to_owned(), Arc::clone(&program)));
-        while known.len() > MAX_PROGRAMS || known.iter().map(|(own, _)| own.len()).sum::<usize>() > MAX_BYTES {
+        while known.len() > MAX_PROGRAMS
+            || known.iter().map(|(own, _)| own.len()).sum::<usize>() > MAX_BYTES
+        {
             known.pop_back();
         }
         Ok(program)

@@ -10,57 +10,114 @@ use crate::proto::RunFunctionResponse;
 use crate::wire;
 
 fn print(what: &str, files: &[(String, String)]) {
-    let files: String = files.iter().map(|(name, text)| format!("\n-- {name} --\n{text}")).collect();
+    let files: String = files
+        .iter()
+        .map(|(name, text)| format!("\n-- {name} --\n{text}"))
+        .collect();
     let text = format!("## start {what} ##\n{files}\n## end {what} ##\n");
     drop(std::io::stderr().write_all(text.as_bytes()));
 }
 
 fn yaml(name: &str, documents: impl IntoIterator<Item = (String, Value)>) -> (String, String) {
     let documents: Vec<_> = documents.into_iter().collect();
-    let text = manifests::documents(documents.iter().map(|(comment, value)| (comment.clone(), value)));
-    (name.to_owned(), text.unwrap_or_else(|error| format!("# {error}\n")))
+    let text = manifests::documents(
+        documents
+            .iter()
+            .map(|(comment, value)| (comment.clone(), value)),
+    );
+    (
+        name.to_owned(),
+        text.unwrap_or_else(|error| format!("# {error}\n")),
+    )
 }
 
 pub(crate) fn request(request: &Request, secrets: &Secrets<'_>) {
     let shown = |resource| secrets.scrub(&without_server_fields(resource));
-    let observed = request
-        .resources
-        .iter()
-        .map(|(name, own)| (format!("crossplane name: {}", secrets.hide(name)), shown(&own.resource)));
-    let mut files =
-        vec![yaml("xr.yaml", [(String::new(), shown(&request.composite.resource))]), yaml("observed.yaml", observed)];
+    let observed = request.resources.iter().map(|(name, own)| {
+        (
+            format!("crossplane name: {}", secrets.hide(name)),
+            shown(&own.resource),
+        )
+    });
+    let mut files = vec![
+        yaml(
+            "xr.yaml",
+            [(String::new(), shown(&request.composite.resource))],
+        ),
+        yaml("observed.yaml", observed),
+    ];
     for (key, value) in &request.context {
-        let json = serde_json::to_string_pretty(&manifests::to_yaml(&secrets.scrub(value))).unwrap_or_default();
-        files.push((format!("context-{}.json", file_name(&secrets.hide(key))), json + "\n"));
+        let json = serde_json::to_string_pretty(&manifests::to_yaml(&secrets.scrub(value)))
+            .unwrap_or_default();
+        files.push((
+            format!("context-{}.json", file_name(&secrets.hide(key))),
+            json + "\n",
+        ));
     }
     let extra = request.extra_resources.iter().flat_map(|(key, items)| {
-        let heading = move |position| if position == 0 { format!("key: {key}") } else { String::new() };
-        items.iter().enumerate().map(move |(position, item)| (heading(position), shown(item)))
+        let heading = move |position| {
+            if position == 0 {
+                format!("key: {key}")
+            } else {
+                String::new()
+            }
+        };
+        items
+            .iter()
+            .enumerate()
+            .map(move |(position, item)| (heading(position), shown(item)))
     });
-    files.extend((!request.extra_resources.is_empty()).then(|| yaml("extra-resources.yaml", extra)));
+    files
+        .extend((!request.extra_resources.is_empty()).then(|| yaml("extra-resources.yaml", extra)));
     print("request", &files);
 }
 
 fn file_name(key: &str) -> String {
-    let mut name: Vec<char> =
-        key.chars().map(|c| if c.is_ascii_alphanumeric() || "./-".contains(c) { c } else { '_' }).collect();
+    let mut name: Vec<char> = key
+        .chars()
+        .map(|c| {
+            if c.is_ascii_alphanumeric() || "./-".contains(c) {
+                c
+            } else {
+                '_'
+            }
+        })
+        .collect();
     name.dedup_by(|a, b| (*a, *b) == ('_', '_'));
     String::from_iter(name).replace('/', "--")
 }
 
-pub(crate) fn response(observed: &Value, outcome: &Outcome, response: &RunFunctionResponse, secrets: &Secrets<'_>) {
-    let (desired, observed) = (response.desired.clone().unwrap_or_default(), &secrets.scrub(observed));
+pub(crate) fn response(
+    observed: &Value,
+    outcome: &Outcome,
+    response: &RunFunctionResponse,
+    secrets: &Secrets<'_>,
+) {
+    let (desired, observed) = (
+        response.desired.clone().unwrap_or_default(),
+        &secrets.scrub(observed),
+    );
     let decode = |bytes: &[u8]| secrets.scrub(&wire::decode(bytes).unwrap_or(Value::NULL));
     let conditions = [&[manifests::AVAILABLE][..], &outcome.conditions()].concat();
-    let composite =
-        manifests::composite(observed, &decode(desired.composite.unwrap_or_default().resource()), &conditions);
+    let composite = manifests::composite(
+        observed,
+        &decode(desired.composite.unwrap_or_default().resource()),
+        &conditions,
+    );
     let mut documents = vec![("returned composite status".to_owned(), composite)];
     for (name, own) in &desired.resources {
         let name = &secrets.hide(name);
-        documents
-            .push((format!("desired object: {name}"), manifests::composed(observed, name, &decode(own.resource()))));
+        documents.push((
+            format!("desired object: {name}"),
+            manifests::composed(observed, name, &decode(own.resource())),
+        ));
     }
-    documents.extend(response.context.iter().map(|own| ("context".to_owned(), manifests::context(decode(own)))));
+    documents.extend(
+        response
+            .context
+            .iter()
+            .map(|own| ("context".to_owned(), manifests::context(decode(own)))),
+    );
     for (number, result) in response.results.iter().enumerate() {
         let fields = [
             ("message", result.message.as_str()),
@@ -68,12 +125,26 @@ pub(crate) fn response(observed: &Value, outcome: &Outcome, response: &RunFuncti
             ("step", "run hcl composition"),
         ];
         let fields = fields.map(|(key, text)| (key, text.into()));
-        documents.push(("result".to_owned(), manifests::of_render("Result", &format!("result-{number}"), fields)));
+        documents.push((
+            "result".to_owned(),
+            manifests::of_render("Result", &format!("result-{number}"), fields),
+        ));
     }
-    let selectors = Value::object(outcome.requirements.iter().map(|(name, own)| (name.clone(), selector(own))));
+    let selectors = Value::object(
+        outcome
+            .requirements
+            .iter()
+            .map(|(name, own)| (name.clone(), selector(own))),
+    );
     let mut files = vec![yaml("rendered.yaml", documents)];
     files.extend((!outcome.requirements.is_empty()).then(|| {
-        yaml("requirements.yaml", [(String::new(), Value::object([("extraResources", secrets.scrub(&selectors))]))])
+        yaml(
+            "requirements.yaml",
+            [(
+                String::new(),
+                Value::object([("extraResources", secrets.scrub(&selectors))]),
+            )],
+        )
     }));
     print("response", &files);
 }
@@ -85,9 +156,17 @@ fn selector(own: &Selector) -> Value {
             "matchLabels",
             Value::object([(
                 "labels",
-                Value::object(labels.iter().map(|(key, value)| (key.as_str(), value.as_str().into()))),
+                Value::object(
+                    labels
+                        .iter()
+                        .map(|(key, value)| (key.as_str(), value.as_str().into())),
+                ),
             )]),
         ),
     };
-    Value::object([("apiVersion", own.api_version.as_str().into()), ("kind", own.kind.as_str().into()), matcher])
+    Value::object([
+        ("apiVersion", own.api_version.as_str().into()),
+        ("kind", own.kind.as_str().into()),
+        matcher,
+    ])
 }

@@ -22,7 +22,9 @@ impl Input {
                 }
             };
             if !fits && !value.is_null() {
-                return Err(format!("unable to get input: the field \"{key}\" must be {expected}"));
+                return Err(format!(
+                    "unable to get input: the field \"{key}\" must be {expected}"
+                ));
             }
         }
         let is_on = |key| input.get(key) == Some(&Value::Bool(true));
@@ -31,6 +33,10 @@ impl Input {
             .and_then(Value::as_str)
             .filter(|hcl| !hcl.is_empty())
             .ok_or("input HCL was not specified")?;
-        Ok(Self { hcl: hcl.to_owned(), debug: is_on("debug"), debug_new: is_on("debugNew") })
+        Ok(Self {
+            hcl: hcl.to_owned(),
+            debug: is_on("debug"),
+            debug_new: is_on("debugNew"),
+        })
     }
 }

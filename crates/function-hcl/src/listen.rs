@@ -19,20 +19,38 @@ const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 /// Below the 30 s that Kubernetes waits. A client can keep a stream of reflection open for ever.
 const DRAIN_TIME: Duration = Duration::from_secs(25);
 
-pub(crate) async fn serve(network: &str, address: &str, certificates: Option<&Path>) -> Result<(), Failure> {
+pub(crate) async fn serve(
+    network: &str,
+    address: &str,
+    certificates: Option<&Path>,
+) -> Result<(), Failure> {
     let mut builder = Server::builder();
     if let Some(folder) = certificates {
         builder = builder.tls_config(tls(folder)?).map_err(|error| {
-            let cause = std::error::Error::source(&error).map(ToString::to_string).unwrap_or_default();
-            format!("tls.crt, tls.key or ca.crt in {} is not usable: {cause}", folder.display())
+            let cause = std::error::Error::source(&error)
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            format!(
+                "tls.crt, tls.key or ca.crt in {} is not usable: {cause}",
+                folder.display()
+            )
         })?;
     }
-    let (service, reflection) =
-        (server(), || tonic_reflection::server::Builder::configure().register_encoded_file_descriptor_set(DESCRIPTORS));
-    let router = builder.add_service(Beta(service.clone())).add_service(service);
-    let router = router.add_service(reflection().build_v1()?).add_service(reflection().build_v1alpha()?);
+    let (service, reflection) = (server(), || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(DESCRIPTORS)
+    });
+    let router = builder
+        .add_service(Beta(service.clone()))
+        .add_service(service);
+    let router = router
+        .add_service(reflection().build_v1()?)
+        .add_service(reflection().build_v1alpha()?);
 
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     let (stopping, mut stopped) = watch::channel(());
     let stop = async move { drop(stopped.changed().await) };
     let cannot_listen = |error| format!("cannot listen on {address}: {error}");
@@ -43,7 +61,10 @@ pub(crate) async fn serve(network: &str, address: &str, certificates: Option<&Pa
     } else {
         let listener = bind(network, address).await.map_err(cannot_listen)?;
         tracing::info!(address = %listener.local_addr()?, "listening");
-        tokio::spawn(router.serve_with_incoming_shutdown(TcpIncoming::from(listener).with_nodelay(Some(true)), stop))
+        tokio::spawn(router.serve_with_incoming_shutdown(
+            TcpIncoming::from(listener).with_nodelay(Some(true)),
+            stop,
+        ))
     };
     tokio::select! {
         ended = &mut serving => return Ok(ended??),
@@ -73,7 +94,11 @@ fn tls(folder: &Path) -> Result<ServerTlsConfig, Failure> {
 async fn bind(network: &str, address: &str) -> std::io::Result<TcpListener> {
     let mut candidates = Vec::new();
     // `[::]` takes IPv4 too, and the other is for a machine without IPv6.
-    for host in if address.starts_with(':') { &["[::]", "0.0.0.0"][..] } else { &[""] } {
+    for host in if address.starts_with(':') {
+        &["[::]", "0.0.0.0"][..]
+    } else {
+        &[""]
+    } {
         candidates.extend(format!("{host}{address}").to_socket_addrs()?);
     }
     candidates.retain(|candidate| network != if candidate.is_ipv4() { "tcp6" } else { "tcp4" });

@@ -47,7 +47,10 @@ type Failure = Box<dyn std::error::Error>;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let logs = tracing_subscriber::fmt().with_target(false).with_writer(std::io::stderr).log_internal_errors(false);
+    let logs = tracing_subscriber::fmt()
+        .with_target(false)
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false);
     if arguments.debug == Some(true) {
         logs.init()
     } else {
@@ -55,23 +58,43 @@ fn main() -> ExitCode {
     }
     // The message of a panic can quote a connection detail.
     std::panic::set_hook(Box::new(|panic| {
-        tracing::error!(place = panic.location().map(ToString::to_string), "panicked")
+        tracing::error!(
+            place = panic.location().map(ToString::to_string),
+            "panicked"
+        )
     }));
-    let Err(failure) = run(arguments) else { return ExitCode::SUCCESS };
-    let causes = std::iter::successors(Some(&*failure), |cause| cause.source()).map(ToString::to_string);
+    let Err(failure) = run(arguments) else {
+        return ExitCode::SUCCESS;
+    };
+    let causes =
+        std::iter::successors(Some(&*failure), |cause| cause.source()).map(ToString::to_string);
     eprintln!("Error: {}", causes.collect::<Vec<_>>().join(": "));
     ExitCode::FAILURE
 }
 
 fn run(arguments: Arguments) -> Result<(), Failure> {
-    let certificates = match (arguments.insecure, arguments.tls_certs_dir.filter(|folder| !folder.is_empty())) {
-        (Some(true), _) => None,
-        (_, Some(folder)) => Some(PathBuf::from(folder)),
-        _ => return Err("no credentials: give --tls-certs-dir or TLS_SERVER_CERTS_DIR, or else --insecure".into()),
-    };
+    let certificates =
+        match (
+            arguments.insecure,
+            arguments.tls_certs_dir.filter(|folder| !folder.is_empty()),
+        ) {
+            (Some(true), _) => None,
+            (_, Some(folder)) => Some(PathBuf::from(folder)),
+            _ => return Err(
+                "no credentials: give --tls-certs-dir or TLS_SERVER_CERTS_DIR, or else --insecure"
+                    .into(),
+            ),
+        };
     // Evaluations only compute, so more at once would add memory and nothing else.
     let evaluations = 4 * std::thread::available_parallelism().map_or(1, usize::from);
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
-    runtime.enable_all().thread_stack_size(hcl_lang::limits::STACK_BYTES).max_blocking_threads(evaluations);
-    runtime.build()?.block_on(listen::serve(&arguments.network, &arguments.address, certificates.as_deref()))
+    runtime
+        .enable_all()
+        .thread_stack_size(hcl_lang::limits::STACK_BYTES)
+        .max_blocking_threads(evaluations);
+    runtime.build()?.block_on(listen::serve(
+        &arguments.network,
+        &arguments.address,
+        certificates.as_deref(),
+    ))
 }

@@ -10,7 +10,9 @@ use tonic::server::NamedService;
 use tonic::{Request, Response, Status};
 
 use crate::cache::Programs;
-use crate::proto::function_runner_service_server::{FunctionRunnerService, FunctionRunnerServiceServer};
+use crate::proto::function_runner_service_server::{
+    FunctionRunnerService, FunctionRunnerServiceServer,
+};
 use crate::proto::{RunFunctionRequest, RunFunctionResponse};
 
 const MAX_REQUEST_BYTES: usize = 64 << 20;
@@ -40,10 +42,15 @@ impl FunctionRunnerService for Runner {
     ) -> Result<Response<RunFunctionResponse>, Status> {
         let (programs, cancellation) = (Arc::clone(&self.0), Cancellation(Arc::default()));
         let is_cancelled = Arc::clone(&cancellation.0);
-        let run =
-            move || crate::function::run(request.into_inner(), &programs, &|| is_cancelled.load(Ordering::Relaxed));
+        let run = move || {
+            crate::function::run(request.into_inner(), &programs, &|| {
+                is_cancelled.load(Ordering::Relaxed)
+            })
+        };
         let answer = tokio::task::spawn_blocking(run).await;
-        answer.map(Response::new).map_err(|_| Status::internal("function-hcl panicked; this is a bug in it"))
+        answer
+            .map(Response::new)
+            .map_err(|_| Status::internal("function-hcl panicked; this is a bug in it"))
     }
 }
 
@@ -65,7 +72,12 @@ impl Service<http::Request<Body>> for Beta {
     }
 
     fn call(&mut self, mut request: http::Request<Body>) -> Self::Future {
-        if let Ok(uri) = request.uri().path().replacen(Self::NAME, Server::NAME, 1).parse() {
+        if let Ok(uri) = request
+            .uri()
+            .path()
+            .replacen(Self::NAME, Server::NAME, 1)
+            .parse()
+        {
             *request.uri_mut() = uri;
         }
         self.0.call(request)

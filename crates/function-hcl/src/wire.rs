@@ -28,9 +28,14 @@ fn fields(mut rest: &[u8]) -> impl Iterator<Item = Decoded<(u8, &[u8])>> {
     std::iter::from_fn(move || {
         let (&key, mut after) = rest.split_first()?;
         let length = match key & 0x87 {
-            0 => after.iter().position(|byte| *byte < 0x80).map(|last| last + 1),
+            0 => after
+                .iter()
+                .position(|byte| *byte < 0x80)
+                .map(|last| last + 1),
             1 => Some(8),
-            2 => decode_varint(&mut after).ok().and_then(|length| length.try_into().ok()),
+            2 => decode_varint(&mut after)
+                .ok()
+                .and_then(|length| length.try_into().ok()),
             _ => None,
         };
         let split = length.and_then(|length| after.split_at_checked(length));
@@ -54,23 +59,31 @@ pub(crate) fn decode(bytes: &[u8]) -> Decoded<Value> {
 }
 
 fn decode_struct(bytes: &[u8], depth: usize) -> Decoded<Value> {
-    let entries = entries(bytes).map(|entry| entry.and_then(|(key, value)| Ok((key, decode_value(value, depth + 1)?))));
+    let entries = entries(bytes)
+        .map(|entry| entry.and_then(|(key, value)| Ok((key, decode_value(value, depth + 1)?))));
     entries.collect::<Decoded<Vec<_>>>().map(Value::object)
 }
 
 pub(crate) fn decode_value(bytes: &[u8], depth: usize) -> Decoded<Value> {
     Ok(match fields(bytes).last().transpose()? {
         // `req` adds three levels of its own.
-        _ if depth + 4 > MAX_DEPTH => return Err("a Struct in the request is nested more than 252 levels deep"),
-        Some((NUMBER, bytes)) => {
-            bytes.try_into().ok().and_then(|bytes| Number::from_f64(f64::from_le_bytes(bytes))).ok_or(MALFORMED)?.into()
+        _ if depth + 4 > MAX_DEPTH => {
+            return Err("a Struct in the request is nested more than 252 levels deep");
         }
+        Some((NUMBER, bytes)) => bytes
+            .try_into()
+            .ok()
+            .and_then(|bytes| Number::from_f64(f64::from_le_bytes(bytes)))
+            .ok_or(MALFORMED)?
+            .into(),
         Some((STRING, bytes)) => str::from_utf8(bytes).or(Err(MALFORMED))?.into(),
         Some((BOOL, bytes)) => (bytes != [0]).into(),
         Some((STRUCT, bytes)) => decode_struct(bytes, depth)?,
-        Some((LIST, bytes)) => {
-            Value::tuple(fields(bytes).map(|item| decode_value(item?.1, depth + 1)).collect::<Decoded<Vec<_>>>()?)
-        }
+        Some((LIST, bytes)) => Value::tuple(
+            fields(bytes)
+                .map(|item| decode_value(item?.1, depth + 1))
+                .collect::<Decoded<Vec<_>>>()?,
+        ),
         _ => Value::NULL,
     })
 }
@@ -111,19 +124,27 @@ pub(crate) fn with_keys(bytes: &[u8], object: &Value) -> Decoded<Vec<u8>> {
 }
 
 fn encode_struct(object: &Value, out: &mut Vec<u8>) {
-    object.entries().into_iter().flatten().for_each(|(key, value)| entry(key, out, |out| encode_value(value, out)));
+    object
+        .entries()
+        .into_iter()
+        .flatten()
+        .for_each(|(key, value)| entry(key, out, |out| encode_value(value, out)));
 }
 
 fn encode_value(value: &Value, out: &mut Vec<u8>) {
     match value {
         Value::Null(_) | Value::Unknown(_) => out.extend([NULL, 0]),
         Value::Bool(truth) => out.extend([BOOL, (*truth).into()]),
-        Value::Number(number) => out.extend([NUMBER].into_iter().chain(number.to_f64().to_le_bytes())),
+        Value::Number(number) => {
+            out.extend([NUMBER].into_iter().chain(number.to_f64().to_le_bytes()))
+        }
         Value::String(text) => delimited(STRING, out, |out| out.extend(text.as_bytes())),
         Value::Map(_) | Value::Object(_) => delimited(STRUCT, out, |out| encode_struct(value, out)),
         Value::List(own) | Value::Set(own) | Value::Tuple(own) => {
             delimited(LIST, out, |out| {
-                own.items.iter().for_each(|item| delimited(FIRST, out, |out| encode_value(item, out)))
+                own.items
+                    .iter()
+                    .for_each(|item| delimited(FIRST, out, |out| encode_value(item, out)))
             });
         }
     }
@@ -131,7 +152,10 @@ fn encode_value(value: &Value, out: &mut Vec<u8>) {
 
 #[test]
 fn a_struct_round_trips_and_a_cut_one_is_refused() {
-    let json = format!(r#"{{"a": [null, true, false, -0.5, {{}}, []], "": {{"é": "{}"}}}}"#, "x".repeat(20_000));
+    let json = format!(
+        r#"{{"a": [null, true, false, -0.5, {{}}, []], "": {{"é": "{}"}}}}"#,
+        "x".repeat(20_000)
+    );
     let value = hcl_lang::functions::from_json(&json).unwrap();
     let bytes = encode(&value);
     assert_eq!(decode(&bytes), Ok(value));

@@ -13,7 +13,14 @@ use crate::{Fatal, Program, request};
 
 const OF_RESOURCE: &[&str] = &["name", "resource", "connection"];
 const OF_COLLECTION: &[&str] = &["basename", "resources", "connections"];
-const OF_MEMBER: &[&str] = &["name", "resource", "connection", "basename", "resources", "connections"];
+const OF_MEMBER: &[&str] = &[
+    "name",
+    "resource",
+    "connection",
+    "basename",
+    "resources",
+    "connections",
+];
 
 impl Program {
     /// Parses files and checks all that can be checked. A stage that finds faults is the last.
@@ -33,30 +40,48 @@ impl Program {
             constants: Constants::default(),
             faults: Vec::new(),
         };
-        analysis.faults.extend(
-            program
-                .functions
-                .locals()
-                .flat_map(|local| program.functions.check_invocations(local, &analysis.constants)),
-        );
+        analysis
+            .faults
+            .extend(program.functions.locals().flat_map(|local| {
+                program
+                    .functions
+                    .check_invocations(local, &analysis.constants)
+            }));
         analysis.scope(&program.top, None, Place::default());
         let mut faults = analysis.constants.limit_or(analysis.faults);
         faults.sort_by_key(|fault| fault.span);
-        if faults.is_empty() { Ok(program) } else { Err(Fatal::new(Arc::clone(&program.sources), faults)) }
+        if faults.is_empty() {
+            Ok(program)
+        } else {
+            Err(Fatal::new(Arc::clone(&program.sources), faults))
+        }
     }
 }
 
 fn descendants(node: &Node) -> Vec<&Node> {
-    [node].into_iter().chain(node.children.iter().flat_map(descendants)).collect()
+    [node]
+        .into_iter()
+        .chain(node.children.iter().flat_map(descendants))
+        .collect()
 }
 
 fn check_schema(top: &Node) -> Vec<Diagnostic> {
     let (mut faults, mut seen) = (Vec::new(), BTreeSet::new());
     for node in descendants(top) {
         faults.extend(node.schema_faults.iter().cloned());
-        let noun = if &*node.kind == "resources" { "resource collection" } else { &node.kind };
-        if matches!(&*node.kind, "resource" | "resources" | "requirement") && !seen.insert((&node.kind, &node.label)) {
-            faults.push(Diagnostic::new(node.span, format!("{noun} defined more than once"), &*node.label));
+        let noun = if &*node.kind == "resources" {
+            "resource collection"
+        } else {
+            &node.kind
+        };
+        if matches!(&*node.kind, "resource" | "resources" | "requirement")
+            && !seen.insert((&node.kind, &node.label))
+        {
+            faults.push(Diagnostic::new(
+                node.span,
+                format!("{noun} defined more than once"),
+                &*node.label,
+            ));
         }
     }
     faults
@@ -84,32 +109,64 @@ impl Analysis<'_> {
             return self.faults.extend(node.scope_faults.iter().cloned());
         }
         let place = match &*node.kind {
-            "resource" => Place { of_self: OF_RESOURCE, ..place },
-            "resources" => Place { of_self: OF_COLLECTION, ..place },
-            "template" => Place { of_self: OF_MEMBER, has_each: true },
+            "resource" => Place {
+                of_self: OF_RESOURCE,
+                ..place
+            },
+            "resources" => Place {
+                of_self: OF_COLLECTION,
+                ..place
+            },
+            "template" => Place {
+                of_self: OF_MEMBER,
+                has_each: true,
+            },
             _ => place,
         };
-        let visible = Visible { own: &node.names, outer };
-        let attributes = node.attributes.values().map(|attribute| (attribute, &*attribute.name == "name"));
-        for (attribute, names_member) in attributes.chain(node.locals.iter().map(|local| (local, false))) {
-            self.faults.extend(self.program.functions.check_invocations(&attribute.value, &self.constants));
+        let visible = Visible {
+            own: &node.names,
+            outer,
+        };
+        let attributes = node
+            .attributes
+            .values()
+            .map(|attribute| (attribute, &*attribute.name == "name"));
+        for (attribute, names_member) in
+            attributes.chain(node.locals.iter().map(|local| (local, false)))
+        {
+            self.faults.extend(
+                self.program
+                    .functions
+                    .check_invocations(&attribute.value, &self.constants),
+            );
             for reference in attribute.value.references() {
                 self.faults.extend(self.reference(
                     &reference,
                     &visible,
-                    Place { has_each: place.has_each || names_member, ..place },
+                    Place {
+                        has_each: place.has_each || names_member,
+                        ..place
+                    },
                 ));
             }
         }
-        node.children.iter().for_each(|child| self.scope(child, Some(&visible), place));
+        node.children
+            .iter()
+            .for_each(|child| self.scope(child, Some(&visible), place));
     }
 
     /// The key of a step that is `.name`, or could be written so.
     fn name_in<'k>(&self, key: &'k Value, step: Span) -> Option<&'k str> {
-        key.as_str().filter(|name| is_identifier(name) || self.program.sources.text(step).starts_with('.'))
+        key.as_str()
+            .filter(|name| is_identifier(name) || self.program.sources.text(step).starts_with('.'))
     }
 
-    fn reference(&self, reference: &Reference<'_>, visible: &Visible<'_>, place: Place) -> Option<Diagnostic> {
+    fn reference(
+        &self,
+        reference: &Reference<'_>,
+        visible: &Visible<'_>,
+        place: Place,
+    ) -> Option<Diagnostic> {
         let root = &**reference.root;
         let attributes: &[&str] = match root {
             "req" => &request::ATTRIBUTES,
@@ -118,8 +175,12 @@ impl Analysis<'_> {
             _ if visible.has(root) => return None,
             _ => {
                 return Some(
-                    Diagnostic::new(reference.root_span, "invalid local variable reference", root)
-                        .near(root, visible.names()),
+                    Diagnostic::new(
+                        reference.root_span,
+                        "invalid local variable reference",
+                        root,
+                    )
+                    .near(root, visible.names()),
                 );
             }
         };
@@ -139,8 +200,12 @@ impl Analysis<'_> {
                     format!("no such attribute \"{name}\"")
                 };
                 return Some(
-                    Diagnostic::new(span, summary, format!("Here {root} has: {}.", attributes.join(", ")))
-                        .near(name, attributes.iter().copied()),
+                    Diagnostic::new(
+                        span,
+                        summary,
+                        format!("Here {root} has: {}.", attributes.join(", ")),
+                    )
+                    .near(name, attributes.iter().copied()),
                 );
             }
             ("req", Some("resource")) => ("resource", &self.resources),
@@ -148,7 +213,9 @@ impl Analysis<'_> {
             _ => return None,
         };
         let (key, span) = reference.step(1)?;
-        let name = self.name_in(&key, span).filter(|name| !labels.1.contains(*name))?;
+        let name = self
+            .name_in(&key, span)
+            .filter(|name| !labels.1.contains(*name))?;
         Some(
             Diagnostic::new(span, format!("invalid {} name reference", labels.0), name)
                 .near(name, labels.1.iter().map(|label| &**label)),

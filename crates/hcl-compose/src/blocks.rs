@@ -11,28 +11,33 @@ use crate::schema::Node;
 use crate::{Desired, Ready};
 
 /// As `base64decode`.
-const BASE64: GeneralPurpose =
-    GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
+);
 
 /// The most resources that one program may desire, counting the blocks that it defers.
 pub const MAX_RESOURCES: usize = 100_000;
 
 impl Run<'_> {
     pub(crate) fn group(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
-        self.enter_if(node, "group", outer.child())?.map_or(Ok(()), |scope| self.children(node, &scope, None))
+        self.enter_if(node, "group", outer.child())?
+            .map_or(Ok(()), |scope| self.children(node, &scope, None))
     }
 
     fn children(&mut self, node: &Node, scope: &Scope<'_>, resource: Option<&Text>) -> Done {
-        node.children.iter().try_for_each(|child| match (&*child.kind, resource) {
-            ("group", _) => self.group(child, scope),
-            ("resource", _) => self.resource(child, &child.label, scope, None),
-            ("resources", _) => self.collection(child, scope),
-            ("requirement", _) => self.requirement(child, scope),
-            ("composite", _) => self.composite(child, scope),
-            ("context", _) => self.context(child, scope),
-            ("ready", Some(name)) => self.ready(child, name, scope),
-            _ => Ok(()),
-        })
+        node.children
+            .iter()
+            .try_for_each(|child| match (&*child.kind, resource) {
+                ("group", _) => self.group(child, scope),
+                ("resource", _) => self.resource(child, &child.label, scope, None),
+                ("resources", _) => self.collection(child, scope),
+                ("requirement", _) => self.requirement(child, scope),
+                ("composite", _) => self.composite(child, scope),
+                ("context", _) => self.context(child, scope),
+                ("ready", Some(name)) => self.ready(child, name, scope),
+                _ => Ok(()),
+            })
     }
 
     fn observed(&self, attribute: &str, name: &str) -> Option<&Value> {
@@ -40,12 +45,29 @@ impl Run<'_> {
     }
 
     /// Attributes of `self` that `req` has by name.
-    fn own<const N: usize>(&self, attributes: [&'static str; N], name: &str) -> [(&'static str, Value); N] {
-        attributes.map(|attribute| (attribute, self.observed(attribute, name).cloned().unwrap_or(Value::NULL)))
+    fn own<const N: usize>(
+        &self,
+        attributes: [&'static str; N],
+        name: &str,
+    ) -> [(&'static str, Value); N] {
+        attributes.map(|attribute| {
+            (
+                attribute,
+                self.observed(attribute, name)
+                    .cloned()
+                    .unwrap_or(Value::NULL),
+            )
+        })
     }
 
     /// A member has its collection's name and its position in it.
-    fn resource(&mut self, node: &Node, name: &Text, outer: &Scope<'_>, member: Option<(&Text, usize)>) -> Done {
+    fn resource(
+        &mut self,
+        node: &Node,
+        name: &Text,
+        outer: &Scope<'_>,
+        member: Option<(&Text, usize)>,
+    ) -> Done {
         let secrets = self.secrets;
         let shown = || secrets.hide(name);
         if self.outcome.resources.contains_key(name) {
@@ -63,20 +85,39 @@ impl Run<'_> {
         }
         let mut this = vec![("name", Value::String(name.clone()))];
         this.extend(self.own(["resource", "connection"], name));
-        this.extend(member.into_iter().flat_map(|(base, _)| self.of_collection(base)));
+        this.extend(
+            member
+                .into_iter()
+                .flat_map(|(base, _)| self.of_collection(base)),
+        );
         let mut scope = outer.child();
         scope.define("self", Value::object(this));
-        let Some(scope) = self.enter_if(node, "resource", scope)? else { return Ok(()) };
+        let Some(scope) = self.enter_if(node, "resource", scope)? else {
+            return Ok(());
+        };
 
         let body = self.attribute(node, "body", &scope)?;
         if !body.is_complete() {
-            let unknown = format!("unknown values: {}", self.unknown_values(body.expression, &scope));
+            let unknown = format!(
+                "unknown values: {}",
+                self.unknown_values(body.expression, &scope)
+            );
             // The fail-safe. Crossplane deletes what an answer leaves out.
             if self.observed("resource", name).is_some() {
-                return body.fatal(format!("existing resource {} could not be evaluated, abort ({unknown})", shown()));
+                return body.fatal(format!(
+                    "existing resource {} could not be evaluated, abort ({unknown})",
+                    shown()
+                ));
             }
             let lines = [self.error_lines(&body), vec![unknown]].concat();
-            self.defer("resource", name, body.expression.span, &lines, &body, &scope);
+            self.defer(
+                "resource",
+                name,
+                body.expression.span,
+                &lines,
+                &body,
+                &scope,
+            );
             return Ok(());
         } else if body.value.entries().is_none() || !fits_json(&body.value) {
             return body.fatal(format!(
@@ -84,40 +125,66 @@ impl Run<'_> {
                 shown()
             ));
         }
-        let body = member
-            .map_or_else(|| Ok(body.value.clone()), |(base, position)| as_member(&body, shown, base, position))?;
-        self.outcome.resources.insert(name.clone(), Desired { body, ready: Ready::Unspecified });
+        let body = member.map_or_else(
+            || Ok(body.value.clone()),
+            |(base, position)| as_member(&body, shown, base, position),
+        )?;
+        self.outcome.resources.insert(
+            name.clone(),
+            Desired {
+                body,
+                ready: Ready::Unspecified,
+            },
+        );
         self.children(node, &scope, Some(name))
     }
 
     fn of_collection(&self, base: &Text) -> impl Iterator<Item = (&'static str, Value)> + use<> {
-        self.own(["resources", "connections"], base).into_iter().chain([("basename", Value::String(base.clone()))])
+        self.own(["resources", "connections"], base)
+            .into_iter()
+            .chain([("basename", Value::String(base.clone()))])
     }
 
     fn collection(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
         let (base, mut scope) = (&node.label, outer.child());
         scope.define("self", Value::object(self.of_collection(base)));
-        let Some(scope) = self.enter_if(node, "resources", scope)? else { return Ok(()) };
+        let Some(scope) = self.enter_if(node, "resources", scope)? else {
+            return Ok(());
+        };
         let for_each = self.evaluate(&node.attributes["for_each"].value, &scope)?;
         if !for_each.errors.is_empty() {
-            return for_each.fatal(format!("unable to evaluate for_each for resource collection {base}"));
+            return for_each.fatal(format!(
+                "unable to evaluate for_each for resource collection {base}"
+            ));
         }
         let Some(elements) = for_each.value.iterate().filter(|_| for_each.is_complete()) else {
-            return for_each.fatal(format!("unable to extract iterations for resource collection {base}"));
+            return for_each.fatal(format!(
+                "unable to extract iterations for resource collection {base}"
+            ));
         };
-        self.evaluator.charge(elements.len(), for_each.expression.span);
+        self.evaluator
+            .charge(elements.len(), for_each.expression.span);
         for (position, (key, value)) in elements.into_iter().enumerate() {
             let mut each = scope.child();
-            each.define("each", Value::object([("key", key.clone()), ("value", value)]));
+            each.define(
+                "each",
+                Value::object([("key", key.clone()), ("value", value)]),
+            );
             let name = self.member_name(node, &key, &each)?;
-            node.children_of("template")
-                .try_for_each(|template| self.resource(template, &name, &each, Some((base, position))))?;
+            node.children_of("template").try_for_each(|template| {
+                self.resource(template, &name, &each, Some((base, position)))
+            })?;
         }
         self.children(node, &scope, None)
     }
 
     fn member_name(&mut self, node: &Node, key: &Value, scope: &Scope<'_>) -> Done<Text> {
-        let failed = || format!("unable to evaluate name expression for resource collection {}", node.label);
+        let failed = || {
+            format!(
+                "unable to evaluate name expression for resource collection {}",
+                node.label
+            )
+        };
         if !node.attributes.contains_key("name") {
             let Ok(Value::String(key)) = key.convert(&Type::String) else {
                 return Err(vec![Diagnostic::new(
@@ -127,7 +194,10 @@ impl Run<'_> {
                 )]);
             };
             let name = Text::from(format!("{}-{key}", node.label));
-            self.evaluator.charge_for(&Value::String(name.clone()), node.attributes["for_each"].value.span);
+            self.evaluator.charge_for(
+                &Value::String(name.clone()),
+                node.attributes["for_each"].value.span,
+            );
             return Ok(name);
         }
         let name = self.attribute(node, "name", scope)?;
@@ -143,13 +213,25 @@ impl Run<'_> {
 
     fn composite(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
         let scope = self.enter(node, outer.child())?;
-        let (body, is_status) = (self.attribute(node, "body", &scope)?, &*node.label == "status");
-        let kind = if is_status { "composite-status" } else { "composite-connection" };
+        let (body, is_status) = (
+            self.attribute(node, "body", &scope)?,
+            &*node.label == "status",
+        );
+        let kind = if is_status {
+            "composite-status"
+        } else {
+            "composite-connection"
+        };
         if !body.is_complete() {
             let lines = self.error_lines(&body);
             self.defer(kind, "", body.expression.span, &lines, &body, &scope);
-        } else if !body.value.is_null() && (body.value.entries().is_none() || !fits_json(&body.value)) {
-            return body.fatal(format!("composite {} body was not an object with finite numbers", node.label));
+        } else if !body.value.is_null()
+            && (body.value.entries().is_none() || !fits_json(&body.value))
+        {
+            return body.fatal(format!(
+                "composite {} body was not an object with finite numbers",
+                node.label
+            ));
         } else if !is_status {
             self.connection(&body, &scope)?;
         } else if !body.value.is_null() {
@@ -159,28 +241,57 @@ impl Run<'_> {
     }
 
     fn connection(&mut self, body: &Evaluated<'_>, scope: &Scope<'_>) -> Done {
-        let fatal = |summary: String, detail: &str| vec![Diagnostic::new(body.expression.span, summary, detail)];
+        let fatal = |summary: String, detail: &str| {
+            vec![Diagnostic::new(body.expression.span, summary, detail)]
+        };
         let (secrets, mut decoded) = (self.secrets, Vec::new());
         for (key, value) in body.value.entries().into_iter().flatten() {
             let text = value.as_str().ok_or_else(|| {
-                fatal(format!("connection key \"{}\" was not a string", secrets.hide(key)), "It must be base64.")
+                fatal(
+                    format!("connection key \"{}\" was not a string", secrets.hide(key)),
+                    "It must be base64.",
+                )
             })?;
             decoded.push((key, BASE64.decode(text.replace(['\r', '\n'], "")).ok()));
         }
-        let bad_keys: Vec<&Text> = decoded.iter().filter(|(_, bytes)| bytes.is_none()).map(|(key, _)| *key).collect();
+        let bad_keys: Vec<&Text> = decoded
+            .iter()
+            .filter(|(_, bytes)| bytes.is_none())
+            .map(|(key, _)| *key)
+            .collect();
         for key in &bad_keys {
-            let text = format!("connection secret key \"{}\" not in base64 format", secrets.hide(key));
-            self.defer("composite-connection", key, body.expression.span, std::slice::from_ref(&text), body, scope)
-                .reason = "bad-secret";
+            let text = format!(
+                "connection secret key \"{}\" not in base64 format",
+                secrets.hide(key)
+            );
+            self.defer(
+                "composite-connection",
+                key,
+                body.expression.span,
+                std::slice::from_ref(&text),
+                body,
+                scope,
+            )
+            .reason = "bad-secret";
             self.warnings.push(Diagnostic::new(None, text, ""));
             self.check_limits()?;
         }
-        for (key, bytes) in
-            decoded.into_iter().filter_map(|(key, bytes)| Some((key, bytes.filter(|_| bad_keys.is_empty())?)))
+        for (key, bytes) in decoded
+            .into_iter()
+            .filter_map(|(key, bytes)| Some((key, bytes.filter(|_| bad_keys.is_empty())?)))
         {
-            if *self.outcome.connection.entry(key.clone()).or_insert_with(|| bytes.clone()) != bytes {
+            if *self
+                .outcome
+                .connection
+                .entry(key.clone())
+                .or_insert_with(|| bytes.clone())
+                != bytes
+            {
                 return Err(fatal(
-                    format!("unify composite connection: values for key {} not equal", secrets.hide(key)),
+                    format!(
+                        "unify composite connection: values for key {} not equal",
+                        secrets.hide(key)
+                    ),
                     "Another block sets it too.",
                 ));
             }
@@ -201,7 +312,9 @@ impl Run<'_> {
         if !value.value.is_wholly_known() {
             self.defer("context", "", value.expression.span, &[], &value, &scope);
         } else if !value.errors.is_empty() || !fits_json(&value.value) {
-            return value.fatal("unable to evaluate context value: it must have no errors, and finite numbers");
+            return value.fatal(
+                "unable to evaluate context value: it must have no errors, and finite numbers",
+            );
         } else {
             self.contexts.push(Value::object([(text, value.value)]));
         }
@@ -225,17 +338,28 @@ impl Run<'_> {
                     self.secrets.hide(resource)
                 )),
             };
-        self.outcome.resources.entry(resource.clone()).and_modify(|desired| desired.ready = ready);
+        self.outcome
+            .resources
+            .entry(resource.clone())
+            .and_modify(|desired| desired.ready = ready);
         Ok(())
     }
 }
 
-fn as_member(body: &Evaluated<'_>, name: impl Fn() -> String, base: &Text, position: usize) -> Done<Value> {
+fn as_member(
+    body: &Evaluated<'_>,
+    name: impl Fn() -> String,
+    base: &Text,
+    position: usize,
+) -> Done<Value> {
     let metadata = body.value.get("metadata");
-    if [metadata, metadata.and_then(|metadata| metadata.get("annotations"))]
-        .into_iter()
-        .flatten()
-        .any(|map| map.entries().is_none())
+    if [
+        metadata,
+        metadata.and_then(|metadata| metadata.get("annotations")),
+    ]
+    .into_iter()
+    .flatten()
+    .any(|map| map.entries().is_none())
     {
         let summary = format!("unable to annotate resource {}", name());
         return Err(vec![Diagnostic::new(
@@ -244,7 +368,12 @@ fn as_member(body: &Evaluated<'_>, name: impl Fn() -> String, base: &Text, posit
             "Its metadata and metadata.annotations must be objects.",
         )]);
     }
-    let annotations =
-        Value::object([(BASE_NAME, Value::String(base.clone())), (INDEX, format!("s{position:06}").into())]);
-    Ok(overlay(&body.value, &nested(&["metadata", "annotations"], annotations)))
+    let annotations = Value::object([
+        (BASE_NAME, Value::String(base.clone())),
+        (INDEX, format!("s{position:06}").into()),
+    ]);
+    Ok(overlay(
+        &body.value,
+        &nested(&["metadata", "annotations"], annotations),
+    ))
 }

@@ -60,51 +60,82 @@ impl Program {
     }
 
     /// Evaluates it, and gives up soon after `is_cancelled` holds.
-    pub fn evaluate_until(&self, request: &Request, is_cancelled: &dyn Fn() -> bool) -> Result<Outcome, Fatal> {
+    pub fn evaluate_until(
+        &self,
+        request: &Request,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Outcome, Fatal> {
         let secrets = Secrets::of(request, [], &self.sources);
-        let invoker =
-            Invoker { functions: &self.functions, secrets: &secrets, is_cancelled, stack: Default::default() };
-        let evaluated = request.to_value(&secrets).map_err(|fault| vec![fault]).and_then(|req| {
-            let mut scope = Scope::new();
-            scope.define("req", req.clone());
-            let (outcome, warnings, statuses, contexts) = Default::default();
-            let mut run = Run {
-                sources: &self.sources,
-                secrets: &secrets,
-                evaluator: Evaluator::with(&invoker),
-                req,
-                outcome,
-                warnings,
-                statuses,
-                contexts,
-            };
-            run.group(&self.top, &scope)?;
-            run.finish()
-        });
+        let invoker = Invoker {
+            functions: &self.functions,
+            secrets: &secrets,
+            is_cancelled,
+            stack: Default::default(),
+        };
+        let evaluated = request
+            .to_value(&secrets)
+            .map_err(|fault| vec![fault])
+            .and_then(|req| {
+                let mut scope = Scope::new();
+                scope.define("req", req.clone());
+                let (outcome, warnings, statuses, contexts) = Default::default();
+                let mut run = Run {
+                    sources: &self.sources,
+                    secrets: &secrets,
+                    evaluator: Evaluator::with(&invoker),
+                    req,
+                    outcome,
+                    warnings,
+                    statuses,
+                    contexts,
+                };
+                run.group(&self.top, &scope)?;
+                run.finish()
+            });
         evaluated.map_err(|errors| Fatal::new(Arc::clone(&self.sources), errors))
     }
 }
 
 impl Run<'_> {
-    pub(crate) fn evaluate<'e>(&mut self, expression: &'e Expression, scope: &Scope<'_>) -> Done<Evaluated<'e>> {
+    pub(crate) fn evaluate<'e>(
+        &mut self,
+        expression: &'e Expression,
+        scope: &Scope<'_>,
+    ) -> Done<Evaluated<'e>> {
         let (value, mut errors) = self.evaluator.evaluate(expression, scope);
         let mut seen = BTreeSet::new();
         errors.retain(|error| {
-            seen.len() < MAX_LISTED && seen.insert((error.span, error.summary.clone(), error.detail.clone()))
+            seen.len() < MAX_LISTED
+                && seen.insert((error.span, error.summary.clone(), error.detail.clone()))
         });
-        errors.iter_mut().flat_map(|error| &mut error.nearest).for_each(|key| *key = self.secrets.hide(key));
-        self.check_limits().map(|()| Evaluated { expression, value, errors })
+        errors
+            .iter_mut()
+            .flat_map(|error| &mut error.nearest)
+            .for_each(|key| *key = self.secrets.hide(key));
+        self.check_limits().map(|()| Evaluated {
+            expression,
+            value,
+            errors,
+        })
     }
 
     /// A limit must not pass for something incomplete, or a resource could be left out for it.
     pub(crate) fn check_limits(&self) -> Done {
-        self.evaluator.aborted().map_or(Ok(()), |limit| Err(vec![limit.clone()]))
+        self.evaluator
+            .aborted()
+            .map_or(Ok(()), |limit| Err(vec![limit.clone()]))
     }
 
     /// The value of an attribute that goes into the answer, and so counts against the limits.
-    pub(crate) fn attribute<'e>(&mut self, node: &'e Node, name: &str, scope: &Scope<'_>) -> Done<Evaluated<'e>> {
+    pub(crate) fn attribute<'e>(
+        &mut self,
+        node: &'e Node,
+        name: &str,
+        scope: &Scope<'_>,
+    ) -> Done<Evaluated<'e>> {
         let evaluated = self.evaluate(&node.attributes[name].value, scope)?;
-        self.evaluator.charge_for(&evaluated.value, evaluated.expression.span);
+        self.evaluator
+            .charge_for(&evaluated.value, evaluated.expression.span);
         Ok(evaluated)
     }
 
@@ -115,7 +146,13 @@ impl Run<'_> {
             .iter()
             .filter(|child| matches!(&*child.kind, "template" | "select"))
             .flat_map(|part| &part.schema_faults);
-        let faults: Vec<_> = node.schema_faults.iter().chain(of_parts).chain(&node.scope_faults).cloned().collect();
+        let faults: Vec<_> = node
+            .schema_faults
+            .iter()
+            .chain(of_parts)
+            .chain(&node.scope_faults)
+            .cloned()
+            .collect();
         if !faults.is_empty() {
             return Err(faults);
         }
@@ -136,18 +173,29 @@ impl Run<'_> {
     ) -> Done<Option<Scope<'s>>> {
         let mark = self.warnings.len();
         let scope = self.enter(node, scope)?;
-        let Some(attribute) = node.attributes.get("condition") else { return Ok(Some(scope)) };
+        let Some(attribute) = node.attributes.get("condition") else {
+            return Ok(Some(scope));
+        };
         let condition = self.evaluate(&attribute.value, &scope)?;
         match condition.value {
             _ if !condition.is_complete() => {
                 let lines = self.error_lines(&condition);
-                self.defer(kind, &node.label, attribute.name_span.to(attribute.value.span), &lines, &condition, &scope);
+                self.defer(
+                    kind,
+                    &node.label,
+                    attribute.name_span.to(attribute.value.span),
+                    &lines,
+                    &condition,
+                    &scope,
+                );
             }
             Value::Bool(true) => return Ok(Some(scope)),
             Value::Bool(false) | Value::Null(Type::Bool) => {}
             _ => {
-                return condition
-                    .fatal(format!("unable to evaluate condition for {kind} {}: it is not a bool", node.label));
+                return condition.fatal(format!(
+                    "unable to evaluate condition for {kind} {}: it is not a bool",
+                    node.label
+                ));
             }
         }
         if matches!(kind, "group" | "resource") {
@@ -160,7 +208,8 @@ impl Run<'_> {
         let line = |error: &Diagnostic| {
             format!(
                 "{}, {}",
-                self.sources.text(error.expression.unwrap_or(evaluated.expression.span)),
+                self.sources
+                    .text(error.expression.unwrap_or(evaluated.expression.span)),
                 self.sources.describe(error)
             )
         };
@@ -177,7 +226,10 @@ impl Run<'_> {
         scope: &Scope<'_>,
     ) -> &mut Deferral {
         // Finding the references reads all of the expression, even what was not evaluated.
-        self.evaluator.charge(self.sources.text(evaluated.expression.span).len() / 64, span);
+        self.evaluator.charge(
+            self.sources.text(evaluated.expression.span).len() / 64,
+            span,
+        );
         let mut references = evaluated.expression.references();
         references.retain(|reference| !self.evaluator.follow(reference, scope).0.is_wholly_known());
         let name = self.secrets.hide(name);
@@ -192,7 +244,10 @@ impl Run<'_> {
             message,
             span: evaluated.expression.span,
             errors: evaluated.errors.clone(),
-            unknown: references.iter().map(|reference| reference.span()).collect(),
+            unknown: references
+                .iter()
+                .map(|reference| reference.span())
+                .collect(),
         })
     }
 
@@ -201,19 +256,33 @@ impl Run<'_> {
         let mut found = Vec::new();
         for reference in expression.references() {
             let (value, errors) = self.evaluator.follow(&reference, scope);
-            self.find_unknowns(&value, reference.span(), self.sources.text(reference.span()), &mut found);
+            self.find_unknowns(
+                &value,
+                reference.span(),
+                self.sources.text(reference.span()),
+                &mut found,
+            );
             self.warnings.extend(errors);
         }
         found.join(", ")
     }
 
     fn find_unknowns(&mut self, value: &Value, span: Span, path: &str, found: &mut Vec<String>) {
-        if value.is_wholly_known() || found.len() >= MAX_LISTED || self.evaluator.aborted().is_some() {
+        if value.is_wholly_known()
+            || found.len() >= MAX_LISTED
+            || self.evaluator.aborted().is_some()
+        {
             return;
         }
-        let Some(children) = value.iterate() else { return found.push(path.to_owned()) };
+        let Some(children) = value.iterate() else {
+            return found.push(path.to_owned());
+        };
         self.evaluator.charge(children.len(), span);
-        for (position, (key, child)) in children.iter().enumerate().filter(|(_, (_, child))| !child.is_wholly_known()) {
+        for (position, (key, child)) in children
+            .iter()
+            .enumerate()
+            .filter(|(_, (_, child))| !child.is_wholly_known())
+        {
             let step = match (value, key.as_str()) {
                 (Value::Object(_), Some(name)) => format!(".{}", self.secrets.hide(name)),
                 (Value::Map(_), Some(key)) => format!("[{}]", self.secrets.hide(key)),
@@ -226,18 +295,25 @@ impl Run<'_> {
 
     fn finish(mut self) -> Done<Outcome> {
         let unify = |values: &[Value], what: &str| {
-            merge::unify(&Vec::from_iter(values), "", self.secrets)
-                .map_err(|reason| vec![Diagnostic::new(None, format!("unify {what}: {reason}"), "")])
+            merge::unify(&Vec::from_iter(values), "", self.secrets).map_err(|reason| {
+                vec![Diagnostic::new(None, format!("unify {what}: {reason}"), "")]
+            })
         };
         self.check_limits()?;
         if !self.statuses.is_empty() {
             self.outcome.status = Some(unify(&self.statuses, "composite status")?);
         }
-        self.outcome.context = unify(&self.contexts, "context")?.entries().cloned().unwrap_or_default();
-        let keys = self
-            .warnings
-            .iter()
-            .map(|warning| (warning.span.map(|span| self.sources.file_name(span)), warning.span, &warning.summary));
+        self.outcome.context = unify(&self.contexts, "context")?
+            .entries()
+            .cloned()
+            .unwrap_or_default();
+        let keys = self.warnings.iter().map(|warning| {
+            (
+                warning.span.map(|span| self.sources.file_name(span)),
+                warning.span,
+                &warning.summary,
+            )
+        });
         let lines = keys
             .collect::<BTreeSet<_>>()
             .into_iter()

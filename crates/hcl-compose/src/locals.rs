@@ -15,10 +15,19 @@ enum Mark {
 }
 
 /// The locals, each after those that it names, and their faults. The order does not depend on how they were written.
-pub(crate) fn in_order(mut locals: Vec<Attribute>, visible: &Visible<'_>) -> (Vec<Attribute>, Vec<Diagnostic>) {
+pub(crate) fn in_order(
+    mut locals: Vec<Attribute>,
+    visible: &Visible<'_>,
+) -> (Vec<Attribute>, Vec<Diagnostic>) {
     locals.sort_by(|a, b| a.name.cmp(&b.name));
     let (mut faults, mut positions) = (Vec::new(), BTreeMap::new());
-    for (position, Attribute { name, name_span, .. }) in locals.iter().enumerate() {
+    for (
+        position,
+        Attribute {
+            name, name_span, ..
+        },
+    ) in locals.iter().enumerate()
+    {
         if positions.insert(&**name, position).is_some() {
             faults.push(Diagnostic::new(
                 *name_span,
@@ -26,7 +35,11 @@ pub(crate) fn in_order(mut locals: Vec<Attribute>, visible: &Visible<'_>) -> (Ve
                 "This scope has it already.",
             ));
         } else if visible.has(name) {
-            faults.push(Diagnostic::new(*name_span, "attempt to shadow variable", &**name));
+            faults.push(Diagnostic::new(
+                *name_span,
+                "attempt to shadow variable",
+                &**name,
+            ));
         }
     }
     let mut needs = vec![Vec::new(); locals.len()];
@@ -36,9 +49,15 @@ pub(crate) fn in_order(mut locals: Vec<Attribute>, visible: &Visible<'_>) -> (Ve
                 Some(&position) => needs.push(position),
                 None if visible.has(reference.root) => {}
                 None => {
-                    let fault =
-                        Diagnostic::new(reference.root_span, "reference to non-existent variable", &**reference.root);
-                    faults.push(fault.near(reference.root, visible.names().chain(positions.keys().copied())));
+                    let fault = Diagnostic::new(
+                        reference.root_span,
+                        "reference to non-existent variable",
+                        &**reference.root,
+                    );
+                    faults.push(fault.near(
+                        reference.root,
+                        visible.names().chain(positions.keys().copied()),
+                    ));
                 }
             }
         }
@@ -50,7 +69,10 @@ pub(crate) fn in_order(mut locals: Vec<Attribute>, visible: &Visible<'_>) -> (Ve
             (ranked.into_iter().map(|(_, local)| local).collect(), faults)
         }
         Err(cycle) => {
-            let names: Vec<&str> = cycle.iter().map(|&position| &*locals[position].name).collect();
+            let names: Vec<&str> = cycle
+                .iter()
+                .map(|&position| &*locals[position].name)
+                .collect();
             faults.push(Diagnostic::new(
                 locals[cycle[0]].name_span,
                 format!("cycle found: {}", names.join(" → ")),
@@ -63,9 +85,11 @@ pub(crate) fn in_order(mut locals: Vec<Attribute>, visible: &Visible<'_>) -> (Ve
 
 /// The rank of each, or else a cycle. It keeps its own stack, since a chain can be as long as the file.
 fn sort(needs: &[Vec<usize>]) -> Result<Vec<usize>, Vec<usize>> {
-    let (mut marks, mut ranks, mut done) = (vec![Mark::New; needs.len()], vec![0; needs.len()], 0..);
+    let (mut marks, mut ranks, mut done) =
+        (vec![Mark::New; needs.len()], vec![0; needs.len()], 0..);
     for start in 0..needs.len() {
-        let mut trail = Vec::from_iter((marks[start] == Mark::New).then(|| (start, needs[start].iter())));
+        let mut trail =
+            Vec::from_iter((marks[start] == Mark::New).then(|| (start, needs[start].iter())));
         while let Some((current, left)) = trail.last_mut() {
             marks[*current] = Mark::Open;
             match left.next().map(|&next| (next, marks[next])) {

@@ -39,12 +39,18 @@ pub(crate) fn unify(values: &[&Value], path: &str, secrets: &Secrets<'_>) -> Res
             (value.depth() == 0).then(|| std::mem::discriminant(value)),
         )
     };
-    let Some((&first, others)) = values.split_first() else { return Ok(Value::object::<&str>([])) };
+    let Some((&first, others)) = values.split_first() else {
+        return Ok(Value::object::<&str>([]));
+    };
     if others.iter().any(|other| shape(other) != shape(first)) {
         return Err(format!("type mismatch for key {}", secrets.hide(path)));
     } else if first.entries().is_none() || others.is_empty() {
         let agree = others.iter().all(|other| is_same_json(first, other));
-        return if agree { Ok(first.clone()) } else { Err(format!("values for key {} not equal", secrets.hide(path))) };
+        return if agree {
+            Ok(first.clone())
+        } else {
+            Err(format!("values for key {} not equal", secrets.hide(path)))
+        };
     }
     let mut by_key = std::collections::BTreeMap::<_, Vec<&Value>>::new();
     values
@@ -53,22 +59,34 @@ pub(crate) fn unify(values: &[&Value], path: &str, secrets: &Secrets<'_>) -> Res
         .flatten()
         .for_each(|(key, value)| by_key.entry(key).or_default().push(value));
     let dot = if path.is_empty() { "" } else { "." };
-    let merged = by_key
-        .into_iter()
-        .map(|(key, values)| Ok((key.clone(), unify(&values, &format!("{path}{dot}{key}"), secrets)?)));
-    merged.collect::<Result<Vec<_>, String>>().map(Value::object)
+    let merged = by_key.into_iter().map(|(key, values)| {
+        Ok((
+            key.clone(),
+            unify(&values, &format!("{path}{dot}{key}"), secrets)?,
+        ))
+    });
+    merged
+        .collect::<Result<Vec<_>, String>>()
+        .map(Value::object)
 }
 
 /// Merges objects key by key, where for all else `over` wins.
 pub fn overlay(under: &Value, over: &Value) -> Value {
-    let Some((own, others)) = under.entries().zip(over.entries()) else { return over.clone() };
-    let merged = others
-        .iter()
-        .map(|(key, value)| (key.clone(), own.get(key).map_or_else(|| value.clone(), |old| overlay(old, value))));
+    let Some((own, others)) = under.entries().zip(over.entries()) else {
+        return over.clone();
+    };
+    let merged = others.iter().map(|(key, value)| {
+        (
+            key.clone(),
+            own.get(key)
+                .map_or_else(|| value.clone(), |old| overlay(old, value)),
+        )
+    });
     Value::object(own.clone().into_iter().chain(merged))
 }
 
 /// An object that has a value at a path, and nothing else.
 pub(crate) fn nested(path: &[&str], value: Value) -> Value {
-    path.iter().rfold(value, |inner, key| Value::object([(*key, inner)]))
+    path.iter()
+        .rfold(value, |inner, key| Value::object([(*key, inner)]))
 }

@@ -28,10 +28,22 @@ impl Program {
             }
             answered = outcome.requirements;
             let answers = answered.iter().map(|(name, selector)| {
-                (name.to_string(), candidates.iter().filter(|own| selector.matches(own)).cloned().collect())
+                (
+                    name.to_string(),
+                    candidates
+                        .iter()
+                        .filter(|own| selector.matches(own))
+                        .cloned()
+                        .collect(),
+                )
             });
             request.extra_resources = answers.collect();
-            request.context.extend(outcome.context.into_iter().map(|(key, value)| (key.to_string(), value)));
+            request.context.extend(
+                outcome
+                    .context
+                    .into_iter()
+                    .map(|(key, value)| (key.to_string(), value)),
+            );
         }
         let names: Vec<&str> = answered.keys().map(|name| &**name).collect();
         Err(Fatal::of_input(&format!(
@@ -42,16 +54,23 @@ impl Program {
 
     /// Whether a deferral is why a resource of this name is missing. `earlier` is that resource as it was last desired.
     pub fn withholds(&self, deferral: &Deferral, name: &str, earlier: &Value) -> bool {
-        let base = ["metadata", "annotations", BASE_NAME].iter().try_fold(earlier, |parent, key| parent.get(key));
+        let base = ["metadata", "annotations", BASE_NAME]
+            .iter()
+            .try_fold(earlier, |parent, key| parent.get(key));
         let makes_it = |kind: &str, label: &str| match base.and_then(Value::as_str) {
             Some(base) if kind == "resources" => base == label,
             _ => kind == "resource" && name == label,
         };
-        let is_deferred =
-            |node: &Node| node.attributes.get("condition").is_some_and(|own| own.value.span == deferral.span);
+        let is_deferred = |node: &Node| {
+            node.attributes
+                .get("condition")
+                .is_some_and(|own| own.value.span == deferral.span)
+        };
         makes_it(deferral.kind, &deferral.name)
             || deferral.kind == "group"
-                && any(&self.top, &|group| is_deferred(group) && any(group, &|node| makes_it(&node.kind, &node.label)))
+                && any(&self.top, &|group| {
+                    is_deferred(group) && any(group, &|node| makes_it(&node.kind, &node.label))
+                })
     }
 }
 
@@ -63,8 +82,13 @@ impl Outcome {
     /// The [`warnings`](Self::warnings) that are not the errors of a deferral, such as those of locals.
     pub fn other_warnings(&self, program: &Program) -> Vec<&str> {
         let errors = self.deferred.iter().flat_map(|deferral| &deferral.errors);
-        let told: std::collections::HashSet<String> =
-            errors.map(|error| format!("{}: {}", program.sources.range(error.span), error.summary)).collect();
-        self.warnings.iter().filter(|warning| !told.contains(*warning)).map(String::as_str).collect()
+        let told: std::collections::HashSet<String> = errors
+            .map(|error| format!("{}: {}", program.sources.range(error.span), error.summary))
+            .collect();
+        self.warnings
+            .iter()
+            .filter(|warning| !told.contains(*warning))
+            .map(String::as_str)
+            .collect()
     }
 }

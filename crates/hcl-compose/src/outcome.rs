@@ -73,13 +73,18 @@ impl Selector {
     /// Whether it takes a resource.
     pub fn matches(&self, resource: &Value) -> bool {
         let has = |path: &[&str], text: &str| {
-            path.iter().try_fold(resource, |parent, key| parent.get(key)).and_then(Value::as_str) == Some(text)
+            path.iter()
+                .try_fold(resource, |parent, key| parent.get(key))
+                .and_then(Value::as_str)
+                == Some(text)
         };
         has(&["apiVersion"], &self.api_version)
             && has(&["kind"], &self.kind)
             && match &self.matcher {
                 Matcher::Name(name) => has(&["metadata", "name"], name),
-                Matcher::Labels(labels) => labels.iter().all(|(key, value)| has(&["metadata", "labels", key], value)),
+                Matcher::Labels(labels) => labels
+                    .iter()
+                    .all(|(key, value)| has(&["metadata", "labels", key], value)),
             }
     }
 }
@@ -121,22 +126,47 @@ pub struct Condition {
 impl Outcome {
     /// `FullyResolved` and `HclDiagnostics`.
     pub fn conditions(&self) -> [Condition; 2] {
-        let first: Vec<String> =
-            self.deferred.iter().take(3).map(|item| format!("{} {}", item.kind, item.name)).collect();
+        let first: Vec<String> = self
+            .deferred
+            .iter()
+            .take(3)
+            .map(|item| format!("{} {}", item.kind, item.name))
+            .collect();
         let (reason, resolution) = match self.deferred.len() {
             0 => ("AllItemsProcessed", "all items complete".to_owned()),
-            1..=3 => ("IncompleteItemsPresent", format!("{} incomplete", first.join(", "))),
-            count => {
-                ("IncompleteItemsPresent", format!("{} and {} more items incomplete", first.join(", "), count - 3))
-            }
+            1..=3 => (
+                "IncompleteItemsPresent",
+                format!("{} incomplete", first.join(", ")),
+            ),
+            count => (
+                "IncompleteItemsPresent",
+                format!(
+                    "{} and {} more items incomplete",
+                    first.join(", "),
+                    count - 3
+                ),
+            ),
         };
         let diagnosis = match self.warnings.len() {
             0 => "hcl.Diagnostics contains no warnings".to_owned(),
-            count => format!("hcl.Diagnostics contains {count} warnings; {}", self.warnings.join("; ")),
+            count => format!(
+                "hcl.Diagnostics contains {count} warnings; {}",
+                self.warnings.join("; ")
+            ),
         };
         [
-            Condition { kind: "FullyResolved", holds: self.deferred.is_empty(), reason, message: resolution },
-            Condition { kind: "HclDiagnostics", holds: self.warnings.is_empty(), reason: "Eval", message: diagnosis },
+            Condition {
+                kind: "FullyResolved",
+                holds: self.deferred.is_empty(),
+                reason,
+                message: resolution,
+            },
+            Condition {
+                kind: "HclDiagnostics",
+                holds: self.warnings.is_empty(),
+                reason: "Eval",
+                message: diagnosis,
+            },
         ]
     }
 }
@@ -172,9 +202,20 @@ impl fmt::Display for Fatal {
             } else {
                 self.sources.describe(error)
             };
-            text + &error.nearest.as_ref().map(|nearest| format!(" (did you mean \"{nearest}\"?)")).unwrap_or_default()
+            text + &error
+                .nearest
+                .as_ref()
+                .map(|nearest| format!(" (did you mean \"{nearest}\"?)"))
+                .unwrap_or_default()
         };
-        f.write_str(&self.errors.iter().map(describe).collect::<Vec<_>>().join("\n"))
+        f.write_str(
+            &self
+                .errors
+                .iter()
+                .map(describe)
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }
 

@@ -24,7 +24,9 @@ impl Program {
     pub fn from_txtar(archive: &str) -> Result<Self, Fatal> {
         let files = txtar::split(archive);
         if files.is_empty() {
-            return Err(Fatal::of_input("no HCL input files found, are you using the txtar format?"));
+            return Err(Fatal::of_input(
+                "no HCL input files found, are you using the txtar format?",
+            ));
         }
         Self::from_files(&files)
     }
@@ -35,12 +37,21 @@ impl Program {
     }
 
     /// `check` finds the faults that are to end the loading before the functions are read.
-    pub(crate) fn load(files: &[(String, String)], check: fn(&Node) -> Vec<Diagnostic>) -> Result<Self, Fatal> {
-        let (mut sources, mut whole, mut faults, mut names) =
-            (Sources::default(), Body::default(), Vec::new(), HashSet::new());
+    pub(crate) fn load(
+        files: &[(String, String)],
+        check: fn(&Node) -> Vec<Diagnostic>,
+    ) -> Result<Self, Fatal> {
+        let (mut sources, mut whole, mut faults, mut names) = (
+            Sources::default(),
+            Body::default(),
+            Vec::new(),
+            HashSet::new(),
+        );
         for (name, text) in files {
             match sources.parse(name, text) {
-                _ if !names.insert(name) => faults.push(Diagnostic::new(None, "duplicate file name", name)),
+                _ if !names.insert(name) => {
+                    faults.push(Diagnostic::new(None, "duplicate file name", name))
+                }
                 Ok(Body { attributes, blocks }) => {
                     whole.attributes.extend(attributes);
                     whole.blocks.extend(blocks);
@@ -53,9 +64,20 @@ impl Program {
         if faults.is_empty() {
             faults = check(&top);
         }
-        let functions = top.children.extract_if(.., |child| &*child.kind == "function").collect();
-        match if faults.is_empty() { Functions::load(functions, &constants) } else { Err(faults) } {
-            Ok(functions) => Ok(Self { sources, top, functions }),
+        let functions = top
+            .children
+            .extract_if(.., |child| &*child.kind == "function")
+            .collect();
+        match if faults.is_empty() {
+            Functions::load(functions, &constants)
+        } else {
+            Err(faults)
+        } {
+            Ok(functions) => Ok(Self {
+                sources,
+                top,
+                functions,
+            }),
             Err(faults) => Err(Fatal::new(sources, faults)),
         }
     }

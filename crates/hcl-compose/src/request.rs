@@ -33,7 +33,10 @@ pub struct Observed {
 
 impl From<Value> for Observed {
     fn from(resource: Value) -> Self {
-        Self { resource, connection: BTreeMap::new() }
+        Self {
+            resource,
+            connection: BTreeMap::new(),
+        }
     }
 }
 
@@ -68,38 +71,66 @@ impl Request {
                 .get("metadata")
                 .and_then(|metadata| metadata.get("annotations"))
                 .filter(|own| !own.is_null());
-            if annotations
-                .is_some_and(|all| all.entries().is_none_or(|all| all.values().any(|value| value.as_str().is_none())))
-            {
+            if annotations.is_some_and(|all| {
+                all.entries()
+                    .is_none_or(|all| all.values().any(|value| value.as_str().is_none()))
+            }) {
                 return Err(Diagnostic::new(
                     None,
                     format!("observed resource {}", secrets.hide(name)),
                     "Its annotations are not a map of strings.",
                 ));
             }
-            let annotation = |key| annotations.and_then(|all| all.get(key)?.as_str()).unwrap_or_default();
+            let annotation = |key| {
+                annotations
+                    .and_then(|all| all.get(key)?.as_str())
+                    .unwrap_or_default()
+            };
             if !annotation(BASE_NAME).is_empty() {
-                members.entry(annotation(BASE_NAME)).or_default().push((annotation(INDEX), pair.clone()));
+                members
+                    .entry(annotation(BASE_NAME))
+                    .or_default()
+                    .push((annotation(INDEX), pair.clone()));
             }
             observed.push((name.as_str(), pair));
         }
-        members.values_mut().for_each(|members| members.sort_by_key(|&(index, _)| index));
+        members
+            .values_mut()
+            .for_each(|members| members.sort_by_key(|&(index, _)| index));
 
-        let by_name = |side: usize| Value::object(observed.iter().map(|(name, pair)| (*name, pair[side].clone())));
-        let by_base = |side: usize| {
+        let by_name = |side: usize| {
             Value::object(
-                members.iter().map(|(base, all)| (*base, Value::tuple(all.iter().map(|(_, pair)| pair[side].clone())))),
+                observed
+                    .iter()
+                    .map(|(name, pair)| (*name, pair[side].clone())),
             )
         };
-        let extra =
-            |items: &[Value]| if items.is_empty() { Value::NULL } else { Value::tuple(items.iter().map(trimmed)) };
+        let by_base = |side: usize| {
+            Value::object(members.iter().map(|(base, all)| {
+                (
+                    *base,
+                    Value::tuple(all.iter().map(|(_, pair)| pair[side].clone())),
+                )
+            }))
+        };
+        let extra = |items: &[Value]| {
+            if items.is_empty() {
+                Value::NULL
+            } else {
+                Value::tuple(items.iter().map(trimmed))
+            }
+        };
         let values = [
             trimmed(&self.composite.resource),
             details(&self.composite),
             by_name(1),
             by_base(1),
             Value::object(self.context.clone()),
-            Value::object(self.extra_resources.iter().map(|(name, items)| (name.as_str(), extra(items)))),
+            Value::object(
+                self.extra_resources
+                    .iter()
+                    .map(|(name, items)| (name.as_str(), extra(items))),
+            ),
             by_name(0),
             by_base(0),
         ];
@@ -108,8 +139,15 @@ impl Request {
 }
 
 fn details(observed: &Observed) -> Value {
-    let encoded = observed.connection.iter().map(|(key, bytes)| (key.as_str(), STANDARD.encode(bytes).into()));
-    if observed.connection.is_empty() { Value::NULL } else { Value::object(encoded) }
+    let encoded = observed
+        .connection
+        .iter()
+        .map(|(key, bytes)| (key.as_str(), STANDARD.encode(bytes).into()));
+    if observed.connection.is_empty() {
+        Value::NULL
+    } else {
+        Value::object(encoded)
+    }
 }
 
 fn trimmed(resource: &Value) -> Value {
@@ -117,10 +155,24 @@ fn trimmed(resource: &Value) -> Value {
 }
 
 pub(crate) fn without(value: &Value, path: &[&str]) -> Value {
-    let is_there = path.iter().try_fold(value, |parent, key| parent.get(key)).is_some();
-    let (Some(entries), [first, rest @ ..], true) = (value.entries(), path, is_there) else { return value.clone() };
-    let kept = entries.iter().filter(|(key, _)| &***key != *first || !rest.is_empty());
-    Value::object(
-        kept.map(|(key, child)| (key.clone(), if &**key == *first { without(child, rest) } else { child.clone() })),
-    )
+    let is_there = path
+        .iter()
+        .try_fold(value, |parent, key| parent.get(key))
+        .is_some();
+    let (Some(entries), [first, rest @ ..], true) = (value.entries(), path, is_there) else {
+        return value.clone();
+    };
+    let kept = entries
+        .iter()
+        .filter(|(key, _)| &***key != *first || !rest.is_empty());
+    Value::object(kept.map(|(key, child)| {
+        (
+            key.clone(),
+            if &**key == *first {
+                without(child, rest)
+            } else {
+                child.clone()
+            },
+        )
+    }))
 }

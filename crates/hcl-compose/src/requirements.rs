@@ -18,17 +18,31 @@ pub(crate) fn check(requirement: &Node, constants: &Constants) -> Vec<Diagnostic
         [_, ref second, ..] => return fault(second.span, "multiple select blocks in requirement"),
     };
     match ["matchName", "matchLabels"].map(|name| select.attributes.contains_key(name)) {
-        [true, true] => fault(select.span, "requirement selector has both matchName and matchLabels"),
-        [false, false] => fault(select.span, "requirement selector has neither matchName nor matchLabels"),
+        [true, true] => fault(
+            select.span,
+            "requirement selector has both matchName and matchLabels",
+        ),
+        [false, false] => fault(
+            select.span,
+            "requirement selector has neither matchName nor matchLabels",
+        ),
         _ => {
-            let written = ATTRIBUTES.iter().filter_map(|name| select.attributes.get(*name));
+            let written = ATTRIBUTES
+                .iter()
+                .filter_map(|name| select.attributes.get(*name));
             let unfit = written.filter_map(|attribute| {
                 Some((
                     attribute.value.span,
-                    unfitness(&attribute.name, &constants.value(&attribute.value)?, str::to_owned)?,
+                    unfitness(
+                        &attribute.name,
+                        &constants.value(&attribute.value)?,
+                        str::to_owned,
+                    )?,
                 ))
             });
-            unfit.flat_map(|(span, summary)| fault(Some(span), &summary)).collect()
+            unfit
+                .flat_map(|(span, summary)| fault(Some(span), &summary))
+                .collect()
         }
     }
 }
@@ -36,23 +50,40 @@ pub(crate) fn check(requirement: &Node, constants: &Constants) -> Vec<Diagnostic
 /// `show` gives the key of a label as a message may have it.
 fn unfitness(attribute: &str, value: &Value, show: impl Fn(&str) -> String) -> Option<String> {
     match (attribute, value.entries()) {
-        ("matchLabels", None) => Some("matchLabels in requirement selector was not an object".to_owned()),
+        ("matchLabels", None) => {
+            Some("matchLabels in requirement selector was not an object".to_owned())
+        }
         ("matchLabels", Some(labels)) => {
             let (key, _) = labels.iter().find(|(_, value)| value.as_str().is_none())?;
-            Some(format!("match label \"{}\" in requirement selector was not a string", show(key)))
+            Some(format!(
+                "match label \"{}\" in requirement selector was not a string",
+                show(key)
+            ))
         }
-        _ => value.as_str().is_none().then(|| format!("{attribute} in requirement selector was not a string")),
+        _ => value
+            .as_str()
+            .is_none()
+            .then(|| format!("{attribute} in requirement selector was not a string")),
     }
 }
 
 impl Run<'_> {
     pub(crate) fn requirement(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
         if self.outcome.requirements.contains_key(&node.label) {
-            return Err(vec![Diagnostic::new(node.span, "multiple requirements with name", &*node.label)]);
+            return Err(vec![Diagnostic::new(
+                node.span,
+                "multiple requirements with name",
+                &*node.label,
+            )]);
         }
-        let Some(scope) = self.enter_if(node, "requirement", outer.child())? else { return Ok(()) };
+        let Some(scope) = self.enter_if(node, "requirement", outer.child())? else {
+            return Ok(());
+        };
         let (select, mut values) = (&node.children[0], Vec::new());
-        for name in ATTRIBUTES.into_iter().filter(|name| select.attributes.contains_key(*name)) {
+        for name in ATTRIBUTES
+            .into_iter()
+            .filter(|name| select.attributes.contains_key(*name))
+        {
             let evaluated = self.attribute(select, name, &scope)?;
             if !evaluated.is_complete() {
                 self.defer(
@@ -66,18 +97,30 @@ impl Run<'_> {
                 return Ok(());
             }
             values.push(
-                unfitness(name, &evaluated.value, |key| self.secrets.hide(key))
-                    .map_or_else(|| Ok(evaluated.value.clone()), |summary| evaluated.fatal(summary))?,
+                unfitness(name, &evaluated.value, |key| self.secrets.hide(key)).map_or_else(
+                    || Ok(evaluated.value.clone()),
+                    |summary| evaluated.fatal(summary),
+                )?,
             );
         }
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let matcher = match values[2].entries() {
-            Some(labels) => Matcher::Labels(labels.iter().map(|(key, value)| (key.to_string(), text(value))).collect()),
+            Some(labels) => Matcher::Labels(
+                labels
+                    .iter()
+                    .map(|(key, value)| (key.to_string(), text(value)))
+                    .collect(),
+            ),
             None => Matcher::Name(text(&values[2])),
         };
-        self.outcome
-            .requirements
-            .insert(node.label.clone(), Selector { api_version: text(&values[0]), kind: text(&values[1]), matcher });
+        self.outcome.requirements.insert(
+            node.label.clone(),
+            Selector {
+                api_version: text(&values[0]),
+                kind: text(&values[1]),
+                matcher,
+            },
+        );
         Ok(())
     }
 }

@@ -21,15 +21,46 @@ struct Shape {
 pub(crate) const TOP: &str = "";
 
 fn shape(kind: &str) -> Shape {
-    const IN_TOP: &[&str] =
-        &["function", "locals", "group", "resource", "resources", "composite", "context", "requirement"];
+    const IN_TOP: &[&str] = &[
+        "function",
+        "locals",
+        "group",
+        "resource",
+        "resources",
+        "composite",
+        "context",
+        "requirement",
+    ];
     const IN_RESOURCE: &[&str] = &["locals", "ready", "composite", "context"];
-    let plain = Shape { has_label: false, required: &[], optional: &[], blocks: &["locals"], binds: &[] };
-    let labelled = Shape { has_label: true, optional: &["condition"], ..plain };
+    let plain = Shape {
+        has_label: false,
+        required: &[],
+        optional: &[],
+        blocks: &["locals"],
+        binds: &[],
+    };
+    let labelled = Shape {
+        has_label: true,
+        optional: &["condition"],
+        ..plain
+    };
     match kind {
-        TOP => Shape { blocks: IN_TOP, binds: &["req"], ..plain },
-        "group" => Shape { optional: &["condition"], blocks: &IN_TOP[1..], ..plain },
-        "resource" => Shape { required: &["body"], blocks: IN_RESOURCE, binds: &["self"], ..labelled },
+        TOP => Shape {
+            blocks: IN_TOP,
+            binds: &["req"],
+            ..plain
+        },
+        "group" => Shape {
+            optional: &["condition"],
+            blocks: &IN_TOP[1..],
+            ..plain
+        },
+        "resource" => Shape {
+            required: &["body"],
+            blocks: IN_RESOURCE,
+            binds: &["self"],
+            ..labelled
+        },
         "resources" => Shape {
             required: &["for_each"],
             optional: &["name", "condition"],
@@ -37,17 +68,50 @@ fn shape(kind: &str) -> Shape {
             binds: &["self"],
             ..labelled
         },
-        "template" => Shape { required: &["body"], blocks: IN_RESOURCE, binds: &["each"], ..plain },
-        "composite" => Shape { required: &["body"], optional: &[], ..labelled },
-        "context" => Shape { required: &["key", "value"], ..plain },
-        "ready" => Shape { required: &["value"], ..plain },
-        "requirement" => Shape { blocks: &["select", "locals"], ..labelled },
-        "select" => {
-            Shape { required: &["apiVersion", "kind"], optional: &["matchName", "matchLabels"], blocks: &[], ..plain }
-        }
-        "function" => Shape { required: &["body"], optional: &["description"], blocks: &["arg", "locals"], ..labelled },
-        "arg" => Shape { optional: &["default", "description"], blocks: &[], ..labelled },
-        _ => Shape { blocks: &[], ..plain },
+        "template" => Shape {
+            required: &["body"],
+            blocks: IN_RESOURCE,
+            binds: &["each"],
+            ..plain
+        },
+        "composite" => Shape {
+            required: &["body"],
+            optional: &[],
+            ..labelled
+        },
+        "context" => Shape {
+            required: &["key", "value"],
+            ..plain
+        },
+        "ready" => Shape {
+            required: &["value"],
+            ..plain
+        },
+        "requirement" => Shape {
+            blocks: &["select", "locals"],
+            ..labelled
+        },
+        "select" => Shape {
+            required: &["apiVersion", "kind"],
+            optional: &["matchName", "matchLabels"],
+            blocks: &[],
+            ..plain
+        },
+        "function" => Shape {
+            required: &["body"],
+            optional: &["description"],
+            blocks: &["arg", "locals"],
+            ..labelled
+        },
+        "arg" => Shape {
+            optional: &["default", "description"],
+            blocks: &[],
+            ..labelled
+        },
+        _ => Shape {
+            blocks: &[],
+            ..plain
+        },
     }
 }
 
@@ -104,36 +168,81 @@ impl Node {
     ) -> Self {
         let (own, mut faults) = (shape(&kind), Vec::new());
         check_attributes(&own, &body.attributes, span, &mut faults);
-        let blocks = body
-            .blocks
-            .into_iter()
-            .filter(|block| check_header(&own, block).map_err(|fault| faults.push(fault)).is_ok());
-        let (of_locals, blocks): (Vec<_>, Vec<_>) = blocks.partition(|block| &*block.kind == "locals");
+        let blocks = body.blocks.into_iter().filter(|block| {
+            check_header(&own, block)
+                .map_err(|fault| faults.push(fault))
+                .is_ok()
+        });
+        let (of_locals, blocks): (Vec<_>, Vec<_>) =
+            blocks.partition(|block| &*block.kind == "locals");
         let strays = of_locals.iter().flat_map(|locals| &locals.body.blocks);
         faults.extend(strays.filter_map(|block| check_header(&shape("locals"), block).err()));
 
         // A function sees its arguments and nothing else.
         let outer = outer.filter(|_| &*kind != "function");
-        let arguments = blocks.iter().filter(|block| &*block.kind == "arg").map(|block| block.labels[0].0.clone());
-        let mut names: BTreeSet<Text> = own.binds.iter().copied().map(Text::from).chain(arguments).collect();
-        let written = of_locals.into_iter().flat_map(|block| block.body.attributes).collect();
+        let arguments = blocks
+            .iter()
+            .filter(|block| &*block.kind == "arg")
+            .map(|block| block.labels[0].0.clone());
+        let mut names: BTreeSet<Text> = own
+            .binds
+            .iter()
+            .copied()
+            .map(Text::from)
+            .chain(arguments)
+            .collect();
+        let written = of_locals
+            .into_iter()
+            .flat_map(|block| block.body.attributes)
+            .collect();
         let (locals, scope_faults) = locals::in_order(written, &Visible { own: &names, outer });
         names.extend(locals.iter().map(|local| local.name.clone()));
 
-        let child = |Block { kind, kind_span, labels, body }| {
-            let label = labels.into_iter().next().map(|(label, _)| label).unwrap_or_default();
-            Self::new(kind, label, Some(kind_span), body, Some(&Visible { own: &names, outer }), constants)
+        let child = |Block {
+                         kind,
+                         kind_span,
+                         labels,
+                         body,
+                     }| {
+            let label = labels
+                .into_iter()
+                .next()
+                .map(|(label, _)| label)
+                .unwrap_or_default();
+            Self::new(
+                kind,
+                label,
+                Some(kind_span),
+                body,
+                Some(&Visible { own: &names, outer }),
+                constants,
+            )
         };
         let children = blocks.into_iter().map(child).collect();
-        let attributes = body.attributes.into_iter().map(|attribute| (attribute.name.clone(), attribute)).collect();
-        let mut node =
-            Self { kind, label, span, attributes, locals, names, children, schema_faults: faults, scope_faults };
+        let attributes = body
+            .attributes
+            .into_iter()
+            .map(|attribute| (attribute.name.clone(), attribute))
+            .collect();
+        let mut node = Self {
+            kind,
+            label,
+            span,
+            attributes,
+            locals,
+            names,
+            children,
+            schema_faults: faults,
+            scope_faults,
+        };
         node.check_structure(constants);
         node
     }
 
     pub(crate) fn children_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Self> {
-        self.children.iter().filter(move |child| &*child.kind == kind)
+        self.children
+            .iter()
+            .filter(move |child| &*child.kind == kind)
     }
 
     fn check_structure(&mut self, constants: &Constants) {
@@ -141,26 +250,50 @@ impl Node {
         let (label, templates) = (&self.label, self.children_of("template").count());
         match &*self.kind {
             "resources" if templates != 1 => {
-                let count = if templates == 0 { "no template block" } else { "multiple template blocks" };
-                self.schema_faults
-                    .push(fault(format!("{count} for resource collection {label}"), "It needs exactly one."));
+                let count = if templates == 0 {
+                    "no template block"
+                } else {
+                    "multiple template blocks"
+                };
+                self.schema_faults.push(fault(
+                    format!("{count} for resource collection {label}"),
+                    "It needs exactly one.",
+                ));
             }
             "composite" if !matches!(&**label, "status" | "connection") => {
-                let fault = fault(format!("invalid composite label: {label}"), "It must be status or connection.");
-                self.schema_faults.push(fault.near(label, ["status", "connection"]));
+                let fault = fault(
+                    format!("invalid composite label: {label}"),
+                    "It must be status or connection.",
+                );
+                self.schema_faults
+                    .push(fault.near(label, ["status", "connection"]));
             }
-            "requirement" => self.scope_faults.extend(requirements::check(self, constants)),
+            "requirement" => self
+                .scope_faults
+                .extend(requirements::check(self, constants)),
             _ => {}
         }
     }
 }
 
-fn check_attributes(shape: &Shape, attributes: &[Attribute], span: Option<Span>, faults: &mut Vec<Diagnostic>) {
+fn check_attributes(
+    shape: &Shape,
+    attributes: &[Attribute],
+    span: Option<Span>,
+    faults: &mut Vec<Diagnostic>,
+) {
     let known = || shape.required.iter().chain(shape.optional).copied();
-    for Attribute { name, name_span, .. } in
-        attributes.iter().filter(|attribute| known().all(|name| name != &*attribute.name))
+    for Attribute {
+        name, name_span, ..
+    } in attributes
+        .iter()
+        .filter(|attribute| known().all(|name| name != &*attribute.name))
     {
-        let advice = if shape.blocks.contains(&&**name) { " It is a block, so drop the `=`." } else { "" };
+        let advice = if shape.blocks.contains(&&**name) {
+            " It is a block, so drop the `=`."
+        } else {
+            ""
+        };
         let fault = Diagnostic::new(
             *name_span,
             "Unsupported argument",
@@ -168,29 +301,64 @@ fn check_attributes(shape: &Shape, attributes: &[Attribute], span: Option<Span>,
         );
         faults.push(fault.near(name, known()));
     }
-    let missing = shape.required.iter().filter(|name| attributes.iter().all(|attribute| &*attribute.name != **name));
+    let missing = shape.required.iter().filter(|name| {
+        attributes
+            .iter()
+            .all(|attribute| &*attribute.name != **name)
+    });
     faults.extend(missing.map(|name| {
-        Diagnostic::new(span, "Missing required argument", format!("The argument \"{name}\" is required."))
+        Diagnostic::new(
+            span,
+            "Missing required argument",
+            format!("The argument \"{name}\" is required."),
+        )
     }));
 }
 
-fn check_header(parent: &Shape, Block { kind, kind_span, labels, .. }: &Block) -> Result<(), Diagnostic> {
-    let fault = match (parent.blocks.contains(&&**kind), shape(kind).has_label, labels.len()) {
+fn check_header(
+    parent: &Shape,
+    Block {
+        kind,
+        kind_span,
+        labels,
+        ..
+    }: &Block,
+) -> Result<(), Diagnostic> {
+    let fault = match (
+        parent.blocks.contains(&&**kind),
+        shape(kind).has_label,
+        labels.len(),
+    ) {
         (true, true, 1) | (true, false, 0) => return Ok(()),
-        (true, true, 0) => {
-            Diagnostic::new(*kind_span, format!("Missing name for {kind}"), format!("A {kind} block has one label."))
-        }
+        (true, true, 0) => Diagnostic::new(
+            *kind_span,
+            format!("Missing name for {kind}"),
+            format!("A {kind} block has one label."),
+        ),
         (true, has_label, _) => {
             let count = if has_label { "one label" } else { "no label" };
-            Diagnostic::new(*kind_span, format!("Extraneous label for {kind}"), format!("A {kind} block has {count}."))
+            Diagnostic::new(
+                *kind_span,
+                format!("Extraneous label for {kind}"),
+                format!("A {kind} block has {count}."),
+            )
         }
         (false, ..) => {
-            let is_argument = parent.required.iter().chain(parent.optional).any(|name| *name == &**kind);
+            let is_argument = parent
+                .required
+                .iter()
+                .chain(parent.optional)
+                .any(|name| *name == &**kind);
             let detail = format!(
                 "Blocks of type \"{kind}\" are not expected here.{}",
-                if is_argument { " It is an argument, so add `=`." } else { "" }
+                if is_argument {
+                    " It is an argument, so add `=`."
+                } else {
+                    ""
+                }
             );
-            Diagnostic::new(*kind_span, "Unsupported block type", detail).near(kind, parent.blocks.iter().copied())
+            Diagnostic::new(*kind_span, "Unsupported block type", detail)
+                .near(kind, parent.blocks.iter().copied())
         }
     };
     Err(fault)

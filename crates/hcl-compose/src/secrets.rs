@@ -28,11 +28,26 @@ pub struct Secrets<'a> {
 
 impl<'a> Secrets<'a> {
     /// The details in a request, and more. What the sources spell out is no secret.
-    pub fn of(request: &'a Request, more: impl IntoIterator<Item = &'a Vec<u8>>, sources: &'a Sources) -> Self {
-        let observed =
-            request.resources.values().chain([&request.composite]).flat_map(|observed| observed.connection.values());
-        let values = observed.chain(more).map(Vec::as_slice).filter(|value| value.len() >= MIN_LENGTH).collect();
-        Self { values, forms: OnceLock::new(), sources }
+    pub fn of(
+        request: &'a Request,
+        more: impl IntoIterator<Item = &'a Vec<u8>>,
+        sources: &'a Sources,
+    ) -> Self {
+        let observed = request
+            .resources
+            .values()
+            .chain([&request.composite])
+            .flat_map(|observed| observed.connection.values());
+        let values = observed
+            .chain(more)
+            .map(Vec::as_slice)
+            .filter(|value| value.len() >= MIN_LENGTH)
+            .collect();
+        Self {
+            values,
+            forms: OnceLock::new(),
+            sources,
+        }
     }
 
     /// A value with each replaced in its strings, plain or in base64. One of several lines is replaced line by line.
@@ -41,7 +56,9 @@ impl<'a> Secrets<'a> {
             (Some(text), ..) => self.hide(text).into(),
             (_, Some(items), _) => Value::tuple(items.iter().map(|item| self.scrub(item))),
             (.., Some(entries)) => Value::object(
-                entries.iter().map(|(key, own)| (self.hide_from(key, MIN_LENGTH_IN_KEY), self.scrub(own))),
+                entries
+                    .iter()
+                    .map(|(key, own)| (self.hide_from(key, MIN_LENGTH_IN_KEY), self.scrub(own))),
             ),
             _ => value.clone(),
         }
@@ -57,7 +74,9 @@ impl<'a> Secrets<'a> {
         let (mut shown, mut end) = (String::new(), 0);
         for (at, _) in text.char_indices() {
             if at >= end
-                && let Some(length) = self.longest_at(&text.as_bytes()[at..]).filter(|&length| length >= least_length)
+                && let Some(length) = self
+                    .longest_at(&text.as_bytes()[at..])
+                    .filter(|&length| length >= least_length)
             {
                 shown.extend([&text[end..at], "<redacted>"]);
                 end = at + length;
@@ -68,12 +87,20 @@ impl<'a> Secrets<'a> {
 
     /// The length of the longest secret that a text starts with.
     fn longest_at(&self, mut text: &[u8]) -> Option<usize> {
-        let forms = self.forms.get_or_init(|| self.values.iter().flat_map(|value| forms_of(value)).collect());
+        let forms = self.forms.get_or_init(|| {
+            self.values
+                .iter()
+                .flat_map(|value| forms_of(value))
+                .collect()
+        });
         while text.len() >= MIN_LENGTH {
             // Any form that the text starts with is a start of this one too.
-            let (form, is_public) = forms.range::<[u8], _>((Unbounded, Included(text))).next_back()?;
+            let (form, is_public) = forms
+                .range::<[u8], _>((Unbounded, Included(text)))
+                .next_back()?;
             let shared = form.iter().zip(text).take_while(|(a, b)| a == b).count();
-            if shared == form.len() && !is_public.get_or_init(|| self.sources.contains(&String::from_utf8_lossy(form)))
+            if shared == form.len()
+                && !is_public.get_or_init(|| self.sources.contains(&String::from_utf8_lossy(form)))
             {
                 return Some(shared);
             }
@@ -87,8 +114,14 @@ fn forms_of(value: &[u8]) -> Forms {
     let plain = String::from_utf8_lossy(value);
     // A program sees it in normal form.
     let (normal, encoded) = (Text::from(&*plain), STANDARD.encode(value));
-    let forms = plain.lines().chain(normal.lines()).chain([encoded.as_str()]);
-    forms.filter(|form| form.len() >= MIN_LENGTH).map(|form| (form.into(), OnceLock::new())).collect()
+    let forms = plain
+        .lines()
+        .chain(normal.lines())
+        .chain([encoded.as_str()]);
+    forms
+        .filter(|form| form.len() >= MIN_LENGTH)
+        .map(|form| (form.into(), OnceLock::new()))
+        .collect()
 }
 
 impl std::fmt::Debug for Secrets<'_> {

@@ -3,7 +3,11 @@
 /// The file that a line starts, if it is a marker.
 pub fn marker(line: &str) -> Option<&str> {
     let line = line.strip_suffix('\n').unwrap_or(line);
-    let name = line.strip_suffix('\r').unwrap_or(line).strip_prefix("-- ")?.strip_suffix(" --")?;
+    let name = line
+        .strip_suffix('\r')
+        .unwrap_or(line)
+        .strip_prefix("-- ")?
+        .strip_suffix(" --")?;
     Some(name.trim()).filter(|name| !name.is_empty())
 }
 
@@ -22,9 +26,16 @@ pub fn split(archive: &str) -> Vec<(String, String)> {
 
 /// The archive of some files, none of which may have a line that is a [`marker`].
 pub fn join(files: &[(String, String)]) -> String {
-    files.iter().map(|(name, text)| format!("-- {name} --\n{}", ended(text))).collect()
+    files
+        .iter()
+        .map(|(name, text)| format!("-- {name} --\n{}", ended(text)))
+        .collect()
 }
 
 fn ended(text: &str) -> std::borrow::Cow<'_, str> {
-    if text.is_empty() || text.ends_with('\n') { text.into() } else { format!("{text}\n").into() }
+    if text.is_empty() || text.ends_with('\n') {
+        text.into()
+    } else {
+        format!("{text}\n").into()
+    }
 }

@@ -25,7 +25,9 @@ pub(crate) struct Functions(BTreeMap<Text, Function>);
 
 pub(crate) fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
 }
 
 impl Functions {
@@ -34,22 +36,47 @@ impl Functions {
         for node in nodes {
             let (name, span) = (node.label.clone(), node.span);
             let parameters = check(&node, constants, &mut faults);
-            if functions.0.insert(name.clone(), Function { node, parameters }).is_some() {
-                faults.push(Diagnostic::new(span, "duplicate function declaration", &*name));
+            if functions
+                .0
+                .insert(name.clone(), Function { node, parameters })
+                .is_some()
+            {
+                faults.push(Diagnostic::new(
+                    span,
+                    "duplicate function declaration",
+                    &*name,
+                ));
             }
         }
-        let bodies = functions.0.values().filter_map(|function| function.node.attributes.get("body"));
+        let bodies = functions
+            .0
+            .values()
+            .filter_map(|function| function.node.attributes.get("body"));
         faults.extend(bodies.flat_map(|body| functions.check_invocations(&body.value, constants)));
         let faults = constants.limit_or(faults);
-        if faults.is_empty() { Ok(functions) } else { Err(faults) }
+        if faults.is_empty() {
+            Ok(functions)
+        } else {
+            Err(faults)
+        }
     }
 
     pub(crate) fn locals(&self) -> impl Iterator<Item = &Expression> {
-        self.0.values().flat_map(|function| &function.node.locals).map(|local| &local.value)
+        self.0
+            .values()
+            .flat_map(|function| &function.node.locals)
+            .map(|local| &local.value)
     }
 
-    pub(crate) fn check_invocations(&self, expression: &Expression, constants: &Constants) -> Vec<Diagnostic> {
-        let invocations = expression.calls().into_iter().filter(|(name, ..)| &***name == "invoke");
+    pub(crate) fn check_invocations(
+        &self,
+        expression: &Expression,
+        constants: &Constants,
+    ) -> Vec<Diagnostic> {
+        let invocations = expression
+            .calls()
+            .into_iter()
+            .filter(|(name, ..)| &***name == "invoke");
         let faults = invocations.filter_map(|(_, arguments, span)| {
             let [name, _] = arguments else {
                 return Some(Diagnostic::new(
@@ -80,12 +107,20 @@ impl Functions {
 }
 
 /// Returns its parameters.
-fn check(function: &Node, constants: &Constants, faults: &mut Vec<Diagnostic>) -> BTreeMap<Text, Option<Value>> {
+fn check(
+    function: &Node,
+    constants: &Constants,
+    faults: &mut Vec<Diagnostic>,
+) -> BTreeMap<Text, Option<Value>> {
     let (name, mut parameters) = (&function.label, BTreeMap::new());
     for node in [function].into_iter().chain(&function.children) {
         faults.extend(node.schema_faults.iter().chain(&node.scope_faults).cloned());
         let mut fault = |span, problem: &str| {
-            faults.push(Diagnostic::new(span, format!("function {name}: {problem}"), &*node.label))
+            faults.push(Diagnostic::new(
+                span,
+                format!("function {name}: {problem}"),
+                &*node.label,
+            ))
         };
         if !is_identifier(&node.label) {
             fault(node.span, "name must be an identifier");
@@ -95,25 +130,41 @@ fn check(function: &Node, constants: &Constants, faults: &mut Vec<Diagnostic>) -
             .get("description")
             .filter(|text| !matches!(constants.value(&text.value), Some(Value::String(_))))
         {
-            fault(Some(text.value.span), "description is not a constant string");
+            fault(
+                Some(text.value.span),
+                "description is not a constant string",
+            );
         }
-        let default =
-            node.attributes.get("default").map(|default| constants.value(&default.value).ok_or(default.value.span));
-        let default =
-            default.and_then(|default| default.map_err(|span| fault(Some(span), "default is not a constant")).ok());
+        let default = node
+            .attributes
+            .get("default")
+            .map(|default| constants.value(&default.value).ok_or(default.value.span));
+        let default = default.and_then(|default| {
+            default
+                .map_err(|span| fault(Some(span), "default is not a constant"))
+                .ok()
+        });
         if &*node.kind == "arg" && parameters.insert(node.label.clone(), default).is_some() {
             fault(node.span, "duplicate definition of argument");
         }
     }
-    let references = function.attributes.get("body").into_iter().flat_map(|body| body.value.references());
-    faults.extend(references.filter(|reference| !function.names.contains(reference.root)).map(|free| {
-        let fault = Diagnostic::new(
-            free.root_span,
-            format!("function {name}: reference to non-existent variable"),
-            &**free.root,
-        );
-        fault.near(free.root, function.names.iter().map(|name| &**name))
-    }));
+    let references = function
+        .attributes
+        .get("body")
+        .into_iter()
+        .flat_map(|body| body.value.references());
+    faults.extend(
+        references
+            .filter(|reference| !function.names.contains(reference.root))
+            .map(|free| {
+                let fault = Diagnostic::new(
+                    free.root_span,
+                    format!("function {name}: reference to non-existent variable"),
+                    &**free.root,
+                );
+                fault.near(free.root, function.names.iter().map(|name| &**name))
+            }),
+    );
     parameters
 }
 
@@ -126,14 +177,27 @@ pub(crate) struct Invoker<'a> {
 }
 
 impl Extension for Invoker<'_> {
-    fn call(&self, name: &str, arguments: &[Value], evaluator: &mut Evaluator<'_>) -> Result<Value, CallError> {
+    fn call(
+        &self,
+        name: &str,
+        arguments: &[Value],
+        evaluator: &mut Evaluator<'_>,
+    ) -> Result<Value, CallError> {
         match (name, arguments) {
             ("invoke", [Value::Unknown(_), _] | [_, Value::Unknown(_)]) => Ok(Value::UNKNOWN),
             ("invoke", [name, Value::Object(given)]) => match name.convert(&Type::String) {
-                Ok(Value::String(name)) => self.invoke(&name, &given.entries, evaluator).map_err(CallError::Failed),
-                _ => Err(CallError::Argument(0, "the name of a function is required".to_owned())),
+                Ok(Value::String(name)) => self
+                    .invoke(&name, &given.entries, evaluator)
+                    .map_err(CallError::Failed),
+                _ => Err(CallError::Argument(
+                    0,
+                    "the name of a function is required".to_owned(),
+                )),
             },
-            ("invoke", [_, _]) => Err(CallError::Argument(1, "the arguments must be an object".to_owned())),
+            ("invoke", [_, _]) => Err(CallError::Argument(
+                1,
+                "the arguments must be an object".to_owned(),
+            )),
             ("invoke", _) => Err(CallError::Arity("it takes a name and an object".to_owned())),
             _ => Err(CallError::Undefined),
         }
@@ -164,9 +228,14 @@ impl Invoker<'_> {
         if evaluator.is_for_type_only() && self.stack.borrow().contains(name) {
             return Ok(Value::UNKNOWN);
         } else if self.stack.borrow().len() + 1 >= MAX_CALL_DEPTH {
-            return Err(format!("user function calls: max depth {MAX_CALL_DEPTH} exceeded"));
+            return Err(format!(
+                "user function calls: max depth {MAX_CALL_DEPTH} exceeded"
+            ));
         } else if let Some(stray) = given.keys().find(|key| !parameters.contains_key(*key)) {
-            return Err(format!("function: {name}, invalid argument \"{}\"", self.secrets.hide(stray)));
+            return Err(format!(
+                "function: {name}, invalid argument \"{}\"",
+                self.secrets.hide(stray)
+            ));
         }
         let (body, mut scope) = (&node.attributes["body"].value, Scope::new());
         evaluator.charge(parameters.len(), body.span);
@@ -175,7 +244,11 @@ impl Invoker<'_> {
             scope.define(
                 parameter.clone(),
                 value
-                    .ok_or_else(|| format!("function: {name}, argument \"{parameter}\" expected but not supplied"))?
+                    .ok_or_else(|| {
+                        format!(
+                            "function: {name}, argument \"{parameter}\" expected but not supplied"
+                        )
+                    })?
                     .clone(),
             );
         }
@@ -184,15 +257,24 @@ impl Invoker<'_> {
             let (value, errors) = evaluator.evaluate(&local.value, &scope);
             // Nobody is warned of these errors, so a text that was cut short must not pass for a result.
             let is_cut_short = !errors.is_empty() && value.is_wholly_known();
-            scope.define(local.name.clone(), if is_cut_short { Value::UNKNOWN } else { value });
+            scope.define(
+                local.name.clone(),
+                if is_cut_short { Value::UNKNOWN } else { value },
+            );
         }
         let (value, errors) = evaluator.evaluate(body, &scope);
         self.stack.borrow_mut().pop();
         // Only the innermost cause is passed up.
         errors.first().map_or(Ok(value), |error| {
-            match error.detail.strip_prefix("Call to function \"invoke\" failed: ") {
+            match error
+                .detail
+                .strip_prefix("Call to function \"invoke\" failed: ")
+            {
                 Some(cause) => Err(cause.to_owned()),
-                None => Err(format!("in function {name}: {}; {}", error.summary, error.detail)),
+                None => Err(format!(
+                    "in function {name}: {}; {}",
+                    error.summary, error.detail
+                )),
             }
         })
     }

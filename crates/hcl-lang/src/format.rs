@@ -13,18 +13,27 @@ type Spaced<'a> = (usize, Token<'a>);
 pub fn format(source: &str, normalises: bool) -> Result<String, Diagnostic> {
     Sources::default().parse("", source)?;
     let text = source.strip_prefix('\u{feff}').unwrap_or(source);
-    let mut tokens: Vec<Spaced<'_>> = tokenize(FileNumber::MIN, text)?.into_iter().map(|token| (0, token)).collect();
+    let mut tokens: Vec<Spaced<'_>> = tokenize(FileNumber::MIN, text)?
+        .into_iter()
+        .map(|token| (0, token))
+        .collect();
     if normalises {
         normalise(&mut tokens);
     }
-    let mut lines: Vec<&mut [Spaced<'_>]> =
-        tokens.split_inclusive_mut(|(_, token)| token.kind == Kind::Newline).collect();
+    let mut lines: Vec<&mut [Spaced<'_>]> = tokens
+        .split_inclusive_mut(|(_, token)| token.kind == Kind::Newline)
+        .collect();
     indent(&mut lines);
     lines.iter_mut().for_each(|line| space(line));
     align(&mut lines, assignment);
     align(&mut lines, trailing_comment);
-    let written = tokens.iter().map(|(spaces, token)| " ".repeat(*spaces) + token.text);
-    Ok([source[..source.len() - text.len()].to_owned()].into_iter().chain(written).collect())
+    let written = tokens
+        .iter()
+        .map(|(spaces, token)| " ".repeat(*spaces) + token.text);
+    Ok([source[..source.len() - text.len()].to_owned()]
+        .into_iter()
+        .chain(written)
+        .collect())
 }
 
 fn bracket_change(token: &Token<'_>) -> isize {
@@ -62,7 +71,10 @@ fn normalise(tokens: &mut [Spaced<'_>]) {
 
 fn indent(lines: &mut [&mut [Spaced<'_>]]) {
     let mut levels: Vec<isize> = Vec::new();
-    for line in lines.iter_mut().filter(|line| !matches!(line[0].1.kind, Kind::Newline | Kind::End)) {
+    for line in lines
+        .iter_mut()
+        .filter(|line| !matches!(line[0].1.kind, Kind::Newline | Kind::End))
+    {
         let change: isize = line.iter().map(|(_, token)| bracket_change(token)).sum();
         let mut closed = -change;
         while let Some(innermost) = levels.last_mut().filter(|_| closed > 0) {
@@ -82,7 +94,9 @@ fn space(line: &mut [Spaced<'_>]) {
 }
 
 fn has_space(before: Option<Token<'_>>, left: Token<'_>, right: Token<'_>) -> bool {
-    let is_any = |token: Token<'_>, symbols: &[&str]| token.kind == Kind::Symbol && symbols.contains(&token.text);
+    let is_any = |token: Token<'_>, symbols: &[&str]| {
+        token.kind == Kind::Symbol && symbols.contains(&token.text)
+    };
     match (left.kind, right.kind) {
         (_, Kind::Newline | Kind::End | Kind::Literal | Kind::TemplateEnd)
         | (Kind::Literal | Kind::TemplateStart, _) => false,
@@ -90,11 +104,15 @@ fn has_space(before: Option<Token<'_>>, left: Token<'_>, right: Token<'_>) -> bo
         _ if is_any(left, &[".", "::"]) || is_any(right, &[".", "::", ",", "..."]) => false,
         _ if left.is(",") => true,
         _ if left.is("in") && before.is_some_and(|before| before.kind == Kind::Name) => true,
-        _ if right.is("[") && (matches!(left.kind, Kind::Name | Kind::Number) || bracket_change(&left) < 0) => false,
-        _ if left.is("!") => false,
-        _ if left.is("-") => {
-            before.is_some_and(|before| before.kind != Kind::Symbol || is_any(before, &[")", "]", "}", "...", "=>"]))
+        _ if right.is("[")
+            && (matches!(left.kind, Kind::Name | Kind::Number) || bracket_change(&left) < 0) =>
+        {
+            false
         }
+        _ if left.is("!") => false,
+        _ if left.is("-") => before.is_some_and(|before| {
+            before.kind != Kind::Symbol || is_any(before, &[")", "]", "}", "...", "=>"])
+        }),
         _ if left.is("{") || right.is("}") => !(left.is("{") && right.is("}")),
         (Kind::SequenceStart, _) if right.is("{") => true,
         (_, Kind::SequenceEnd) if left.is("}") => true,
@@ -106,21 +124,38 @@ fn has_space(before: Option<Token<'_>>, left: Token<'_>, right: Token<'_>) -> bo
 fn trailing_comment(line: &[Spaced<'_>]) -> Option<usize> {
     line.iter()
         .rposition(|(_, token)| !matches!(token.kind, Kind::Newline | Kind::End))
-        .filter(|&at| at > 0 && line[at].1.kind == Kind::Comment && !line[at].1.text.starts_with("/*"))
+        .filter(|&at| {
+            at > 0 && line[at].1.kind == Kind::Comment && !line[at].1.text.starts_with("/*")
+        })
 }
 
 fn assignment(line: &[Spaced<'_>]) -> Option<usize> {
-    let at = line.iter().position(|(_, token)| token.is("=")).filter(|&at| at > 0)?;
-    (line[at..].iter().map(|(_, token)| bracket_change(token)).sum::<isize>() == 0).then_some(at)
+    let at = line
+        .iter()
+        .position(|(_, token)| token.is("="))
+        .filter(|&at| at > 0)?;
+    (line[at..]
+        .iter()
+        .map(|(_, token)| bracket_change(token))
+        .sum::<isize>()
+        == 0)
+        .then_some(at)
 }
 
 /// Lines up the tokens that `find` picks, in each run of lines that have one.
 fn align(lines: &mut [&mut [Spaced<'_>]], find: fn(&[Spaced<'_>]) -> Option<usize>) {
     let width = |tokens: &[Spaced<'_>]| {
-        tokens.iter().map(|(spaces, token)| spaces + token.text.graphemes(true).count()).sum::<usize>()
+        tokens
+            .iter()
+            .map(|(spaces, token)| spaces + token.text.graphemes(true).count())
+            .sum::<usize>()
     };
     for run in lines.split_mut(|line| find(line).is_none()) {
-        let widest = run.iter().filter_map(|line| Some(width(&line[..find(line)?]))).max().unwrap_or(0);
+        let widest = run
+            .iter()
+            .filter_map(|line| Some(width(&line[..find(line)?])))
+            .max()
+            .unwrap_or(0);
         for (at, line) in run.iter_mut().filter_map(|line| Some((find(line)?, line))) {
             line[at].0 = widest - width(&line[..at]) + 1;
         }

@@ -19,7 +19,10 @@ impl Span {
     /// From its start to the end of another.
     #[must_use]
     pub fn to(self, last: Self) -> Self {
-        Self { end: last.end, ..self }
+        Self {
+            end: last.end,
+            ..self
+        }
     }
 }
 
@@ -41,9 +44,19 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     /// A fault at a place, or at none.
-    pub fn new(span: impl Into<Option<Span>>, summary: impl Into<String>, detail: impl Into<String>) -> Self {
+    pub fn new(
+        span: impl Into<Option<Span>>,
+        summary: impl Into<String>,
+        detail: impl Into<String>,
+    ) -> Self {
         let span = span.into();
-        Self { span, summary: summary.into(), detail: detail.into(), expression: span, nearest: None }
+        Self {
+            span,
+            summary: summary.into(),
+            detail: detail.into(),
+            expression: span,
+            nearest: None,
+        }
     }
 
     /// Suggests the candidate that `name` is most likely a slip for.
@@ -56,7 +69,10 @@ impl Diagnostic {
             return self;
         }
         let candidates = candidates.into_iter().take(MAX_CANDIDATES);
-        Self { nearest: krm_yaml::nearest_name(name, candidates).map(str::to_owned), ..self }
+        Self {
+            nearest: krm_yaml::nearest_name(name, candidates).map(str::to_owned),
+            ..self
+        }
     }
 }
 
@@ -71,9 +87,15 @@ struct File {
 
 fn landmarks(text: &str, line_starts: &[usize]) -> Vec<(usize, usize)> {
     const SPACING: usize = 256;
-    let long_lines = text.split('\n').zip(line_starts).filter(|(line, _)| line.len() > SPACING);
+    let long_lines = text
+        .split('\n')
+        .zip(line_starts)
+        .filter(|(line, _)| line.len() > SPACING);
     let of_lines = long_lines.flat_map(|(line, start)| {
-        line.grapheme_indices(true).zip(1..).step_by(SPACING).map(move |((at, _), column)| (start + at, column))
+        line.grapheme_indices(true)
+            .zip(1..)
+            .step_by(SPACING)
+            .map(move |((at, _), column)| (start + at, column))
     });
     of_lines.collect()
 }
@@ -86,9 +108,17 @@ impl Sources {
     /// Adds a file, and parses it up to its first fault.
     pub fn parse(&mut self, name: &str, text: &str) -> Result<Body, Diagnostic> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let line_starts: Vec<_> = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let line_starts: Vec<_> = [0]
+            .into_iter()
+            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+            .collect();
         let landmarks = landmarks(text, &line_starts);
-        self.0.push(File { name: name.to_owned(), text: text.to_owned(), line_starts, landmarks });
+        self.0.push(File {
+            name: name.to_owned(),
+            text: text.to_owned(),
+            line_starts,
+            landmarks,
+        });
         parse(FileNumber::MIN.saturating_add(self.0.len() - 1), text)
     }
 
@@ -113,39 +143,71 @@ impl Sources {
 
     /// The number of an offset's line, and that line's text before the offset.
     fn line(&self, file: FileNumber, offset: usize) -> (usize, &str) {
-        let File { text, line_starts, .. } = self.file(file);
+        let File {
+            text, line_starts, ..
+        } = self.file(file);
         let line = line_starts.partition_point(|&start| start <= offset);
         (line, &text[line_starts[line - 1]..offset])
     }
 
     /// `file:3,5-9`, or `file:3,5-4,2` across lines. Columns count graphemes from 1, and the end is exclusive.
     pub fn range(&self, span: impl Into<Option<Span>>) -> String {
-        let Some(span) = span.into() else { return "<nil>".to_owned() };
+        let Some(span) = span.into() else {
+            return "<nil>".to_owned();
+        };
         let [(line, column), (end_line, end_column)] = [span.start, span.end].map(|offset| {
             let (line, before) = self.line(span.file, offset);
-            let (File { text, landmarks, .. }, line_start) = (self.file(span.file), offset - before.len());
+            let (
+                File {
+                    text, landmarks, ..
+                },
+                line_start,
+            ) = (self.file(span.file), offset - before.len());
             let passed = landmarks[..landmarks.partition_point(|&(at, _)| at <= offset)].last();
-            let (from, column) = passed.copied().filter(|&(at, _)| at >= line_start).unwrap_or((line_start, 1));
+            let (from, column) = passed
+                .copied()
+                .filter(|&(at, _)| at >= line_start)
+                .unwrap_or((line_start, 1));
             (line, column + text[from..offset].graphemes(true).count())
         });
-        let end = if end_line == line { String::new() } else { format!("{end_line},") };
+        let end = if end_line == line {
+            String::new()
+        } else {
+            format!("{end_line},")
+        };
         format!("{}:{line},{column}-{end}{end_column}", self.file_name(span))
     }
 
     /// `RANGE: SUMMARY; DETAIL`.
     pub fn describe(&self, diagnostic: &Diagnostic) -> String {
-        format!("{}: {}; {}", self.range(diagnostic.span), diagnostic.summary, diagnostic.detail)
+        format!(
+            "{}: {}; {}",
+            self.range(diagnostic.span),
+            diagnostic.summary,
+            diagnostic.detail
+        )
     }
 
     /// Two lines: a span's first, and marks under the span.
     pub fn excerpt(&self, span: Span) -> String {
         let (number, before) = self.line(span.file, span.start);
         let before = &before[before.ceil_char_boundary(before.len().saturating_sub(100))..];
-        let rest = self.file(span.file).text[span.start..].lines().next().unwrap_or_default();
+        let rest = self.file(span.file).text[span.start..]
+            .lines()
+            .next()
+            .unwrap_or_default();
         let rest = &rest[..rest.floor_char_boundary(120)];
-        let marks = "^".repeat(rest[..rest.len().min(span.end - span.start)].graphemes(true).count().max(1));
+        let marks = "^".repeat(
+            rest[..rest.len().min(span.end - span.start)]
+                .graphemes(true)
+                .count()
+                .max(1),
+        );
         let gutter = " ".repeat(number.to_string().len());
-        format!("{number} | {before}{rest}\n{gutter} | {}{marks}\n", " ".repeat(before.graphemes(true).count()))
-            .replace('\t', " ")
+        format!(
+            "{number} | {before}{rest}\n{gutter} | {}{marks}\n",
+            " ".repeat(before.graphemes(true).count())
+        )
+        .replace('\t', " ")
     }
 }

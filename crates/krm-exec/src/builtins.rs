@@ -42,16 +42,22 @@ pub static BUILTINS: &[Builtin] = builtins![
 impl Builtin {
     /// The one of this name.
     pub fn named(name: &str) -> Option<Self> {
-        BUILTINS.iter().copied().find(|builtin| builtin.name() == name)
+        BUILTINS
+            .iter()
+            .copied()
+            .find(|builtin| builtin.name() == name)
     }
 
     /// The same function, unable to read this machine's files, as a server needs it.
     #[must_use]
     pub fn without_files(self) -> Self {
         match self.name() {
-            "kubeconform" => {
-                Self { function: |context, list| kubeconform::function_without_files().process(context, list), ..self }
-            }
+            "kubeconform" => Self {
+                function: |context, list| {
+                    kubeconform::function_without_files().process(context, list)
+                },
+                ..self
+            },
             _ => self,
         }
     }

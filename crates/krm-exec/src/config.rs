@@ -64,10 +64,15 @@ impl FunctionConfig {
         if !path.is_dir() {
             return Ok(vec![path.to_owned()]);
         }
-        let entries = std::fs::read_dir(path).map_err(|error| Error::from(error).context(path.display()))?;
-        let mut files = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        let entries =
+            std::fs::read_dir(path).map_err(|error| Error::from(error).context(path.display()))?;
+        let mut files = entries
+            .map(|entry| Ok(entry?.path()))
+            .collect::<Result<Vec<_>>>()?;
         files.retain(|file| {
-            file.extension().is_some_and(|end| end == "yaml" || end == "yml" || end == "json") && file.is_file()
+            file.extension()
+                .is_some_and(|end| end == "yaml" || end == "yml" || end == "json")
+                && file.is_file()
         });
         files.sort();
         Ok(files)
@@ -77,15 +82,23 @@ impl FunctionConfig {
     pub fn read(path: &Path, binaries: Option<&Path>) -> Result<Vec<Self>> {
         let mut configs = Vec::new();
         for file in Self::files(path)? {
-            let text = krm_sdk::input::read_file(&file)
-                .map_err(|error| Error::from(error).context(format_args!("cannot read {}", file.display())))?;
+            let text = krm_sdk::input::read_file(&file).map_err(|error| {
+                Error::from(error).context(format_args!("cannot read {}", file.display()))
+            })?;
             let base = std::path::absolute(binaries.or(file.parent()).unwrap_or(path).join("."))?;
             for object in KubeObject::parse_all(Input::named(file.display().to_string(), text))? {
                 match object.kind() {
                     "FunctionConfig" => configs.push(Self::from_object(&object, &base)?),
-                    "" if object.at("functions").is_some() => configs.extend(Self::from_runner_config(&object, &base)?),
+                    "" if object.at("functions").is_some() => {
+                        configs.extend(Self::from_runner_config(&object, &base)?)
+                    }
                     _ if path.is_dir() => {}
-                    _ => return Err(Error::new("expected a FunctionConfig, or a list of `functions`").about(&object)),
+                    _ => {
+                        return Err(Error::new(
+                            "expected a FunctionConfig, or a list of `functions`",
+                        )
+                        .about(&object));
+                    }
                 }
             }
         }
@@ -94,32 +107,59 @@ impl FunctionConfig {
 
     fn from_object(object: &KubeObject, base: &Path) -> Result<Self> {
         let Object { spec } = decode(object)?;
-        if spec.go_executor.is_none() && spec.binary_executor.is_none() && spec.pod_executor.is_none() {
-            return Err(Error::new("it needs a goExecutor, a binaryExecutor or a podExecutor").at(object, "spec"));
+        if spec.go_executor.is_none()
+            && spec.binary_executor.is_none()
+            && spec.pod_executor.is_none()
+        {
+            return Err(
+                Error::new("it needs a goExecutor, a binaryExecutor or a podExecutor")
+                    .at(object, "spec"),
+            );
         }
         let builtin = spec.go_executor.map(|GoExecutor { tags, id }| {
-            let id = id.as_deref().filter(|id| !id.is_empty()).unwrap_or(object.name());
-            Builtin::named(id).map(|builtin| (builtin, tags)).ok_or_else(|| {
-                let names: Vec<_> = BUILTINS.iter().map(Builtin::name).collect();
-                Error::new(format!("`{id}` is not built in; set `id` to one of {}", names.join(", ")))
+            let id = id
+                .as_deref()
+                .filter(|id| !id.is_empty())
+                .unwrap_or(object.name());
+            Builtin::named(id)
+                .map(|builtin| (builtin, tags))
+                .ok_or_else(|| {
+                    let names: Vec<_> = BUILTINS.iter().map(Builtin::name).collect();
+                    Error::new(format!(
+                        "`{id}` is not built in; set `id` to one of {}",
+                        names.join(", ")
+                    ))
                     .at(object, "spec.goExecutor")
-            })
+                })
         });
         Ok(Self {
             name: spec.image,
-            prefixes: if spec.prefixes.is_empty() { vec![String::new()] } else { spec.prefixes },
+            prefixes: if spec.prefixes.is_empty() {
+                vec![String::new()]
+            } else {
+                spec.prefixes
+            },
             builtin: builtin.transpose()?,
-            binary: spec.binary_executor.map(|executor| (base.join(executor.path), executor.tags)),
+            binary: spec
+                .binary_executor
+                .map(|executor| (base.join(executor.path), executor.tags)),
         })
     }
 
     fn from_runner_config(object: &KubeObject, base: &Path) -> Result<Vec<Self>> {
         let RunnerConfig { functions } = decode(object)?;
-        let pairs = functions.iter().flat_map(|entry| entry.images.iter().map(|image| (image, &entry.function)));
+        let pairs = functions
+            .iter()
+            .flat_map(|entry| entry.images.iter().map(|image| (image, &entry.function)));
         let config = |(image, binary): (&String, &PathBuf)| {
             let image = Image::parse(image).map_err(|error| error.at(object, "functions"))?;
             let binary = Some((base.join(binary), vec![crate::catalog::version_of(&image)]));
-            Ok(Self { name: image.name, prefixes: vec![image.prefix], builtin: None, binary })
+            Ok(Self {
+                name: image.name,
+                prefixes: vec![image.prefix],
+                builtin: None,
+                binary,
+            })
         };
         pairs.map(config).collect()
     }
@@ -129,7 +169,11 @@ fn decode<T: DeserializeOwned>(object: &KubeObject) -> Result<T> {
     let decoder = Decoder::new().skip_nulls();
     let decoded = decoder.decode(object.root());
     // Porch may add fields, but a near miss of one that matters here is a slip.
-    match decoder.into_unknown_fields().into_iter().find(|unknown| unknown.nearest.is_some()) {
+    match decoder
+        .into_unknown_fields()
+        .into_iter()
+        .find(|unknown| unknown.nearest.is_some())
+    {
         Some(slip) => Err(Error::new(slip.to_string()).at(object, &slip.path)),
         None => decoded.map_err(|error| Error::in_object(object, &error)),
     }

@@ -45,16 +45,23 @@ pub struct Engine {
 impl Engine {
     /// The one that `KRM_FN_RUNTIME` or `KPT_FN_RUNTIME` names, or else the first that is installed.
     pub fn find() -> Result<Self> {
-        let named =
-            ["KRM_FN_RUNTIME", "KPT_FN_RUNTIME"].into_iter().filter_map(|variable| std::env::var(variable).ok());
-        let named = named.map(|name| name.to_lowercase()).find(|name| !name.is_empty());
+        let named = ["KRM_FN_RUNTIME", "KPT_FN_RUNTIME"]
+            .into_iter()
+            .filter_map(|variable| std::env::var(variable).ok());
+        let named = named
+            .map(|name| name.to_lowercase())
+            .find(|name| !name.is_empty());
         let path = std::env::var_os("PATH").unwrap_or_default();
         let installed = |name| {
             let mut programs = std::env::split_paths(&path)
                 .map(|folder| folder.join(format!("{name}{}", std::env::consts::EXE_SUFFIX)));
-            programs.find(|program| program.is_file()).map(|program| Self { name, program })
+            programs
+                .find(|program| program.is_file())
+                .map(|program| Self { name, program })
         };
-        let wanted = ENGINES.into_iter().filter(|name| named.as_deref().is_none_or(|named| named == *name));
+        let wanted = ENGINES
+            .into_iter()
+            .filter(|name| named.as_deref().is_none_or(|named| named == *name));
         wanted.into_iter().find_map(installed).ok_or_else(|| match named {
             Some(name) => Error::new(format!(
                 "KRM_FN_RUNTIME asks for `{name}`, which is not an installed docker, podman or nerdctl"
@@ -72,14 +79,29 @@ impl Engine {
     pub fn best_tag(&self, image: &Image, constraint: &Constraint) -> Result<Option<String>> {
         let listed = self.ask(&["images", "--format", "{{.Tag}}", &image.repository()])?;
         let tags = String::from_utf8_lossy(&listed.stdout);
-        Ok(constraint.best(tags.lines().filter(|tag| !tag.contains("-git-"))).map(str::to_owned))
+        Ok(constraint
+            .best(tags.lines().filter(|tag| !tag.contains("-git-")))
+            .map(str::to_owned))
     }
 
     /// Runs an image as kpt does: as `nobody`, with no mounts, environment or new privileges.
-    pub fn run(&self, image: &Image, isolation: Isolation, input: Vec<u8>, context: &Context) -> Result<Finished> {
+    pub fn run(
+        &self,
+        image: &Image,
+        isolation: Isolation,
+        input: Vec<u8>,
+        context: &Context,
+    ) -> Result<Finished> {
         static STARTED: AtomicUsize = AtomicUsize::new(0);
-        let since_1970 = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-        let name = format!("krm-{since_1970}-{}-{}", std::process::id(), STARTED.fetch_add(1, Ordering::Relaxed));
+        let since_1970 = std::time::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_millis();
+        let name = format!(
+            "krm-{since_1970}-{}-{}",
+            std::process::id(),
+            STARTED.fetch_add(1, Ordering::Relaxed)
+        );
         let pull = match isolation.pull_policy {
             PullPolicy::Always => "always",
             PullPolicy::IfNotPresent => "missing",
@@ -93,21 +115,40 @@ impl Engine {
             "--name",
             &name,
             "--network",
-            if isolation.allows_network { "host" } else { "none" },
+            if isolation.allows_network {
+                "host"
+            } else {
+                "none"
+            },
         ]);
-        command.args(["--user", "nobody", "--security-opt=no-new-privileges", "--pull", pull, &image.to_string()]);
+        command.args([
+            "--user",
+            "nobody",
+            "--security-opt=no-new-privileges",
+            "--pull",
+            pull,
+            &image.to_string(),
+        ]);
         // Killing the client leaves its container running.
         let mut finished = process::run(&mut command, input, MAX_INPUT_BYTES, context)
             .inspect_err(|_| drop(self.ask(&["kill", &name])))?;
         let stderr = String::from_utf8_lossy(&finished.stderr);
-        finished.stderr =
-            stderr.split_inclusive('\n').skip_while(|line| is_pull_progress(line)).collect::<String>().into();
+        finished.stderr = stderr
+            .split_inclusive('\n')
+            .skip_while(|line| is_pull_progress(line))
+            .collect::<String>()
+            .into();
         Ok(finished)
     }
 
     fn ask(&self, arguments: &[&str]) -> Result<Finished> {
         let context = Context::new().with_deadline(Instant::now() + Duration::from_secs(30));
-        Ok(process::run(Command::new(&self.program).args(arguments), Vec::new(), MAX_INPUT_BYTES, &context)?)
+        Ok(process::run(
+            Command::new(&self.program).args(arguments),
+            Vec::new(),
+            MAX_INPUT_BYTES,
+            &context,
+        )?)
     }
 }
 
@@ -131,5 +172,6 @@ fn is_pull_progress(line: &str) -> bool {
         ": Verifying Checksum",
         ": Waiting",
     ];
-    STARTS.iter().any(|start| line.starts_with(start)) || PARTS.iter().any(|part| line.contains(part))
+    STARTS.iter().any(|start| line.starts_with(start))
+        || PARTS.iter().any(|part| line.contains(part))
 }

@@ -21,39 +21,62 @@ pub struct Image {
 impl Image {
     /// Reads a reference. What passes cannot be taken for an option of a container engine.
     pub fn parse(text: &str) -> Result<Self> {
-        let (tagged, digest) = text.split_once('@').map_or((text, None), |(tagged, digest)| (tagged, Some(digest)));
+        let (tagged, digest) = text
+            .split_once('@')
+            .map_or((text, None), |(tagged, digest)| (tagged, Some(digest)));
         let (prefix, last) = tagged.rsplit_once('/').unwrap_or(("", tagged));
-        let (name, tag) = last.split_once(':').map_or((last, None), |(name, tag)| (name, Some(tag)));
+        let (name, tag) = last
+            .split_once(':')
+            .map_or((last, None), |(name, tag)| (name, Some(tag)));
         let is_part = |part: &str, marks: &str| {
             part.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+                && part
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
         };
         let is_valid = is_part(name, "._-")
             && (!tagged.contains('/') || prefix.split('/').all(|part| is_part(part, "._-:")))
             && tag.is_none_or(Self::is_tag)
             && digest.is_none_or(|digest| is_part(digest, ":+._-") && digest.contains(':'));
         if !is_valid {
-            return Err(Error::new(format!("`{text}` is not a valid image; write it as registry/name:tag")));
+            return Err(Error::new(format!(
+                "`{text}` is not a valid image; write it as registry/name:tag"
+            )));
         }
-        Ok(Self { prefix: prefix.into(), name: name.into(), tag: tag.map(Into::into), digest: digest.map(Into::into) })
+        Ok(Self {
+            prefix: prefix.into(),
+            name: name.into(),
+            tag: tag.map(Into::into),
+            digest: digest.map(Into::into),
+        })
     }
 
     /// Whether a text can be a tag.
     pub fn is_tag(text: &str) -> bool {
         (1..=128).contains(&text.len())
             && !text.starts_with(['.', '-'])
-            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
     }
 
     /// The image with this tag, and no digest.
     #[must_use]
     pub fn with_tag(&self, tag: &str) -> Self {
-        Self { tag: Some(tag.to_owned()), digest: None, ..self.clone() }
+        Self {
+            tag: Some(tag.to_owned()),
+            digest: None,
+            ..self.clone()
+        }
     }
 
     /// Its prefix and name.
     pub fn repository(&self) -> String {
-        if self.prefix.is_empty() { self.name.clone() } else { format!("{}/{}", self.prefix, self.name) }
+        if self.prefix.is_empty() {
+            self.name.clone()
+        } else {
+            format!("{}/{}", self.prefix, self.name)
+        }
     }
 }
 
@@ -61,6 +84,8 @@ impl fmt::Display for Image {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.repository())?;
         self.tag.iter().try_for_each(|tag| write!(f, ":{tag}"))?;
-        self.digest.iter().try_for_each(|digest| write!(f, "@{digest}"))
+        self.digest
+            .iter()
+            .try_for_each(|digest| write!(f, "@{digest}"))
     }
 }

@@ -37,7 +37,9 @@ pub enum Stopped {
 impl From<Stopped> for Error {
     fn from(stopped: Stopped) -> Self {
         match stopped {
-            Stopped::TooMuchOutput(most) => Self::new(format!("the function wrote more than {most} bytes")),
+            Stopped::TooMuchOutput(most) => {
+                Self::new(format!("the function wrote more than {most} bytes"))
+            }
             Stopped::Failed(error) => error,
         }
     }
@@ -45,11 +47,21 @@ impl From<Stopped> for Error {
 
 /// Runs a program. It is killed and reaped if the context ends first or it writes more than `max_stdout` bytes, and then so
 /// is its process group, if the command gives it one of its own.
-pub fn run(command: &mut Command, input: Vec<u8>, max_stdout: usize, context: &Context) -> Result<Finished, Stopped> {
-    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+pub fn run(
+    command: &mut Command,
+    input: Vec<u8>,
+    max_stdout: usize,
+    context: &Context,
+) -> Result<Finished, Stopped> {
+    let spawned = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
     let name = command.get_program().display();
-    let mut child =
-        spawned.map_err(|error| Stopped::Failed(Error::from(error).context(format_args!("cannot start `{name}`"))))?;
+    let mut child = spawned.map_err(|error| {
+        Stopped::Failed(Error::from(error).context(format_args!("cannot start `{name}`")))
+    })?;
     let finished = converse(&mut child, input, max_stdout, context).map_err(Stopped::Failed);
     let finished = finished.and_then(|finished| finished.ok_or(Stopped::TooMuchOutput(max_stdout)));
     if finished.is_err() {
@@ -69,13 +81,25 @@ enum Piece {
 }
 
 /// `None` if it writes too much.
-fn converse(child: &mut Child, input: Vec<u8>, max_stdout: usize, context: &Context) -> Result<Option<Finished>> {
-    let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-    let ((mut stdin, stdout), mut stderr) = pipes.ok_or_else(|| Error::new("the process has no pipes"))?;
+fn converse(
+    child: &mut Child,
+    input: Vec<u8>,
+    max_stdout: usize,
+    context: &Context,
+) -> Result<Option<Finished>> {
+    let pipes = child
+        .stdin
+        .take()
+        .zip(child.stdout.take())
+        .zip(child.stderr.take());
+    let ((mut stdin, stdout), mut stderr) =
+        pipes.ok_or_else(|| Error::new("the process has no pipes"))?;
     let (sender, receiver) = mpsc::channel();
     // A program need not read its input, so a closed pipe is no error.
     std::thread::Builder::new().spawn(move || drop(stdin.write_all(&input)))?;
-    on_thread(sender.clone(), move || read_up_to(stdout, max_stdout.saturating_add(1)).map(Piece::Stdout))?;
+    on_thread(sender.clone(), move || {
+        read_up_to(stdout, max_stdout.saturating_add(1)).map(Piece::Stdout)
+    })?;
     on_thread(sender, move || {
         let kept = read_up_to(&mut stderr, MAX_STDERR)?;
         io::copy(&mut stderr, &mut io::sink()).map(|_| Piece::Stderr(kept))
@@ -94,7 +118,11 @@ fn converse(child: &mut Child, input: Vec<u8>, max_stdout: usize, context: &Cont
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
                 if let Some(status) = child.try_wait()? {
-                    return Ok(Some(Finished { status, stdout, stderr }));
+                    return Ok(Some(Finished {
+                        status,
+                        stdout,
+                        stderr,
+                    }));
                 }
                 // It has closed its pipes, so it is most likely about to end.
                 std::thread::sleep(pause);
@@ -108,17 +136,24 @@ fn on_thread(
     sender: Sender<io::Result<Piece>>,
     read: impl FnOnce() -> io::Result<Piece> + Send + 'static,
 ) -> io::Result<()> {
-    std::thread::Builder::new().spawn(move || drop(sender.send(read()))).map(drop)
+    std::thread::Builder::new()
+        .spawn(move || drop(sender.send(read())))
+        .map(drop)
 }
 
 fn read_up_to(pipe: impl Read, most: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    pipe.take(most as u64).read_to_end(&mut bytes).map(|_| bytes)
+    pipe.take(most as u64)
+        .read_to_end(&mut bytes)
+        .map(|_| bytes)
 }
 
 #[cfg(unix)]
 #[test]
 fn endless_output_ends_at_the_limit() {
     let error = run(&mut Command::new("yes"), Vec::new(), 9, &Context::new()).unwrap_err();
-    assert_eq!(Error::from(error).to_string(), "the function wrote more than 9 bytes");
+    assert_eq!(
+        Error::from(error).to_string(),
+        "the function wrote more than 9 bytes"
+    );
 }

@@ -6,25 +6,42 @@ use krm_sdk::{KubeObject, ResourceId, Result};
 /// Offers each reference of an item to `edit`, and writes back those that it changes. Commas, spaces and all that is
 /// not a reference stay.
 pub fn rewrite(item: &mut KubeObject, mut edit: impl FnMut(&mut ResourceId)) -> Result<()> {
-    let Some(old) = item.annotation(DEPENDS_ON) else { return Ok(()) };
+    let Some(old) = item.annotation(DEPENDS_ON) else {
+        return Ok(());
+    };
     let entries = old.split(',').map(|entry| {
-        let Some(mut reference) = parse(entry.trim()) else { return entry.to_owned() };
+        let Some(mut reference) = parse(entry.trim()) else {
+            return entry.to_owned();
+        };
         edit(&mut reference);
         entry.replacen(entry.trim(), &format(&reference), 1)
     });
     let new = entries.collect::<Vec<_>>().join(",");
-    if new == old { Ok(()) } else { item.set_annotation(DEPENDS_ON, &new) }
+    if new == old {
+        Ok(())
+    } else {
+        item.set_annotation(DEPENDS_ON, &new)
+    }
 }
 
 fn parse(text: &str) -> Option<ResourceId> {
     match text.split('/').collect::<Vec<_>>()[..] {
         [group, kind, name] => Some(ResourceId::new(group, kind, None, name)),
-        [group, "namespaces", namespace, kind, name] => Some(ResourceId::new(group, kind, Some(namespace), name)),
+        [group, "namespaces", namespace, kind, name] => {
+            Some(ResourceId::new(group, kind, Some(namespace), name))
+        }
         _ => None,
     }
 }
 
-fn format(ResourceId { group, kind, namespace, name }: &ResourceId) -> String {
+fn format(
+    ResourceId {
+        group,
+        kind,
+        namespace,
+        name,
+    }: &ResourceId,
+) -> String {
     match namespace {
         Some(namespace) => format!("{group}/namespaces/{namespace}/{kind}/{name}"),
         None => format!("{group}/{kind}/{name}"),

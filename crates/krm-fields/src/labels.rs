@@ -31,15 +31,30 @@ pub struct LabelSite {
 }
 
 const fn metadata(within: &'static str, path: &'static str) -> LabelSite {
-    LabelSite { within, path, write: Create, is_selector: false, weight: 1 }
+    LabelSite {
+        within,
+        path,
+        write: Create,
+        is_selector: false,
+        weight: 1,
+    }
 }
 
 const fn selector(within: &'static str, path: &'static str, write: Write) -> LabelSite {
-    LabelSite { within, path, write, is_selector: true, weight: 1 }
+    LabelSite {
+        within,
+        path,
+        write,
+        is_selector: true,
+        weight: 1,
+    }
 }
 
 const fn affinity(within: &'static str) -> LabelSite {
-    LabelSite { weight: 0, ..selector(within, "labelSelector/matchLabels", Overwrite) }
+    LabelSite {
+        weight: 0,
+        ..selector(within, "labelSelector/matchLabels", Overwrite)
+    }
 }
 
 /// A resource's own labels, and those of a pod template.
@@ -47,25 +62,42 @@ pub const OWN: LabelSite = metadata("", "metadata/labels");
 
 /// The selectors in a pod template, from that template.
 const POD_SELECTORS: &[LabelSite] = &[
-    selector("spec/topologySpreadConstraints[]", "labelSelector/matchLabels", Overwrite),
+    selector(
+        "spec/topologySpreadConstraints[]",
+        "labelSelector/matchLabels",
+        Overwrite,
+    ),
     affinity("spec/affinity/podAffinity/requiredDuringSchedulingIgnoredDuringExecution[]"),
-    affinity("spec/affinity/podAffinity/preferredDuringSchedulingIgnoredDuringExecution[]/podAffinityTerm"),
+    affinity(
+        "spec/affinity/podAffinity/preferredDuringSchedulingIgnoredDuringExecution[]/podAffinityTerm",
+    ),
     affinity("spec/affinity/podAntiAffinity/requiredDuringSchedulingIgnoredDuringExecution[]"),
-    affinity("spec/affinity/podAntiAffinity/preferredDuringSchedulingIgnoredDuringExecution[]/podAffinityTerm"),
+    affinity(
+        "spec/affinity/podAntiAffinity/preferredDuringSchedulingIgnoredDuringExecution[]/podAffinityTerm",
+    ),
 ];
 
 const PLAIN_SELECTOR: &[LabelSite] = &[selector("", "spec/selector", Create)];
 const WORKLOAD_SELECTOR: LabelSite = selector("", "spec/selector/matchLabels", Create);
 const OPTIONAL_SELECTOR: &[LabelSite] = &[selector("", "spec/selector/matchLabels", Overwrite)];
-const STATEFUL_SET: &[LabelSite] =
-    &[WORKLOAD_SELECTOR, LabelSite { weight: 2, ..metadata("spec/volumeClaimTemplates[]", "metadata/labels") }];
+const STATEFUL_SET: &[LabelSite] = &[
+    WORKLOAD_SELECTOR,
+    LabelSite {
+        weight: 2,
+        ..metadata("spec/volumeClaimTemplates[]", "metadata/labels")
+    },
+];
 const CRON_JOB: &[LabelSite] = &[
     metadata("spec/jobTemplate", "metadata/labels"),
     selector("spec/jobTemplate/spec", "selector/matchLabels", Overwrite),
 ];
 const NETWORK_POLICY: &[LabelSite] = &[
     selector("", "spec/podSelector/matchLabels", Overwrite),
-    selector("spec/ingress[]/from[]", "podSelector/matchLabels", Overwrite),
+    selector(
+        "spec/ingress[]/from[]",
+        "podSelector/matchLabels",
+        Overwrite,
+    ),
     selector("spec/egress[]/to[]", "podSelector/matchLabels", Overwrite),
 ];
 
@@ -86,7 +118,9 @@ impl KindLabels {
     pub fn of(group: &str, kind: &str) -> Self {
         let sites = match (group, kind) {
             ("", "Service" | "ReplicationController") => PLAIN_SELECTOR,
-            ("apps" | "extensions", "DaemonSet" | "Deployment" | "ReplicaSet") => &[WORKLOAD_SELECTOR],
+            ("apps" | "extensions", "DaemonSet" | "Deployment" | "ReplicaSet") => {
+                &[WORKLOAD_SELECTOR]
+            }
             ("apps", "StatefulSet") => STATEFUL_SET,
             ("batch", "Job") | ("policy", "PodDisruptionBudget") => OPTIONAL_SELECTOR,
             ("batch", "CronJob") => CRON_JOB,
@@ -94,7 +128,11 @@ impl KindLabels {
             _ => &[],
         };
         let template = pods::template_path(kind).filter(|_| !sites.is_empty());
-        Self { sites, template, pod_selectors: POD_SELECTORS }
+        Self {
+            sites,
+            template,
+            pod_selectors: POD_SELECTORS,
+        }
     }
 
     /// The labels as kustomize sees them. It takes some custom resources for the built-in kind of their name, and
@@ -106,7 +144,14 @@ impl KindLabels {
             _ => Self::of(group, kind),
         };
         let has_pod_selectors = group == "apps" && matches!(kind, "Deployment" | "StatefulSet");
-        Self { pod_selectors: if has_pod_selectors { POD_SELECTORS } else { &[] }, ..known }
+        Self {
+            pod_selectors: if has_pod_selectors {
+                POD_SELECTORS
+            } else {
+                &[]
+            },
+            ..known
+        }
     }
 }
 
@@ -114,6 +159,13 @@ impl LabelSite {
     /// The row as kustomize applies it: a selector that is there gets new keys too.
     #[must_use]
     pub fn in_kustomize(self) -> Self {
-        Self { write: if self.write == Overwrite { Add } else { self.write }, ..self }
+        Self {
+            write: if self.write == Overwrite {
+                Add
+            } else {
+                self.write
+            },
+            ..self
+        }
     }
 }

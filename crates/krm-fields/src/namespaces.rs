@@ -17,7 +17,8 @@ pub fn subjects(item: &KubeObject) -> Vec<Path> {
 
 /// The field, perhaps absent, for the namespace of the Service that serves an API or converts a custom resource.
 pub fn of_backing_service(item: &KubeObject) -> Option<Path> {
-    let converts_by_webhook = || item.at("spec.conversion.strategy").and_then(NodeRef::text) == Some("Webhook");
+    let converts_by_webhook =
+        || item.at("spec.conversion.strategy").and_then(NodeRef::text) == Some("Webhook");
     let service = Path::from(match (item.group(), item.kind()) {
         ("apiregistration.k8s.io", "APIService") => "spec.service",
         ("apiextensions.k8s.io", "CustomResourceDefinition") if converts_by_webhook() => {
@@ -25,5 +26,8 @@ pub fn of_backing_service(item: &KubeObject) -> Option<Path> {
         }
         _ => return None,
     });
-    item.at(&service)?.get("name").filter(|name| !name.is_null()).map(|_| service.with("namespace"))
+    item.at(&service)?
+        .get("name")
+        .filter(|name| !name.is_null())
+        .map(|_| service.with("namespace"))
 }

@@ -10,9 +10,12 @@ pub(crate) fn template_path(kind: &str) -> Option<&'static str> {
     match kind {
         "Pod" => Some(""),
         "PodTemplate" => Some("template"),
-        "DaemonSet" | "Deployment" | "Job" | "ReplicaSet" | "ReplicationController" | "StatefulSet" => {
-            Some("spec/template")
-        }
+        "DaemonSet"
+        | "Deployment"
+        | "Job"
+        | "ReplicaSet"
+        | "ReplicationController"
+        | "StatefulSet" => Some("spec/template"),
         "CronJob" => Some("spec/jobTemplate/spec/template"),
         _ => None,
     }
@@ -35,7 +38,10 @@ pub fn template_annotations(item: &KubeObject) -> Vec<FieldSpec> {
 pub fn images(item: &KubeObject) -> Vec<Path> {
     let mut sites = Vec::new();
     container_images(item.root(), &mut Path::new(), &mut sites);
-    for path in ["spec/volumes[]/image/reference", "spec/template/spec/volumes[]/image/reference"] {
+    for path in [
+        "spec/volumes[]/image/reference",
+        "spec/template/spec/volumes[]/image/reference",
+    ] {
         sites.extend(Walk::LENIENT.sites(item, path).unwrap_or_default());
     }
     sites.retain(|site| item.at(site).and_then(NodeRef::text).is_some());
@@ -52,7 +58,10 @@ fn container_images(node: NodeRef<'_>, trail: &mut Path, sites: &mut Vec<Path>) 
         .pairs()
         .filter(|(_, value)| is_collection(value))
         .filter_map(|(key, value)| Some((key.text()?.into(), value)));
-    let elements = node.items().enumerate().map(|(index, element)| (Step::Index(index), element));
+    let elements = node
+        .items()
+        .enumerate()
+        .map(|(index, element)| (Step::Index(index), element));
     for (step, child) in fields.chain(elements) {
         trail.push(step);
         container_images(child, trail, sites);

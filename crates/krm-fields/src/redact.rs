@@ -40,7 +40,11 @@ pub fn shown(value: &str, is_sensitive: bool) -> String {
         return REDACTED.to_owned();
     }
     match value.char_indices().nth(MAX_CHARACTERS) {
-        Some((end, _)) => format!("{}... (truncated {} chars)", &value[..end], value[end..].chars().count()),
+        Some((end, _)) => format!(
+            "{}... (truncated {} chars)",
+            &value[..end],
+            value[end..].chars().count()
+        ),
         None => value.to_owned(),
     }
 }
@@ -48,33 +52,64 @@ pub fn shown(value: &str, is_sensitive: bool) -> String {
 /// Whether it holds a key, a certificate or a token of a well-known shape, or is a long run of base64.
 pub fn looks_like_credential(value: &str) -> bool {
     let is_token = |word: &str| {
-        let is_prefixed = ["AKIA", "ASIA", "github_pat_", "sk-"].iter().any(|prefix| word.starts_with(prefix))
-            || matches!(word.as_bytes(), [b'g', b'h', _, b'_', ..] | [b'x', b'o', b'x', _, b'-', ..]);
+        let is_prefixed = ["AKIA", "ASIA", "github_pat_", "sk-"]
+            .iter()
+            .any(|prefix| word.starts_with(prefix))
+            || matches!(
+                word.as_bytes(),
+                [b'g', b'h', _, b'_', ..] | [b'x', b'o', b'x', _, b'-', ..]
+            );
         is_prefixed && word.len() >= 12 || word.starts_with("eyJ") && word.contains('.')
     };
     let is_base64 = |word: &str| {
-        let classes =
-            [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit, |byte: &u8| b"+/=".contains(byte)];
+        let classes = [
+            u8::is_ascii_uppercase,
+            u8::is_ascii_lowercase,
+            u8::is_ascii_digit,
+            |byte: &u8| b"+/=".contains(byte),
+        ];
         word.len() >= 40
-            && word.bytes().all(|byte| classes.iter().any(|class| class(&byte)))
-            && classes.iter().filter(|class| word.bytes().any(|byte| class(&byte))).count() >= 2
+            && word
+                .bytes()
+                .all(|byte| classes.iter().any(|class| class(&byte)))
+            && classes
+                .iter()
+                .filter(|class| word.bytes().any(|byte| class(&byte)))
+                .count()
+                >= 2
     };
     value.len() >= 12
         && (value.contains("-----BEGIN")
-            || value.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).any(is_token)
-            || value.split(|c: char| c.is_whitespace() || "\"',[]".contains(c)).any(is_base64))
+            || value
+                .split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c))
+                .any(is_token)
+            || value
+                .split(|c: char| c.is_whitespace() || "\"',[]".contains(c))
+                .any(is_base64))
 }
 
 #[test]
 fn credentials_are_known_by_their_shape() {
     let long = "aB3".repeat(14);
-    for secret in
-        ["-----BEGIN X-----", "Bearer eyJhbGc.eyJzdWI.c2ln", "id=AKIAAAAAAAAAAAAAAAAA", "xoxb-1234-5678", &long]
-    {
+    for secret in [
+        "-----BEGIN X-----",
+        "Bearer eyJhbGc.eyJzdWI.c2ln",
+        "id=AKIAAAAAAAAAAAAAAAAA",
+        "xoxb-1234-5678",
+        &long,
+    ] {
         assert_eq!(shown(secret, false), REDACTED, "{secret}");
     }
-    for plain in ["disk-ssd-premium-large", "sk-1", &format!("app@sha256:{long}"), &"a".repeat(128)] {
+    for plain in [
+        "disk-ssd-premium-large",
+        "sk-1",
+        &format!("app@sha256:{long}"),
+        &"a".repeat(128),
+    ] {
         assert_eq!(shown(plain, false), plain);
     }
-    assert_eq!(shown(&"é".repeat(130), false), "é".repeat(128) + "... (truncated 2 chars)");
+    assert_eq!(
+        shown(&"é".repeat(130), false),
+        "é".repeat(128) + "... (truncated 2 chars)"
+    );
 }

@@ -39,12 +39,20 @@ const IN_CONTAINER: &[Row] = &[
 
 const IN_POD_SPEC: &[Row] = &[
     ("ConfigMap", "volumes/configMap/name", Nothing),
-    ("ConfigMap", "volumes/projected/sources/configMap/name", Nothing),
+    (
+        "ConfigMap",
+        "volumes/projected/sources/configMap/name",
+        Nothing,
+    ),
     ("Secret", "volumes/secret/secretName", Nothing),
     ("Secret", "volumes/projected/sources/secret/name", Nothing),
     ("Secret", "imagePullSecrets/name", Nothing),
     ("ServiceAccount", "serviceAccountName", Nothing),
-    ("PersistentVolumeClaim", "volumes/persistentVolumeClaim/claimName", Nothing),
+    (
+        "PersistentVolumeClaim",
+        "volumes/persistentVolumeClaim/claimName",
+        Nothing,
+    ),
     ("PriorityClass", "priorityClassName", Nothing),
 ];
 
@@ -68,13 +76,37 @@ fn rows(item: &KubeObject) -> &'static [Row] {
             ("StatefulSet", SCALE_TARGET, Kind),
         ],
         "Ingress" => &[
-            ("ConfigMap", r"metadata/annotations/nginx.ingress.kubernetes.io\/fastcgi-params-configmap", Nothing),
+            (
+                "ConfigMap",
+                r"metadata/annotations/nginx.ingress.kubernetes.io\/fastcgi-params-configmap",
+                Nothing,
+            ),
             ("Secret", "spec/tls/secretName", Nothing),
-            ("Secret", r"metadata/annotations/ingress.kubernetes.io\/auth-secret", Nothing),
-            ("Secret", r"metadata/annotations/nginx.ingress.kubernetes.io\/auth-secret", Nothing),
-            ("Secret", r"metadata/annotations/nginx.ingress.kubernetes.io\/auth-tls-secret", Nothing),
-            ("Service", "spec/rules/http/paths/backend/service/name", Nothing),
-            ("Service", "spec/rules/http/paths/backend/serviceName", Nothing),
+            (
+                "Secret",
+                r"metadata/annotations/ingress.kubernetes.io\/auth-secret",
+                Nothing,
+            ),
+            (
+                "Secret",
+                r"metadata/annotations/nginx.ingress.kubernetes.io\/auth-secret",
+                Nothing,
+            ),
+            (
+                "Secret",
+                r"metadata/annotations/nginx.ingress.kubernetes.io\/auth-tls-secret",
+                Nothing,
+            ),
+            (
+                "Service",
+                "spec/rules/http/paths/backend/service/name",
+                Nothing,
+            ),
+            (
+                "Service",
+                "spec/rules/http/paths/backend/serviceName",
+                Nothing,
+            ),
             ("Service", "spec/defaultBackend/service/name", Nothing),
             ("Service", "spec/backend/serviceName", Nothing),
             ("IngressClass", "spec/ingressClassName", Nothing),
@@ -83,21 +115,36 @@ fn rows(item: &KubeObject) -> &'static [Row] {
             &[("Service", "webhooks/clientConfig/service/name", Namespace)]
         }
         "Node" => &[("ConfigMap", "spec/configSource/configMap/name", Namespace)],
-        "PersistentVolume" => {
-            &[("Secret", "spec/azureFile/secretName", Nothing), ("StorageClass", "spec/storageClassName", Nothing)]
-        }
-        "PersistentVolumeClaim" => {
-            &[("PersistentVolume", "spec/volumeName", Nothing), ("StorageClass", "spec/storageClassName", Nothing)]
-        }
-        "Role" => &[("ConfigMap", RESOURCE_NAMES, Nothing), ("Secret", RESOURCE_NAMES, Nothing)],
-        "RoleBinding" => &[SUBJECTS, ("Role", "roleRef/name", Kind), ("ClusterRole", "roleRef/name", Kind)],
-        "Service" if item.group() == "serving.knative.dev" => {
-            &[("Secret", "spec/template/spec/containers/env/valueFrom/secretKeyRef/name", Nothing)]
-        }
+        "PersistentVolume" => &[
+            ("Secret", "spec/azureFile/secretName", Nothing),
+            ("StorageClass", "spec/storageClassName", Nothing),
+        ],
+        "PersistentVolumeClaim" => &[
+            ("PersistentVolume", "spec/volumeName", Nothing),
+            ("StorageClass", "spec/storageClassName", Nothing),
+        ],
+        "Role" => &[
+            ("ConfigMap", RESOURCE_NAMES, Nothing),
+            ("Secret", RESOURCE_NAMES, Nothing),
+        ],
+        "RoleBinding" => &[
+            SUBJECTS,
+            ("Role", "roleRef/name", Kind),
+            ("ClusterRole", "roleRef/name", Kind),
+        ],
+        "Service" if item.group() == "serving.knative.dev" => &[(
+            "Secret",
+            "spec/template/spec/containers/env/valueFrom/secretKeyRef/name",
+            Nothing,
+        )],
         "ServiceAccount" => &[("Secret", "imagePullSecrets/name", Nothing)],
         "StatefulSet" => &[
             ("Service", "spec/serviceName", Nothing),
-            ("StorageClass", "spec/volumeClaimTemplates/spec/storageClassName", Nothing),
+            (
+                "StorageClass",
+                "spec/volumeClaimTemplates/spec/storageClassName",
+                Nothing,
+            ),
         ],
         "StorageClass" => &[
             ("Secret", "parameters/secretName", Nothing),
@@ -105,7 +152,9 @@ fn rows(item: &KubeObject) -> &'static [Row] {
             ("Secret", "parameters/userSecretName", Nothing),
             ("Secret", "parameters/secretRef", Nothing),
         ],
-        "ValidatingAdmissionPolicyBinding" => &[("ValidatingAdmissionPolicy", "spec/policyName", Nothing)],
+        "ValidatingAdmissionPolicyBinding" => {
+            &[("ValidatingAdmissionPolicy", "spec/policyName", Nothing)]
+        }
         _ => &[],
     }
 }
@@ -113,23 +162,44 @@ fn rows(item: &KubeObject) -> &'static [Row] {
 /// The references of an item to the kinds that are `wanted`. Its own kind counts in any group, and a path of the wrong
 /// shape is skipped.
 pub fn of(item: &KubeObject, wanted: impl Fn(&str) -> bool) -> Vec<Reference> {
-    let sites = |base: &Path, path| Walk::LENIENT.entering_lists().sites_under(item, base, path).unwrap_or_default();
+    let sites = |base: &Path, path| {
+        Walk::LENIENT
+            .entering_lists()
+            .sites_under(item, base, path)
+            .unwrap_or_default()
+    };
     let mut tables = vec![(Path::new(), rows(item))];
-    for template in pods::template_path(item.kind()).into_iter().flat_map(|path| sites(&Path::new(), path)) {
+    for template in pods::template_path(item.kind())
+        .into_iter()
+        .flat_map(|path| sites(&Path::new(), path))
+    {
         let spec = template.with("spec");
-        tables.extend(["containers", "initContainers"].map(|list| (spec.clone().with(list), IN_CONTAINER)));
+        tables.extend(
+            ["containers", "initContainers"].map(|list| (spec.clone().with(list), IN_CONTAINER)),
+        );
         tables.push((spec, IN_POD_SPEC));
     }
     let mut references = Vec::new();
     for (base, rows) in tables {
         for &(kind, path, beside) in rows.iter().filter(|(kind, ..)| wanted(kind)) {
-            for name in sites(&base, path).into_iter().filter(|name| item.at(name).and_then(NodeRef::text).is_some()) {
+            for name in sites(&base, path)
+                .into_iter()
+                .filter(|name| item.at(name).and_then(NodeRef::text).is_some())
+            {
                 let sibling = |key| Path::from(&name.steps()[..name.steps().len() - 1]).with(key);
-                let is_other_kind =
-                    || item.at(sibling("kind")).and_then(NodeRef::as_str).is_some_and(|own| own != kind);
+                let is_other_kind = || {
+                    item.at(sibling("kind"))
+                        .and_then(NodeRef::as_str)
+                        .is_some_and(|own| own != kind)
+                };
                 if !(matches!(beside, Kind | KindAndNamespace) && is_other_kind()) {
-                    let namespace = matches!(beside, Namespace | KindAndNamespace).then(|| sibling("namespace"));
-                    references.push(Reference { kind, name, namespace });
+                    let namespace = matches!(beside, Namespace | KindAndNamespace)
+                        .then(|| sibling("namespace"));
+                    references.push(Reference {
+                        kind,
+                        name,
+                        namespace,
+                    });
                 }
             }
         }

@@ -35,11 +35,15 @@ impl<'a> Trail<'a> {
 
 impl fmt::Display for Trail<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.steps().iter().enumerate().try_for_each(|(position, step)| match step {
-            Step::Index(index) => write!(f, "[{index}]"),
-            Step::Key(key) if position == 0 => f.write_str(key),
-            Step::Key(key) => f.write_char('.').and_then(|()| f.write_str(key)),
-        })
+        self.0
+            .steps()
+            .iter()
+            .enumerate()
+            .try_for_each(|(position, step)| match step {
+                Step::Index(index) => write!(f, "[{index}]"),
+                Step::Key(key) if position == 0 => f.write_str(key),
+                Step::Key(key) => f.write_char('.').and_then(|()| f.write_str(key)),
+            })
     }
 }
 
@@ -52,11 +56,16 @@ pub fn visit(
     enters: impl Fn(NodeRef<'_>) -> bool,
     mut visit: impl FnMut(Trail<'_>, &mut Entry) -> Result<()>,
 ) -> Result<()> {
-    let mut visitor = Visitor { enters: &enters, visit: &mut visit, trail: Path::new() };
+    let mut visitor = Visitor {
+        enters: &enters,
+        visit: &mut visit,
+        trail: Path::new(),
+    };
     if !enters(item.root()) {
         return Ok(());
     }
-    item.entry_mut().edit_shared(|root| visitor.collection(root.value_mut()).map(drop))?
+    item.entry_mut()
+        .edit_shared(|root| visitor.collection(root.value_mut()).map(drop))?
 }
 
 struct Visitor<'a> {
@@ -72,19 +81,32 @@ impl Visitor<'_> {
         let is_mapping = before.view().is_mapping();
         let entries = match is_mapping {
             true => node.as_mapping_mut().map(|mapping| mapping.entries_mut()),
-            false => node.as_sequence_mut().map(|sequence| &mut sequence.entries_mut()[..]),
+            false => node
+                .as_sequence_mut()
+                .map(|sequence| &mut sequence.entries_mut()[..]),
         };
         let entries = entries.unwrap_or_default();
         for is_first_pass in [true, false] {
             for (index, entry) in entries.iter_mut().enumerate() {
                 let value = entry.value().view();
-                let is_visited = if is_first_pass { is_mapping && value.is_sequence() } else { value.text().is_some() };
+                let is_visited = if is_first_pass {
+                    is_mapping && value.is_sequence()
+                } else {
+                    value.text().is_some()
+                };
                 if value.is_alias() || !is_visited && (is_first_pass || !(self.enters)(value)) {
                     continue;
                 }
-                let key = entry.key().filter(|_| is_mapping).map(|key| key.text().unwrap_or_default());
+                let key = entry
+                    .key()
+                    .filter(|_| is_mapping)
+                    .map(|key| key.text().unwrap_or_default());
                 self.trail.push(key.map_or(Step::Index(index), Step::from));
-                is_commented |= if is_visited { self.entry(entry)? } else { self.collection(entry.value_mut())? };
+                is_commented |= if is_visited {
+                    self.entry(entry)?
+                } else {
+                    self.collection(entry.value_mut())?
+                };
                 self.trail.pop();
             }
         }
@@ -100,7 +122,8 @@ impl Visitor<'_> {
     fn entry(&mut self, entry: &mut Entry) -> Result<bool> {
         let before = entry.clone();
         (self.visit)(Trail(&self.trail), entry)?;
-        let is_commented = entry.has_new_comments() && entry.view().line_comment() != before.view().line_comment();
+        let is_commented =
+            entry.has_new_comments() && entry.view().line_comment() != before.view().line_comment();
         if is_commented && !entry.value().view().is_empty() {
             make_block(entry.value_mut());
         }
@@ -109,8 +132,14 @@ impl Visitor<'_> {
 }
 
 fn make_block(collection: &mut Node) {
-    collection.as_mapping_mut().into_iter().for_each(|mapping| mapping.set_flow(false));
-    collection.as_sequence_mut().into_iter().for_each(|sequence| sequence.set_flow(false));
+    collection
+        .as_mapping_mut()
+        .into_iter()
+        .for_each(|mapping| mapping.set_flow(false));
+    collection
+        .as_sequence_mut()
+        .into_iter()
+        .for_each(|sequence| sequence.set_flow(false));
 }
 
 /// Gives a scalar new text in its old style. A plain one takes the type that the text reads as, unless it is a label or an
@@ -121,7 +150,8 @@ pub fn retype(scalar: &mut Node, trail: Trail<'_>, text: &str) {
         (Some(style), _) => style != Style::Plain,
         // An earlier step made it, and it will get quotes if it needs them.
         (None, old_text) => {
-            old.kind() == Kind::String && old_text.is_some_and(|old| Kind::of_plain(old) != Kind::String)
+            old.kind() == Kind::String
+                && old_text.is_some_and(|old| Kind::of_plain(old) != Kind::String)
         }
     };
     if text.is_empty() {

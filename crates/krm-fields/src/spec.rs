@@ -33,20 +33,35 @@ pub struct FieldSpec {
 impl FieldSpec {
     /// A field of any resource, which is not created.
     pub fn new(path: impl Into<String>) -> Self {
-        Self { group: String::new(), version: String::new(), kind: String::new(), path: path.into(), create: false }
+        Self {
+            group: String::new(),
+            version: String::new(),
+            kind: String::new(),
+            path: path.into(),
+            create: false,
+        }
     }
 
     /// The same field, created where it is missing.
     #[must_use]
     pub fn creating(self) -> Self {
-        Self { create: true, ..self }
+        Self {
+            create: true,
+            ..self
+        }
     }
 
     /// The specs of a config that may give them under `name` or under the older `fieldSpecs`.
-    pub fn from_either<'a>(name: &str, current: &'a [Self], older: &'a [Self]) -> Result<&'a [Self]> {
+    pub fn from_either<'a>(
+        name: &str,
+        current: &'a [Self],
+        older: &'a [Self],
+    ) -> Result<&'a [Self]> {
         match (current, older) {
             (specs, []) | ([], specs) => Ok(specs),
-            _ => Err(Error::new(format!("`fieldSpecs` has been deprecated, please rename it to `{name}`"))),
+            _ => Err(Error::new(format!(
+                "`fieldSpecs` has been deprecated, please rename it to `{name}`"
+            ))),
         }
     }
 
@@ -62,7 +77,10 @@ impl FieldSpec {
         if !self.matches(item) {
             return Ok(Vec::new());
         }
-        let sites = Walk::EXISTING.entering_lists().creating(self.create).sites(item, &self.path);
+        let sites = Walk::EXISTING
+            .entering_lists()
+            .creating(self.create)
+            .sites(item, &self.path);
         sites.map_err(|error| error.context(format_args!("cannot follow the path `{}`", self.path)))
     }
 }
@@ -70,9 +88,15 @@ impl FieldSpec {
 fn checked_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let path = String::deserialize(deserializer)?;
     let first = split_first(path.strip_prefix('/').unwrap_or(&path));
-    let mut keys = std::iter::successors(Some(first), |(_, rest)| (!rest.is_empty()).then(|| split_first(rest)));
-    if keys.any(|(key, _)| matches!(key, "" | "[]")) || path.ends_with('/') && !path.ends_with("\\/") {
-        return Err(de::Error::custom(format!("`{path}` has an empty key; join keys by one `/`, as in `spec/host`")));
+    let mut keys = std::iter::successors(Some(first), |(_, rest)| {
+        (!rest.is_empty()).then(|| split_first(rest))
+    });
+    if keys.any(|(key, _)| matches!(key, "" | "[]"))
+        || path.ends_with('/') && !path.ends_with("\\/")
+    {
+        return Err(de::Error::custom(format!(
+            "`{path}` has an empty key; join keys by one `/`, as in `spec/host`"
+        )));
     }
     Ok(path)
 }

@@ -19,10 +19,17 @@ pub struct Walk {
 
 impl Walk {
     /// Finds the fields that are there and not null. A value of the wrong shape on the way is an error.
-    pub const EXISTING: Self = Self { creates: false, enters_any_list: false, skips_wrong_shapes: false };
+    pub const EXISTING: Self = Self {
+        creates: false,
+        enters_any_list: false,
+        skips_wrong_shapes: false,
+    };
 
     /// As [`EXISTING`](Self::EXISTING), but a value of the wrong shape only ends its branch.
-    pub const LENIENT: Self = Self { skips_wrong_shapes: true, ..Self::EXISTING };
+    pub const LENIENT: Self = Self {
+        skips_wrong_shapes: true,
+        ..Self::EXISTING
+    };
 
     /// Also finds the fields that are absent or null, or lie under a map that is.
     pub const fn creating(self, creates: bool) -> Self {
@@ -31,7 +38,10 @@ impl Walk {
 
     /// Enters every list on the way, marked with `[]` or not.
     pub const fn entering_lists(self) -> Self {
-        Self { enters_any_list: true, ..self }
+        Self {
+            enters_any_list: true,
+            ..self
+        }
     }
 
     /// The fields that `path` reaches from the top of an item, in their order.
@@ -41,7 +51,13 @@ impl Walk {
 
     /// The fields that `path` reaches from the field at `base`. An empty path reaches that field itself.
     pub fn sites_under(self, item: &KubeObject, base: &Path, path: &str) -> Result<Vec<Path>> {
-        let mut walker = Walker { walk: self, item, base, trail: Vec::new(), sites: Vec::new() };
+        let mut walker = Walker {
+            walk: self,
+            item,
+            base,
+            trail: Vec::new(),
+            sites: Vec::new(),
+        };
         walker.visit(item.at(base), path.strip_prefix('/').unwrap_or(path))?;
         Ok(walker.sites)
     }
@@ -71,16 +87,23 @@ impl<'a, 'p> Walker<'a, 'p> {
                 return Ok(());
             }
             _ if self.trail.len() > MAX_DEPTH => {
-                return Err(Error::new(format!("a field path may have {MAX_DEPTH} keys at most")).about(self.item));
+                return Err(
+                    Error::new(format!("a field path may have {MAX_DEPTH} keys at most"))
+                        .about(self.item),
+                );
             }
-            Some(list) if list.is_sequence() && self.walk.enters_any_list => return self.visit_elements(list, path),
+            Some(list) if list.is_sequence() && self.walk.enters_any_list => {
+                return self.visit_elements(list, path);
+            }
             Some(other) if !other.is_mapping() => return self.wrong_shape(other, Kind::Mapping),
             _ => {}
         }
         let (key, rest) = split_first(path);
         let list_key = key.strip_suffix("[]");
         let key = unescape(list_key.unwrap_or(key));
-        let child = node.and_then(|map| map.get(&key)).filter(|child| !child.is_null());
+        let child = node
+            .and_then(|map| map.get(&key))
+            .filter(|child| !child.is_null());
         self.trail.push(Trace::Key(key));
         match (list_key, child) {
             (None, _) => self.visit(child, rest)?,
@@ -93,7 +116,11 @@ impl<'a, 'p> Walker<'a, 'p> {
     }
 
     fn visit_elements(&mut self, list: NodeRef<'a>, path: &'p str) -> Result<()> {
-        for (index, element) in list.items().enumerate().filter(|(_, element)| !element.is_null()) {
+        for (index, element) in list
+            .items()
+            .enumerate()
+            .filter(|(_, element)| !element.is_null())
+        {
             self.trail.push(Trace::Index(index));
             self.visit(Some(element), path)?;
             self.trail.pop();
@@ -105,7 +132,10 @@ impl<'a, 'p> Walker<'a, 'p> {
         if self.walk.skips_wrong_shapes {
             return Ok(());
         }
-        Err(Error::new(format!("expected {expected}, found {}", found.kind())).at(self.item, self.here()))
+        Err(
+            Error::new(format!("expected {expected}, found {}", found.kind()))
+                .at(self.item, self.here()),
+        )
     }
 
     fn here(&self) -> Path {
@@ -119,10 +149,17 @@ impl<'a, 'p> Walker<'a, 'p> {
 
 /// The first key, as it is written, and the path after it.
 pub(crate) fn split_first(path: &str) -> (&str, &str) {
-    let end = path.match_indices('/').map(|(at, _)| at).find(|&at| !path[..at].ends_with('\\'));
+    let end = path
+        .match_indices('/')
+        .map(|(at, _)| at)
+        .find(|&at| !path[..at].ends_with('\\'));
     end.map_or((path, ""), |end| (&path[..end], &path[end + 1..]))
 }
 
 fn unescape(key: &str) -> Cow<'_, str> {
-    if key.contains('/') { key.replace("\\/", "/").into() } else { key.into() }
+    if key.contains('/') {
+        key.replace("\\/", "/").into()
+    } else {
+        key.into()
+    }
 }

@@ -25,9 +25,12 @@ pub fn parse_duration(text: &str) -> Option<i64> {
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let fraction = &fraction[..fraction.len().min(18)];
         let digits: i128 = format!("{whole}{fraction}").parse().ok()?;
-        total = total.checked_add(digits.checked_mul(unit)? / 10_i128.pow(fraction.len() as u32))?;
+        total =
+            total.checked_add(digits.checked_mul(unit)? / 10_i128.pow(fraction.len() as u32))?;
         if after.is_empty() {
-            return (if text.starts_with('-') { -total } else { total }).try_into().ok();
+            return (if text.starts_with('-') { -total } else { total })
+                .try_into()
+                .ok();
         }
         rest = after;
     }
@@ -36,11 +39,22 @@ pub fn parse_duration(text: &str) -> Option<i64> {
 /// Writes text such as `1h30m0s` or `1.5ms`.
 pub fn format_duration(nanoseconds: i64) -> String {
     let decimal = |value: u64, unit: u64| {
-        let text = format!("{}.{:0width$}", value / unit, value % unit, width = unit.ilog10() as usize);
+        let text = format!(
+            "{}.{:0width$}",
+            value / unit,
+            value % unit,
+            width = unit.ilog10() as usize
+        );
         text.trim_end_matches('0').trim_end_matches('.').to_owned()
     };
-    let (sign, length) = (if nanoseconds < 0 { "-" } else { "" }, nanoseconds.unsigned_abs());
-    let (minutes, seconds) = (length / (60 * SECOND), decimal(length % (60 * SECOND), SECOND));
+    let (sign, length) = (
+        if nanoseconds < 0 { "-" } else { "" },
+        nanoseconds.unsigned_abs(),
+    );
+    let (minutes, seconds) = (
+        length / (60 * SECOND),
+        decimal(length % (60 * SECOND), SECOND),
+    );
     match length {
         1..1_000 => format!("{sign}{length}ns"),
         1_000..1_000_000 => format!("{sign}{}µs", decimal(length, 1_000)),
@@ -53,9 +67,25 @@ pub fn format_duration(nanoseconds: i64) -> String {
 
 #[test]
 fn durations_round_trip() {
-    for text in ["0s", "7ns", "2µs", "1.5ms", "-1.5s", "10s", "2m0s", "1h30m0s", "100h0m0.01s"] {
-        assert_eq!(parse_duration(text).map(format_duration).as_deref(), Some(text));
+    for text in [
+        "0s",
+        "7ns",
+        "2µs",
+        "1.5ms",
+        "-1.5s",
+        "10s",
+        "2m0s",
+        "1h30m0s",
+        "100h0m0.01s",
+    ] {
+        assert_eq!(
+            parse_duration(text).map(format_duration).as_deref(),
+            Some(text)
+        );
     }
     assert_eq!(parse_duration(".5h"), parse_duration("30m"));
-    assert_eq!(["", "1", "h", "1d", "1.2.3s", "9999999h"].map(parse_duration), [None; 6]);
+    assert_eq!(
+        ["", "1", "h", "1d", "1.2.3s", "9999999h"].map(parse_duration),
+        [None; 6]
+    );
 }

@@ -3,7 +3,10 @@
 /// `%g`: the shortest digits that read back as the value, with an exponent below 1e-4 and from 1e+06.
 pub fn format_float(value: f64) -> String {
     let scientific = format!("{value:e}");
-    match scientific.split_once('e').and_then(|(_, exponent)| exponent.parse().ok()) {
+    match scientific
+        .split_once('e')
+        .and_then(|(_, exponent)| exponent.parse().ok())
+    {
         Some(-4..6) | None => value.to_string(),
         Some(_) => with_go_exponent(&scientific),
     }
@@ -15,7 +18,10 @@ pub fn format_exponent(value: f64) -> String {
 }
 
 fn with_go_exponent(scientific: &str) -> String {
-    match scientific.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+    match scientific
+        .split_once('e')
+        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
+    {
         Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
         None => scientific.to_owned(),
     }
@@ -24,6 +30,17 @@ fn with_go_exponent(scientific: &str) -> String {
 #[test]
 fn floats_switch_to_an_exponent_where_go_does() {
     let printed = [0.0, 0.0001, 0.00001, 999999.0, 1e6, -1234567.5, 1e100].map(format_float);
-    assert_eq!(printed, ["0", "0.0001", "1e-05", "999999", "1e+06", "-1.2345675e+06", "1e+100"]);
+    assert_eq!(
+        printed,
+        [
+            "0",
+            "0.0001",
+            "1e-05",
+            "999999",
+            "1e+06",
+            "-1.2345675e+06",
+            "1e+100"
+        ]
+    );
     assert_eq!(format_exponent(1.5), "1.500000e+00");
 }

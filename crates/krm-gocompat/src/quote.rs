@@ -5,7 +5,9 @@ use std::fmt::Write;
 /// A string as `encoding/json` writes it, which escapes what is special in HTML.
 pub fn json_string(text: &str) -> String {
     quoted(text, |c, out| match c {
-        '\0'..='\x1f' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => write!(out, "\\u{:04x}", c as u32),
+        '\0'..='\x1f' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+            write!(out, "\\u{:04x}", c as u32)
+        }
         _ => out.write_char(c),
     })
 }
@@ -25,7 +27,11 @@ pub fn quote(text: &str) -> String {
 /// Whether a character is a letter, mark, number, punctuation, symbol or the ASCII space.
 pub fn is_printable(c: char) -> bool {
     // Rust escapes the same characters, and combining marks too if they come first.
-    if c.is_ascii() { !c.is_ascii_control() } else { format!("a{c}").escape_debug().count() == 2 }
+    if c.is_ascii() {
+        !c.is_ascii_control()
+    } else {
+        format!("a{c}").escape_debug().count() == 2
+    }
 }
 
 fn quoted(text: &str, other: impl Fn(char, &mut String) -> std::fmt::Result) -> String {
@@ -50,7 +56,9 @@ fn quoted(text: &str, other: impl Fn(char, &mut String) -> std::fmt::Result) -> 
 /// Reads the Go string literal that starts `text`, and returns its value and what follows it.
 pub fn unquote_prefix(text: &str) -> Option<(String, &str)> {
     if let Some(raw) = text.strip_prefix('`') {
-        return raw.split_once('`').map(|(value, rest)| (value.replace('\r', ""), rest));
+        return raw
+            .split_once('`')
+            .map(|(value, rest)| (value.replace('\r', ""), rest));
     }
     let (mut bytes, mut chars) = (Vec::new(), text.strip_prefix('"')?.chars());
     loop {
@@ -60,7 +68,9 @@ pub fn unquote_prefix(text: &str) -> Option<(String, &str)> {
             '\\' => {
                 let escape = chars.next()?;
                 let mut number = |start: u32, count, radix| {
-                    (0..count).try_fold(start, |value, _| Some(value * radix + chars.next()?.to_digit(radix)?))
+                    (0..count).try_fold(start, |value, _| {
+                        Some(value * radix + chars.next()?.to_digit(radix)?)
+                    })
                 };
                 match escape {
                     'u' => char::from_u32(number(0, 4, 16)?)?,
@@ -70,7 +80,9 @@ pub fn unquote_prefix(text: &str) -> Option<(String, &str)> {
                         bytes.push(number(byte.0, 2, byte.1)?.try_into().ok()?);
                         continue;
                     }
-                    _ => "\x07\x08\x0c\n\r\t\x0b\\\"".chars().nth("abfnrtv\\\"".find(escape)?)?,
+                    _ => "\x07\x08\x0c\n\r\t\x0b\\\""
+                        .chars()
+                        .nth("abfnrtv\\\"".find(escape)?)?,
                 }
             }
             c => c,
@@ -82,8 +94,14 @@ pub fn unquote_prefix(text: &str) -> Option<(String, &str)> {
 #[test]
 fn quoting_round_trips() {
     let text = "a\"\\\x07\x01\n\x7fé\u{301}\u{a0}\u{200b}😀\u{e0001}";
-    assert_eq!(quote(text), "\"a\\\"\\\\\\a\\x01\\n\\x7fé\u{301}\\u00a0\\u200b😀\\U000e0001\"");
-    assert_eq!(unquote_prefix(&(quote(text) + " rest")), Some((text.to_owned(), " rest")));
+    assert_eq!(
+        quote(text),
+        "\"a\\\"\\\\\\a\\x01\\n\\x7fé\u{301}\\u00a0\\u200b😀\\U000e0001\""
+    );
+    assert_eq!(
+        unquote_prefix(&(quote(text) + " rest")),
+        Some((text.to_owned(), " rest"))
+    );
     assert_eq!(unquote_prefix(r#""\303\251""#), Some(("é".to_owned(), "")));
     assert_eq!(unquote_prefix(r#""\q""#), None);
 }

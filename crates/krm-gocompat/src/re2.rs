@@ -13,7 +13,11 @@ pub struct PatternError {
 
 impl fmt::Display for PatternError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` is not a valid regular expression: {}", self.pattern, self.reason)
+        write!(
+            f,
+            "`{}` is not a valid regular expression: {}",
+            self.pattern, self.reason
+        )
     }
 }
 
@@ -37,8 +41,17 @@ pub fn is_literal(pattern: &str) -> bool {
 fn compile(pattern: &str, translated: &str) -> Result<Regex, PatternError> {
     Regex::new(translated).map_err(|error| {
         // The lines before the last show the translation, which the user never wrote.
-        let reason = error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned();
-        PatternError { pattern: pattern.to_owned(), reason }
+        let reason = error
+            .to_string()
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .trim_start_matches("error: ")
+            .to_owned();
+        PatternError {
+            pattern: pattern.to_owned(),
+            reason,
+        }
     })
 }
 
@@ -64,7 +77,9 @@ fn take(rest: &mut &str) -> Option<char> {
 fn starts_repeat(rest: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
     let after_least = rest.trim_start_matches(is_digit);
-    let after_most = after_least.strip_prefix(',').map_or(after_least, |most| most.trim_start_matches(is_digit));
+    let after_most = after_least
+        .strip_prefix(',')
+        .map_or(after_least, |most| most.trim_start_matches(is_digit));
     after_least.len() < rest.len() && after_most.starts_with('}')
 }
 
@@ -74,7 +89,9 @@ fn literal(c: char, out: &mut String) {
 
 /// What follows a backslash.
 fn escape(rest: &mut &str, out: &mut String) {
-    let Some(c) = take(rest) else { return out.push('\\') };
+    let Some(c) = take(rest) else {
+        return out.push('\\');
+    };
     let is_octal = |c: char| c.is_digit(8);
     match c {
         'd' => out.push_str("[0-9]"),
@@ -91,16 +108,24 @@ fn escape(rest: &mut &str, out: &mut String) {
             out.push_str(&regex::escape(quoted));
             *rest = after;
         }
-        'p' | 'P' | 'x' if let Some((name, after)) = rest.strip_prefix('{').and_then(|name| name.split_once('}')) => {
-            let negated = name.strip_prefix('^').map(|name| (if c == 'p' { 'P' } else { 'p' }, name));
+        'p' | 'P' | 'x'
+            if let Some((name, after)) =
+                rest.strip_prefix('{').and_then(|name| name.split_once('}')) =>
+        {
+            let negated = name
+                .strip_prefix('^')
+                .map(|name| (if c == 'p' { 'P' } else { 'p' }, name));
             let (c, name) = negated.unwrap_or((c, name));
             out.push_str(&format!(r"\{c}{{{name}}}"));
             *rest = after;
         }
         // One digit alone would be a back-reference.
         '0'..='7' if c == '0' || rest.starts_with(is_octal) => {
-            let (digits, after) = rest.split_at(rest.chars().take(2).take_while(|&c| is_octal(c)).count());
-            let code = std::iter::once(c).chain(digits.chars()).fold(0, |code, c| code * 8 + (c as u32 - 48));
+            let (digits, after) =
+                rest.split_at(rest.chars().take(2).take_while(|&c| is_octal(c)).count());
+            let code = std::iter::once(c)
+                .chain(digits.chars())
+                .fold(0, |code, c| code * 8 + (c as u32 - 48));
             out.push_str(&format!(r"\x{{{code:x}}}"));
             *rest = after;
         }
@@ -125,7 +150,10 @@ fn class(rest: &mut &str, out: &mut String) {
                 (may_start_range, ends_range) = (false, true);
                 continue;
             }
-            '[' if let Some((name, after)) = rest.strip_prefix(':').and_then(|name| name.split_once(":]")) => {
+            '[' if let Some((name, after)) = rest
+                .strip_prefix(':')
+                .and_then(|name| name.split_once(":]")) =>
+            {
                 out.push_str(&format!("[:{name}:]"));
                 (*rest, is_one_character) = (after, false);
             }
@@ -156,8 +184,18 @@ fn patterns_mean_what_they_do_in_go() {
         (r"(?i)É(?P<n>x)", "éX", "éX"),
     ];
     for (pattern, text, found) in cases {
-        assert_eq!(regex(pattern).unwrap().find(text).map(|found| found.as_str()), Some(found), "{pattern}");
+        assert_eq!(
+            regex(pattern)
+                .unwrap()
+                .find(text)
+                .map(|found| found.as_str()),
+            Some(found),
+            "{pattern}"
+        );
     }
-    assert_eq!(regex(r"\d(").unwrap_err().to_string(), r"`\d(` is not a valid regular expression: unclosed group");
+    assert_eq!(
+        regex(r"\d(").unwrap_err().to_string(),
+        r"`\d(` is not a valid regular expression: unclosed group"
+    );
     assert!(regex(r"(a)\1").is_err() && !whole_regex("a|b").unwrap().is_match("ab"));
 }

@@ -36,7 +36,10 @@ impl Tree {
             by_file.entry(path.clone()).or_default();
         }
         let files = parallel::try_map(by_file, |(path, items)| self.change_of(&path, &items))?;
-        Ok(Changes { tree: self, files: files.into_iter().flatten().collect() })
+        Ok(Changes {
+            tree: self,
+            files: files.into_iter().flatten().collect(),
+        })
     }
 
     fn change_of(&self, path: &str, items: &[&KubeObject]) -> Result<Option<Change>> {
@@ -48,13 +51,27 @@ impl Tree {
             },
         };
         let (old, name) = (self.files.get(path), self.shown(path));
-        let stayed = items.iter().filter(|item| item.root().source_name() == Some(&name)).count();
-        let (gains, loses) = (stayed < items.len(), old.is_some_and(|old| stayed < old.items.len()));
-        Ok(Some(Change { path: path.to_owned(), text, gains, loses }))
+        let stayed = items
+            .iter()
+            .filter(|item| item.root().source_name() == Some(&name))
+            .count();
+        let (gains, loses) = (
+            stayed < items.len(),
+            old.is_some_and(|old| stayed < old.items.len()),
+        );
+        Ok(Some(Change {
+            path: path.to_owned(),
+            text,
+            gains,
+            loses,
+        }))
     }
 
     /// The items of each file, in their order.
-    pub(crate) fn by_file<'i>(&self, items: &'i [KubeObject]) -> Result<BTreeMap<String, Vec<&'i KubeObject>>> {
+    pub(crate) fn by_file<'i>(
+        &self,
+        items: &'i [KubeObject],
+    ) -> Result<BTreeMap<String, Vec<&'i KubeObject>>> {
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         for item in items {
             if self.package_of(item).is_none() {
@@ -66,16 +83,25 @@ impl Tree {
             }
             by_file.entry(self.path_of(item)).or_default().push(item);
         }
-        by_file.values_mut().for_each(|items| items.sort_by_cached_key(|item| item.index().unwrap_or(usize::MAX)));
+        by_file
+            .values_mut()
+            .for_each(|items| items.sort_by_cached_key(|item| item.index().unwrap_or(usize::MAX)));
         Ok(by_file)
     }
 
     /// The file that a new one has all the resources of, and so takes the header and the loose comments of.
     fn renamed_file(&self, path: &str, items: &[&KubeObject]) -> Option<&File> {
         let source = items.first()?.root().source_name()?;
-        let file = self.files.get(Path::new(source).strip_prefix(self.shown("")).ok()?.to_str()?)?;
-        let is_whole =
-            file.items.len() == items.len() && items.iter().all(|item| item.root().source_name() == Some(source));
+        let file = self.files.get(
+            Path::new(source)
+                .strip_prefix(self.shown(""))
+                .ok()?
+                .to_str()?,
+        )?;
+        let is_whole = file.items.len() == items.len()
+            && items
+                .iter()
+                .all(|item| item.root().source_name() == Some(source));
         (is_whole && source.ends_with(".json") == path.ends_with(".json")).then_some(file)
     }
 
@@ -83,20 +109,37 @@ impl Tree {
     pub(crate) fn text_of(&self, path: &str, items: &[&KubeObject]) -> Result<Option<String>> {
         let old = self.files.get(path);
         if old.is_some_and(|old| {
-            old.items.len() == items.len() && old.items.iter().zip(items).all(|(old, new)| says_the_same(old, new))
+            old.items.len() == items.len()
+                && old
+                    .items
+                    .iter()
+                    .zip(items)
+                    .all(|(old, new)| says_the_same(old, new))
         }) {
             return Ok(None);
         }
         let model = old.or_else(|| self.renamed_file(path, items));
         let (stream, expected) = fill(model, items, path.ends_with(".json"))?;
-        let mut text = stream.to_yaml().map_err(|error| Error::from(error).context(self.shown(path)))?;
-        if let Some(header) = model.map(header_of).filter(|header| !text.contains(header.trim_end())) {
-            text.insert_str(text.len() - text.trim_start_matches('\u{feff}').len(), header);
+        let mut text = stream
+            .to_yaml()
+            .map_err(|error| Error::from(error).context(self.shown(path)))?;
+        if let Some(header) = model
+            .map(header_of)
+            .filter(|header| !text.contains(header.trim_end()))
+        {
+            text.insert_str(
+                text.len() - text.trim_start_matches('\u{feff}').len(),
+                header,
+            );
         }
         // People commit this text, so it is read once more.
         let is_resource = |document: &&Document| !document.root().is_null();
         let reads_back = Stream::parse(text.as_str()).is_ok_and(|read| {
-            read.documents().iter().filter(is_resource).map(Document::root).eq(expected.iter().map(Document::root))
+            read.documents()
+                .iter()
+                .filter(is_resource)
+                .map(Document::root)
+                .eq(expected.iter().map(Document::root))
         });
         if !reads_back {
             return Err(Error::new(format!(
@@ -111,7 +154,10 @@ impl Tree {
 /// The comments that start a file and end in a blank line. They are the file's, even if its first resource goes.
 fn header_of(file: &File) -> &str {
     let (text, mut end, mut length) = (file.stream.source_text(), 0, 0);
-    for line in text.split_inclusive('\n').take_while(|line| line.trim().is_empty() || line.starts_with('#')) {
+    for line in text
+        .split_inclusive('\n')
+        .take_while(|line| line.trim().is_empty() || line.starts_with('#'))
+    {
         length += line.len();
         end = if line.trim().is_empty() { length } else { end };
     }
@@ -119,13 +165,23 @@ fn header_of(file: &File) -> &str {
 }
 
 /// The file's stream with the items in its documents, and those documents. Separators and comment-only parts stay.
-fn fill(old: Option<&File>, items: &[&KubeObject], is_json: bool) -> Result<(Stream, Vec<Document>)> {
+fn fill(
+    old: Option<&File>,
+    items: &[&KubeObject],
+    is_json: bool,
+) -> Result<(Stream, Vec<Document>)> {
     let mut stream = old.map(|old| old.stream.clone()).unwrap_or_default();
     let mut originals = old.into_iter().flat_map(|old| &old.items).enumerate();
     let mut items = items.iter().copied().peekable();
     for mut document in std::mem::take(stream.documents_mut()) {
-        if let Some((index, original)) = (!document.root().is_null()).then(|| originals.next()).flatten() {
-            let Some(item) = items.next_if(|item| item.index().is_some_and(|own| own <= index)) else { continue };
+        if let Some((index, original)) = (!document.root().is_null())
+            .then(|| originals.next())
+            .flatten()
+        {
+            let Some(item) = items.next_if(|item| item.index().is_some_and(|own| own <= index))
+            else {
+                continue;
+            };
             if is_json && !item.root().is_flow() {
                 document.root_mut().update(item.root());
             } else if !says_the_same(original, item) {
@@ -135,12 +191,19 @@ fn fill(old: Option<&File>, items: &[&KubeObject], is_json: bool) -> Result<(Str
         stream.documents_mut().push(document);
     }
     for item in items {
-        stream.documents_mut().push(match is_json && !item.root().is_flow() {
-            true => Document::parse(krm_sdk::json::indented(item.root())? + "\n")?,
-            false => item.entry().clone().into(),
-        });
+        stream
+            .documents_mut()
+            .push(match is_json && !item.root().is_flow() {
+                true => Document::parse(krm_sdk::json::indented(item.root())? + "\n")?,
+                false => item.entry().clone().into(),
+            });
     }
-    let filled = stream.documents().iter().filter(|document| !document.root().is_null()).cloned().collect();
+    let filled = stream
+        .documents()
+        .iter()
+        .filter(|document| !document.root().is_null())
+        .cloned()
+        .collect();
     Ok((stream, filled))
 }
 
@@ -152,7 +215,9 @@ impl Changes<'_> {
 
     /// The files, as paths from where the user is.
     pub fn paths(&self) -> impl Iterator<Item = String> {
-        self.files.iter().map(|change| self.tree.shown(&change.path))
+        self.files
+            .iter()
+            .map(|change| self.tree.shown(&change.path))
     }
 
     /// The same changes, less those that delete a file.

@@ -26,9 +26,14 @@ impl Changes<'_> {
             return Ok(());
         }
         let mut created = Vec::new();
-        let staged = self.stage_all(&mut created).and_then(|staged| self.check_unchanged().map(|()| staged));
+        let staged = self
+            .stage_all(&mut created)
+            .and_then(|staged| self.check_unchanged().map(|()| staged));
         let staged = staged.map_err(|error| {
-            created.iter().rev().for_each(|folder| drop(fs::remove_dir(folder)));
+            created
+                .iter()
+                .rev()
+                .for_each(|folder| drop(fs::remove_dir(folder)));
             error.note("nothing was written")
         })?;
         let failed = |error: io::Error, path: &Path| {
@@ -38,11 +43,16 @@ impl Changes<'_> {
         };
         for wave in staged {
             parallel::try_map(wave, |Staged { temporary, target }| {
-                temporary.persist(&target).map_err(|error| failed(error.error, &target))
+                temporary
+                    .persist(&target)
+                    .map_err(|error| failed(error.error, &target))
             })?;
         }
-        let mut deleted =
-            self.files.iter().filter(|change| change.text.is_none()).map(|change| self.tree.root.join(&change.path));
+        let mut deleted = self
+            .files
+            .iter()
+            .filter(|change| change.text.is_none())
+            .map(|change| self.tree.root.join(&change.path));
         deleted.try_for_each(|path| fs::remove_file(&path).map_err(|error| failed(error, &path)))
     }
 
@@ -50,40 +60,78 @@ impl Changes<'_> {
     fn stage_all(&self, created: &mut Vec<PathBuf>) -> Result<[Vec<Staged>; 2]> {
         let (mut first, mut second, mut texts) = (Vec::new(), Vec::new(), HashMap::new());
         let gainers = self.files.iter().filter(|change| change.gains).count();
-        for (change, text) in self.files.iter().filter_map(|change| Some((change, change.text.as_deref()?))) {
-            let Some(target) = self.target_of(change, text).map_err(|error| self.cannot_write(change, error))? else {
+        for (change, text) in self
+            .files
+            .iter()
+            .filter_map(|change| Some((change, change.text.as_deref()?)))
+        {
+            let Some(target) = self
+                .target_of(change, text)
+                .map_err(|error| self.cannot_write(change, error))?
+            else {
                 continue;
             };
-            if texts.insert(target.clone(), text).is_some_and(|other| other != text) {
+            if texts
+                .insert(target.clone(), text)
+                .is_some_and(|other| other != text)
+            {
                 let shown = self.tree.shown(&change.path);
-                return Err(Error::new(format!("{shown} and a link to it would get different texts")));
+                return Err(Error::new(format!(
+                    "{shown} and a link to it would get different texts"
+                )));
             }
             if !self.tree.files.contains_key(&change.path) {
-                create_folder_of(&target, created).map_err(|error| self.cannot_write(change, error.into()))?;
+                create_folder_of(&target, created)
+                    .map_err(|error| self.cannot_write(change, error.into()))?;
             }
             // Files that trade resources have no safe order, so for a moment such a file has both the old and the new.
             if change.gains && change.loses && gainers > 1 {
-                let old = self.tree.files.get(&change.path).map_or("", |old| old.stream.source_text());
-                first.push((change, target.clone(), Cow::from(format!("{text}\n---\n{old}"))));
+                let old = self
+                    .tree
+                    .files
+                    .get(&change.path)
+                    .map_or("", |old| old.stream.source_text());
+                first.push((
+                    change,
+                    target.clone(),
+                    Cow::from(format!("{text}\n---\n{old}")),
+                ));
                 second.push((change, target, Cow::from(text)));
             } else {
-                if change.gains { &mut first } else { &mut second }.push((change, target, Cow::from(text)));
+                if change.gains {
+                    &mut first
+                } else {
+                    &mut second
+                }
+                .push((change, target, Cow::from(text)));
             }
         }
         let stage = |(change, target, text): (_, PathBuf, Cow<'_, str>)| {
             stage(&target, &text).map_err(|error| self.cannot_write(change, error.into()))
         };
-        Ok([parallel::try_map(first, stage)?, parallel::try_map(second, stage)?])
+        Ok([
+            parallel::try_map(first, stage)?,
+            parallel::try_map(second, stage)?,
+        ])
     }
 
     fn cannot_write(&self, change: &Change, error: Error) -> Error {
-        error.context(format_args!("cannot write {}", self.tree.shown(&change.path)))
+        error.context(format_args!(
+            "cannot write {}",
+            self.tree.shown(&change.path)
+        ))
     }
 
     /// The real file, behind any links. `None` if it is not the package's to write, and is right already.
     fn target_of(&self, change: &Change, text: &str) -> Result<Option<PathBuf>> {
-        let (path, was_read) = (self.tree.root.join(&change.path), self.tree.files.contains_key(&change.path));
-        let existing = path.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(&self.tree.root);
+        let (path, was_read) = (
+            self.tree.root.join(&change.path),
+            self.tree.files.contains_key(&change.path),
+        );
+        let existing = path
+            .ancestors()
+            .find(|path| path.symlink_metadata().is_ok())
+            .unwrap_or(&self.tree.root);
         // Reading followed no link to a folder, so only the file itself can be one.
         if was_read && !existing.is_symlink() {
             return Ok(Some(path));
@@ -93,7 +141,9 @@ impl Changes<'_> {
         let reason = match target.strip_prefix(&self.tree.root) {
             Err(_) => "a link leads outside the package",
             Ok(_) if was_read => return Ok(Some(target)),
-            Ok(inside) if inside.iter().any(|part| part.eq_ignore_ascii_case(".git")) => "it is inside .git",
+            Ok(inside) if inside.iter().any(|part| part.eq_ignore_ascii_case(".git")) => {
+                "it is inside .git"
+            }
             _ if existing != path => return Ok(Some(target)),
             _ if path.is_dir() => "it is a folder",
             _ if path.is_file() && fs::read(&path)? == text.as_bytes() => return Ok(None),
@@ -104,9 +154,16 @@ impl Changes<'_> {
 
     fn check_unchanged(&self) -> Result<()> {
         let checked = parallel::try_map(&self.tree.files, |(path, file)| {
-            match self.tree.read_bytes(path).is_ok_and(|now| now == file.text().as_bytes()) {
+            match self
+                .tree
+                .read_bytes(path)
+                .is_ok_and(|now| now == file.text().as_bytes())
+            {
                 true => Ok(()),
-                false => Err(Error::new(format!("{} changed on disk during the render", self.tree.shown(path)))),
+                false => Err(Error::new(format!(
+                    "{} changed on disk during the render",
+                    self.tree.shown(path)
+                ))),
             }
         });
         checked.map(drop)
@@ -114,7 +171,11 @@ impl Changes<'_> {
 }
 
 fn create_folder_of(file: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
-    let missing: Vec<_> = file.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+    let missing: Vec<_> = file
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| !folder.exists())
+        .collect();
     for folder in missing.into_iter().rev() {
         fs::create_dir(folder)?;
         created.push(folder.to_owned());
@@ -128,9 +189,10 @@ fn stage(target: &Path, text: &str) -> io::Result<Staged> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(".krm-").suffix(".tmp");
     #[cfg(unix)]
-    builder.permissions(
-        old.as_ref().map_or(std::os::unix::fs::PermissionsExt::from_mode(0o666), fs::Metadata::permissions),
-    );
+    builder.permissions(old.as_ref().map_or(
+        std::os::unix::fs::PermissionsExt::from_mode(0o666),
+        fs::Metadata::permissions,
+    ));
     let mut file = builder.tempfile_in(folder)?;
     file.write_all(text.as_bytes())?;
     if let Some(old) = old {
@@ -142,5 +204,8 @@ fn stage(target: &Path, text: &str) -> io::Result<Staged> {
         }
         file.as_file().set_permissions(old.permissions())?;
     }
-    Ok(Staged { temporary: file.into_temp_path(), target: target.to_owned() })
+    Ok(Staged {
+        temporary: file.into_temp_path(),
+        target: target.to_owned(),
+    })
 }

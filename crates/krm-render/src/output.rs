@@ -16,7 +16,10 @@ pub fn resource_list(tree: Option<&Tree>, items: &[KubeObject]) -> Result<String
             for (index, item) in items.into_iter().enumerate() {
                 let mut sent = item.copy_as_new();
                 sent.set_file(&path, index);
-                sent.set_annotation("internal.config.kubernetes.io/seqindent", sequence_indent(&item.to_yaml()?))?;
+                sent.set_annotation(
+                    "internal.config.kubernetes.io/seqindent",
+                    sequence_indent(&item.to_yaml()?),
+                )?;
                 list.items.push(sent);
             }
         }
@@ -27,30 +30,48 @@ pub fn resource_list(tree: Option<&Tree>, items: &[KubeObject]) -> Result<String
 /// How the first block sequence under a key is indented, in kpt's words.
 fn sequence_indent(text: &str) -> &'static str {
     let column = |line: &str, skipped: &[char]| line.len() - line.trim_start_matches(skipped).len();
-    let lines = || text.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'));
+    let lines = || {
+        text.lines()
+            .filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
+    };
     let starts = lines().zip(lines().skip(1)).filter(|(key, first)| {
-        key.split(" #").next().is_some_and(|key| key.trim_end().ends_with(':')) && first.trim_start().starts_with("- ")
+        key.split(" #")
+            .next()
+            .is_some_and(|key| key.trim_end().ends_with(':'))
+            && first.trim_start().starts_with("- ")
     });
-    let mut offsets = starts.filter_map(|(key, first)| column(first, &[' ']).checked_sub(column(key, &[' ', '-'])));
-    if offsets.find(|offset| matches!(offset, 0 | 2)) == Some(2) { "wide" } else { "compact" }
+    let mut offsets = starts
+        .filter_map(|(key, first)| column(first, &[' ']).checked_sub(column(key, &[' ', '-'])));
+    if offsets.find(|offset| matches!(offset, 0 | 2)) == Some(2) {
+        "wide"
+    } else {
+        "compact"
+    }
 }
 
 /// The resources as documents, with no host annotations.
 pub fn documents(items: &[KubeObject]) -> Result<String> {
-    Ok(items.iter().map(|item| Document::from(item.entry().clone())).collect::<Stream>().to_yaml()?)
+    Ok(items
+        .iter()
+        .map(|item| Document::from(item.entry().clone()))
+        .collect::<Stream>()
+        .to_yaml()?)
 }
 
 /// Writes the resource files to a folder, which must not exist.
 pub fn to_folder(tree: &Tree, items: &[KubeObject], folder: &Path) -> Result<()> {
     let texts = tree.by_file(items)?.into_iter().map(|(path, items)| {
-        let text = tree.text_of(&path, &items)?.or_else(|| tree.files.get(&path).map(|file| file.text()));
+        let text = tree
+            .text_of(&path, &items)?
+            .or_else(|| tree.files.get(&path).map(|file| file.text()));
         Ok((folder.join(path), text.unwrap_or_default()))
     });
     let texts = texts.collect::<Result<Vec<_>>>()?;
     check_new_folder(folder)?;
     let written = std::fs::create_dir_all(folder).and_then(|()| {
         texts.iter().try_for_each(|(path, text)| {
-            std::fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| std::fs::write(path, text))
+            std::fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| std::fs::write(path, text))
         })
     });
     written.map_err(|error| {
@@ -61,7 +82,10 @@ pub fn to_folder(tree: &Tree, items: &[KubeObject], folder: &Path) -> Result<()>
 
 /// Fails if the folder exists.
 pub fn check_new_folder(folder: &Path) -> Result<()> {
-    folder
-        .symlink_metadata()
-        .map_or(Ok(()), |_| Err(Error::new(format!("directory \"{}\" already exists", folder.display()))))
+    folder.symlink_metadata().map_or(Ok(()), |_| {
+        Err(Error::new(format!(
+            "directory \"{}\" already exists",
+            folder.display()
+        )))
+    })
 }

@@ -19,7 +19,9 @@ pub(crate) fn try_map<T: Send, R: Send, E: Send>(
     let inputs = inputs.into_iter();
     let threads = match (inputs.len() / LEAST_SHARE).min(MAX_THREADS) {
         0 | 1 => return inputs.map(work).collect(),
-        wanted => thread::available_parallelism().map_or(1, usize::from).min(wanted),
+        wanted => thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(wanted),
     };
     let inputs = Mutex::new(inputs.enumerate());
     let take = || {
@@ -28,11 +30,19 @@ pub(crate) fn try_map<T: Send, R: Send, E: Send>(
     };
     let run = || std::iter::from_fn(take).collect::<Vec<_>>();
     let mut results = thread::scope(|scope| {
-        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run).ok();
+        let start = |_| {
+            thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, run)
+                .ok()
+        };
         let helpers: Vec<_> = (1..threads).filter_map(start).collect();
         let mut results = run();
-        results
-            .extend(helpers.into_iter().flat_map(|helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic))));
+        results.extend(
+            helpers
+                .into_iter()
+                .flat_map(|helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic))),
+        );
         results
     });
     results.sort_by_key(|(index, _)| *index);
@@ -45,7 +55,10 @@ mod tests {
     fn results_and_errors_keep_their_order() {
         for count in 0..200 {
             let inputs: Vec<usize> = (0..count).collect();
-            assert_eq!(super::try_map(&inputs, |&n| Ok::<_, ()>(n)).as_ref(), Ok(&inputs));
+            assert_eq!(
+                super::try_map(&inputs, |&n| Ok::<_, ()>(n)).as_ref(),
+                Ok(&inputs)
+            );
             let failed = super::try_map(&inputs, |&n| if n % 30 == 29 { Err(n) } else { Ok(()) });
             assert_eq!(failed.err(), (count >= 30).then_some(29));
         }

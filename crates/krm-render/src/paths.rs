@@ -10,10 +10,15 @@ pub(crate) fn clean(path: &str) -> Option<String> {
             parts.push(part);
         }
     }
-    let is_plain = |part: &&str| !part.contains('\0') && (cfg!(unix) || !part.contains(['\\', ':']));
+    let is_plain =
+        |part: &&str| !part.contains('\0') && (cfg!(unix) || !part.contains(['\\', ':']));
     (!parts.is_empty() && parts.iter().all(is_plain)).then(|| parts.join("/"))
 }
 
 pub(crate) fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+    if folder.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{folder}/{name}")
+    }
 }

@@ -8,7 +8,11 @@ use crate::paths::{clean, join};
 
 /// What a resource lacks to be one. kustomize's files need nothing.
 pub(crate) fn missing_identity(item: &KubeObject) -> Option<String> {
-    let identity = [("apiVersion", item.api_version()), ("kind", item.kind()), ("metadata.name", item.name())];
+    let identity = [
+        ("apiVersion", item.api_version()),
+        ("kind", item.kind()),
+        ("metadata.name", item.name()),
+    ];
     let (field, _) = identity.into_iter().find(|(_, value)| value.is_empty())?;
     let file_name = item.file().and_then(|file| file.rsplit('/').next());
     let is_kustomizes = matches!(file_name, Some("kustomization.yaml" | "kustomization.yml"))
@@ -28,25 +32,33 @@ pub(crate) fn settle(items: &mut [KubeObject], running: Option<&str>) -> Result<
             item.absorb_host_annotations(Some(&before))?;
         }
         if let Some(fault) = missing_identity(item) {
-            return Err(
-                Error::new(format!("output resource list must contain only KRM resources: {fault}")).about(item)
-            );
+            return Err(Error::new(format!(
+                "output resource list must contain only KRM resources: {fault}"
+            ))
+            .about(item));
         }
         let file = item.file();
         let written = file.map(str::to_owned).unwrap_or_else(|| {
             unplaced.insert(position);
-            join(item.namespace().unwrap_or_default(), &format!("{}_{}.yaml", item.kind().to_lowercase(), item.name()))
+            join(
+                item.namespace().unwrap_or_default(),
+                &format!("{}_{}.yaml", item.kind().to_lowercase(), item.name()),
+            )
         });
         let path = clean(&written).ok_or_else(|| {
-            Error::new(format!("function must not modify resources outside of package: resource has path {written}"))
-                .about(item)
+            Error::new(format!(
+                "function must not modify resources outside of package: resource has path {written}"
+            ))
+            .about(item)
         })?;
         if file != Some(&path) {
             item.set_path(&path);
         }
         match (item.package(), running) {
             (None, Some(running)) => item.set_package(running),
-            (Some(own), Some(running)) if own != running && !std::path::Path::new(own).starts_with(running) => {
+            (Some(own), Some(running))
+                if own != running && !std::path::Path::new(own).starts_with(running) =>
+            {
                 return Err(Error::new(format!(
                     "function must not modify resources outside of package: resource is in {own}"
                 ))
@@ -57,8 +69,11 @@ pub(crate) fn settle(items: &mut [KubeObject], running: Option<&str>) -> Result<
     }
     let mut places = HashSet::with_capacity(items.len());
     // Two that only share their default path, such as one name in two groups, go in one file.
-    let mut placed =
-        items.iter().enumerate().filter(|(position, _)| !unplaced.contains(position)).map(|(_, item)| item);
+    let mut placed = items
+        .iter()
+        .enumerate()
+        .filter(|(position, _)| !unplaced.contains(position))
+        .map(|(_, item)| item);
     match placed.find(|item| item.index().is_some_and(|index| !places.insert((item.package(), item.file(), index)))) {
         None => Ok(()),
         Some(item) => Err(Error::new(format!(

@@ -50,17 +50,33 @@ impl<'a> Plan<'a> {
     /// [`Runner::Unavailable`](crate::Runner::Unavailable).
     pub fn of(tree: &'a Tree, options: &Options) -> Result<Self> {
         let (top, _) = tree.kptfile(0)?;
-        let is_on = |key| top.annotation(key).is_some_and(|value| value.eq_ignore_ascii_case("true"));
+        let is_on = |key| {
+            top.annotation(key)
+                .is_some_and(|value| value.eq_ignore_ascii_case("true"))
+        };
         let is_breadth_first = is_on("kpt.dev/bfs-rendering");
-        let order = if is_breadth_first { breadth_first(tree) } else { children_first(tree, 0) };
-        let pipelines = order.into_iter().map(|package| Ok((package, steps_of(tree, package, options)?)));
+        let order = if is_breadth_first {
+            breadth_first(tree)
+        } else {
+            children_first(tree, 0)
+        };
+        let pipelines = order
+            .into_iter()
+            .map(|package| Ok((package, steps_of(tree, package, options)?)));
         let saves_on_failure = is_on("kpt.dev/save-on-render-failure");
-        Ok(Self { tree, pipelines: pipelines.collect::<Result<_>>()?, is_breadth_first, saves_on_failure })
+        Ok(Self {
+            tree,
+            pipelines: pipelines.collect::<Result<_>>()?,
+            is_breadth_first,
+            saves_on_failure,
+        })
     }
 
     /// Each package's name and steps.
     pub fn packages(&self) -> impl Iterator<Item = (String, &[Step])> {
-        self.pipelines.iter().map(|(package, steps)| (self.tree.name_of(*package), &steps[..]))
+        self.pipelines
+            .iter()
+            .map(|(package, steps)| (self.tree.name_of(*package), &steps[..]))
     }
 
     /// Whether the top Kptfile asks that a failed render write what it had done.
@@ -70,7 +86,12 @@ impl<'a> Plan<'a> {
 }
 
 fn children_first(tree: &Tree, package: usize) -> Vec<usize> {
-    tree.packages[package].children.iter().flat_map(|&child| children_first(tree, child)).chain([package]).collect()
+    tree.packages[package]
+        .children
+        .iter()
+        .flat_map(|&child| children_first(tree, child))
+        .chain([package])
+        .collect()
 }
 
 fn breadth_first(tree: &Tree) -> Vec<usize> {
@@ -85,26 +106,37 @@ fn breadth_first(tree: &Tree) -> Vec<usize> {
 fn steps_of(tree: &Tree, package: usize, options: &Options) -> Result<Vec<Step>> {
     let (kptfile, manifest) = tree.kptfile(package)?;
     let mut steps = Vec::new();
-    for (stage, listed) in
-        [(Stage::Mutators, manifest.pipeline.mutators), (Stage::Validators, manifest.pipeline.validators)]
-    {
+    for (stage, listed) in [
+        (Stage::Mutators, manifest.pipeline.mutators),
+        (Stage::Validators, manifest.pipeline.validators),
+    ] {
         for (position, mut written) in listed.into_iter().enumerate() {
-            for field in
-                [&mut written.image, &mut written.exec, &mut written.tag, &mut written.config_path, &mut written.when]
-            {
+            for field in [
+                &mut written.image,
+                &mut written.exec,
+                &mut written.tag,
+                &mut written.config_path,
+                &mut written.when,
+            ] {
                 field.take_if(|text| text.is_empty());
             }
             tree.check_step(package, kptfile, (stage, position), &written)?;
-            let config = match (written.config_path.as_deref().and_then(clean), &written.config_ref) {
-                (Some(path), _) => {
-                    Config::File(tree.files[&join(&tree.packages[package].folder, &path)].items[0].clone())
-                }
+            let config = match (
+                written.config_path.as_deref().and_then(clean),
+                &written.config_ref,
+            ) {
+                (Some(path), _) => Config::File(
+                    tree.files[&join(&tree.packages[package].folder, &path)].items[0].clone(),
+                ),
                 (_, Some(reference)) => Config::Reference(reference.clone()),
                 _ if written.config_map.is_empty() => Config::Fixed(None),
                 _ => Config::Fixed(Some(KubeObject::from_arguments(&written.config_map)?)),
             };
             let mut step = Step::prepare(written, stage, config, options);
-            step.locate(kptfile, Path::from(["pipeline", stage.key()]).with(position));
+            step.locate(
+                kptfile,
+                Path::from(["pipeline", stage.key()]).with(position),
+            );
             step.package.clone_from(&tree.packages[package].directory);
             steps.push(step);
         }

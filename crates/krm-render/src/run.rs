@@ -35,7 +35,10 @@ pub struct Rendered {
 
 impl From<Error> for Rendered {
     fn from(failure: Error) -> Self {
-        Self { failure: Some(failure), ..Self::default() }
+        Self {
+            failure: Some(failure),
+            ..Self::default()
+        }
     }
 }
 
@@ -47,7 +50,12 @@ impl Rendered {
         Self { items, ..rendered }
     }
 
-    fn run_step(&mut self, step: &Step, items: &mut Vec<KubeObject>, observer: &mut dyn Observer) -> bool {
+    fn run_step(
+        &mut self,
+        step: &Step,
+        items: &mut Vec<KubeObject>,
+        observer: &mut dyn Observer,
+    ) -> bool {
         observer.starting(step);
         let before = items.clone();
         let record = step.run(items);
@@ -65,7 +73,10 @@ impl Plan<'_> {
         if let Some(step) = steps.find(|step| matches!(step.runner, Runner::Unavailable(_))) {
             return Rendered::by_step(step, items, observer);
         }
-        let (mut rendered, mut pools) = (Rendered::default(), vec![Vec::new(); self.tree.packages.len()]);
+        let (mut rendered, mut pools) = (
+            Rendered::default(),
+            vec![Vec::new(); self.tree.packages.len()],
+        );
         self.hand_back(items, 0, &mut pools);
         for (package, steps) in &self.pipelines {
             rendered.packages += 1;
@@ -75,7 +86,9 @@ impl Plan<'_> {
             observer.package(&self.tree.name_of(*package));
             let mut items = Vec::new();
             self.gather(*package, &mut pools, &mut items);
-            let passed = steps.iter().all(|step| rendered.run_step(step, &mut items, observer));
+            let passed = steps
+                .iter()
+                .all(|step| rendered.run_step(step, &mut items, observer));
             if self.is_breadth_first {
                 self.hand_back(items, *package, &mut pools);
             } else {
@@ -100,33 +113,51 @@ impl Plan<'_> {
             restless: Vec<Step>,
         }
         impl Observer for Watch {
-            fn finished(&mut self, Record { step, .. }: &Record, before: &[KubeObject], after: &[KubeObject]) {
+            fn finished(
+                &mut self,
+                Record { step, .. }: &Record,
+                before: &[KubeObject],
+                after: &[KubeObject],
+            ) {
                 if !is_same(before, after) {
                     self.changing.push(step.clone());
                     let again = Rendered::by_step(step, after.to_vec(), &mut ()).items;
-                    self.restless.extend((!is_same(after, &again)).then(|| step.clone()));
+                    self.restless
+                        .extend((!is_same(after, &again)).then(|| step.clone()));
                 }
             }
         }
 
         let mut watch = Watch::default();
         for render in 1..=RENDERS {
-            let next =
-                if render == RENDERS { self.run(items.clone(), &mut watch) } else { self.run(items.clone(), &mut ()) };
+            let next = if render == RENDERS {
+                self.run(items.clone(), &mut watch)
+            } else {
+                self.run(items.clone(), &mut ())
+            };
             if next.failure.is_some() || is_same(&items, &next.items) {
                 return Vec::new();
             }
             items = next.items;
         }
-        if watch.restless.is_empty() { watch.changing } else { watch.restless }
+        if watch.restless.is_empty() {
+            watch.changing
+        } else {
+            watch.restless
+        }
     }
 
     fn hand_back(&self, items: Vec<KubeObject>, running: usize, pools: &mut [Vec<KubeObject>]) {
-        items.into_iter().for_each(|item| pools[self.tree.package_of(&item).unwrap_or(running)].push(item));
+        items
+            .into_iter()
+            .for_each(|item| pools[self.tree.package_of(&item).unwrap_or(running)].push(item));
     }
 
     fn gather(&self, package: usize, pools: &mut [Vec<KubeObject>], items: &mut Vec<KubeObject>) {
         items.append(&mut pools[package]);
-        self.tree.packages[package].children.iter().for_each(|&child| self.gather(child, pools, items));
+        self.tree.packages[package]
+            .children
+            .iter()
+            .for_each(|&child| self.gather(child, pools, items));
     }
 }

@@ -33,7 +33,10 @@ struct StepStatus<'a> {
 impl<'a> StepStatus<'a> {
     /// As a list of results has it, where only stderr can tell why the step's output was refused.
     fn brief(record: &'a Record) -> Self {
-        let refusal = record.error.iter().map(|error| format!("{}\n", error.finding().message));
+        let refusal = record
+            .error
+            .iter()
+            .map(|error| format!("{}\n", error.finding().message));
         Self {
             image: record.step.written.image.as_deref(),
             exec: record.step.written.exec.as_deref(),
@@ -47,7 +50,10 @@ impl<'a> StepStatus<'a> {
     fn full(record: &'a Record) -> Self {
         Self {
             name: record.step.written.name.as_deref(),
-            execution_error: record.error.as_ref().map(|error| error.finding().message.as_str()),
+            execution_error: record
+                .error
+                .as_ref()
+                .map(|error| error.finding().message.as_str()),
             stderr: record.stderr.clone(),
             error_results: record.results.errors().map(with_text_values).collect(),
             ..Self::brief(record)
@@ -58,10 +64,17 @@ impl<'a> StepStatus<'a> {
 /// kpt and Porch decode a field's values as strings.
 fn with_text_values(result: &Finding) -> Finding {
     let mut result = result.clone();
-    for value in
-        result.field.iter_mut().flat_map(|field| [&mut field.current_value, &mut field.proposed_value]).flatten()
+    for value in result
+        .field
+        .iter_mut()
+        .flat_map(|field| [&mut field.current_value, &mut field.proposed_value])
+        .flatten()
     {
-        *value = value.view().text().map_or_else(|| format!("{value:?}"), str::to_owned).into();
+        *value = value
+            .view()
+            .text()
+            .map_or_else(|| format!("{value:?}"), str::to_owned)
+            .into();
     }
     result
 }
@@ -96,14 +109,25 @@ pub fn porch_status(rendered: &Rendered) -> Result<String> {
         error: String,
         result: ResultList<'a>,
     }
-    let error = rendered.failure.as_ref().map(ToString::to_string).unwrap_or_default();
-    Ok(Node::encode(&Status { error, result: ResultList::of(rendered) })?.to_yaml()?)
+    let error = rendered
+        .failure
+        .as_ref()
+        .map(ToString::to_string)
+        .unwrap_or_default();
+    Ok(Node::encode(&Status {
+        error,
+        result: ResultList::of(rendered),
+    })?
+    .to_yaml()?)
 }
 
 /// Whether the top Kptfile has the status of a render. Older kpt refuses one, so none is added unasked.
 pub fn is_in_kptfile(tree: &Tree) -> bool {
     tree.kptfile(0).is_ok_and(|(kptfile, _)| {
-        let mut conditions = kptfile.at("status.conditions").into_iter().flat_map(NodeRef::items);
+        let mut conditions = kptfile
+            .at("status.conditions")
+            .into_iter()
+            .flat_map(NodeRef::items);
         kptfile.at("status.renderStatus").is_some()
             || conditions.any(|each| each.get("type").and_then(NodeRef::text) == Some(CONDITION))
     })
@@ -122,22 +146,37 @@ pub fn set_in_kptfile(tree: &Tree, rendered: &Rendered, items: &mut [KubeObject]
         error_summary: Option<String>,
     }
     let is_top = |item: &&mut KubeObject| item.is_kptfile() && tree.path_of(item) == KPTFILE;
-    let Some(object) = items.iter_mut().find(is_top).filter(|_| tree.kptfile(0).is_ok()) else { return Ok(()) };
+    let Some(object) = items
+        .iter_mut()
+        .find(is_top)
+        .filter(|_| tree.kptfile(0).is_ok())
+    else {
+        return Ok(());
+    };
 
     let condition = match &rendered.failure {
         None => Condition::new(CONDITION, ConditionStatus::True).because("RenderSuccess", ""),
-        Some(error) => {
-            Condition::new(CONDITION, ConditionStatus::False).because("RenderFailed", &error.finding().message)
-        }
+        Some(error) => Condition::new(CONDITION, ConditionStatus::False)
+            .because("RenderFailed", &error.finding().message),
     };
     let mut kptfile = Kptfile::new(&mut *object)?;
-    if kptfile.conditions()?.last().is_some_and(|last| last.condition_type != CONDITION) {
+    if kptfile
+        .conditions()?
+        .last()
+        .is_some_and(|last| last.condition_type != CONDITION)
+    {
         kptfile.remove_condition(CONDITION);
     }
     kptfile.set_condition(&condition)?;
 
-    let steps =
-        |stage| rendered.records.iter().filter(|record| record.step.stage == stage).map(StepStatus::full).collect();
+    let steps = |stage| {
+        rendered
+            .records
+            .iter()
+            .filter(|record| record.step.stage == stage)
+            .map(StepStatus::full)
+            .collect()
+    };
     let Some(last) = rendered.records.last() else {
         object.remove("status.renderStatus");
         return Ok(());

@@ -90,7 +90,12 @@ impl Step {
         Self::prepare(written, Stage::Mutators, Config::Fixed(config), options)
     }
 
-    pub(crate) fn prepare(mut written: kptfile::Step, stage: Stage, config: Config, options: &Options) -> Self {
+    pub(crate) fn prepare(
+        mut written: kptfile::Step,
+        stage: Stage,
+        config: Config,
+        options: &Options,
+    ) -> Self {
         let runner = match written.exec.as_deref() {
             Some(command) => program(command, options),
             None => image_runner(&mut written, options),
@@ -115,12 +120,19 @@ impl Step {
 
     /// Its image, or else its command line.
     pub fn function(&self) -> &str {
-        self.written.image.as_deref().or(self.written.exec.as_deref()).unwrap_or_default()
+        self.written
+            .image
+            .as_deref()
+            .or(self.written.exec.as_deref())
+            .unwrap_or_default()
     }
 
     /// The same step, run by its image in a container.
     pub fn in_container(&self) -> Result<Self> {
-        Ok(Self { runner: Runner::Container(Engine::find()?, Image::parse(self.function())?), ..self.clone() })
+        Ok(Self {
+            runner: Runner::Container(Engine::find()?, Image::parse(self.function())?),
+            ..self.clone()
+        })
     }
 
     /// Runs it. Only a mutator that passes changes the items.
@@ -129,7 +141,10 @@ impl Step {
         let mut record = Record::of(self);
         let is_selective = !self.written.selectors.is_empty() || !self.written.exclude.is_empty();
         let is_selected: Vec<bool> = items.iter().map(|item| self.selects(item)).collect();
-        let selected = items.iter().zip(&is_selected).filter(|(_, is_selected)| **is_selected);
+        let selected = items
+            .iter()
+            .zip(&is_selected)
+            .filter(|(_, is_selected)| **is_selected);
         let mut list = ResourceList::new(selected.map(|(item, _)| item.clone()).collect());
         record.selected = is_selective.then_some(list.items.len());
 
@@ -139,7 +154,11 @@ impl Step {
             if record.exit_code != 0 || self.stage == Stage::Validators {
                 return Ok(None);
             }
-            let mut output = if is_selective { put_back(items, &is_selected, &list.items) } else { list.items.clone() };
+            let mut output = if is_selective {
+                put_back(items, &is_selected, &list.items)
+            } else {
+                list.items.clone()
+            };
             placement::settle(&mut output, self.package.as_deref()).map(|()| Some(output))
         });
         let output = outcome.unwrap_or_else(|error| {
@@ -148,27 +167,49 @@ impl Step {
         });
         Secrets::among(items.iter().chain(&list.items)).scrub_record(&mut record);
         output.into_iter().for_each(|output| *items = output);
-        Record { elapsed: start.elapsed(), ..record }
+        Record {
+            elapsed: start.elapsed(),
+            ..record
+        }
     }
 
     fn selects(&self, item: &KubeObject) -> bool {
-        let kptfile::Step { selectors, exclude, .. } = &self.written;
+        let kptfile::Step {
+            selectors, exclude, ..
+        } = &self.written;
         (selectors.is_empty() || selectors.iter().any(|selector| selector.matches(item)))
-            && !exclude.iter().any(|selector| !selector.is_empty() && selector.matches(item))
+            && !exclude
+                .iter()
+                .any(|selector| !selector.is_empty() && selector.matches(item))
     }
 
     fn config(&self, items: &[KubeObject]) -> Result<Option<KubeObject>> {
-        let own = items.iter().filter(|item| item.package() == self.package.as_deref());
+        let own = items
+            .iter()
+            .filter(|item| item.package() == self.package.as_deref());
         match &self.config {
             Config::Fixed(config) => Ok(config.clone()),
-            Config::File(on_disk) => {
-                Ok(Some(own.into_iter().find(|item| item.file() == on_disk.file()).unwrap_or(on_disk).clone()))
-            }
-            Config::Reference(ConfigRef { api_version, kind, name, namespace, .. }) => {
+            Config::File(on_disk) => Ok(Some(
+                own.into_iter()
+                    .find(|item| item.file() == on_disk.file())
+                    .unwrap_or(on_disk)
+                    .clone(),
+            )),
+            Config::Reference(ConfigRef {
+                api_version,
+                kind,
+                name,
+                namespace,
+                ..
+            }) => {
                 let matches = |item: &&KubeObject| {
                     (item.kind(), item.name()) == (kind, name)
-                        && api_version.as_deref().is_none_or(|wanted| wanted == item.api_version())
-                        && namespace.as_deref().is_none_or(|wanted| Some(wanted) == item.namespace())
+                        && api_version
+                            .as_deref()
+                            .is_none_or(|wanted| wanted == item.api_version())
+                        && namespace
+                            .as_deref()
+                            .is_none_or(|wanted| Some(wanted) == item.namespace())
                 };
                 match own.filter(matches).collect::<Vec<_>>()[..] {
                     [only] => Ok(Some(only.clone())),
@@ -186,18 +227,31 @@ impl Step {
         let finished = match &self.runner {
             Runner::Unavailable(error) => return Err(error.clone()),
             Runner::Builtin(builtin, tag) => {
-                call_builtin(*builtin, tag.iter().cloned().fold(context, Context::with_tag), list, record);
+                call_builtin(
+                    *builtin,
+                    tag.iter().cloned().fold(context, Context::with_tag),
+                    list,
+                    record,
+                );
                 return Ok(());
             }
-            Runner::Binary(program, arguments) => {
-                process::run(Command::new(program).args(arguments), external::request(list)?, MAX_INPUT_BYTES, &context)
-                    .map_err(Error::from)
+            Runner::Binary(program, arguments) => process::run(
+                Command::new(program).args(arguments),
+                external::request(list)?,
+                MAX_INPUT_BYTES,
+                &context,
+            )
+            .map_err(Error::from),
+            Runner::Container(engine, image) => {
+                engine.run(image, self.isolation, external::request(list)?, &context)
             }
-            Runner::Container(engine, image) => engine.run(image, self.isolation, external::request(list)?, &context),
         };
         let finished = finished.map_err(|error| match context.check_deadline() {
             Ok(()) => error,
-            Err(_) => error.note(format_args!("of {} s; --timeout sets it", self.time_limit.as_secs())),
+            Err(_) => error.note(format_args!(
+                "of {} s; --timeout sets it",
+                self.time_limit.as_secs()
+            )),
         })?;
         external::take_answer(finished, self.stage, list, record)
     }
@@ -206,12 +260,25 @@ impl Step {
 impl Record {
     pub(crate) fn of(step: &Step) -> Self {
         let (results, stderr) = Default::default();
-        Self { step: step.clone(), exit_code: 0, results, stderr, error: None, selected: None, elapsed: Duration::ZERO }
+        Self {
+            step: step.clone(),
+            exit_code: 0,
+            results,
+            stderr,
+            error: None,
+            selected: None,
+            elapsed: Duration::ZERO,
+        }
     }
 
     /// Why it failed, in one line, if it did.
     pub fn failure(&self) -> Option<String> {
-        let name = self.step.written.name.as_deref().unwrap_or(self.step.function());
+        let name = self
+            .step
+            .written
+            .name
+            .as_deref()
+            .unwrap_or(self.step.function());
         match &self.error {
             Some(error) => Some(format!("{name}: {}", error.finding().message)),
             None => (self.exit_code != 0).then(|| format!("{name}: exit code {}", self.exit_code)),
@@ -238,43 +305,69 @@ fn put_back(items: &[KubeObject], is_selected: &[bool], outputs: &[KubeObject]) 
     fn place(item: &KubeObject) -> (Option<&str>, Option<&str>, Option<usize>) {
         (item.package(), item.file(), item.index())
     }
-    let mut by_place: HashMap<_, _> =
-        outputs.iter().enumerate().rev().map(|(position, output)| (place(output), position)).collect();
+    let mut by_place: HashMap<_, _> = outputs
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(position, output)| (place(output), position))
+        .collect();
     let mut outputs: Vec<_> = outputs.iter().map(Some).collect();
-    let in_place = items.iter().zip(is_selected).filter_map(|(item, is_selected)| match is_selected {
-        true => outputs[by_place.remove(&place(item))?].take(),
-        false => Some(item),
-    });
+    let in_place =
+        items
+            .iter()
+            .zip(is_selected)
+            .filter_map(|(item, is_selected)| match is_selected {
+                true => outputs[by_place.remove(&place(item))?].take(),
+                false => Some(item),
+            });
     let in_place: Vec<_> = in_place.collect();
-    in_place.into_iter().chain(outputs.into_iter().flatten()).cloned().collect()
+    in_place
+        .into_iter()
+        .chain(outputs.into_iter().flatten())
+        .cloned()
+        .collect()
 }
 
 fn program(command: &str, options: &Options) -> Result<Runner> {
     if !options.allows_exec {
-        return Err(Error::new("must run with `--allow-exec` option to allow running function binaries"));
+        return Err(Error::new(
+            "must run with `--allow-exec` option to allow running function binaries",
+        ));
     }
     match shlex::split(command).as_deref() {
         Some([program, arguments @ ..]) => Ok(Runner::Binary(program.into(), arguments.to_vec())),
-        _ => Err(Error::new(format!("`{command}` is not a command line: it is empty, or a quote is not closed"))),
+        _ => Err(Error::new(format!(
+            "`{command}` is not a command line: it is empty, or a quote is not closed"
+        ))),
     }
 }
 
 /// Also writes the image in full.
 fn image_runner(written: &mut kptfile::Step, options: &Options) -> Result<Runner> {
-    let mut image = options.catalog.expand(&Image::parse(written.image.as_deref().unwrap_or_default())?);
+    let mut image = options
+        .catalog
+        .expand(&Image::parse(written.image.as_deref().unwrap_or_default())?);
     let tag = written.tag.as_deref().filter(|tag| !tag.is_empty());
-    let constraint = tag.filter(|tag| Version::parse(tag).is_none()).and_then(Constraint::parse);
+    let constraint = tag
+        .filter(|tag| Version::parse(tag).is_none())
+        .and_then(Constraint::parse);
     match tag.filter(|_| constraint.is_none()) {
         Some(literal) if Image::is_tag(literal) => image = image.with_tag(literal),
         Some(other) => {
-            return Err(Error::new(format!("the `tag` `{other}` is neither a tag nor a version constraint")));
+            return Err(Error::new(format!(
+                "the `tag` `{other}` is neither a tag nor a version constraint"
+            )));
         }
         None => {}
     }
     written.image = Some(image.to_string());
 
     if let Some((executor, chosen)) = options.catalog.resolve(&image, constraint.as_ref()) {
-        written.image = Some(constraint.map_or_else(|| image.clone(), |_| image.with_tag(&chosen)).to_string());
+        written.image = Some(
+            constraint
+                .map_or_else(|| image.clone(), |_| image.with_tag(&chosen))
+                .to_string(),
+        );
         return Ok(match executor {
             Executor::Builtin { builtin, tag } => Runner::Builtin(builtin, tag),
             Executor::Binary(path) => Runner::Binary(path, Vec::new()),

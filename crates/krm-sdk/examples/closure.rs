@@ -8,7 +8,8 @@ fn function() -> impl Processor {
         Ok(())
     };
     drop_secrets.then(|_: &Context, list: &mut ResourceList| {
-        list.results.info(format!("{} resource(s) left", list.items.len()));
+        list.results
+            .info(format!("{} resource(s) left", list.items.len()));
         Ok(())
     })
 }

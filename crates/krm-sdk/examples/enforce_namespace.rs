@@ -10,9 +10,13 @@ struct EnforceNamespace {
 
 impl Runner for EnforceNamespace {
     fn run(&self, _: &Context, items: &mut [KubeObject], results: &mut Results) -> Result<()> {
-        let checked = items.iter().filter(|item| item.is_namespaced() && !item.is_local_config());
+        let checked = items
+            .iter()
+            .filter(|item| item.is_namespaced() && !item.is_local_config());
         for item in checked.filter(|item| item.namespace() != Some(&self.namespace)) {
-            results.error(format!("expected namespace {}", self.namespace)).at(item, "metadata.namespace");
+            results
+                .error(format!("expected namespace {}", self.namespace))
+                .at(item, "metadata.namespace");
         }
         Ok(())
     }
@@ -31,6 +35,13 @@ items:
 - {apiVersion: v1, kind: Service, metadata: {name: db, namespace: lab}}
 functionConfig: {apiVersion: fn.kpt.dev/v1alpha1, kind: EnforceNamespace, namespace: shop}
 ";
-    let output = krm_sdk::run(&krm_sdk::runner::<EnforceNamespace>(), &Context::new(), input);
-    assert_eq!(output.errors, ["error: v1/Service/lab/db metadata.namespace: expected namespace shop"]);
+    let output = krm_sdk::run(
+        &krm_sdk::runner::<EnforceNamespace>(),
+        &Context::new(),
+        input,
+    );
+    assert_eq!(
+        output.errors,
+        ["error: v1/Service/lab/db metadata.namespace: expected namespace shop"]
+    );
 }

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use krm_sdk::{ConfigMapData, ConfigRules, Context, Docs, ItemsMut, KubeObject, Processor, ResourceList, Result};
+use krm_sdk::{
+    ConfigMapData, ConfigRules, Context, Docs, ItemsMut, KubeObject, Processor, ResourceList,
+    Result,
+};
 
 #[derive(serde::Deserialize)]
 struct Settings {
@@ -32,6 +35,12 @@ fn main() -> std::process::ExitCode {
 fn a_second_run_changes_nothing() {
     let input = "kind: ResourceList\nfunctionConfig: {apiVersion: v1, kind: ConfigMap, data: {level: debug}}\n";
     let first = krm_sdk::run(&GenerateSettings, &Context::new(), input).text;
-    assert!(first.ends_with("    name: settings\n  data:\n    level: debug\n"), "{first}");
-    assert_eq!(krm_sdk::run(&GenerateSettings, &Context::new(), first.as_str()).text, first);
+    assert!(
+        first.ends_with("    name: settings\n  data:\n    level: debug\n"),
+        "{first}"
+    );
+    assert_eq!(
+        krm_sdk::run(&GenerateSettings, &Context::new(), first.as_str()).text,
+        first
+    );
 }

@@ -39,5 +39,8 @@ items:
     name:   web  # spaced oddly
 ";
     let output = krm_sdk::run(&krm_sdk::runner::<SetAnnotations>(), &Context::new(), input);
-    assert_eq!(output.text, format!("{input}    annotations:\n      audited: \"on\"\n"));
+    assert_eq!(
+        output.text,
+        format!("{input}    annotations:\n      audited: \"on\"\n")
+    );
 }

@@ -27,5 +27,8 @@ pub const GENERATED_BY: &str = "fn.kpt.dev/generated-by";
 pub fn is_host(key: &str) -> bool {
     key.starts_with("internal.config.kubernetes.io/")
         || key.starts_with("internal.config.k8s.io/")
-        || matches!(key, LEGACY_PATH | LEGACY_INDEX | LEGACY_ID | "kustomize.config.k8s.io/id")
+        || matches!(
+            key,
+            LEGACY_PATH | LEGACY_INDEX | LEGACY_ID | "kustomize.config.k8s.io/id"
+        )
 }

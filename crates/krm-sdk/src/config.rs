@@ -76,7 +76,10 @@ impl ConfigRules {
 
     /// The kinds of a typed config. By default it is the name of the type, as serde renames it.
     pub fn kinds(self, kinds: &'static [&'static str]) -> Self {
-        Self { kinds: Some(kinds), ..self }
+        Self {
+            kinds: Some(kinds),
+            ..self
+        }
     }
 
     /// The group of a typed config, or `None` for any. By default it is `fn.kpt.dev`.
@@ -86,7 +89,10 @@ impl ConfigRules {
 
     /// The version of a typed config. By default any will do.
     pub fn version(self, version: &'static str) -> Self {
-        Self { version: Some(version), ..self }
+        Self {
+            version: Some(version),
+            ..self
+        }
     }
 
     /// Where a ConfigMap's `data` goes. By default each key is a field.
@@ -96,28 +102,43 @@ impl ConfigRules {
 
     /// What an unknown key means. By default it is a warning.
     pub fn unknown_fields(self, unknown_fields: UnknownFields) -> Self {
-        Self { unknown_fields, ..self }
+        Self {
+            unknown_fields,
+            ..self
+        }
     }
 
     /// Matches field names without regard to case, as Go does. By default case counts.
     pub fn ignore_case(self) -> Self {
-        Self { ignores_case: true, ..self }
+        Self {
+            ignores_case: true,
+            ..self
+        }
     }
 
     /// Makes a missing config an error with this message. By default it is an empty config, which is an error only if
     /// the type requires a field.
     pub fn required(self, message: &'static str) -> Self {
-        Self { missing: Some(message), ..self }
+        Self {
+            missing: Some(message),
+            ..self
+        }
     }
 
     /// Words the error for a config of another kind. By default it lists the kinds accepted.
     pub fn wrong_kind_message(self, message: fn(&KubeObject) -> String) -> Self {
-        Self { wrong_kind: Some(message), ..self }
+        Self {
+            wrong_kind: Some(message),
+            ..self
+        }
     }
 
     /// Starts the error for a field of the wrong type. By default that is `invalid functionConfig`.
     pub fn invalid_prefix(self, prefix: &'static str) -> Self {
-        Self { invalid: Some(prefix), ..self }
+        Self {
+            invalid: Some(prefix),
+            ..self
+        }
     }
 
     /// Decodes the context's config, and reports its unknown fields.
@@ -125,38 +146,71 @@ impl ConfigRules {
         let type_name = [serde_name::<T>()];
         let kinds = self.kinds.unwrap_or(&type_name);
         let decoder = Decoder::new().skip_nulls();
-        let decoder = if self.ignores_case { decoder.ignore_case() } else { decoder };
+        let decoder = if self.ignores_case {
+            decoder.ignore_case()
+        } else {
+            decoder
+        };
         let Some(config) = context.config() else {
             if let Some(message) = self.missing {
                 return Err(Error::new(message));
             }
-            return decoder.decode(Node::from(Mapping::new()).view()).map_err(|error| {
-                Error::new(format!("`FunctionConfig` is not given: {error}; give {}", self.accepted(kinds)))
-            });
+            return decoder
+                .decode(Node::from(Mapping::new()).view())
+                .map_err(|error| {
+                    Error::new(format!(
+                        "`FunctionConfig` is not given: {error}; give {}",
+                        self.accepted(kinds)
+                    ))
+                });
         };
 
-        let data = || config.root().get("data").map(Node::from).unwrap_or_default();
+        let data = || {
+            config
+                .root()
+                .get("data")
+                .map(Node::from)
+                .unwrap_or_default()
+        };
         let (fields, decoder) = match self.config_map {
             _ if self.is_typed(config, kinds) => (config.root().to_node(), decoder),
-            ConfigMapData::Fields if config.is("", "ConfigMap") => (data(), decoder.parse_strings()),
-            ConfigMapData::Into(field) if config.is("", "ConfigMap") => {
-                (Mapping::from_iter([(field, data())]).into(), decoder.parse_strings())
+            ConfigMapData::Fields if config.is("", "ConfigMap") => {
+                (data(), decoder.parse_strings())
             }
+            ConfigMapData::Into(field) if config.is("", "ConfigMap") => (
+                Mapping::from_iter([(field, data())]).into(),
+                decoder.parse_strings(),
+            ),
             _ => {
                 let found = format!("{} {}", config.api_version(), config.kind());
-                let standard = || format!("unknown FunctionConfig `{}`; give {}", found.trim(), self.accepted(kinds));
-                return Err(Error::new(self.wrong_kind.map_or_else(standard, |word| word(config))).about(config));
+                let standard = || {
+                    format!(
+                        "unknown FunctionConfig `{}`; give {}",
+                        found.trim(),
+                        self.accepted(kinds)
+                    )
+                };
+                return Err(
+                    Error::new(self.wrong_kind.map_or_else(standard, |word| word(config)))
+                        .about(config),
+                );
             }
         };
         let in_config = |path: &Path| match self.config_map {
             _ if self.is_typed(config, kinds) => path.clone(),
-            ConfigMapData::Into(_) => Path::from("data").join(path.steps().get(1..).unwrap_or_default()),
+            ConfigMapData::Into(_) => {
+                Path::from("data").join(path.steps().get(1..).unwrap_or_default())
+            }
             _ => Path::from("data").join(path),
         };
 
         let decoded = decoder.decode(fields.view()).map_err(|error| {
             let path = in_config(error.path());
-            let field = if path.is_empty() { String::new() } else { format!("`{path}`: ") };
+            let field = if path.is_empty() {
+                String::new()
+            } else {
+                format!("`{path}`: ")
+            };
             let prefix = self.invalid.unwrap_or("invalid functionConfig");
             Error::new(format!("{prefix}: {field}{}", error.message())).at(config, path)
         });
@@ -165,16 +219,22 @@ impl ConfigRules {
         for mut unknown in decoder.into_unknown_fields() {
             unknown.path = in_config(&unknown.path);
             match self.unknown_fields {
-                _ if matches!(unknown.path.steps(), [Step::Key(key)] if HEADER.contains(&key.as_str())) => {}
+                _ if matches!(unknown.path.steps(), [Step::Key(key)] if HEADER.contains(&key.as_str())) =>
+                    {}
                 UnknownFields::Ignore => {}
                 // It holds values for every function of the pipeline.
                 UnknownFields::Warn if config.is_package_context() => {}
                 UnknownFields::Warn => {
-                    results.push(Finding::new(Severity::Warning, unknown.to_string())).at(config, &unknown.path);
+                    results
+                        .push(Finding::new(Severity::Warning, unknown.to_string()))
+                        .at(config, &unknown.path);
                 }
                 UnknownFields::Deny => {
-                    let earlier = denied.replace(Error::new(unknown.to_string()).at(config, &unknown.path));
-                    earlier.into_iter().for_each(|error| _ = results.push(error));
+                    let earlier =
+                        denied.replace(Error::new(unknown.to_string()).at(config, &unknown.path));
+                    earlier
+                        .into_iter()
+                        .for_each(|error| _ = results.push(error));
                 }
             }
         }
@@ -184,13 +244,20 @@ impl ConfigRules {
     fn is_typed(&self, config: &KubeObject, kinds: &[&str]) -> bool {
         kinds.contains(&config.kind())
             && self.group.is_none_or(|group| group == config.group())
-            && self.version.is_none_or(|version| version == config.version())
+            && self
+                .version
+                .is_none_or(|version| version == config.version())
     }
 
     fn accepted(&self, kinds: &[&str]) -> String {
-        let api_version = format!("{}/{}", self.group.unwrap_or(GROUP), self.version.unwrap_or("v1alpha1"));
+        let api_version = format!(
+            "{}/{}",
+            self.group.unwrap_or(GROUP),
+            self.version.unwrap_or("v1alpha1")
+        );
         let typed = kinds.iter().map(|kind| format!("`{api_version} {kind}`"));
-        let config_map = (self.config_map != ConfigMapData::Refused).then(|| "`v1 ConfigMap`".to_owned());
+        let config_map =
+            (self.config_map != ConfigMapData::Refused).then(|| "`v1 ConfigMap`".to_owned());
         typed.chain(config_map).collect::<Vec<_>>().join(" or ")
     }
 }
@@ -200,7 +267,11 @@ fn serde_name<T: DeserializeOwned>() -> &'static str {
     let mut name = None;
     drop(T::deserialize(NameProbe(&mut name)));
     name.unwrap_or_else(|| {
-        std::any::type_name::<T>().split('<').next().and_then(|path| path.rsplit("::").next()).unwrap_or_default()
+        std::any::type_name::<T>()
+            .split('<')
+            .next()
+            .and_then(|path| path.rsplit("::").next())
+            .unwrap_or_default()
     })
 }
 

@@ -42,31 +42,46 @@ impl Context {
     /// Asks for the rules of an image tag.
     #[must_use]
     pub fn with_tag(self, tag: Tag) -> Self {
-        Self { tag: Some(tag), ..self }
+        Self {
+            tag: Some(tag),
+            ..self
+        }
     }
 
     /// Sends each line of the log to `sink`, without its line break.
     #[must_use]
     pub fn with_log(self, sink: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        Self { log: Some(Arc::new(sink)), ..self }
+        Self {
+            log: Some(Arc::new(sink)),
+            ..self
+        }
     }
 
     /// Sets the time by which the function should have ended.
     #[must_use]
     pub fn with_deadline(self, deadline: Instant) -> Self {
-        Self { deadline: Some(deadline), ..self }
+        Self {
+            deadline: Some(deadline),
+            ..self
+        }
     }
 
     /// Gives it a flag that the host sets when it no longer wants the answer.
     #[must_use]
     pub fn with_cancellation(self, cancelled: Arc<AtomicBool>) -> Self {
-        Self { cancelled: Some(cancelled), ..self }
+        Self {
+            cancelled: Some(cancelled),
+            ..self
+        }
     }
 
     /// Sets the environment variables that the function may see. By default there are none.
     #[must_use]
     pub fn with_environment(self, variables: impl IntoIterator<Item = (String, String)>) -> Self {
-        Self { environment: variables.into_iter().collect(), ..self }
+        Self {
+            environment: variables.into_iter().collect(),
+            ..self
+        }
     }
 
     /// The environment variables. Prefer these to the process's, which may be a server's.
@@ -79,18 +94,25 @@ impl Context {
         self.config.as_ref().filter(|config| {
             let has_no_arguments = config.is("", "ConfigMap")
                 && config.name() == ARGUMENTS_NAME
-                && config.root().get("data").is_none_or(|data| data.is_null() || data.is_mapping() && data.is_empty());
+                && config
+                    .root()
+                    .get("data")
+                    .is_none_or(|data| data.is_null() || data.is_mapping() && data.is_empty());
             !has_no_arguments && !NodeRef::is_empty(config.root())
         })
     }
 
     /// The entries of the config's `data`, whatever its kind, for a function whose keys are not known in advance.
     pub fn config_data(&self) -> Result<Vec<(&str, NodeRef<'_>)>> {
-        let data = self.config().and_then(|config| Some((config, config.at("data").filter(|data| !data.is_null())?)));
+        let data = self
+            .config()
+            .and_then(|config| Some((config, config.at("data").filter(|data| !data.is_null())?)));
         match data {
-            Some((config, data)) if !data.is_mapping() => {
-                Err(Error::new(format!("`data` must be a map, but is {}", data.kind())).at(config, "data"))
-            }
+            Some((config, data)) if !data.is_mapping() => Err(Error::new(format!(
+                "`data` must be a map, but is {}",
+                data.kind()
+            ))
+            .at(config, "data")),
             _ => Ok(data
                 .into_iter()
                 .flat_map(|(_, data)| data.pairs())
@@ -126,8 +148,14 @@ impl Context {
     /// Fails once the deadline has passed, or the call is cancelled. Call it in a loop that may run long.
     pub fn check_deadline(&self) -> Result<()> {
         match self.deadline {
-            Some(deadline) if Instant::now() >= deadline => Err(Error::new("the function ran past its deadline")),
-            _ if self.cancelled.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) => {
+            Some(deadline) if Instant::now() >= deadline => {
+                Err(Error::new("the function ran past its deadline"))
+            }
+            _ if self
+                .cancelled
+                .as_ref()
+                .is_some_and(|flag| flag.load(Ordering::Relaxed)) =>
+            {
                 Err(Error::new("the call was cancelled"))
             }
             _ => Ok(()),
@@ -137,6 +165,9 @@ impl Context {
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Context").field("tag", &self.tag).field("deadline", &self.deadline).finish_non_exhaustive()
+        f.debug_struct("Context")
+            .field("tag", &self.tag)
+            .field("deadline", &self.deadline)
+            .finish_non_exhaustive()
     }
 }

@@ -62,11 +62,19 @@ pub struct Metadata {
 impl Metadata {
     /// Every tag that it is known to stand in for: the lines and their patch releases.
     pub fn known_tags(&self) -> Vec<Tag> {
-        let lines = self.newest_releases.iter().filter_map(|newest| newest.rsplit_once('.'));
+        let lines = self
+            .newest_releases
+            .iter()
+            .filter_map(|newest| newest.rsplit_once('.'));
         let releases = lines.flat_map(|(line, newest)| {
             (0..=newest.parse().unwrap_or(0_u16)).map(move |patch| format!("{line}.{patch}"))
         });
-        self.stands_in_for.iter().cloned().chain(releases).map(Tag::new).collect()
+        self.stands_in_for
+            .iter()
+            .cloned()
+            .chain(releases)
+            .map(Tag::new)
+            .collect()
     }
 
     /// Whether the function can follow the rules of a tag.
@@ -77,8 +85,18 @@ impl Metadata {
 
 impl Docs {
     /// Docs from their texts. Prefer [`docs!`].
-    pub const fn new(name: &'static str, version: &'static str, readme: &'static str, metadata: &'static str) -> Self {
-        Self { name, version, readme, metadata }
+    pub const fn new(
+        name: &'static str,
+        version: &'static str,
+        readme: &'static str,
+        metadata: &'static str,
+    ) -> Self {
+        Self {
+            name,
+            version,
+            readme,
+            metadata,
+        }
     }
 
     /// No documentation.
@@ -120,7 +138,11 @@ impl Docs {
 
     /// The README's reference.
     pub fn long(&self) -> &'static str {
-        if self.readme.contains("<!--mdtogo:") { self.section("Long") } else { self.readme.trim() }
+        if self.readme.contains("<!--mdtogo:") {
+            self.section("Long")
+        } else {
+            self.readme.trim()
+        }
     }
 
     /// The README's examples.
@@ -129,17 +151,32 @@ impl Docs {
     }
 
     fn section(&self, name: &str) -> &'static str {
-        let (_, rest) = self.readme.split_once(&format!("<!--mdtogo:{name}-->")).unwrap_or_default();
-        rest.split("<!--mdtogo-->").next().unwrap_or_default().trim()
+        let (_, rest) = self
+            .readme
+            .split_once(&format!("<!--mdtogo:{name}-->"))
+            .unwrap_or_default();
+        rest.split("<!--mdtogo-->")
+            .next()
+            .unwrap_or_default()
+            .trim()
     }
 
     /// The README's sections, as `--help` starts.
     pub fn help(&self) -> String {
-        let examples =
-            if self.examples().is_empty() { String::new() } else { format!("Examples:\n\n{}", self.examples()) };
-        let sections: Vec<&str> =
-            [self.short(), self.long(), &examples].into_iter().filter(|text| !text.is_empty()).collect();
-        if sections.is_empty() { "No documentation available.".to_owned() } else { sections.join("\n\n") }
+        let examples = if self.examples().is_empty() {
+            String::new()
+        } else {
+            format!("Examples:\n\n{}", self.examples())
+        };
+        let sections: Vec<&str> = [self.short(), self.long(), &examples]
+            .into_iter()
+            .filter(|text| !text.is_empty())
+            .collect();
+        if sections.is_empty() {
+            "No documentation available.".to_owned()
+        } else {
+            sections.join("\n\n")
+        }
     }
 
     /// What `--doc` prints, in the shape that kpt's catalog tools read.
@@ -162,7 +199,16 @@ impl Docs {
         if self.readme.is_empty() && self.metadata.is_empty() {
             return Ok("{}".to_owned());
         }
-        let Metadata { image, description, tags, source_url, example_package_urls, license, hidden, .. } = metadata;
+        let Metadata {
+            image,
+            description,
+            tags,
+            source_url,
+            example_package_urls,
+            license,
+            hidden,
+            ..
+        } = metadata;
         let json = Json {
             short: self.short(),
             long: self.long(),
@@ -171,7 +217,8 @@ impl Docs {
             description,
             tags: (!tags.is_empty()).then_some(tags),
             source_url,
-            example_package_urls: (!example_package_urls.is_empty()).then_some(example_package_urls),
+            example_package_urls: (!example_package_urls.is_empty())
+                .then_some(example_package_urls),
             license,
             hidden: *hidden,
         };

@@ -75,7 +75,9 @@ impl Error {
 impl<E: std::error::Error> From<E> for Error {
     fn from(error: E) -> Self {
         let causes = std::iter::successors(error.source(), |cause| cause.source());
-        Self::new(causes.fold(error.to_string(), |message, cause| format!("{message}: {cause}")))
+        Self::new(causes.fold(error.to_string(), |message, cause| {
+            format!("{message}: {cause}")
+        }))
     }
 }
 

@@ -32,29 +32,52 @@ impl OwnPackage {
     /// Finds it: a render names each item's package, and otherwise the Kptfiles' paths tell. A config from a file
     /// names it even if the step's selectors let only a subpackage's items through.
     pub fn of(config: &KubeObject, items: &[KubeObject]) -> Self {
-        let directory = items.iter().filter_map(KubeObject::package).min_by_key(|directory| directory.len());
-        let is_above = |own: &&str| directory.is_some_and(|topmost| std::path::Path::new(topmost).starts_with(own));
+        let directory = items
+            .iter()
+            .filter_map(KubeObject::package)
+            .min_by_key(|directory| directory.len());
+        let is_above = |own: &&str| {
+            directory.is_some_and(|topmost| std::path::Path::new(topmost).starts_with(own))
+        };
         let directory = config.package().filter(is_above).or(directory);
-        let kptfiles = items.iter().filter(|item| item.is_kptfile()).filter_map(KubeObject::file);
+        let kptfiles = items
+            .iter()
+            .filter(|item| item.is_kptfile())
+            .filter_map(KubeObject::file);
         let folders = kptfiles.filter_map(|path| path.trim_start_matches("./").rsplit_once('/'));
-        let nested = items.iter().filter_map(|item| item.package()?.strip_prefix(directory?)?.strip_prefix('/'));
+        let nested = items
+            .iter()
+            .filter_map(|item| item.package()?.strip_prefix(directory?)?.strip_prefix('/'));
         let with_slash = |folder| format!("{folder}/");
         Self {
             directory: directory.map(str::to_owned),
             subpackages: folders.map(|(folder, _)| with_slash(folder)).collect(),
-            nested: nested.collect::<BTreeSet<_>>().into_iter().map(with_slash).collect(),
+            nested: nested
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .map(with_slash)
+                .collect(),
         }
     }
 
     /// Whether a new file at this path would be its own, and not a subpackage's.
     pub fn has_file(&self, file: &str) -> bool {
-        !self.subpackages.iter().chain(&self.nested).any(|sub| file.trim_start_matches("./").starts_with(sub))
+        !self
+            .subpackages
+            .iter()
+            .chain(&self.nested)
+            .any(|sub| file.trim_start_matches("./").starts_with(sub))
     }
 
     /// Whether an item is its own, and not a subpackage's.
     pub fn has(&self, item: &KubeObject) -> bool {
-        let is_below = |file: &str| self.subpackages.iter().any(|sub| file.trim_start_matches("./").starts_with(sub));
-        item.package().is_none_or(|package| Some(package) == self.directory.as_deref())
+        let is_below = |file: &str| {
+            self.subpackages
+                .iter()
+                .any(|sub| file.trim_start_matches("./").starts_with(sub))
+        };
+        item.package()
+            .is_none_or(|package| Some(package) == self.directory.as_deref())
             && !item.file().is_some_and(is_below)
     }
 
@@ -67,14 +90,23 @@ impl OwnPackage {
         mut output: KubeObject,
         file: &str,
     ) -> Result<usize> {
-        if let Some((position, old)) = previous.and_then(|position| Some((position, items.get_mut(position)?))) {
-            for (key, value) in old.annotations().filter(|(key, _)| key.starts_with("internal.kpt.dev/")) {
+        if let Some((position, old)) =
+            previous.and_then(|position| Some((position, items.get_mut(position)?)))
+        {
+            for (key, value) in old
+                .annotations()
+                .filter(|(key, _)| key.starts_with("internal.kpt.dev/"))
+            {
                 output.set_string(["metadata", "annotations", key], value)?;
             }
             return old.update(&output).map(|()| position);
         }
-        let neighbours = items.iter().filter(|item| item.file() == Some(file) && self.has(item));
-        let index = neighbours.fold(0, |next: usize, item| next.max(item.index().unwrap_or(0)).saturating_add(1));
+        let neighbours = items
+            .iter()
+            .filter(|item| item.file() == Some(file) && self.has(item));
+        let index = neighbours.fold(0, |next: usize, item| {
+            next.max(item.index().unwrap_or(0)).saturating_add(1)
+        });
         output = output.copy_as_new();
         output.set_file(file, index);
         items.push(output);
@@ -104,12 +136,19 @@ impl Outputs {
     ) -> Self {
         let mut previous = HashMap::<String, Vec<usize>>::new();
         for (position, item) in items.iter().enumerate() {
-            if let Some(key) = key_of(owner, item).filter(|_| package.has(item) && may_be_output(item)) {
+            if let Some(key) =
+                key_of(owner, item).filter(|_| package.has(item) && may_be_output(item))
+            {
                 previous.entry(key.to_owned()).or_default().push(position);
             }
         }
         let stale = previous.values().flatten().copied().collect();
-        Self { owner: owner.to_owned(), package, previous, stale }
+        Self {
+            owner: owner.to_owned(),
+            package,
+            previous,
+            stale,
+        }
     }
 
     /// The package that they belong to.
@@ -133,10 +172,18 @@ impl Outputs {
     }
 
     /// Marks an output and [places](OwnPackage::place) it over the last run's for its key. Returns its position.
-    pub fn put(&mut self, items: &mut Vec<KubeObject>, key: &str, mut output: KubeObject, file: &str) -> Result<usize> {
+    pub fn put(
+        &mut self,
+        items: &mut Vec<KubeObject>,
+        key: &str,
+        mut output: KubeObject,
+        file: &str,
+    ) -> Result<usize> {
         output.set_annotation(GENERATED_BY, &format!("{}/{key}", self.owner))?;
         self.keep(key);
-        let position = self.package.place(items, self.previous(key), output, file)?;
+        let position = self
+            .package
+            .place(items, self.previous(key), output, file)?;
         self.previous.insert(key.to_owned(), vec![position]);
         Ok(position)
     }
@@ -151,10 +198,18 @@ impl Outputs {
     /// Removes the [`stale`](Self::stale) outputs, and returns them.
     pub fn remove_stale(self, items: &mut Vec<KubeObject>) -> Vec<KubeObject> {
         let mut positions = 0..;
-        items.extract_if(.., |_| positions.next().is_some_and(|position| self.stale.contains(&position))).collect()
+        items
+            .extract_if(.., |_| {
+                positions
+                    .next()
+                    .is_some_and(|position| self.stale.contains(&position))
+            })
+            .collect()
     }
 }
 
 fn key_of<'a>(owner: &str, item: &'a KubeObject) -> Option<&'a str> {
-    item.annotation(GENERATED_BY)?.strip_prefix(owner)?.strip_prefix('/')
+    item.annotation(GENERATED_BY)?
+        .strip_prefix(owner)?
+        .strip_prefix('/')
 }

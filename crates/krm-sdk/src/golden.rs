@@ -35,12 +35,18 @@ macro_rules! assert_golden {
 
 #[doc(hidden)]
 pub fn check_cases(function: &impl Processor, folder: &Path, compare: impl Fn(&str)) {
-    let cases = sorted_entries(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    let cases =
+        sorted_entries(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
     let cases: Vec<_> = cases.into_iter().filter(|path| path.is_dir()).collect();
-    assert!(!cases.is_empty(), "{} has no folder of a case", folder.display());
+    assert!(
+        !cases.is_empty(),
+        "{} has no folder of a case",
+        folder.display()
+    );
     let failed = cases.iter().filter(|case| {
         let check = || {
-            let actual = run_case(function, case).unwrap_or_else(|error| panic!("{}: {error}", case.display()));
+            let actual = run_case(function, case)
+                .unwrap_or_else(|error| panic!("{}: {error}", case.display()));
             let mut settings = insta::Settings::clone_current();
             settings.set_snapshot_path(case);
             settings.set_prepend_module_to_snapshot(false);
@@ -50,15 +56,23 @@ pub fn check_cases(function: &impl Processor, folder: &Path, compare: impl Fn(&s
         catch_unwind(AssertUnwindSafe(check)).is_err()
     });
     let failed: Vec<_> = failed.collect();
-    assert!(failed.is_empty(), "these cases differ from their snapshots: {failed:#?}");
+    assert!(
+        failed.is_empty(),
+        "these cases differ from their snapshots: {failed:#?}"
+    );
 }
 
 /// The text of a case's snapshot.
 pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
-    let named =
-        sorted_entries(case)?.into_iter().filter_map(|path| Some((path.file_name()?.to_str()?.to_owned(), path)));
+    let named = sorted_entries(case)?
+        .into_iter()
+        .filter_map(|path| Some((path.file_name()?.to_str()?.to_owned(), path)));
     let inputs: Vec<_> = named.filter(|(name, _)| holds_items(name)).collect();
-    let mut list = files::read_named(inputs.iter().map(|(name, path)| (path.as_path(), name.clone())))?;
+    let mut list = files::read_named(
+        inputs
+            .iter()
+            .map(|(name, path)| (path.as_path(), name.clone())),
+    )?;
     if let Ok(config) = std::fs::read(case.join("_fnconfig.yaml")) {
         list.function_config = Some(crate::KubeObject::parse(config)?);
     }
@@ -66,25 +80,43 @@ pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
     let log = Arc::new(Mutex::new(String::new()));
     let sink = Arc::clone(&log);
     let mut context = Context::new().with_log(move |text| {
-        sink.lock().unwrap_or_else(PoisonError::into_inner).extend(text.lines().map(|line| format!("# log: {line}\n")));
+        sink.lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(text.lines().map(|line| format!("# log: {line}\n")));
     });
     if let Ok(tag) = std::fs::read_to_string(case.join("_tag")) {
         context = context.with_tag(Tag::new(tag.trim()));
     }
 
-    let outcome = if execute(function, &context, &mut list) { "passes" } else { "fails" };
-    files::forget_placement(&mut list, |file| inputs.iter().any(|(name, _)| name == file));
+    let outcome = if execute(function, &context, &mut list) {
+        "passes"
+    } else {
+        "fails"
+    };
+    files::forget_placement(&mut list, |file| {
+        inputs.iter().any(|(name, _)| name == file)
+    });
     // The config is an input, and would only lengthen the snapshot.
     list.function_config = None;
-    Ok(format!("# {outcome}\n{}{}", log.lock().unwrap_or_else(PoisonError::into_inner), list.to_yaml()?))
+    Ok(format!(
+        "# {outcome}\n{}{}",
+        log.lock().unwrap_or_else(PoisonError::into_inner),
+        list.to_yaml()?
+    ))
 }
 
 fn holds_items(name: &str) -> bool {
-    !name.starts_with('_') && (name == "Kptfile" || [".yaml", ".yml", ".json"].iter().any(|end| name.ends_with(end)))
+    !name.starts_with('_')
+        && (name == "Kptfile"
+            || [".yaml", ".yml", ".json"]
+                .iter()
+                .any(|end| name.ends_with(end)))
 }
 
 fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = std::fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut paths = std::fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
 }

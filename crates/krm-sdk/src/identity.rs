@@ -21,18 +21,37 @@ pub struct ResourceId {
 impl ResourceId {
     /// An identity from its parts.
     pub fn new(group: &str, kind: &str, namespace: Option<&str>, name: &str) -> Self {
-        Self { group: group.into(), kind: kind.into(), namespace: namespace.map(Into::into), name: name.into() }
+        Self {
+            group: group.into(),
+            kind: kind.into(),
+            namespace: namespace.map(Into::into),
+            name: name.into(),
+        }
     }
 
     /// Reads text of exactly four parts.
     pub fn parse(text: &str) -> Option<Self> {
-        let [group, kind, namespace, name] = text.split('|').collect::<Vec<_>>()[..] else { return None };
-        Some(Self::new(group, kind, (namespace != CLUSTER_SCOPED).then_some(namespace), name))
+        let [group, kind, namespace, name] = text.split('|').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        Some(Self::new(
+            group,
+            kind,
+            (namespace != CLUSTER_SCOPED).then_some(namespace),
+            name,
+        ))
     }
 }
 
 impl fmt::Display for ResourceId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}|{}|{}|{}", self.group, self.kind, self.namespace.as_deref().unwrap_or(CLUSTER_SCOPED), self.name)
+        write!(
+            f,
+            "{}|{}|{}|{}",
+            self.group,
+            self.kind,
+            self.namespace.as_deref().unwrap_or(CLUSTER_SCOPED),
+            self.name
+        )
     }
 }

@@ -10,7 +10,10 @@ pub trait Items {
     fn select<'a>(&'a self, selector: &Selector) -> impl Iterator<Item = &'a KubeObject>;
 
     /// The objects that a selector takes, to edit.
-    fn select_mut<'a>(&'a mut self, selector: &Selector) -> impl Iterator<Item = &'a mut KubeObject>;
+    fn select_mut<'a>(
+        &'a mut self,
+        selector: &Selector,
+    ) -> impl Iterator<Item = &'a mut KubeObject>;
 
     /// The one object that a selector takes. None or several is an error.
     fn single(&self, selector: &Selector) -> Result<&KubeObject>;
@@ -30,7 +33,10 @@ impl Items for [KubeObject] {
         self.iter().filter(|item| selector.matches(item))
     }
 
-    fn select_mut<'a>(&'a mut self, selector: &Selector) -> impl Iterator<Item = &'a mut KubeObject> {
+    fn select_mut<'a>(
+        &'a mut self,
+        selector: &Selector,
+    ) -> impl Iterator<Item = &'a mut KubeObject> {
         self.iter_mut().filter(|item| selector.matches(item))
     }
 
@@ -39,7 +45,10 @@ impl Items for [KubeObject] {
             [only] => Ok(only),
             ref found => {
                 let wanted = krm_yaml::Node::encode(selector)?;
-                Err(Error::new(format!("expected one resource that matches {wanted:?}, found {}", found.len())))
+                Err(Error::new(format!(
+                    "expected one resource that matches {wanted:?}, found {}",
+                    found.len()
+                )))
             }
         }
     }
@@ -51,13 +60,25 @@ impl Items for [KubeObject] {
 
     fn root_kptfile(&self) -> Option<usize> {
         let depth = |path: Option<&str>| path.map_or(0, |path| path.matches('/').count());
-        let kptfiles = self.iter().enumerate().rev().filter(|(_, item)| item.is_kptfile());
-        kptfiles.min_by_key(|(_, item)| (depth(item.package()), depth(item.file()))).map(|(position, _)| position)
+        let kptfiles = self
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, item)| item.is_kptfile());
+        kptfiles
+            .min_by_key(|(_, item)| (depth(item.package()), depth(item.file())))
+            .map(|(position, _)| position)
     }
 
     fn sort_by_identity(&mut self) {
         self.sort_by_cached_key(|item| {
-            [item.api_version(), item.kind(), item.namespace().unwrap_or_default(), item.name()].map(str::to_owned)
+            [
+                item.api_version(),
+                item.kind(),
+                item.namespace().unwrap_or_default(),
+                item.name(),
+            ]
+            .map(str::to_owned)
         });
     }
 }
@@ -72,15 +93,25 @@ pub trait ItemsMut {
     }
 
     /// As [`upsert`](Self::upsert), with your own test for which object is the same.
-    fn upsert_by(&mut self, object: KubeObject, is_same: impl Fn(&KubeObject) -> bool) -> Result<&mut KubeObject>;
+    fn upsert_by(
+        &mut self,
+        object: KubeObject,
+        is_same: impl Fn(&KubeObject) -> bool,
+    ) -> Result<&mut KubeObject>;
 
     /// Adds an object unless one with the same [`id`](KubeObject::id) is there. Returns whether it was added.
     fn insert_if_absent(&mut self, object: KubeObject) -> bool;
 }
 
 impl ItemsMut for Vec<KubeObject> {
-    fn upsert_by(&mut self, object: KubeObject, is_same: impl Fn(&KubeObject) -> bool) -> Result<&mut KubeObject> {
-        let Some(position) = self.iter().position(is_same) else { return Ok(self.push_mut(object)) };
+    fn upsert_by(
+        &mut self,
+        object: KubeObject,
+        is_same: impl Fn(&KubeObject) -> bool,
+    ) -> Result<&mut KubeObject> {
+        let Some(position) = self.iter().position(is_same) else {
+            return Ok(self.push_mut(object));
+        };
         self[position].update(&object)?;
         Ok(&mut self[position])
     }

@@ -18,7 +18,9 @@ pub fn indented(value: NodeRef<'_>) -> Result<String> {
 fn write(value: NodeRef<'_>, level: Option<usize>, out: &mut String) -> Result<()> {
     let (brackets, mut entries): (_, Vec<_>) = match value.text() {
         Some(text) => return scalar(value, text).map(|text| out.push_str(&text)),
-        None if value.is_sequence() => (['[', ']'], value.items().map(|item| (None, item)).collect()),
+        None if value.is_sequence() => {
+            (['[', ']'], value.items().map(|item| (None, item)).collect())
+        }
         None => {
             let keyed = value.pairs().map(|(key, value)| match key.text() {
                 None => Err(key.mismatch("a key that JSON can hold")),

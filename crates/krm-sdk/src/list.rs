@@ -24,8 +24,14 @@ pub struct ResourceList {
 impl ResourceList {
     /// A list with no config.
     pub fn new(items: Vec<KubeObject>) -> Self {
-        let envelope = Mapping::from_iter([("apiVersion", "config.kubernetes.io/v1"), ("kind", KIND)]);
-        Self { items, function_config: None, results: Results::new(), envelope: Document::new(envelope) }
+        let envelope =
+            Mapping::from_iter([("apiVersion", "config.kubernetes.io/v1"), ("kind", KIND)]);
+        Self {
+            items,
+            function_config: None,
+            results: Results::new(),
+            envelope: Document::new(envelope),
+        }
     }
 
     /// Parses YAML or JSON of any `apiVersion`. A missing or null `items`, `functionConfig` or `results` is empty.
@@ -37,31 +43,53 @@ impl ResourceList {
         envelope.drop_empty_neighbours();
         check_kind(&envelope)?;
         let root = envelope.root();
-        let wrong = |node: NodeRef<'_>, expected: Kind, path: Path| Error::from(node.mismatch(expected).under(path));
+        let wrong = |node: NodeRef<'_>, expected: Kind, path: Path| {
+            Error::from(node.mismatch(expected).under(path))
+        };
         let present = |key: &str| root.get(key).filter(|node| !node.is_null());
 
         if let Some(items) = present("items").filter(|items| !items.is_sequence()) {
             return Err(wrong(items, Kind::Sequence, "items".into()));
         }
-        let entries = present("items").into_iter().flat_map(NodeRef::entries).enumerate();
+        let entries = present("items")
+            .into_iter()
+            .flat_map(NodeRef::entries)
+            .enumerate();
         let items = entries.map(|(index, entry)| {
-            KubeObject::from_entry(entry.to_entry())
-                .map_err(|_| wrong(entry.value(), Kind::Mapping, Path::from("items").with(index)))
+            KubeObject::from_entry(entry.to_entry()).map_err(|_| {
+                wrong(
+                    entry.value(),
+                    Kind::Mapping,
+                    Path::from("items").with(index),
+                )
+            })
         });
         let function_config = present("functionConfig").map(|config| {
             KubeObject::from_entry(krm_yaml::Entry::new(config))
                 .map_err(|_| wrong(config, Kind::Mapping, "functionConfig".into()))
         });
-        if let Some(results) = written_results(root).filter(|results| !results.is_sequence() && !results.is_null()) {
+        if let Some(results) =
+            written_results(root).filter(|results| !results.is_sequence() && !results.is_null())
+        {
             return Err(wrong(results, Kind::Sequence, "results".into()));
         }
-        let (items, function_config) = (items.collect::<Result<_>>()?, function_config.transpose()?);
-        Ok(Self { items, function_config, results: Results::new(), envelope })
+        let (items, function_config) =
+            (items.collect::<Result<_>>()?, function_config.transpose()?);
+        Ok(Self {
+            items,
+            function_config,
+            results: Results::new(),
+            envelope,
+        })
     }
 
     /// The results that were in the input. They are passed on, and do not fail this run.
     pub fn earlier_results(&self) -> Results {
-        written_results(self.envelope.root()).into_iter().flat_map(NodeRef::items).map(Finding::read).collect()
+        written_results(self.envelope.root())
+            .into_iter()
+            .flat_map(NodeRef::items)
+            .map(Finding::read)
+            .collect()
     }
 
     /// Its text.
@@ -71,7 +99,9 @@ impl ResourceList {
 
     /// Writes its text in pieces, without holding all of it.
     pub fn write(&self, sink: impl io::Write) -> io::Result<()> {
-        self.to_document().map_err(|error| io::Error::other(error.to_string()))?.write(sink)
+        self.to_document()
+            .map_err(|error| io::Error::other(error.to_string()))?
+            .write(sink)
     }
 
     pub(crate) fn to_document(&self) -> Result<Document> {
@@ -83,7 +113,10 @@ impl ResourceList {
         items.entries_mut().clear();
         for item in &self.items {
             if !item.root().is_mapping() {
-                return Err(Error::new(format!("the function made an item {}, not a map", item.root().kind())));
+                return Err(Error::new(format!(
+                    "the function made an item {}, not a map",
+                    item.root().kind()
+                )));
             }
             let mut sent = item.with_host_annotations()?;
             sent.confine_host_annotations();
@@ -91,7 +124,10 @@ impl ResourceList {
         }
 
         match &self.function_config {
-            Some(config) => *root.get_or_insert("functionConfig") = config.with_host_annotations()?.root().to_node(),
+            Some(config) => {
+                *root.get_or_insert("functionConfig") =
+                    config.with_host_annotations()?.root().to_node()
+            }
             // Porch refuses a null.
             None => drop(root.remove("functionConfig")),
         }
@@ -99,7 +135,11 @@ impl ResourceList {
         if !self.results.is_empty() {
             let results = root.get_or_insert("results");
             if results.view().is_mapping() {
-                let earlier = results.get("items").into_iter().flat_map(NodeRef::entries).map(EntryRef::to_entry);
+                let earlier = results
+                    .get("items")
+                    .into_iter()
+                    .flat_map(NodeRef::entries)
+                    .map(EntryRef::to_entry);
                 *results = earlier.collect::<krm_yaml::Sequence>().into();
             }
             let results = results.make_sequence()?;
@@ -125,5 +165,6 @@ fn check_kind(document: &Document) -> Result<()> {
 
 /// Older functions wrote `results: {items: [...]}`.
 fn written_results(root: NodeRef<'_>) -> Option<NodeRef<'_>> {
-    root.get("results").map(|results| results.get("items").unwrap_or(results))
+    root.get("results")
+        .map(|results| results.get("items").unwrap_or(results))
 }

@@ -31,16 +31,31 @@ impl<F: Fn(&Context, &mut ResourceList) -> Result<()>> Processor for F {
 
 /// Several functions in order. Prefer [`Processor::then`] when they are known at compile time.
 pub fn chain(functions: Vec<Box<dyn Processor + Send + Sync>>) -> impl Processor {
-    move |context: &Context, list: &mut ResourceList| functions.iter().try_for_each(|next| step(&**next, context, list))
+    move |context: &Context, list: &mut ResourceList| {
+        functions
+            .iter()
+            .try_for_each(|next| step(&**next, context, list))
+    }
 }
 
-fn step(function: &(impl Processor + ?Sized), context: &Context, list: &mut ResourceList) -> Result<()> {
+fn step(
+    function: &(impl Processor + ?Sized),
+    context: &Context,
+    list: &mut ResourceList,
+) -> Result<()> {
     context.check_deadline()?;
-    function.process(&context.clone().with_config(list.function_config.clone()), list)
+    function.process(
+        &context.clone().with_config(list.function_config.clone()),
+        list,
+    )
 }
 
 /// Runs a function on a list, and returns whether it succeeded. An error that it returns joins the list's results.
-pub fn execute(function: &(impl Processor + ?Sized), context: &Context, list: &mut ResourceList) -> bool {
+pub fn execute(
+    function: &(impl Processor + ?Sized),
+    context: &Context,
+    list: &mut ResourceList,
+) -> bool {
     if let Err(error) = step(function, context, list) {
         list.results.push(error);
     }
@@ -65,10 +80,20 @@ impl Output {
 }
 
 /// Runs a function from text to text. Prefer [`execute`] when the list is parsed already.
-pub fn run(function: &(impl Processor + ?Sized), context: &Context, input: impl Into<Input>) -> Output {
+pub fn run(
+    function: &(impl Processor + ?Sized),
+    context: &Context,
+    input: impl Into<Input>,
+) -> Output {
     let output = ResourceList::parse(input).and_then(|mut list| {
         execute(function, context, &mut list);
-        Ok(Output { text: list.to_yaml()?, errors: list.results.errors().map(ToString::to_string).collect() })
+        Ok(Output {
+            text: list.to_yaml()?,
+            errors: list.results.errors().map(ToString::to_string).collect(),
+        })
     });
-    output.unwrap_or_else(|error| Output { text: String::new(), errors: vec![error.finding().to_string()] })
+    output.unwrap_or_else(|error| Output {
+        text: String::new(),
+        errors: vec![error.finding().to_string()],
+    })
 }

@@ -53,7 +53,12 @@ impl fmt::Display for ResourceRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [&self.api_version, &self.kind, &self.namespace, &self.name];
         f.write_str(
-            &parts.map(String::as_str).into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"),
+            &parts
+                .map(String::as_str)
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .collect::<Vec<_>>()
+                .join("/"),
         )
     }
 }
@@ -132,9 +137,15 @@ impl Finding {
 
     /// Names the resource and its file. Prefer [`at`](Self::at) when there is a field.
     pub fn about(&mut self, object: &KubeObject) -> &mut Self {
-        self.resource_ref = Some(object.reference()).filter(|reference| *reference != ResourceRef::default());
-        self.file = object.file().map(|path| FileRef { path: path.to_owned(), index: object.index().unwrap_or(0) });
-        self.subject = Some(object.root()).filter(|root| root.source_name().is_some()).map(NodeRef::to_node);
+        self.resource_ref =
+            Some(object.reference()).filter(|reference| *reference != ResourceRef::default());
+        self.file = object.file().map(|path| FileRef {
+            path: path.to_owned(),
+            index: object.index().unwrap_or(0),
+        });
+        self.subject = Some(object.root())
+            .filter(|root| root.source_name().is_some())
+            .map(NodeRef::to_node);
         self
     }
 
@@ -163,7 +174,10 @@ impl Finding {
 
     /// Names a file, for a result that is about no one resource.
     pub fn in_file(&mut self, path: impl Into<String>) -> &mut Self {
-        self.file = Some(FileRef { path: path.into(), index: 0 });
+        self.file = Some(FileRef {
+            path: path.into(),
+            index: 0,
+        });
         self
     }
 
@@ -187,16 +201,25 @@ impl Finding {
 
     /// Where its field is, or the nearest above it, if the resource was read from a file.
     pub fn position(&self) -> Option<Position> {
-        self.place.clone().or_else(|| self.subject.as_ref()?.view().position())
+        self.place
+            .clone()
+            .or_else(|| self.subject.as_ref()?.view().position())
     }
 
     /// Reads a result as leniently as kpt does, older shapes included.
     pub(crate) fn read(result: NodeRef<'_>) -> Self {
-        let text = |path: &str| result.at(path).filter(|node| !node.is_null()).and_then(NodeRef::text);
+        let text = |path: &str| {
+            result
+                .at(path)
+                .filter(|node| !node.is_null())
+                .and_then(NodeRef::text)
+        };
         let owned = |path: &str| text(path).unwrap_or_default().to_owned();
         let named = |key: &str| {
-            text(&format!("resourceRef.{key}"))
-                .map_or_else(|| owned(&format!("resourceRef.metadata.{key}")), str::to_owned)
+            text(&format!("resourceRef.{key}")).map_or_else(
+                || owned(&format!("resourceRef.metadata.{key}")),
+                str::to_owned,
+            )
         };
         let severity = match text("severity") {
             Some("error") => Severity::Error,
@@ -220,9 +243,13 @@ impl Finding {
                     .or(result.at("field.suggestedValue"))
                     .map(NodeRef::to_node),
             }),
-            file: has("file")
-                .then(|| FileRef { path: owned("file.path"), index: owned("file.index").parse().unwrap_or(0) }),
-            tags: tags.filter_map(|(key, value)| Some((key.text()?.to_owned(), value.text()?.to_owned()))).collect(),
+            file: has("file").then(|| FileRef {
+                path: owned("file.path"),
+                index: owned("file.index").parse().unwrap_or(0),
+            }),
+            tags: tags
+                .filter_map(|(key, value)| Some((key.text()?.to_owned(), value.text()?.to_owned())))
+                .collect(),
             ..Self::new(severity, owned("message"))
         }
     }
@@ -289,12 +316,16 @@ impl Results {
 
     /// The results of severity `error`.
     pub fn errors(&self) -> impl Iterator<Item = &Finding> {
-        self.0.iter().filter(|finding| finding.severity == Severity::Error)
+        self.0
+            .iter()
+            .filter(|finding| finding.severity == Severity::Error)
     }
 
     /// Orders them by file, then errors first, then by message.
     pub fn sort(&mut self) {
-        self.0.sort_by(|a, b| (&a.file, a.severity, &a.message).cmp(&(&b.file, b.severity, &b.message)));
+        self.0.sort_by(|a, b| {
+            (&a.file, a.severity, &a.message).cmp(&(&b.file, b.severity, &b.message))
+        });
     }
 }
 

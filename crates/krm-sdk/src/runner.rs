@@ -15,7 +15,8 @@ pub trait Runner: DeserializeOwned {
     }
 
     /// Runs the function. It fails by returning an error, or by reporting one.
-    fn run(&self, context: &Context, items: &mut [KubeObject], results: &mut Results) -> Result<()>;
+    fn run(&self, context: &Context, items: &mut [KubeObject], results: &mut Results)
+    -> Result<()>;
 }
 
 /// The function that binds each list's config to `R`, and runs it.

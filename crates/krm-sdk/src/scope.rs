@@ -21,13 +21,31 @@ const NAMESPACED: KindsByGroup = &[
             "ServiceAccount",
         ],
     ),
-    ("apps", &["ControllerRevision", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet"]),
+    (
+        "apps",
+        &[
+            "ControllerRevision",
+            "DaemonSet",
+            "Deployment",
+            "ReplicaSet",
+            "StatefulSet",
+        ],
+    ),
     ("autoscaling", &["HorizontalPodAutoscaler", "Scale"]),
     ("batch", &["CronJob", "Job"]),
     ("coordination.k8s.io", &["Lease"]),
     ("discovery.k8s.io", &["EndpointSlice"]),
     ("events.k8s.io", &["Event"]),
-    ("extensions", &["DaemonSet", "Deployment", "Ingress", "NetworkPolicy", "ReplicaSet"]),
+    (
+        "extensions",
+        &[
+            "DaemonSet",
+            "Deployment",
+            "Ingress",
+            "NetworkPolicy",
+            "ReplicaSet",
+        ],
+    ),
     ("networking.k8s.io", &["Ingress", "NetworkPolicy"]),
     ("policy", &["PodDisruptionBudget"]),
     ("rbac.authorization.k8s.io", &["Role", "RoleBinding"]),
@@ -35,7 +53,10 @@ const NAMESPACED: KindsByGroup = &[
 ];
 
 const CLUSTER_SCOPED: KindsByGroup = &[
-    ("", &["ComponentStatus", "Namespace", "Node", "PersistentVolume"]),
+    (
+        "",
+        &["ComponentStatus", "Namespace", "Node", "PersistentVolume"],
+    ),
     (
         "admissionregistration.k8s.io",
         &[
@@ -51,13 +72,22 @@ const CLUSTER_SCOPED: KindsByGroup = &[
     ("apiregistration.k8s.io", &["APIService"]),
     ("certificates.k8s.io", &["CertificateSigningRequest"]),
     ("extensions", &["PodSecurityPolicy"]),
-    ("flowcontrol.apiserver.k8s.io", &["FlowSchema", "PriorityLevelConfiguration"]),
+    (
+        "flowcontrol.apiserver.k8s.io",
+        &["FlowSchema", "PriorityLevelConfiguration"],
+    ),
     ("networking.k8s.io", &["IngressClass"]),
     ("node.k8s.io", &["RuntimeClass"]),
     ("policy", &["PodSecurityPolicy"]),
-    ("rbac.authorization.k8s.io", &["ClusterRole", "ClusterRoleBinding"]),
+    (
+        "rbac.authorization.k8s.io",
+        &["ClusterRole", "ClusterRoleBinding"],
+    ),
     ("scheduling.k8s.io", &["PriorityClass"]),
-    ("storage.k8s.io", &["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment"]),
+    (
+        "storage.k8s.io",
+        &["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment"],
+    ),
 ];
 
 /// Whether the resources of a kind live in a namespace.
@@ -72,7 +102,13 @@ pub enum Scope {
 impl Scope {
     /// The scope of a built-in kind, in any version; `None` for a custom resource.
     pub fn of(group: &str, kind: &str) -> Option<Self> {
-        let is_in = |table: KindsByGroup| table.iter().any(|(listed, kinds)| *listed == group && kinds.contains(&kind));
-        is_in(NAMESPACED).then_some(Self::Namespaced).or_else(|| is_in(CLUSTER_SCOPED).then_some(Self::Cluster))
+        let is_in = |table: KindsByGroup| {
+            table
+                .iter()
+                .any(|(listed, kinds)| *listed == group && kinds.contains(&kind))
+        };
+        is_in(NAMESPACED)
+            .then_some(Self::Namespaced)
+            .or_else(|| is_in(CLUSTER_SCOPED).then_some(Self::Cluster))
     }
 }

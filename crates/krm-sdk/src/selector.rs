@@ -44,25 +44,37 @@ impl Selector {
     /// Requires this `apiVersion`.
     #[must_use]
     pub fn api_version(self, api_version: impl Into<String>) -> Self {
-        Self { api_version: api_version.into(), ..self }
+        Self {
+            api_version: api_version.into(),
+            ..self
+        }
     }
 
     /// Requires this kind.
     #[must_use]
     pub fn kind(self, kind: impl Into<String>) -> Self {
-        Self { kind: kind.into(), ..self }
+        Self {
+            kind: kind.into(),
+            ..self
+        }
     }
 
     /// Requires this name.
     #[must_use]
     pub fn name(self, name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..self }
+        Self {
+            name: name.into(),
+            ..self
+        }
     }
 
     /// Requires this namespace.
     #[must_use]
     pub fn namespace(self, namespace: impl Into<String>) -> Self {
-        Self { namespace: namespace.into(), ..self }
+        Self {
+            namespace: namespace.into(),
+            ..self
+        }
     }
 
     /// Requires this label.
@@ -90,7 +102,13 @@ impl Selector {
             && (self.kind.is_empty() || self.kind == object.kind())
             && (self.name.is_empty() || self.name == object.name())
             && (self.namespace.is_empty() || object.namespace() == Some(&self.namespace))
-            && self.labels.iter().all(|(key, value)| object.label(key) == Some(value))
-            && self.annotations.iter().all(|(key, value)| object.annotation_or_placement(key).as_deref() == Some(value))
+            && self
+                .labels
+                .iter()
+                .all(|(key, value)| object.label(key) == Some(value))
+            && self
+                .annotations
+                .iter()
+                .all(|(key, value)| object.annotation_or_placement(key).as_deref() == Some(value))
     }
 }

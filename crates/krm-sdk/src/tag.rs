@@ -19,8 +19,12 @@ impl Tag {
 
     /// Whether it is `other`, or a patch release of the line `other`: `v0.1.5` is in `v0.1`, and `v0.10` is not.
     pub fn is_in(&self, other: &str) -> bool {
-        let is_patch = |rest: &str| rest.strip_prefix('.').is_some_and(is_number) && other.matches('.').count() == 1;
-        self.0.strip_prefix(other).is_some_and(|rest| rest.is_empty() || is_patch(rest))
+        let is_patch = |rest: &str| {
+            rest.strip_prefix('.').is_some_and(is_number) && other.matches('.').count() == 1
+        };
+        self.0
+            .strip_prefix(other)
+            .is_some_and(|rest| rest.is_empty() || is_patch(rest))
     }
 }
 

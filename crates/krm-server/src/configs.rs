@@ -47,24 +47,41 @@ impl Configs {
             return;
         }
         // A file that is being written is empty at first.
-        let emptied = self.seen.iter().find(|now| now.1.as_ref().is_some_and(Vec::is_empty) && !before.contains(now));
-        let is_empty = |(file, _): &(PathBuf, _)| Err(Error::new(format!("{} is empty", file.display())));
+        let emptied = self
+            .seen
+            .iter()
+            .find(|now| now.1.as_ref().is_some_and(Vec::is_empty) && !before.contains(now));
+        let is_empty =
+            |(file, _): &(PathBuf, _)| Err(Error::new(format!("{} is empty", file.display())));
         match emptied.map_or_else(|| read(&self.settings), is_empty) {
             Ok(catalog) => {
                 drop(self.catalog.send_replace(catalog));
                 tracing::info!("the function configs were read again");
             }
-            Err(error) => tracing::error!(%error, "a function config is broken, so the last good set stays"),
+            Err(error) => {
+                tracing::error!(%error, "a function config is broken, so the last good set stays")
+            }
         }
     }
 }
 
 fn contents(settings: &Settings) -> Contents {
-    let files = settings.configs.iter().flat_map(|path| FunctionConfig::files(path).unwrap_or_default());
-    files.map(|file| (file.clone(), krm_sdk::input::read_file(file).ok())).collect()
+    let files = settings
+        .configs
+        .iter()
+        .flat_map(|path| FunctionConfig::files(path).unwrap_or_default());
+    files
+        .map(|file| (file.clone(), krm_sdk::input::read_file(file).ok()))
+        .collect()
 }
 
 fn read(settings: &Settings) -> Result<Catalog> {
-    let configs = settings.configs.iter().map(|path| FunctionConfig::read(path, settings.functions.as_deref()));
-    Ok(settings.catalog.clone().with_configs(configs.collect::<Result<Vec<_>>>()?.concat()))
+    let configs = settings
+        .configs
+        .iter()
+        .map(|path| FunctionConfig::read(path, settings.functions.as_deref()));
+    Ok(settings
+        .catalog
+        .clone()
+        .with_configs(configs.collect::<Result<Vec<_>>>()?.concat()))
 }

@@ -59,11 +59,27 @@ impl Call<'_> {
 impl Drop for Call<'_> {
     fn drop(&mut self) {
         self.is_over.store(true, Ordering::Relaxed);
-        let (Self { image, executor, .. }, elapsed) = (&*self, self.start.elapsed());
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        let outcome = self.outcome.unwrap_or(if is_late { "timeout" } else { "cancelled" });
-        self.metrics.count(&self.function, executor, outcome, elapsed);
-        tracing::info!(image, executor, outcome, milliseconds = elapsed.as_millis() as u64, "evaluated");
+        let (
+            Self {
+                image, executor, ..
+            },
+            elapsed,
+        ) = (&*self, self.start.elapsed());
+        let is_late = self
+            .deadline
+            .is_some_and(|deadline| Instant::now() >= deadline);
+        let outcome = self
+            .outcome
+            .unwrap_or(if is_late { "timeout" } else { "cancelled" });
+        self.metrics
+            .count(&self.function, executor, outcome, elapsed);
+        tracing::info!(
+            image,
+            executor,
+            outcome,
+            milliseconds = elapsed.as_millis() as u64,
+            "evaluated"
+        );
     }
 }
 
@@ -74,10 +90,13 @@ impl Evaluator {
         metrics: Arc<Metrics>,
     ) -> krm_sdk::Result<Self> {
         let connect = |address: &String| {
-            let endpoint = Endpoint::from_shared(format!("http://{}", address.trim_start_matches("http://"))).ok();
-            let endpoint = endpoint.filter(|endpoint| endpoint.uri().port().is_some());
             let endpoint =
-                endpoint.ok_or_else(|| Error::new(format!("the upstream `{address}` is not a host:port")))?;
+                Endpoint::from_shared(format!("http://{}", address.trim_start_matches("http://")))
+                    .ok();
+            let endpoint = endpoint.filter(|endpoint| endpoint.uri().port().is_some());
+            let endpoint = endpoint.ok_or_else(|| {
+                Error::new(format!("the upstream `{address}` is not a host:port"))
+            })?;
             Ok::<_, Error>(
                 FunctionEvaluatorClient::new(endpoint.connect_lazy())
                     .max_decoding_message_size(settings.max_message_bytes),
@@ -85,18 +104,38 @@ impl Evaluator {
         };
         let upstream = settings.upstream.as_ref().map(connect).transpose()?;
         let [threads, children, forwarded] = [&*settings; LANES].map(Lane::new);
-        Ok(Self { threads, children, forwarded, settings, catalog, upstream, metrics })
+        Ok(Self {
+            threads,
+            children,
+            forwarded,
+            settings,
+            catalog,
+            upstream,
+            metrics,
+        })
     }
 
-    fn find(&self, request: &EvaluateFunctionRequest) -> Result<Option<(String, Executor)>, Status> {
-        let (image, constraint) = match (Image::parse(&request.image), Constraint::parse(&request.tag)) {
+    fn find(
+        &self,
+        request: &EvaluateFunctionRequest,
+    ) -> Result<Option<(String, Executor)>, Status> {
+        let (image, constraint) = match (
+            Image::parse(&request.image),
+            Constraint::parse(&request.tag),
+        ) {
             (Err(error), _) if !request.tag.is_empty() => {
                 return Err(Status::unknown(format!("failed to parse image: {error}")));
             }
-            (Ok(image), constraint) if constraint.is_some() || request.tag.is_empty() => (image, constraint),
+            (Ok(image), constraint) if constraint.is_some() || request.tag.is_empty() => {
+                (image, constraint)
+            }
             _ => return Ok(None),
         };
-        Ok(self.catalog.borrow().find(&image, constraint.as_ref()).map(|executor| (image.name, executor)))
+        Ok(self
+            .catalog
+            .borrow()
+            .find(&image, constraint.as_ref())
+            .map(|executor| (image.name, executor)))
     }
 
     async fn route(
@@ -104,30 +143,53 @@ impl Evaluator {
         request: EvaluateFunctionRequest,
         call: &mut Call<'_>,
     ) -> Result<EvaluateFunctionResponse, Status> {
-        let Some((function, executor)) = self.find(&request)? else { return self.forward(request, call).await };
-        let is_in_process = matches!(&executor, Executor::Builtin { builtin, .. } if !builtin.runs_scripts());
-        call.executor = if matches!(executor, Executor::Binary(_)) { "binary" } else { "builtin" };
+        let Some((function, executor)) = self.find(&request)? else {
+            return self.forward(request, call).await;
+        };
+        let is_in_process =
+            matches!(&executor, Executor::Builtin { builtin, .. } if !builtin.runs_scripts());
+        call.executor = if matches!(executor, Executor::Binary(_)) {
+            "binary"
+        } else {
+            "builtin"
+        };
         call.function = function;
 
-        let lane = if is_in_process { &self.threads } else { &self.children };
+        let lane = if is_in_process {
+            &self.threads
+        } else {
+            &self.children
+        };
         let (_place, slot) = (call.enter(lane)?, lane.slot().await?);
-        let (context, settings) =
-            (Context::new().with_cancellation(Arc::clone(&call.is_over)), Arc::clone(&self.settings));
+        let (context, settings) = (
+            Context::new().with_cancellation(Arc::clone(&call.is_over)),
+            Arc::clone(&self.settings),
+        );
         let work = tokio::task::spawn_blocking(move || {
             // The slot is free only when the work has stopped, which is later than the call if that is cancelled.
             let _slot = slot;
             local::run(&executor, request.resource_list, context, &settings)
         });
-        let panicked = |_| Err(Failure::Failed("the function panicked; this is a bug in krm".to_owned()));
+        let panicked = |_| {
+            Err(Failure::Failed(
+                "the function panicked; this is a bug in krm".to_owned(),
+            ))
+        };
         match work.await.unwrap_or_else(panicked) {
-            Ok(answer) if answer.resource_list.len() <= self.settings.max_message_bytes => Ok(answer),
+            Ok(answer) if answer.resource_list.len() <= self.settings.max_message_bytes => {
+                Ok(answer)
+            }
             Ok(_) | Err(Failure::TooLarge) => {
                 call.outcome = Some("too_large");
-                Err(Status::resource_exhausted(gate::too_large("answer", self.settings.max_message_bytes)))
+                Err(Status::resource_exhausted(gate::too_large(
+                    "answer",
+                    self.settings.max_message_bytes,
+                )))
             }
-            Err(Failure::Failed(reason)) => {
-                Err(Status::internal(format!("Failed to execute function \"{}\": {reason}", call.image)))
-            }
+            Err(Failure::Failed(reason)) => Err(Status::internal(format!(
+                "Failed to execute function \"{}\": {reason}",
+                call.image
+            ))),
         }
     }
 
@@ -150,16 +212,26 @@ impl Evaluator {
         call.executor = "upstream";
         let _place = call.enter(&self.forwarded)?;
         // The caller may not choose a program there either.
-        let answer = upstream.evaluate_function(EvaluateFunctionRequest { exec_path: String::new(), ..request }).await;
-        answer.map(Response::into_inner).map_err(|status| match status.code() {
-            Code::OutOfRange => {
-                Status::resource_exhausted(gate::too_large("upstream's answer", self.settings.max_message_bytes))
-            }
-            Code::Unavailable => {
-                Status::unavailable(format!("cannot reach the upstream for \"{}\": {}", call.image, status.message()))
-            }
-            _ => status,
-        })
+        let answer = upstream
+            .evaluate_function(EvaluateFunctionRequest {
+                exec_path: String::new(),
+                ..request
+            })
+            .await;
+        answer
+            .map(Response::into_inner)
+            .map_err(|status| match status.code() {
+                Code::OutOfRange => Status::resource_exhausted(gate::too_large(
+                    "upstream's answer",
+                    self.settings.max_message_bytes,
+                )),
+                Code::Unavailable => Status::unavailable(format!(
+                    "cannot reach the upstream for \"{}\": {}",
+                    call.image,
+                    status.message()
+                )),
+                _ => status,
+            })
     }
 }
 
@@ -169,7 +241,10 @@ impl FunctionEvaluator for Evaluator {
         &self,
         request: Request<EvaluateFunctionRequest>,
     ) -> Result<Response<EvaluateFunctionResponse>, Status> {
-        let deadline = request.extensions().get().map(|&Deadline(deadline)| deadline);
+        let deadline = request
+            .extensions()
+            .get()
+            .map(|&Deadline(deadline)| deadline);
         let request = request.into_inner();
         let mut call = Call {
             metrics: &self.metrics,
@@ -182,20 +257,27 @@ impl FunctionEvaluator for Evaluator {
             deadline,
         };
         let answer = self.route(request, &mut call).await;
-        call.outcome.get_or_insert(match answer.as_ref().map_err(Status::code) {
-            Ok(_) => "ok",
-            Err(Code::Internal) => "failed",
-            Err(Code::NotFound) => "not_found",
-            Err(_) => "error",
-        });
-        answer.map(Response::new).map_err(|status| Status::new(status.code(), shortened(status.message())))
+        call.outcome
+            .get_or_insert(match answer.as_ref().map_err(Status::code) {
+                Ok(_) => "ok",
+                Err(Code::Internal) => "failed",
+                Err(Code::NotFound) => "not_found",
+                Err(_) => "error",
+            });
+        answer
+            .map(Response::new)
+            .map_err(|status| Status::new(status.code(), shortened(status.message())))
     }
 }
 
 /// A message travels percent-encoded, so a byte can take three.
 fn shortened(message: &str) -> String {
     let mut lengths = message.char_indices().scan(0, |length, (at, c)| {
-        *length += if c.is_ascii_alphanumeric() { 1 } else { 3 * c.len_utf8() };
+        *length += if c.is_ascii_alphanumeric() {
+            1
+        } else {
+            3 * c.len_utf8()
+        };
         Some((at, *length))
     });
     match lengths.find(|&(_, length)| length > MAX_ENCODED_MESSAGE) {

@@ -32,8 +32,15 @@ pub(crate) struct Gate {
 
 impl Gate {
     pub(crate) fn new(evaluator: Evaluator, settings: &Settings, metrics: Arc<Metrics>) -> Self {
-        let Settings { max_message_bytes, time_limit, concurrency, queue, .. } = *settings;
-        let inner = FunctionEvaluatorServer::new(evaluator).max_decoding_message_size(max_message_bytes);
+        let Settings {
+            max_message_bytes,
+            time_limit,
+            concurrency,
+            queue,
+            ..
+        } = *settings;
+        let inner =
+            FunctionEvaluatorServer::new(evaluator).max_decoding_message_size(max_message_bytes);
         Self {
             inner,
             places: Arc::new(Semaphore::new(LANES * (concurrency + queue))),
@@ -43,7 +50,10 @@ impl Gate {
         }
     }
 
-    async fn admit(mut self, mut request: http::Request<Body>) -> Result<http::Response<Body>, Status> {
+    async fn admit(
+        mut self,
+        mut request: http::Request<Body>,
+    ) -> Result<http::Response<Body>, Status> {
         let refuse = |outcome, message: String| {
             self.metrics.count("", "", outcome, Duration::ZERO);
             tracing::warn!(outcome, "refused a call");
@@ -54,7 +64,9 @@ impl Gate {
         if let Some(deadline) = Instant::now().checked_add(self.time_limit) {
             request.extensions_mut().insert(Deadline(deadline));
         }
-        let Ok(Ok(response)) = tokio::time::timeout(self.time_limit, self.inner.call(request)).await else {
+        let Ok(Ok(response)) =
+            tokio::time::timeout(self.time_limit, self.inner.call(request)).await
+        else {
             return Err(Status::deadline_exceeded(format!(
                 "the call took over {} s; --timeout sets that",
                 self.time_limit.as_secs()
@@ -62,16 +74,19 @@ impl Gate {
         };
         // tonic words this itself, and with a code that Go's gRPC does not use for it.
         match Status::from_header_map(response.headers()) {
-            Some(status) if status.code() == Code::OutOfRange => {
-                Err(refuse("too_large", too_large("request", self.max_message_bytes)))
-            }
+            Some(status) if status.code() == Code::OutOfRange => Err(refuse(
+                "too_large",
+                too_large("request", self.max_message_bytes),
+            )),
             _ => Ok(response),
         }
     }
 }
 
 pub(crate) fn too_large(what: &str, limit: usize) -> String {
-    format!("the {what} is larger than {limit} bytes; raise --max-request-body-size, here and in Porch")
+    format!(
+        "the {what} is larger than {limit} bytes; raise --max-request-body-size, here and in Porch"
+    )
 }
 
 impl NamedService for Gate {

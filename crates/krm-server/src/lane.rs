@@ -18,8 +18,15 @@ pub(crate) struct Lane {
 }
 
 impl Lane {
-    pub(crate) fn new(&Settings { concurrency, queue, .. }: &Settings) -> Self {
-        Self { places: Semaphore::new(concurrency + queue), slots: Arc::new(Semaphore::new(concurrency)) }
+    pub(crate) fn new(
+        &Settings {
+            concurrency, queue, ..
+        }: &Settings,
+    ) -> Self {
+        Self {
+            places: Semaphore::new(concurrency + queue),
+            slots: Arc::new(Semaphore::new(concurrency)),
+        }
     }
 
     /// A place among the calls that run or wait, if one is left.
@@ -29,6 +36,9 @@ impl Lane {
 
     /// Waits for the turn to run.
     pub(crate) async fn slot(&self) -> Result<OwnedSemaphorePermit, Status> {
-        Arc::clone(&self.slots).acquire_owned().await.map_err(|_| Status::unavailable("the server is stopping"))
+        Arc::clone(&self.slots)
+            .acquire_owned()
+            .await
+            .map_err(|_| Status::unavailable("the server is stopping"))
     }
 }

@@ -58,7 +58,8 @@ async fn run(settings: Arc<Settings>) -> Result<()> {
     let (reporter, health) = tonic_health::server::health_reporter();
     reporter.set_serving::<Gate>().await;
     let reflection = || {
-        let builder = tonic_reflection::server::Builder::configure().register_encoded_file_descriptor_set(DESCRIPTORS);
+        let builder = tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(DESCRIPTORS);
         builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     let router = Server::builder()
@@ -68,17 +69,23 @@ async fn run(settings: Arc<Settings>) -> Result<()> {
         .add_service(reflection().build_v1alpha()?);
 
     let stop = stop_signal()?;
-    let (listener, metrics_listener) = (listen(&settings.address).await?, listen(&settings.metrics_address).await?);
+    let (listener, metrics_listener) = (
+        listen(&settings.address).await?,
+        listen(&settings.metrics_address).await?,
+    );
     tracing::info!(address = %listener.local_addr()?, metrics = %metrics_listener.local_addr()?, "listening");
     tokio::spawn(metrics.serve(metrics_listener));
     let (stopping, stopped) = tokio::sync::oneshot::channel();
     let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
-    let mut serving = tokio::spawn(router.serve_with_incoming_shutdown(incoming, async { drop(stopped.await) }));
+    let mut serving =
+        tokio::spawn(router.serve_with_incoming_shutdown(incoming, async { drop(stopped.await) }));
     tokio::select! {
         ended = &mut serving => return Ok(ended??),
         () = stop => tracing::info!("draining"),
     }
-    reporter.set_service_status("", tonic_health::ServingStatus::NotServing).await;
+    reporter
+        .set_service_status("", tonic_health::ServingStatus::NotServing)
+        .await;
     let _ = stopping.send(());
     // No call outlasts its limit, but a client can keep a stream of health or reflection open for ever.
     tokio::time::timeout(settings.time_limit + Duration::from_secs(1), serving)
@@ -95,7 +102,10 @@ async fn listen(address: &str) -> Result<TcpListener> {
 #[cfg(unix)]
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

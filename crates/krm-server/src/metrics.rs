@@ -15,15 +15,27 @@ pub(crate) struct Metrics {
 
 impl Metrics {
     pub(crate) fn new() -> Self {
-        let calls = Family::<_, _>::new_with_constructor(|| Histogram::new(exponential_buckets(0.0005, 4.0, 10)));
+        let calls = Family::<_, _>::new_with_constructor(|| {
+            Histogram::new(exponential_buckets(0.0005, 4.0, 10))
+        });
         let mut registry = Registry::default();
-        registry.register("krm_evaluation_seconds", "How long calls took, their wait included", calls.clone());
+        registry.register(
+            "krm_evaluation_seconds",
+            "How long calls took, their wait included",
+            calls.clone(),
+        );
         Self { registry, calls }
     }
 
     pub(crate) fn count(&self, function: &str, executor: &str, outcome: &str, elapsed: Duration) {
-        let labels = [("function", function), ("executor", executor), ("outcome", outcome)];
-        self.calls.get_or_create(&labels.map(|(name, value)| (name, value.to_owned()))).observe(elapsed.as_secs_f64());
+        let labels = [
+            ("function", function),
+            ("executor", executor),
+            ("outcome", outcome),
+        ];
+        self.calls
+            .get_or_create(&labels.map(|(name, value)| (name, value.to_owned())))
+            .observe(elapsed.as_secs_f64());
     }
 
     pub(crate) async fn serve(self: Arc<Self>, listener: TcpListener) {
@@ -31,8 +43,18 @@ impl Metrics {
             let mut text = String::new();
             // Writing to a string cannot fail.
             let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
-            ([("content-type", "application/openmetrics-text; version=1.0.0; charset=utf-8")], text)
+            (
+                [(
+                    "content-type",
+                    "application/openmetrics-text; version=1.0.0; charset=utf-8",
+                )],
+                text,
+            )
         };
-        let _ = axum::serve(listener, axum::Router::new().route("/metrics", axum::routing::get(page))).await;
+        let _ = axum::serve(
+            listener,
+            axum::Router::new().route("/metrics", axum::routing::get(page)),
+        )
+        .await;
     }
 }

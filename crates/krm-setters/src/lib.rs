@@ -33,7 +33,11 @@ pub fn visit_marks(
         |collection| collection.may_have_comment(MARK),
         |trail, entry| {
             let value = entry.value().view();
-            match entry.view().line_comment().and_then(|comment| comment.strip_prefix(MARK)) {
+            match entry
+                .view()
+                .line_comment()
+                .and_then(|comment| comment.strip_prefix(MARK))
+            {
                 Some(pattern) if !is_omitted(value) => {
                     let pattern = pattern.trim().to_owned();
                     visit(trail, entry, &Pattern::new(&pattern))
@@ -50,11 +54,17 @@ fn is_omitted(value: NodeRef<'_>) -> bool {
 
 /// A setter's value as text: `1.10` stays `1.10`, and null is empty. `None` for a list or a map.
 pub fn text_of(value: NodeRef<'_>) -> Option<&str> {
-    if value.is_null() { Some("") } else { value.text() }
+    if value.is_null() {
+        Some("")
+    } else {
+        value.text()
+    }
 }
 
 /// A setter's value as a list, if it is one or is text that parses as one.
 pub fn list_of(value: NodeRef<'_>) -> Option<Node> {
-    let node = value.text().map_or_else(|| Some(value.to_node()), |text| Node::parse(text).ok());
+    let node = value
+        .text()
+        .map_or_else(|| Some(value.to_node()), |text| Node::parse(text).ok());
     node.filter(|node| node.view().is_sequence())
 }

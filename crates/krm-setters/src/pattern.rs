@@ -15,8 +15,9 @@ impl<'a> Pattern<'a> {
     /// Every text is a pattern.
     pub fn new(text: &'a str) -> Self {
         let (mut parts, mut tail) = (Vec::new(), text);
-        while let Some((literal, (name, rest))) =
-            tail.split_once("${").and_then(|(before, after)| Some((before, after.split_once('}')?)))
+        while let Some((literal, (name, rest))) = tail
+            .split_once("${")
+            .and_then(|(before, after)| Some((before, after.split_once('}')?)))
         {
             parts.push((literal, name));
             tail = rest;
@@ -31,11 +32,18 @@ impl<'a> Pattern<'a> {
 
     /// The name, if it is one reference and nothing else.
     pub fn sole_name(&self) -> Option<&'a str> {
-        if let ([("", name)], "") = (&self.parts[..], self.tail) { Some(name) } else { None }
+        if let ([("", name)], "") = (&self.parts[..], self.tail) {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     /// The text with each reference replaced, or else the names that have no value.
-    pub fn fill<'v>(&self, value_of: impl Fn(&str) -> Option<&'v str>) -> Result<String, Vec<&'a str>> {
+    pub fn fill<'v>(
+        &self,
+        value_of: impl Fn(&str) -> Option<&'v str>,
+    ) -> Result<String, Vec<&'a str>> {
         let mut missing = Vec::new();
         let mut text = String::new();
         for &(literal, name) in &self.parts {
@@ -45,7 +53,11 @@ impl<'a> Pattern<'a> {
                 None => missing.push(name),
             }
         }
-        if missing.is_empty() { Ok(text + self.tail) } else { Err(missing) }
+        if missing.is_empty() {
+            Ok(text + self.tail)
+        } else {
+            Err(missing)
+        }
     }
 
     /// The values that a field's text gives its setters, each name once. There are none unless all can be read.
@@ -53,7 +65,10 @@ impl<'a> Pattern<'a> {
     /// This is a search for the literals with a greedy `(.*)` for each reference, so it stays within one line, and each
     /// literal after the first lies as far to the right as it can.
     pub fn read_back<'t>(&self, text: &'t str) -> Vec<(&'a str, &'t str)> {
-        let mut values = text.split('\n').find_map(|line| self.read_line(line)).unwrap_or_default();
+        let mut values = text
+            .split('\n')
+            .find_map(|line| self.read_line(line))
+            .unwrap_or_default();
         if values.iter().any(|(_, value)| value.is_empty()) {
             values.clear();
         }
@@ -86,23 +101,37 @@ impl fmt::Display for Pattern<'_> {
 #[test]
 fn reading_back_is_what_the_regular_expression_would_give() {
     let mut rng = fastrand::Rng::with_seed(7);
-    let mut pick =
-        |pieces: &[&str], most| (0..rng.usize(..=most)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>();
+    let mut pick = |pieces: &[&str], most| {
+        (0..rng.usize(..=most))
+            .map(|_| pieces[rng.usize(..pieces.len())])
+            .collect::<String>()
+    };
     let mut read = 0;
     for _ in 0..4000 {
-        let (written, text) = (pick(&["${a}", "${b}", "-", "é", "-é"], 4), pick(&["x", "-", "é", "-", "é", "\n"], 9));
+        let (written, text) = (
+            pick(&["${a}", "${b}", "-", "é", "-é"], 4),
+            pick(&["x", "-", "é", "-", "é", "\n"], 9),
+        );
         let pattern = Pattern::new(&written);
-        let regex = krm_gocompat::regex(&written.replace("${a}", "(.*)").replace("${b}", "(.*)")).unwrap();
+        let regex =
+            krm_gocompat::regex(&written.replace("${a}", "(.*)").replace("${b}", "(.*)")).unwrap();
         let groups: Vec<&str> = regex
             .captures(&text)
             .iter()
             .flat_map(|groups| groups.iter().skip(1).flatten())
             .map(|group| group.as_str())
             .collect();
-        let expected: std::collections::BTreeMap<_, _> =
-            pattern.names().zip(groups.clone()).filter(|_| !groups.contains(&"")).collect();
+        let expected: std::collections::BTreeMap<_, _> = pattern
+            .names()
+            .zip(groups.clone())
+            .filter(|_| !groups.contains(&""))
+            .collect();
         read += expected.len();
-        assert_eq!(pattern.read_back(&text), Vec::from_iter(expected), "{written:?} on {text:?}");
+        assert_eq!(
+            pattern.read_back(&text),
+            Vec::from_iter(expected),
+            "{written:?} on {text:?}"
+        );
     }
     assert!(read > 200);
 }

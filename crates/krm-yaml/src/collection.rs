@@ -18,17 +18,25 @@ pub(crate) struct Collection {
 impl Collection {
     pub(crate) fn open(source: &Arc<Source>, id: SlotId) -> Self {
         let node = NodeRef::parsed(source, id);
-        let count = source.children(source.resolve(id)).count() / if node.is_mapping() { 2 } else { 1 };
+        let count =
+            source.children(source.resolve(id)).count() / if node.is_mapping() { 2 } else { 1 };
         let mut entries = Vec::with_capacity(count);
         entries.extend(node.entries().map(EntryRef::to_entry));
-        Self { entries, origin: Some((source.clone(), id)), is_flow: node.is_flow(), keeps_entries_apart: false }
+        Self {
+            entries,
+            origin: Some((source.clone(), id)),
+            is_flow: node.is_flow(),
+            keeps_entries_apart: false,
+        }
     }
 }
 
 impl<'a> NodeRef<'a> {
     /// For a collection that was opened and then left as it was, the slot that it came from; otherwise itself.
     pub(crate) fn settled(self) -> NodeRef<'a> {
-        let (Some(open), Some((source, id))) = (self.opened(), self.origin()) else { return self };
+        let (Some(open), Some((source, id))) = (self.opened(), self.origin()) else {
+            return self;
+        };
         let (original, target) = (NodeRef::parsed(source, id), source.resolve(id));
         let mut next = target + 1;
         let is_unchanged = open.is_flow == original.is_flow()

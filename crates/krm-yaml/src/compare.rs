@@ -26,7 +26,9 @@ pub(crate) fn equal(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> bool {
         (Kind::Bool, Kind::Bool) => a.as_bool() == b.as_bool(),
         (Kind::Int, Kind::Int) => a.as_i128() == b.as_i128(),
         (Kind::Float, Kind::Float) => equal_floats(a, b),
-        (Kind::Int, Kind::Float) | (Kind::Float, Kind::Int) => numbers == Numbers::ByValue && equal_floats(a, b),
+        (Kind::Int, Kind::Float) | (Kind::Float, Kind::Int) => {
+            numbers == Numbers::ByValue && equal_floats(a, b)
+        }
         (Kind::String, Kind::String) => a.text() == b.text(),
         (Kind::Sequence, Kind::Sequence) => {
             a.len() == b.len() && a.items().zip(b.items()).all(|(a, b)| equal(a, b, numbers))
@@ -54,11 +56,14 @@ fn are_twins((a, a_id): (&Source, SlotId), (b, b_id): (&Source, SlotId)) -> bool
 fn equal_floats(a: NodeRef<'_>, b: NodeRef<'_>) -> bool {
     // Integers too wide for 64 bits are floats, and rounding must not make two of them equal.
     let is_whole = |node: NodeRef<'_>| {
-        node.text().is_some_and(|text| without_sign(text).bytes().all(|byte| byte.is_ascii_digit()))
+        node.text()
+            .is_some_and(|text| without_sign(text).bytes().all(|byte| byte.is_ascii_digit()))
     };
     a.text() == b.text()
         || !(is_whole(a) && is_whole(b))
-            && a.as_f64().zip(b.as_f64()).is_some_and(|(a, b)| a == b || a.is_nan() && b.is_nan())
+            && a.as_f64()
+                .zip(b.as_f64())
+                .is_some_and(|(a, b)| a == b || a.is_nan() && b.is_nan())
 }
 
 fn equal_mappings(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> bool {
@@ -68,15 +73,24 @@ fn equal_mappings(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> bool {
         return false;
     }
     let mut by_key = None;
-    a.iter().zip(b).all(|(&(key, value), &(key_beside, value_beside))| match key.text().filter(|_| !key.is_null()) {
-        None => b.iter().any(|&(other_key, other)| equal(key, other_key, numbers) && equal(value, other, numbers)),
-        text if text == key_beside.text() => equal(value, value_beside, numbers),
-        text => {
-            let by_key: &HashMap<_, _> =
-                by_key.get_or_insert_with(|| b.iter().map(|&(key, value)| (key.text(), value)).collect());
-            by_key.get(&text).is_some_and(|&other| equal(value, other, numbers))
-        }
-    })
+    a.iter()
+        .zip(b)
+        .all(|(&(key, value), &(key_beside, value_beside))| {
+            match key.text().filter(|_| !key.is_null()) {
+                None => b.iter().any(|&(other_key, other)| {
+                    equal(key, other_key, numbers) && equal(value, other, numbers)
+                }),
+                text if text == key_beside.text() => equal(value, value_beside, numbers),
+                text => {
+                    let by_key: &HashMap<_, _> = by_key.get_or_insert_with(|| {
+                        b.iter().map(|&(key, value)| (key.text(), value)).collect()
+                    });
+                    by_key
+                        .get(&text)
+                        .is_some_and(|&other| equal(value, other, numbers))
+                }
+            }
+        })
 }
 
 /// The same for any two values that are equal by [`Numbers::ByValue`].
@@ -86,9 +100,14 @@ pub(crate) fn fingerprint(node: NodeRef<'_>) -> u64 {
         Kind::Null => {}
         Kind::Bool => node.as_bool().hash(&mut hasher),
         // Adding zero turns -0 into 0.
-        Kind::Int | Kind::Float => node.as_f64().map(|value| (value + 0.0).to_bits()).hash(&mut hasher),
+        Kind::Int | Kind::Float => node
+            .as_f64()
+            .map(|value| (value + 0.0).to_bits())
+            .hash(&mut hasher),
         Kind::String => node.text().hash(&mut hasher),
-        Kind::Sequence => node.items().for_each(|item| fingerprint(item).hash(&mut hasher)),
+        Kind::Sequence => node
+            .items()
+            .for_each(|item| fingerprint(item).hash(&mut hasher)),
         Kind::Mapping => {
             let each = node.pairs().map(|(key, value)| {
                 let mut hasher = DefaultHasher::new();

@@ -47,11 +47,16 @@ impl Document {
     pub fn parse(input: impl Into<Input>) -> Result<Self> {
         let source = parse::parse(input.into())?;
         let spans = &source.tape.documents;
-        let mut filled = spans.iter().filter(|span| !is_nothing(NodeRef::parsed(&source, span.root)));
+        let mut filled = spans
+            .iter()
+            .filter(|span| !is_nothing(NodeRef::parsed(&source, span.root)));
         let span = filled.next().unwrap_or(&spans[0]);
         if let Some(second) = filled.next() {
             let at = source.position(second.marker.unwrap_or(second.start));
-            return Err(Error::new("expected one YAML document, but a second starts here").located(|| Some(at)));
+            return Err(
+                Error::new("expected one YAML document, but a second starts here")
+                    .located(|| Some(at)),
+            );
         }
         let mut document = Self::of_span(&source, span);
         if let Some(frame) = &mut document.frame {
@@ -68,7 +73,10 @@ impl Document {
             closing: layout.end()..span.end,
             has_end_marker: span.has_end_marker,
         };
-        Self { root: EntryRef::parsed(layout).to_entry(), frame: Some(frame) }
+        Self {
+            root: EntryRef::parsed(layout).to_entry(),
+            frame: Some(frame),
+        }
     }
 
     /// Drops the empty documents that [`parse`](Self::parse) kept around it, for a reader that takes only one.
@@ -130,7 +138,10 @@ impl Document {
 
     fn emit(&self, sink: Option<&mut dyn FnMut(&str)>) -> Result<String> {
         let source = self.frame.as_ref().map(|frame| &*frame.source);
-        let has_bom = self.frame.as_ref().is_some_and(|frame| frame.source.has_bom && frame.opening.start == 0);
+        let has_bom = self
+            .frame
+            .as_ref()
+            .is_some_and(|frame| frame.source.has_bom && frame.opening.start == 0);
         let mut emitter = Emitter::new(source.map_or("\n", |source| source.newline), has_bom, sink);
         emitter.document(self, true)?;
         Ok(emitter.finish())
@@ -139,7 +150,9 @@ impl Document {
 
 fn is_nothing(root: NodeRef<'_>) -> bool {
     root.origin().is_some_and(|(source, id)| {
-        root.is_slot(source, id) && source.slot(id).shape == Shape::Omitted && !source.slot(id).has_properties
+        root.is_slot(source, id)
+            && source.slot(id).shape == Shape::Omitted
+            && !source.slot(id).has_properties
     })
 }
 

@@ -41,7 +41,13 @@ pub struct Entry {
 impl Entry {
     /// An entry with no key and no comments.
     pub fn new(value: impl Into<Node>) -> Self {
-        Self { key: None, value: value.into(), origin: None, comments: None, role: Role::Own }
+        Self {
+            key: None,
+            value: value.into(),
+            origin: None,
+            comments: None,
+            role: Role::Own,
+        }
     }
 
     /// The same entry under another key.
@@ -56,7 +62,10 @@ impl Entry {
         EntryRef {
             key: self.key(),
             value: self.value.view(),
-            layout: self.origin.as_ref().map(|(source, place)| Layout { source, place: *place }),
+            layout: self.origin.as_ref().map(|(source, place)| Layout {
+                source,
+                place: *place,
+            }),
             comments: self.comments.as_deref(),
         }
     }
@@ -97,7 +106,11 @@ impl Entry {
 
     /// Sets or removes the comment lines above it. A missing `#` is added to each line.
     pub fn set_head_comment(&mut self, comment: Option<&str>) {
-        let lines: Vec<String> = comment.into_iter().flat_map(str::lines).map(as_comment).collect();
+        let lines: Vec<String> = comment
+            .into_iter()
+            .flat_map(str::lines)
+            .map(as_comment)
+            .collect();
         if !self.view().head_lines().eq(&lines) {
             self.comments.get_or_insert_default().head = Some(lines);
         }
@@ -106,7 +119,11 @@ impl Entry {
 
 fn as_comment(line: &str) -> String {
     let line = line.replace(|c| c == '\n' || quoting::needs_escape(c), " ");
-    if line.starts_with('#') { line } else { format!("# {line}").trim_end().to_owned() }
+    if line.starts_with('#') {
+        line
+    } else {
+        format!("# {line}").trim_end().to_owned()
+    }
 }
 
 impl fmt::Debug for Entry {
@@ -126,12 +143,22 @@ pub struct EntryRef<'a> {
 
 impl<'a> EntryRef<'a> {
     pub(crate) fn bare(key: Option<NodeRef<'a>>, value: NodeRef<'a>) -> Self {
-        Self { key, value, layout: None, comments: None }
+        Self {
+            key,
+            value,
+            layout: None,
+            comments: None,
+        }
     }
 
     pub(crate) fn parsed(layout: Layout<'a>) -> Self {
         let node = |id| NodeRef::parsed(layout.source, id);
-        Self { key: layout.key().map(node), value: node(layout.value()), layout: Some(layout), comments: None }
+        Self {
+            key: layout.key().map(node),
+            value: node(layout.value()),
+            layout: Some(layout),
+            comments: None,
+        }
     }
 
     /// Its key, in a mapping.
@@ -169,7 +196,9 @@ impl<'a> EntryRef<'a> {
         Entry {
             key: self.key.map(NodeRef::to_node),
             value: self.value.to_node(),
-            origin: self.layout.map(|layout| (layout.source.clone(), layout.place)),
+            origin: self
+                .layout
+                .map(|layout| (layout.source.clone(), layout.place)),
             comments: self.comments.cloned().map(Box::new),
             role: Role::Own,
         }
@@ -177,7 +206,11 @@ impl<'a> EntryRef<'a> {
 
     pub(crate) fn head_lines(self) -> impl Iterator<Item = &'a str> {
         let set = self.comments.and_then(|comments| comments.head.as_ref());
-        let written = self.layout.filter(|_| set.is_none()).into_iter().flat_map(Layout::head_comments);
+        let written = self
+            .layout
+            .filter(|_| set.is_none())
+            .into_iter()
+            .flat_map(Layout::head_comments);
         set.into_iter().flatten().map(String::as_str).chain(written)
     }
 
@@ -186,17 +219,20 @@ impl<'a> EntryRef<'a> {
     }
 
     pub(crate) fn has_original_key(self) -> bool {
-        self.layout.is_some_and(|layout| match (self.key, layout.key()) {
-            (Some(key), Some(id)) => key.is_slot(layout.source, id),
-            (key, id) => key.is_none() && id.is_none(),
-        })
+        self.layout
+            .is_some_and(|layout| match (self.key, layout.key()) {
+                (Some(key), Some(id)) => key.is_slot(layout.source, id),
+                (key, id) => key.is_none() && id.is_none(),
+            })
     }
 
     /// Whether its source text still says what it holds.
     pub(crate) fn is_untouched(self) -> bool {
         self.comments.is_none()
             && self.has_original_key()
-            && self.layout.is_some_and(|layout| self.value.settled().is_slot(layout.source, layout.value()))
+            && self
+                .layout
+                .is_some_and(|layout| self.value.settled().is_slot(layout.source, layout.value()))
     }
 }
 
@@ -219,14 +255,22 @@ impl fmt::Debug for EntryRef<'_> {
 #[derive(Clone)]
 pub(crate) enum Entries<'a> {
     Parsed(Layouts<'a>),
-    Opened { parent: NodeRef<'a>, rest: std::slice::Iter<'a, Entry> },
+    Opened {
+        parent: NodeRef<'a>,
+        rest: std::slice::Iter<'a, Entry>,
+    },
 }
 
 impl<'a> Entries<'a> {
     pub(crate) fn of(parent: NodeRef<'a>) -> Self {
         match parent.resolved() {
-            View::Parsed(source, id) if source.slot(id).shape.is_collection() => Self::Parsed(Layouts::of(source, id)),
-            _ => Self::Opened { parent, rest: parent.opened().map_or(&[][..], |open| &open.entries).iter() },
+            View::Parsed(source, id) if source.slot(id).shape.is_collection() => {
+                Self::Parsed(Layouts::of(source, id))
+            }
+            _ => Self::Opened {
+                parent,
+                rest: parent.opened().map_or(&[][..], |open| &open.entries).iter(),
+            },
         }
     }
 }
@@ -237,7 +281,9 @@ impl<'a> Iterator for Entries<'a> {
     fn next(&mut self) -> Option<EntryRef<'a>> {
         match self {
             Self::Parsed(layouts) => layouts.next().map(EntryRef::parsed),
-            Self::Opened { parent, rest } => rest.find(|entry| is_written(entry, *parent)).map(Entry::view),
+            Self::Opened { parent, rest } => rest
+                .find(|entry| is_written(entry, *parent))
+                .map(Entry::view),
         }
     }
 }

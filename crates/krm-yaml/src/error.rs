@@ -54,7 +54,11 @@ struct Details {
 impl Error {
     /// An error with no position or field.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), position: None, path: Path::new() }))
+        Self(Box::new(Details {
+            message: message.into(),
+            position: None,
+            path: Path::new(),
+        }))
     }
 
     /// The cause alone.

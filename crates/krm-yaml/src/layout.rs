@@ -44,8 +44,19 @@ pub(crate) struct FlowTail<'a> {
 
 impl<'a> Layout<'a> {
     pub(crate) fn of_root(source: &'a Arc<Source>, document: &DocumentSpan) -> Self {
-        let start = document.marker.map_or(document.start, |marker| marker + "---".len()) as u32;
-        Self { source, place: Place { parent: NO_SLOT, key: NO_SLOT, value: document.root, lead: start, start } }
+        let start = document
+            .marker
+            .map_or(document.start, |marker| marker + "---".len()) as u32;
+        Self {
+            source,
+            place: Place {
+                parent: NO_SLOT,
+                key: NO_SLOT,
+                value: document.root,
+                lead: start,
+                start,
+            },
+        }
     }
 
     pub(crate) fn text(self) -> &'a str {
@@ -103,7 +114,11 @@ impl<'a> Layout<'a> {
     }
 
     pub(crate) fn column(self) -> usize {
-        if self.setting() == Setting::Root { 0 } else { text::column(self.text(), self.start()) }
+        if self.setting() == Setting::Root {
+            0
+        } else {
+            text::column(self.text(), self.start())
+        }
     }
 
     /// Just past its colon or dash. `None` for a key with no colon.
@@ -132,10 +147,20 @@ impl<'a> Layout<'a> {
     pub(crate) fn flow_tail(self) -> FlowTail<'a> {
         let text = self.text();
         let next = text::skip_trivia(text, self.value_end());
-        let before_comma = text[next..].starts_with(',').then(|| self.value_end()..next);
-        let end = if before_comma.is_some() { next + 1 } else { self.value_end() };
+        let before_comma = text[next..]
+            .starts_with(',')
+            .then(|| self.value_end()..next);
+        let end = if before_comma.is_some() {
+            next + 1
+        } else {
+            self.value_end()
+        };
         let comment = text::is_comment(&text[end..]).then(|| text::rest_of_line(text, end));
-        FlowTail { before_comma, comment, end: end + comment.map_or(0, str::len) }
+        FlowTail {
+            before_comma,
+            comment,
+            end: end + comment.map_or(0, str::len),
+        }
     }
 
     /// Whether the comments between its dash or `---` and its first key head the whole value.
@@ -155,9 +180,8 @@ impl<'a> Layout<'a> {
                 let header = self.label_end()?..value.start();
                 self.text()[header].split('\n').next()?
             }
-            shape if shape.is_block_scalar() => {
-                text::rest_of_line(self.text(), value.start()).trim_start_matches(|c: char| !" \t#".contains(c))
-            }
+            shape if shape.is_block_scalar() => text::rest_of_line(self.text(), value.start())
+                .trim_start_matches(|c: char| !" \t#".contains(c)),
             _ if text::at_line_start(self.text(), value.end()) => return None,
             _ => text::rest_of_line(self.text(), value.end()),
         };
@@ -172,7 +196,10 @@ impl<'a> Layout<'a> {
     /// The comments between its colon or dash and its value, other than its line comment.
     pub(crate) fn inner_comments(self) -> impl Iterator<Item = &'a str> {
         let value = self.source.slot(self.value());
-        let mut start = self.label_end().or(self.key().map(|key| self.source.slot(key).end())).unwrap_or(0);
+        let mut start = self
+            .label_end()
+            .or(self.key().map(|key| self.source.slot(key).end()))
+            .unwrap_or(0);
         let mut end = value.start();
         if value.shape.is_block_collection() {
             end = body_start(self.source, self.value());
@@ -185,7 +212,9 @@ impl<'a> Layout<'a> {
 
     /// The comment lines that describe it: those above it and, for an element or a root, those above its first key.
     pub(crate) fn head_comments(self) -> impl Iterator<Item = &'a str> {
-        let inner = self.inner_comments_are_head().then(|| self.inner_comments());
+        let inner = self
+            .inner_comments_are_head()
+            .then(|| self.inner_comments());
         self.lead_comments().chain(inner.into_iter().flatten())
     }
 
@@ -195,7 +224,10 @@ impl<'a> Layout<'a> {
 }
 
 pub(crate) fn comments_in(trivia: &str) -> impl Iterator<Item = &str> {
-    trivia.lines().filter_map(text::spaced_comment).map(text::trim_start)
+    trivia
+        .lines()
+        .filter_map(text::spaced_comment)
+        .map(text::trim_start)
 }
 
 /// Where the entries of a block collection start, the first one's lead included.
@@ -235,7 +267,12 @@ impl<'a> Layouts<'a> {
             Shape::FlowPair => slot.start(),
             _ => slot.start() + 1,
         };
-        Self { source, collection, children: source.children(collection), cursor }
+        Self {
+            source,
+            collection,
+            children: source.children(collection),
+            cursor,
+        }
     }
 }
 
@@ -244,12 +281,29 @@ impl<'a> Iterator for Layouts<'a> {
 
     fn next(&mut self) -> Option<Layout<'a>> {
         let shape = self.source.slot(self.collection).shape;
-        let key = if shape.is_mapping() { self.children.next()? } else { NO_SLOT };
+        let key = if shape.is_mapping() {
+            self.children.next()?
+        } else {
+            NO_SLOT
+        };
         let value = self.children.next()?;
         let start = text::skip_trivia(&self.source.text, self.cursor) as u32;
-        let place = Place { parent: self.collection, key, value, lead: self.cursor as u32, start };
-        let layout = Layout { source: self.source, place };
-        self.cursor = if shape.is_block_collection() { layout.end() } else { layout.flow_tail().end };
+        let place = Place {
+            parent: self.collection,
+            key,
+            value,
+            lead: self.cursor as u32,
+            start,
+        };
+        let layout = Layout {
+            source: self.source,
+            place,
+        };
+        self.cursor = if shape.is_block_collection() {
+            layout.end()
+        } else {
+            layout.flow_tail().end
+        };
         Some(layout)
     }
 }
@@ -257,6 +311,9 @@ impl<'a> Iterator for Layouts<'a> {
 /// The comment lines that close a block collection.
 pub(crate) fn foot(source: &Source, collection: SlotId) -> Range<usize> {
     let end = source.slot(collection).end();
-    let last = source.children(collection).last().map_or(end, |last| source.slot(last).end());
+    let last = source
+        .children(collection)
+        .last()
+        .map_or(end, |last| source.slot(last).end());
     text::finish_line(&source.text, last)..end
 }

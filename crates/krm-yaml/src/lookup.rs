@@ -25,8 +25,17 @@ impl Source {
         if index < LONG {
             return self.children(sequence).nth(index);
         }
-        let mut known = self.tape.elements.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry(sequence).or_insert_with(|| self.children(sequence).collect()).get(index).copied()
+        let mut known = self
+            .tape
+            .elements
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        known
+            .entry(sequence)
+            .or_insert_with(|| self.children(sequence).collect())
+            .get(index)
+            .copied()
     }
 }
 
@@ -49,13 +58,21 @@ impl Keys {
         self.searches += 1;
         if self.searches == LONG {
             self.places = Some(Box::default());
-            entries.iter().enumerate().for_each(|(index, entry)| self.add(entry, index));
+            entries
+                .iter()
+                .enumerate()
+                .for_each(|(index, entry)| self.add(entry, index));
         }
     }
 
     pub(crate) fn add(&mut self, entry: &Entry, index: usize) {
-        let Some(places) = &mut self.places else { return };
-        let key = entry.key().and_then(|key| key.text()).filter(|&key| key != "<<");
+        let Some(places) = &mut self.places else {
+            return;
+        };
+        let key = entry
+            .key()
+            .and_then(|key| key.text())
+            .filter(|&key| key != "<<");
         if key.is_none_or(|key| places.0.insert(key.to_owned(), index).is_some()) {
             self.places = None;
         }
@@ -63,6 +80,8 @@ impl Keys {
 
     /// `None` without an index, and otherwise the only place of the key, if it has one.
     pub(crate) fn find(&self, key: &str) -> Option<Option<usize>> {
-        self.places.as_ref().map(|places| places.0.get(key).copied())
+        self.places
+            .as_ref()
+            .map(|places| places.0.get(key).copied())
     }
 }

@@ -23,7 +23,9 @@ impl Mapping {
 
     /// The value of a key.
     pub fn get(&self, key: &str) -> Option<NodeRef<'_>> {
-        self.position(key).map(|index| self.0.entries[index].value.view()).or_else(|| self.inherited(key))
+        self.position(key)
+            .map(|index| self.0.entries[index].value.view())
+            .or_else(|| self.inherited(key))
     }
 
     /// The value of a key, to edit. Asking for it changes nothing.
@@ -40,7 +42,9 @@ impl Mapping {
 
     /// The value of a key, which is added last as null if it is absent.
     pub fn get_or_insert(&mut self, key: &str) -> &mut Node {
-        let index = self.claim(key).unwrap_or_else(|| self.append(Entry::new(Node::null()).with_key(key)));
+        let index = self
+            .claim(key)
+            .unwrap_or_else(|| self.append(Entry::new(Node::null()).with_key(key)));
         &mut self.0.entries[index].value
     }
 
@@ -57,7 +61,11 @@ impl Mapping {
     pub fn insert_entry(&mut self, index: usize, mut entry: Entry) {
         let key = entry.key.get_or_insert_with(Node::null).clone();
         self.1.prepare(&self.0.entries);
-        if let Some(text) = key.view().text().filter(|text| !entry.view().is_merge() && self.position(text).is_some()) {
+        if let Some(text) = key
+            .view()
+            .text()
+            .filter(|text| !entry.view().is_merge() && self.position(text).is_some())
+        {
             self.rearrange().retain(|old| !old.view().has_key(text));
         }
         entry.role = Role::Own;
@@ -72,7 +80,9 @@ impl Mapping {
     pub fn remove(&mut self, key: &str) -> Option<Entry> {
         let index = self.claim(key)?;
         let mut removed = self.rearrange().remove(index);
-        self.0.entries.retain(|duplicate| !duplicate.view().has_key(key));
+        self.0
+            .entries
+            .retain(|duplicate| !duplicate.view().has_key(key));
         if self.inherited(key).is_some() {
             self.inline_merges_without(key);
         }
@@ -82,7 +92,9 @@ impl Mapping {
 
     /// Where a key is among the [`entries`](Self::entries).
     pub fn position(&self, key: &str) -> Option<usize> {
-        self.1.find(key).unwrap_or_else(|| self.0.entries.iter().rposition(|entry| has_key(entry, key)))
+        self.1
+            .find(key)
+            .unwrap_or_else(|| self.0.entries.iter().rposition(|entry| has_key(entry, key)))
     }
 
     /// Its entries as written: duplicate keys and `<<` too.
@@ -120,34 +132,62 @@ impl Mapping {
         }
         let Some(last) = self.position(key) else {
             let inherited = Entry::new(self.inherited(key)?).with_key(key);
-            return Some(self.append(Entry { role: Role::Inherited, ..inherited }));
+            return Some(self.append(Entry {
+                role: Role::Inherited,
+                ..inherited
+            }));
         };
-        for duplicate in self.0.entries[..last].iter_mut().filter(|entry| has_key(entry, key)) {
+        for duplicate in self.0.entries[..last]
+            .iter_mut()
+            .filter(|entry| has_key(entry, key))
+        {
             duplicate.role = Role::Shadowed;
         }
         Some(last)
     }
 
     fn inherited(&self, key: &str) -> Option<NodeRef<'_>> {
-        let mut merges = self.0.entries.iter().map(Entry::view).filter(|entry| entry.is_merge()).map(EntryRef::value);
-        merges.find_map(|merged| merged.get(key).or_else(|| merged.items().find_map(|mapping| mapping.get(key))))
+        let mut merges = self
+            .0
+            .entries
+            .iter()
+            .map(Entry::view)
+            .filter(|entry| entry.is_merge())
+            .map(EntryRef::value);
+        merges.find_map(|merged| {
+            merged
+                .get(key)
+                .or_else(|| merged.items().find_map(|mapping| mapping.get(key)))
+        })
     }
 
     fn inline_merges_without(&mut self, dropped: &str) {
         let whole = Node::from(self.clone());
         let inherited: Vec<Entry> = (whole.view().pairs())
-            .filter(|(key, _)| key.text().is_none_or(|key| key != dropped && self.position(key).is_none()))
+            .filter(|(key, _)| {
+                key.text()
+                    .is_none_or(|key| key != dropped && self.position(key).is_none())
+            })
             .map(|(key, value)| Entry::new(value).with_key(key))
             .collect();
         let entries = self.rearrange();
-        let first = entries.iter().position(|entry| entry.view().is_merge()).unwrap_or(0);
-        let merges: Vec<Entry> = entries.extract_if(.., |entry| entry.view().is_merge()).collect();
+        let first = entries
+            .iter()
+            .position(|entry| entry.view().is_merge())
+            .unwrap_or(0);
+        let merges: Vec<Entry> = entries
+            .extract_if(.., |entry| entry.view().is_merge())
+            .collect();
         entries.splice(first..first, inherited);
         // The comments of `<<` go to the entry that takes its place.
         if let Some(heir) = entries.get_mut(first) {
-            let of_merges =
-                merges.iter().flat_map(|merge| merge.view().head_lines().chain(merge.view().line_comment()));
-            let comment = of_merges.chain(heir.view().head_lines()).collect::<Vec<_>>().join("\n");
+            let of_merges = merges
+                .iter()
+                .flat_map(|merge| merge.view().head_lines().chain(merge.view().line_comment()));
+            let comment = of_merges
+                .chain(heir.view().head_lines())
+                .collect::<Vec<_>>()
+                .join("\n");
             heir.set_head_comment(Some(&comment));
         }
     }
@@ -162,11 +202,23 @@ impl FromIterator<Entry> for Mapping {
     fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
         /// So few are quicker to compare than to hash.
         const FEW: usize = 12;
-        let own = |entry: Entry| Entry { role: Role::Own, key: entry.key.or_else(|| Some(Node::null())), ..entry };
+        let own = |entry: Entry| Entry {
+            role: Role::Own,
+            key: entry.key.or_else(|| Some(Node::null())),
+            ..entry
+        };
         let entries: Vec<Entry> = entries.into_iter().map(own).collect();
         let key = |at: usize| entries[at].key().and_then(NodeRef::text);
-        if entries.len() <= FEW && (0..entries.len()).all(|at| (0..at).all(|earlier| key(earlier) != key(at))) {
-            return Self(Collection { entries, ..Collection::default() }, Keys::default());
+        if entries.len() <= FEW
+            && (0..entries.len()).all(|at| (0..at).all(|earlier| key(earlier) != key(at)))
+        {
+            return Self(
+                Collection {
+                    entries,
+                    ..Collection::default()
+                },
+                Keys::default(),
+            );
         }
         let (mut mapping, mut places) = (Self::new(), HashMap::new());
         for entry in entries {
@@ -183,6 +235,9 @@ impl FromIterator<Entry> for Mapping {
 
 impl<K: Into<Node>, V: Into<Node>> FromIterator<(K, V)> for Mapping {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        pairs.into_iter().map(|(key, value)| Entry::new(value).with_key(key)).collect()
+        pairs
+            .into_iter()
+            .map(|(key, value)| Entry::new(value).with_key(key))
+            .collect()
     }
 }

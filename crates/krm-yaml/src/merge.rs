@@ -54,7 +54,10 @@ impl Entry {
             self.set_line_comment(Some(comment));
         }
         let own_head = self.view().head_comment().unwrap_or_default();
-        if new.head_lines().any(|line| !own_head.contains(line) && !old_text.contains(line)) {
+        if new
+            .head_lines()
+            .any(|line| !own_head.contains(line) && !old_text.contains(line))
+        {
             self.set_head_comment(new.head_comment().as_deref());
         }
         if self.value.view().is_alias() || !new.value().may_have_comment("#") {
@@ -62,26 +65,41 @@ impl Entry {
         }
         for (index, child) in new.value().entries().enumerate() {
             let own = match child.key().and_then(NodeRef::text) {
-                Some(key) => {
-                    self.value.as_mapping_mut().and_then(|map| map.position(key).map(|at| &mut map.entries_mut()[at]))
-                }
-                None => self.value.as_sequence_mut().and_then(|list| list.entries_mut().get_mut(index)),
+                Some(key) => self
+                    .value
+                    .as_mapping_mut()
+                    .and_then(|map| map.position(key).map(|at| &mut map.entries_mut()[at])),
+                None => self
+                    .value
+                    .as_sequence_mut()
+                    .and_then(|list| list.entries_mut().get_mut(index)),
             };
-            own.into_iter().for_each(|own| own.adopt_comments(child, old_text));
+            own.into_iter()
+                .for_each(|own| own.adopt_comments(child, old_text));
         }
     }
 }
 
 fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>) {
-    if before.pairs().chain(after.pairs()).any(|(key, _)| key.text().is_none()) {
+    if before
+        .pairs()
+        .chain(after.pairs())
+        .any(|(key, _)| key.text().is_none())
+    {
         // Keys that are collections cannot be addressed one by one.
         *mapping.rearrange() = after.entries().map(EntryRef::to_entry).collect();
         return;
     }
     let name = |key: NodeRef<'_>| key.text().unwrap_or_default().to_owned();
-    let old: HashMap<_, _> = before.pairs().map(|(key, value)| (key.text(), value)).collect();
+    let old: HashMap<_, _> = before
+        .pairs()
+        .map(|(key, value)| (key.text(), value))
+        .collect();
     let kept: HashSet<_> = after.pairs().map(|(key, _)| key.text()).collect();
-    for (key, _) in before.pairs().filter(|(key, _)| !kept.contains(&key.text())) {
+    for (key, _) in before
+        .pairs()
+        .filter(|(key, _)| !kept.contains(&key.text()))
+    {
         mapping.remove(&name(key));
     }
     let mut written: Option<HashMap<_, _>> = None;
@@ -95,9 +113,15 @@ fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>)
             (Some(node), None) => node.update(new),
             (None, _) => {
                 let written = written.get_or_insert_with(|| {
-                    after.entries().map(|entry| (entry.key().and_then(NodeRef::text), entry)).collect()
+                    after
+                        .entries()
+                        .map(|entry| (entry.key().and_then(NodeRef::text), entry))
+                        .collect()
                 });
-                let entry = written.get(&key.text()).copied().unwrap_or(EntryRef::bare(Some(key), new));
+                let entry = written
+                    .get(&key.text())
+                    .copied()
+                    .unwrap_or(EntryRef::bare(Some(key), new));
                 mapping.append(entry.to_entry());
             }
         }
@@ -106,22 +130,31 @@ fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>)
 
 fn patch_sequence(sequence: &mut Sequence, before: NodeRef<'_>, after: NodeRef<'_>) {
     let (old, new): (Vec<_>, Vec<_>) = (before.items().collect(), after.items().collect());
-    let mut pairing =
-        Pairing { old: &old, new: &new, is_taken: vec![false; old.len()], partner: vec![None; new.len()] };
+    let mut pairing = Pairing {
+        old: &old,
+        new: &new,
+        is_taken: vec![false; old.len()],
+        partner: vec![None; new.len()],
+    };
     pairing.pair_by(|item| Some(fingerprint(item)));
     pairing.pair_by(|item| item.get("name")?.text());
     // Two elements with different names are different things, and must not trade comments.
     let is_rename = old.len() == new.len();
     pairing.pair_by(|item| (is_rename || item.get("name").is_none()).then_some(()));
 
-    let mut entries: Vec<Option<Entry>> = std::mem::take(sequence.entries_mut()).into_iter().map(Some).collect();
+    let mut entries: Vec<Option<Entry>> = std::mem::take(sequence.entries_mut())
+        .into_iter()
+        .map(Some)
+        .collect();
     for (partner, new) in pairing.partner.into_iter().zip(after.entries()) {
         let reused = partner.and_then(|index| {
             let mut entry = entries[index].take()?;
             entry.value_mut().patch(old[index], new.value());
             Some(entry)
         });
-        sequence.entries_mut().push(reused.unwrap_or_else(|| new.to_entry()));
+        sequence
+            .entries_mut()
+            .push(reused.unwrap_or_else(|| new.to_entry()));
     }
 }
 
@@ -137,12 +170,22 @@ impl<'a> Pairing<'_, 'a> {
     /// Pairs, in order, the elements still single that have the same `likeness`.
     fn pair_by<K: Eq + Hash>(&mut self, likeness: impl Fn(NodeRef<'a>) -> Option<K>) {
         let mut single: HashMap<K, VecDeque<usize>> = HashMap::new();
-        for (index, &item) in self.old.iter().enumerate().filter(|&(index, _)| !self.is_taken[index]) {
+        for (index, &item) in self
+            .old
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| !self.is_taken[index])
+        {
             if let Some(key) = likeness(item) {
                 single.entry(key).or_default().push_back(index);
             }
         }
-        for (partner, &item) in self.partner.iter_mut().zip(self.new).filter(|(partner, _)| partner.is_none()) {
+        for (partner, &item) in self
+            .partner
+            .iter_mut()
+            .zip(self.new)
+            .filter(|(partner, _)| partner.is_none())
+        {
             *partner = likeness(item).and_then(|key| single.get_mut(&key)?.pop_front());
             if let Some(index) = *partner {
                 self.is_taken[index] = true;

@@ -9,7 +9,10 @@ use crate::lookup::Keys;
 use crate::scalar::Scalar;
 use crate::source::{SlotId, Source};
 use crate::view::View;
-use crate::{Document, Entry, Error, Input, Kind, Mapping, NodeRef, Path, Result, Sequence, Step, Style, quoting};
+use crate::{
+    Document, Entry, Error, Input, Kind, Mapping, NodeRef, Path, Result, Sequence, Step, Style,
+    quoting,
+};
 
 #[derive(Clone)]
 pub(crate) enum Repr {
@@ -53,7 +56,12 @@ impl Node {
     }
 
     pub(crate) fn scalar(text: impl Into<String>, kind: Kind, style: Option<Style>) -> Self {
-        Self(Repr::Scalar(Arc::new(Scalar { text: text.into(), kind, style, replaces: None })))
+        Self(Repr::Scalar(Arc::new(Scalar {
+            text: text.into(),
+            kind,
+            style,
+            replaces: None,
+        })))
     }
 
     /// Reads it.
@@ -119,15 +127,29 @@ impl Node {
             _ if new.kind() == Kind::String => quotes(old).or(quotes(new)),
             _ => None,
         };
-        let text = if new.is_null() && text.is_empty() { "null" } else { text };
+        let text = if new.is_null() && text.is_empty() {
+            "null"
+        } else {
+            text
+        };
         let replaces = old.origin().map(|(source, id)| (source.clone(), id));
-        self.0 = Repr::Scalar(Arc::new(Scalar { text: text.to_owned(), kind: new.kind(), style, replaces }));
+        self.0 = Repr::Scalar(Arc::new(Scalar {
+            text: text.to_owned(),
+            kind: new.kind(),
+            style,
+            replaces,
+        }));
     }
 
     fn open(&mut self) {
-        let Repr::Parsed(source, id) = &self.0 else { return };
+        let Repr::Parsed(source, id) = &self.0 else {
+            return;
+        };
         if self.view().is_mapping() {
-            self.0 = Repr::Mapping(Arc::new(Mapping(Collection::open(source, *id), Keys::default())));
+            self.0 = Repr::Mapping(Arc::new(Mapping(
+                Collection::open(source, *id),
+                Keys::default(),
+            )));
         } else if self.view().is_sequence() {
             self.0 = Repr::Sequence(Arc::new(Sequence(Collection::open(source, *id))));
         }
@@ -136,25 +158,35 @@ impl Node {
     /// Opens a mapping for editing. That alone changes nothing.
     pub fn as_mapping_mut(&mut self) -> Option<&mut Mapping> {
         self.open();
-        if let Repr::Mapping(mapping) = &mut self.0 { Some(Arc::make_mut(mapping)) } else { None }
+        if let Repr::Mapping(mapping) = &mut self.0 {
+            Some(Arc::make_mut(mapping))
+        } else {
+            None
+        }
     }
 
     /// Opens a sequence for editing. That alone changes nothing.
     pub fn as_sequence_mut(&mut self) -> Option<&mut Sequence> {
         self.open();
-        if let Repr::Sequence(sequence) = &mut self.0 { Some(Arc::make_mut(sequence)) } else { None }
+        if let Repr::Sequence(sequence) = &mut self.0 {
+            Some(Arc::make_mut(sequence))
+        } else {
+            None
+        }
     }
 
     /// Opens a mapping for editing. Null becomes an empty one, and anything else is an error.
     pub fn make_mapping(&mut self) -> Result<&mut Mapping> {
         self.require(Kind::Mapping, || Mapping::new().into())?;
-        self.as_mapping_mut().ok_or_else(|| Error::new("expected a map"))
+        self.as_mapping_mut()
+            .ok_or_else(|| Error::new("expected a map"))
     }
 
     /// Opens a sequence for editing. Null becomes an empty one, and anything else is an error.
     pub fn make_sequence(&mut self) -> Result<&mut Sequence> {
         self.require(Kind::Sequence, || Sequence::new().into())?;
-        self.as_sequence_mut().ok_or_else(|| Error::new("expected a list"))
+        self.as_sequence_mut()
+            .ok_or_else(|| Error::new("expected a list"))
     }
 
     fn require(&mut self, kind: Kind, empty: fn() -> Node) -> Result<()> {
@@ -173,7 +205,9 @@ impl Node {
 
     /// The value at a path, to edit. Prefer [`make_at`](Self::make_at) to create it.
     pub fn at_mut(&mut self, path: impl Into<Path>) -> Option<&mut Node> {
-        path.into().steps().iter().try_fold(self, |node, step| node.entry_mut(step).map(Entry::value_mut))
+        path.into().steps().iter().try_fold(self, |node, step| {
+            node.entry_mut(step).map(Entry::value_mut)
+        })
     }
 
     /// The entry at a path, to edit its comments.
@@ -217,11 +251,14 @@ impl Node {
             let length = || node.map_or(0, NodeRef::len);
             let fault = match (step, node) {
                 (Step::Key(_), Some(node)) if !node.is_mapping() => node.mismatch(Kind::Mapping),
-                (Step::Index(_), Some(node)) if !node.is_sequence() => node.mismatch(Kind::Sequence),
-                (Step::Index(index), _) if *index > length() => {
-                    Error::new(format!("index {index} is past the end of a list of {}", length()))
-                        .located(|| node?.position())
+                (Step::Index(_), Some(node)) if !node.is_sequence() => {
+                    node.mismatch(Kind::Sequence)
                 }
+                (Step::Index(index), _) if *index > length() => Error::new(format!(
+                    "index {index} is past the end of a list of {}",
+                    length()
+                ))
+                .located(|| node?.position()),
                 _ => {
                     next = node.and_then(|node| node.step(step));
                     continue;

@@ -109,7 +109,8 @@ impl From<&str> for Path {
         while !text.is_empty() {
             let (step, rest) = bracketed(text).unwrap_or_else(|| {
                 let mut ends = text.match_indices(['.', '[']);
-                let end = ends.find(|&(at, found)| found == "." || bracketed(&text[at..]).is_some());
+                let end =
+                    ends.find(|&(at, found)| found == "." || bracketed(&text[at..]).is_some());
                 let (key, rest) = text.split_at(end.map_or(text.len(), |(at, _)| at));
                 (key.into(), rest)
             });
@@ -150,7 +151,11 @@ impl fmt::Display for Path {
             match step {
                 Step::Index(index) => write!(f, "[{index}]")?,
                 Step::Key(key) if key.is_empty() || key.contains(['.', '[']) => {
-                    write!(f, "[\"{}\"]", key.replace('\\', "\\\\").replace('"', "\\\""))?;
+                    write!(
+                        f,
+                        "[\"{}\"]",
+                        key.replace('\\', "\\\\").replace('"', "\\\"")
+                    )?;
                 }
                 Step::Key(key) if position == 0 => f.write_str(key)?,
                 Step::Key(key) => write!(f, ".{key}")?,

@@ -6,7 +6,10 @@ use crate::{Kind, text};
 /// Whether a character can be written only as an escape.
 pub(crate) fn needs_escape(c: char) -> bool {
     c.is_control() && !matches!(c, '\n' | '\t')
-        || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+        || matches!(
+            c,
+            '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
 }
 
 pub(crate) fn fits_single_quotes(text: &str) -> bool {
@@ -23,24 +26,37 @@ pub(crate) fn fits_plain(text: &str, in_flow: bool) -> bool {
         [] | [b'-' | b'?' | b':'] | [b'-' | b'?' | b':', b' ', ..] => false,
         [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
     };
-    let is_harmless = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
+    let is_harmless =
+        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
     let goes_on_well = || {
         !text.ends_with([' ', ':'])
-            && !text.as_bytes().windows(2).any(|pair| pair == b": " || pair == b" #")
-            && !text.contains(|c| matches!(c, '\n' | '\t') || needs_escape(c) || in_flow && ",[]{}:?".contains(c))
+            && !text
+                .as_bytes()
+                .windows(2)
+                .any(|pair| pair == b": " || pair == b" #")
+            && !text.contains(|c| {
+                matches!(c, '\n' | '\t') || needs_escape(c) || in_flow && ",[]{}:?".contains(c)
+            })
     };
-    starts_well && !text::is_document_marker(text) && (text.bytes().all(is_harmless) || goes_on_well())
+    starts_well
+        && !text::is_document_marker(text)
+        && (text.bytes().all(is_harmless) || goes_on_well())
 }
 
 /// Whether a new string can go without quotes.
 pub(crate) fn is_safe_plain_string(text: &str, in_flow: bool) -> bool {
-    fits_plain(text, in_flow) && !text.starts_with(['-', '?', ':']) && !text.starts_with("...") && !is_ambiguous(text)
+    fits_plain(text, in_flow)
+        && !text.starts_with(['-', '?', ':'])
+        && !text.starts_with("...")
+        && !is_ambiguous(text)
 }
 
 /// Whether kpt, a Kubernetes client or PyYAML takes the text, without quotes, for something other than a string.
 pub fn is_ambiguous(text: &str) -> bool {
-    const WORDS: [&str; 18] =
-        ["y", "Y", "n", "N", "yes", "Yes", "YES", "no", "No", "NO", "on", "On", "ON", "off", "Off", "OFF", "=", "<<"];
+    const WORDS: [&str; 18] = [
+        "y", "Y", "n", "N", "yes", "Yes", "YES", "no", "No", "NO", "on", "On", "ON", "off", "Off",
+        "OFF", "=", "<<",
+    ];
     let may_be_numeric = text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
     WORDS.contains(&text)
         || Kind::of_plain(text) != Kind::String
@@ -52,24 +68,41 @@ fn is_number_of_any_size(text: &str) -> bool {
     let unsigned = without_sign(&text);
     let (digits, radix) = digits_and_radix(unsigned);
     // go-yaml also takes a sign after the base, as in `0b-1`.
-    let digits = if digits.len() < unsigned.len() { without_sign(digits) } else { digits };
+    let digits = if digits.len() < unsigned.len() {
+        without_sign(digits)
+    } else {
+        digits
+    };
     let is_integer = !unsigned.is_empty() && digits.chars().all(|c| c.is_digit(radix));
-    is_integer || unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') && unsigned.parse::<f64>().is_ok()
+    is_integer
+        || unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.')
+            && unsigned.parse::<f64>().is_ok()
 }
 
 fn is_base_60(text: &str) -> bool {
-    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
-    let (whole, fraction) = without_sign(text).split_once('.').unwrap_or((without_sign(text), ""));
-    let Some((first, rest)) = whole.split_once(':') else { return false };
+    let is_digits = |part: &str| {
+        part.bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'_')
+    };
+    let (whole, fraction) = without_sign(text)
+        .split_once('.')
+        .unwrap_or((without_sign(text), ""));
+    let Some((first, rest)) = whole.split_once(':') else {
+        return false;
+    };
     is_digits(first)
         && is_digits(fraction)
-        && rest.split(':').all(|part| matches!(part.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']))
+        && rest
+            .split(':')
+            .all(|part| matches!(part.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']))
 }
 
 fn is_date(text: &str) -> bool {
     let (day, time) = text.split_once(['T', 't', ' ']).unwrap_or((text, "0"));
     let parts: Vec<&str> = day.split('-').collect();
     matches!(parts[..], [year, month, day] if year.len() == 4 && (1..=2).contains(&month.len()) && (1..=2).contains(&day.len()))
-        && parts.iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()))
+        && parts
+            .iter()
+            .all(|part| part.bytes().all(|byte| byte.is_ascii_digit()))
         && time.trim_start().starts_with(|c: char| c.is_ascii_digit())
 }

@@ -32,7 +32,9 @@ impl Kind {
         match text {
             "" | "~" | "null" | "Null" | "NULL" => Self::Null,
             _ if parse_bool(text).is_some() => Self::Bool,
-            _ if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => Self::String,
+            _ if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
+                Self::String
+            }
             _ if parse_int(text).is_some() => Self::Int,
             _ if parse_float(text).is_some() => Self::Float,
             _ => Self::String,
@@ -47,9 +49,9 @@ impl Kind {
     /// Any tag makes a string, except the tag of a type that the text fits.
     pub(crate) fn of_tagged(tag: &str, text: &str) -> Self {
         match (tag.strip_prefix(CORE_TAG_PREFIX), Self::of_plain(text)) {
-            (Some("null"), kind @ Self::Null) | (Some("bool"), kind @ Self::Bool) | (Some("int"), kind @ Self::Int) => {
-                kind
-            }
+            (Some("null"), kind @ Self::Null)
+            | (Some("bool"), kind @ Self::Bool)
+            | (Some("int"), kind @ Self::Int) => kind,
             (Some("float"), Self::Int | Self::Float) => Self::Float,
             _ => Self::String,
         }
@@ -123,18 +125,34 @@ pub(crate) fn digits_and_radix(unsigned: &str) -> (&str, u32) {
 pub(crate) fn parse_int(text: &str) -> Option<i128> {
     let text = text.replace('_', "");
     let (digits, radix) = digits_and_radix(without_sign(&text));
-    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
-    let value = if text.starts_with('-') { -magnitude } else { magnitude };
+    let magnitude = i128::from(
+        u64::from_str_radix(digits, radix)
+            .ok()
+            .filter(|_| !digits.starts_with('+'))?,
+    );
+    let value = if text.starts_with('-') {
+        -magnitude
+    } else {
+        magnitude
+    };
     (value >= i128::from(i64::MIN)).then_some(value)
 }
 
 pub(crate) fn parse_float(text: &str) -> Option<f64> {
     match (text, without_sign(text)) {
         (".nan" | ".NaN" | ".NAN", _) => Some(f64::NAN),
-        (_, ".inf" | ".Inf" | ".INF") => Some(if text.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY }),
+        (_, ".inf" | ".Inf" | ".INF") => Some(if text.starts_with('-') {
+            f64::NEG_INFINITY
+        } else {
+            f64::INFINITY
+        }),
         _ if text.starts_with('.') && text.contains('_') => None,
         // Rust also reads `inf` and `nan`, and overflows to infinity. Go takes those for strings.
-        _ => text.replace('_', "").parse().ok().filter(|value: &f64| value.is_finite()),
+        _ => text
+            .replace('_', "")
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite()),
     }
 }
 
@@ -147,7 +165,9 @@ pub(crate) fn format_float(value: f64) -> String {
         return if value < 0.0 { "-.inf" } else { ".inf" }.to_owned();
     }
     let text = format!("{value:?}");
-    let Some((mantissa, exponent)) = text.split_once('e') else { return text };
+    let Some((mantissa, exponent)) = text.split_once('e') else {
+        return text;
+    };
     let fraction = if mantissa.contains('.') { "" } else { ".0" };
     let sign = if exponent.starts_with('-') { "" } else { "+" };
     format!("{mantissa}{fraction}e{sign}{exponent}")

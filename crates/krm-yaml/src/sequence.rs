@@ -62,7 +62,10 @@ impl Sequence {
 
 impl FromIterator<Entry> for Sequence {
     fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
-        Self(Collection { entries: entries.into_iter().collect(), ..Collection::default() })
+        Self(Collection {
+            entries: entries.into_iter().collect(),
+            ..Collection::default()
+        })
     }
 }
 

@@ -19,12 +19,18 @@ impl Entry {
     /// An alias reads its source, so only a new source can change what it holds.
     fn reparse_if_edited(&mut self, aliases_follow: bool) -> Result<()> {
         if self.value.view().is_edited() {
-            let (document, mut emitter) = (Document::from(self.clone()), Emitter::new("\n", false, None));
+            let (document, mut emitter) = (
+                Document::from(self.clone()),
+                Emitter::new("\n", false, None),
+            );
             if aliases_follow {
                 emitter.let_aliases_follow();
             }
             emitter.document(&document, true)?;
-            *self = Self { key: self.key.clone(), ..Document::parse(emitter.finish())?.into_entry() };
+            *self = Self {
+                key: self.key.clone(),
+                ..Document::parse(emitter.finish())?.into_entry()
+            };
         }
         Ok(())
     }

@@ -28,7 +28,10 @@ pub(crate) enum Shape {
 
 impl Shape {
     pub(crate) fn is_mapping(self) -> bool {
-        matches!(self, Self::BlockMapping | Self::FlowMapping | Self::FlowPair)
+        matches!(
+            self,
+            Self::BlockMapping | Self::FlowMapping | Self::FlowPair
+        )
     }
 
     pub(crate) fn is_sequence(self) -> bool {
@@ -154,18 +157,30 @@ impl Source {
     /// The slot itself or, for an alias, its target.
     pub(crate) fn resolve(&self, id: SlotId) -> SlotId {
         let slot = self.slot(id);
-        if slot.shape == Shape::Alias { slot.link } else { id }
+        if slot.shape == Shape::Alias {
+            slot.link
+        } else {
+            id
+        }
     }
 
     /// The first slot past the subtree of `id`.
     pub(crate) fn after(&self, id: SlotId) -> SlotId {
         let slot = self.slot(id);
-        if slot.shape.is_collection() { slot.link } else { id + 1 }
+        if slot.shape.is_collection() {
+            slot.link
+        } else {
+            id + 1
+        }
     }
 
     /// The elements of a sequence, or the keys and values of a mapping in turn.
     pub(crate) fn children(&self, id: SlotId) -> Children<'_> {
-        Children { source: self, next: id + 1, end: self.after(id) }
+        Children {
+            source: self,
+            next: id + 1,
+            end: self.after(id),
+        }
     }
 
     pub(crate) fn raw(&self, id: SlotId) -> &str {
@@ -183,7 +198,9 @@ impl Source {
         match slot.shape {
             shape if shape.is_collection() || shape == Shape::Alias => None,
             _ if slot.is_marked => Some(&self.tape.decoded_text[self.decoded(slot).value.clone()]),
-            Shape::SingleQuoted | Shape::DoubleQuoted => Some(&self.text[slot.start() + 1..slot.end() - 1]),
+            Shape::SingleQuoted | Shape::DoubleQuoted => {
+                Some(&self.text[slot.start() + 1..slot.end() - 1])
+            }
             _ => Some(&self.text[slot.start()..slot.end()]),
         }
     }
@@ -193,7 +210,9 @@ impl Source {
             return None;
         }
         let all = &self.tape.properties;
-        all.binary_search_by_key(&id, |properties| properties.slot).ok().map(|index| &all[index])
+        all.binary_search_by_key(&id, |properties| properties.slot)
+            .ok()
+            .map(|index| &all[index])
     }
 
     pub(crate) fn anchor(&self, id: SlotId) -> Option<&str> {
@@ -208,8 +227,14 @@ impl Source {
     /// Where the node starts, its anchor and tag included.
     pub(crate) fn outer_start(&self, id: SlotId) -> usize {
         let start = self.slot(id).start();
-        let Some(Properties { anchor, tag, .. }) = self.properties(id) else { return start };
-        anchor.iter().chain(tag.iter().map(|tag| &tag.span)).map(|span| span.start).fold(start, usize::min)
+        let Some(Properties { anchor, tag, .. }) = self.properties(id) else {
+            return start;
+        };
+        anchor
+            .iter()
+            .chain(tag.iter().map(|tag| &tag.span))
+            .map(|span| span.start)
+            .fold(start, usize::min)
     }
 
     pub(crate) fn position(&self, offset: usize) -> Position {

@@ -28,13 +28,24 @@ impl Stream {
     pub fn parse(input: impl Into<Input>) -> Result<Self> {
         let source = parse::parse(input.into())?;
         let spans = &source.tape.documents;
-        let mut documents: Vec<Document> = spans.iter().map(|span| Document::of_span(&source, span)).collect();
+        let mut documents: Vec<Document> = spans
+            .iter()
+            .map(|span| Document::of_span(&source, span))
+            .collect();
         let mut header_end = 0;
-        if let Some(frame) = documents[0].frame.as_mut().filter(|frame| !frame.has_directives()) {
+        if let Some(frame) = documents[0]
+            .frame
+            .as_mut()
+            .filter(|frame| !frame.has_directives())
+        {
             header_end = spans[0].marker.unwrap_or(0);
             frame.opening.start = header_end;
         }
-        Ok(Self { documents, source: Some(source), header_end })
+        Ok(Self {
+            documents,
+            source: Some(source),
+            header_end,
+        })
     }
 
     /// Its documents, empty ones included.
@@ -64,10 +75,19 @@ impl Stream {
                 root.set_head_comment(Some(&std::mem::take(&mut loose).join("\n")));
                 entries.push(root);
             }
-            loose.extend(frame.iter().flat_map(|frame| owned(&frame.source.text[frame.closing.clone()])));
+            loose.extend(
+                frame
+                    .iter()
+                    .flat_map(|frame| owned(&frame.source.text[frame.closing.clone()])),
+            );
         }
         if let Some(last) = entries.last_mut().filter(|_| !loose.is_empty()) {
-            let all: Vec<String> = last.view().head_comment().into_iter().chain(loose).collect();
+            let all: Vec<String> = last
+                .view()
+                .head_comment()
+                .into_iter()
+                .chain(loose)
+                .collect();
             last.set_head_comment(Some(&all.join("\n")));
         }
         entries
@@ -86,7 +106,8 @@ impl Stream {
             source.is_some_and(|source| source.has_bom),
             None,
         );
-        let starts_with_marker = source.is_some_and(|source| source.tape.documents[0].marker.is_some());
+        let starts_with_marker =
+            source.is_some_and(|source| source.tape.documents[0].marker.is_some());
         emitter.stream(self.header(), starts_with_marker, &self.documents)?;
         Ok(emitter.finish())
     }
@@ -98,6 +119,9 @@ impl Stream {
 
 impl FromIterator<Document> for Stream {
     fn from_iter<I: IntoIterator<Item = Document>>(documents: I) -> Self {
-        Self { documents: documents.into_iter().collect(), ..Self::default() }
+        Self {
+            documents: documents.into_iter().collect(),
+            ..Self::default()
+        }
     }
 }

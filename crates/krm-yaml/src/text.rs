@@ -11,7 +11,11 @@ pub(crate) fn at_line_start(text: &str, offset: usize) -> bool {
 pub(crate) fn line_start(text: &str, offset: usize) -> usize {
     let start = memrchr(b'\n', &text.as_bytes()[..offset]).map_or(0, |newline| newline + 1);
     // Concatenated files can carry a byte order mark before any document. It is not a column.
-    if start < offset && text[start..].starts_with(BOM) { start + BOM.len() } else { start }
+    if start < offset && text[start..].starts_with(BOM) {
+        start + BOM.len()
+    } else {
+        start
+    }
 }
 
 pub(crate) fn column(text: &str, offset: usize) -> usize {
@@ -25,7 +29,11 @@ pub(crate) fn next_line(text: &str, offset: usize) -> usize {
 
 /// Just past the line on which something ends at `end`, which may be past a line break already.
 pub(crate) fn finish_line(text: &str, end: usize) -> usize {
-    if at_line_start(text, end) { end } else { next_line(text, end) }
+    if at_line_start(text, end) {
+        end
+    } else {
+        next_line(text, end)
+    }
 }
 
 /// From `offset` to the end of its line, without the line break.
@@ -46,7 +54,8 @@ pub(crate) fn trim_start(line: &str) -> &str {
 }
 
 pub(crate) fn is_blank(line: &str) -> bool {
-    line.bytes().all(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'))
+    line.bytes()
+        .all(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'))
 }
 
 pub(crate) fn is_comment(line: &str) -> bool {
@@ -67,16 +76,22 @@ pub(crate) fn skip_trivia(text: &str, mut offset: usize) -> usize {
 /// Whether `indicator` stands alone at `offset`, and is not the start of a word.
 pub(crate) fn is_indicator(text: &str, offset: usize, indicator: u8) -> bool {
     let bytes = text.as_bytes();
-    bytes.get(offset) == Some(&indicator) && bytes.get(offset + 1).is_none_or(u8::is_ascii_whitespace)
+    bytes.get(offset) == Some(&indicator)
+        && bytes.get(offset + 1).is_none_or(u8::is_ascii_whitespace)
 }
 
 /// The comment of a line that holds no scalar, with the white space before it.
 pub(crate) fn spaced_comment(line: &str) -> Option<&str> {
     // A `#` inside an anchor or a tag starts no comment.
-    let (hash, _) = line.match_indices('#').find(|&(at, _)| at == 0 || line[..at].ends_with([' ', '\t']))?;
-    Some(without_break(&line[line[..hash].trim_end_matches([' ', '\t']).len()..]))
+    let (hash, _) = line
+        .match_indices('#')
+        .find(|&(at, _)| at == 0 || line[..at].ends_with([' ', '\t']))?;
+    Some(without_break(
+        &line[line[..hash].trim_end_matches([' ', '\t']).len()..],
+    ))
 }
 
 pub(crate) fn is_document_marker(line: &str) -> bool {
-    (line.starts_with("---") || line.starts_with("...")) && line.as_bytes().get(3).is_none_or(u8::is_ascii_whitespace)
+    (line.starts_with("---") || line.starts_with("..."))
+        && line.as_bytes().get(3).is_none_or(u8::is_ascii_whitespace)
 }

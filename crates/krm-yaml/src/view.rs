@@ -78,7 +78,9 @@ impl<'a> NodeRef<'a> {
                     (None, _) if shape.is_mapping() => Kind::Mapping,
                     (None, _) => Kind::Sequence,
                     (Some(text), Some(tag)) => Kind::of_tagged(&tag.name, text),
-                    (Some(text), None) if matches!(shape, Shape::Plain | Shape::Omitted) => Kind::of_plain(text),
+                    (Some(text), None) if matches!(shape, Shape::Plain | Shape::Omitted) => {
+                        Kind::of_plain(text)
+                    }
                     _ => Kind::String,
                 }
             }
@@ -132,7 +134,10 @@ impl<'a> NodeRef<'a> {
 
     /// As [`as_bool`](Self::as_bool), but a bare `yes`, `no`, `on`, `off`, `y` or `n` counts too, as it does for kubectl.
     pub fn as_yaml_1_1_bool(self) -> Option<bool> {
-        match self.text().filter(|_| self.style() == Some(Style::Plain) && self.tag().is_none()) {
+        match self
+            .text()
+            .filter(|_| self.style() == Some(Style::Plain) && self.tag().is_none())
+        {
             Some("y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON") => Some(true),
             Some("n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF") => Some(false),
             _ => self.as_bool(),
@@ -151,8 +156,12 @@ impl<'a> NodeRef<'a> {
 
     /// Its value if it is any number.
     pub fn as_f64(self) -> Option<f64> {
-        let text = self.text().filter(|_| matches!(self.kind(), Kind::Int | Kind::Float))?;
-        scalar::parse_int(text).map(|int| int as f64).or_else(|| scalar::parse_float(text))
+        let text = self
+            .text()
+            .filter(|_| matches!(self.kind(), Kind::Int | Kind::Float))?;
+        scalar::parse_int(text)
+            .map(|int| int as f64)
+            .or_else(|| scalar::parse_float(text))
     }
 
     /// The value of a key, if this is a mapping that has it. Keys match by their text.
@@ -165,9 +174,10 @@ impl<'a> NodeRef<'a> {
         };
         // It is the hottest loop of most functions, and a key's length rules out nearly all.
         let may_match = |name: NodeRef<'_>| match name.0 {
-            View::Parsed(source, id) => {
-                source.slot(id).plain_length().is_none_or(|own| own == key.len() || own == "<<".len())
-            }
+            View::Parsed(source, id) => source
+                .slot(id)
+                .plain_length()
+                .is_none_or(|own| own == key.len() || own == "<<".len()),
             _ => true,
         };
         match self.resolved() {
@@ -188,19 +198,32 @@ impl<'a> NodeRef<'a> {
             }
             _ => {}
         }
-        if found.is_none() && has_merge { self.get_inherited(key) } else { found }
+        if found.is_none() && has_merge {
+            self.get_inherited(key)
+        } else {
+            found
+        }
     }
 
     pub(crate) fn get_inherited(self, key: &str) -> Option<NodeRef<'a>> {
-        let merges = self.written_pairs().filter(|&(name, value)| is_merge(name, value));
-        merges.flat_map(|(_, value)| merged_mappings(value)).find_map(|mapping| mapping.get(key))
+        let merges = self
+            .written_pairs()
+            .filter(|&(name, value)| is_merge(name, value));
+        merges
+            .flat_map(|(_, value)| merged_mappings(value))
+            .find_map(|mapping| mapping.get(key))
     }
 
     /// The element at an index, if this is a sequence that long. Prefer [`items`](Self::items) in a loop.
     pub fn item(self, index: usize) -> Option<NodeRef<'a>> {
         match self.resolved() {
-            View::Sequence(sequence) => sequence.entries().get(index).map(|entry| entry.value().view()),
-            View::Parsed(source, id) if self.is_sequence() => Some(Self::parsed(source, source.element(id, index)?)),
+            View::Sequence(sequence) => sequence
+                .entries()
+                .get(index)
+                .map(|entry| entry.value().view()),
+            View::Parsed(source, id) if self.is_sequence() => {
+                Some(Self::parsed(source, source.element(id, index)?))
+            }
             _ => None,
         }
     }
@@ -233,14 +256,18 @@ impl<'a> NodeRef<'a> {
         let mut own: Vec<_> = written
             .into_iter()
             .rev()
-            .filter(|&(key, value)| is_merge(key, value) || key.text().is_none_or(|text| seen.insert(text)))
+            .filter(|&(key, value)| {
+                is_merge(key, value) || key.text().is_none_or(|text| seen.insert(text))
+            })
             .collect();
         own.reverse();
         let mut pairs = Vec::new();
         for (key, value) in own {
             if is_merge(key, value) {
                 let inherited = merged_mappings(value).flat_map(NodeRef::pairs);
-                pairs.extend(inherited.filter(|(key, _)| key.text().is_none_or(|text| seen.insert(text))));
+                pairs.extend(
+                    inherited.filter(|(key, _)| key.text().is_none_or(|text| seen.insert(text))),
+                );
             } else {
                 pairs.push((key, value));
             }
@@ -269,7 +296,11 @@ impl<'a> NodeRef<'a> {
 
     /// Whether it has no elements or keys.
     pub fn is_empty(self) -> bool {
-        if self.is_mapping() { self.pairs().len() == 0 } else { self.items().next().is_none() }
+        if self.is_mapping() {
+            self.pairs().len() == 0
+        } else {
+            self.items().next().is_none()
+        }
     }
 
     /// How a scalar is written; `None` for a collection, and for a new scalar whose style is still open.
@@ -291,7 +322,9 @@ impl<'a> NodeRef<'a> {
     /// Whether it is a collection written in brackets, as all of JSON is.
     pub fn is_flow(self) -> bool {
         match self.resolved() {
-            View::Parsed(source, id) => source.slot(id).shape.is_collection() && source.slot(id).shape.is_inline(),
+            View::Parsed(source, id) => {
+                source.slot(id).shape.is_collection() && source.slot(id).shape.is_inline()
+            }
             _ => self.opened().is_some_and(|collection| collection.is_flow),
         }
     }
@@ -332,13 +365,16 @@ impl<'a> NodeRef<'a> {
 
     /// Its tag in full, such as `tag:yaml.org,2002:binary` or `!Ref`.
     pub fn tag(self) -> Option<&'a str> {
-        let (source, id) = self.origin().filter(|_| !matches!(self.0, View::Scalar(_)))?;
+        let (source, id) = self
+            .origin()
+            .filter(|_| !matches!(self.0, View::Scalar(_)))?;
         source.tag(source.resolve(id)).map(|tag| tag.name.as_str())
     }
 
     /// Where it starts in its input. This counts lines, so keep it for errors.
     pub fn position(self) -> Option<Position> {
-        self.origin().map(|(source, id)| source.position(source.slot(id).start()))
+        self.origin()
+            .map(|(source, id)| source.position(source.slot(id).start()))
     }
 
     /// The name of the input that it came from.
@@ -348,19 +384,28 @@ impl<'a> NodeRef<'a> {
 
     /// An error at this value's position: "expected a map, found a string".
     pub fn mismatch(self, expected: impl fmt::Display) -> Error {
-        Error::new(format!("expected {expected}, found {}", self.kind())).located(|| self.position())
+        Error::new(format!("expected {expected}, found {}", self.kind()))
+            .located(|| self.position())
     }
 
     fn written_pairs(self) -> impl Iterator<Item = (NodeRef<'a>, NodeRef<'a>)> {
-        self.contents(self.is_mapping()).filter_map(|(key, value)| Some((key?, value)))
+        self.contents(self.is_mapping())
+            .filter_map(|(key, value)| Some((key?, value)))
     }
 
     fn contents(self, wanted: bool) -> Contents<'a> {
         match self.resolved() {
-            View::Parsed(source, id) if wanted => {
-                Contents::Parsed { source, children: source.children(id), keyed: source.slot(id).shape.is_mapping() }
-            }
-            _ => Contents::Opened(self.opened().filter(|_| wanted).map_or(&[][..], |open| &open.entries).iter()),
+            View::Parsed(source, id) if wanted => Contents::Parsed {
+                source,
+                children: source.children(id),
+                keyed: source.slot(id).shape.is_mapping(),
+            },
+            _ => Contents::Opened(
+                self.opened()
+                    .filter(|_| wanted)
+                    .map_or(&[][..], |open| &open.entries)
+                    .iter(),
+            ),
         }
     }
 }
@@ -368,7 +413,11 @@ impl<'a> NodeRef<'a> {
 /// The keys and values of a collection, without the cost of finding their layout.
 #[derive(Clone)]
 enum Contents<'a> {
-    Parsed { source: &'a Arc<Source>, children: Children<'a>, keyed: bool },
+    Parsed {
+        source: &'a Arc<Source>,
+        children: Children<'a>,
+        keyed: bool,
+    },
     Opened(std::slice::Iter<'a, Entry>),
 }
 
@@ -377,11 +426,21 @@ impl<'a> Iterator for Contents<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         match self {
-            Self::Parsed { source, children, keyed } => {
-                let key = if *keyed { Some(NodeRef::parsed(source, children.next()?)) } else { None };
+            Self::Parsed {
+                source,
+                children,
+                keyed,
+            } => {
+                let key = if *keyed {
+                    Some(NodeRef::parsed(source, children.next()?))
+                } else {
+                    None
+                };
                 Some((key, NodeRef::parsed(source, children.next()?)))
             }
-            Self::Opened(entries) => entries.next().map(|entry| (entry.key(), entry.value().view())),
+            Self::Opened(entries) => entries
+                .next()
+                .map(|entry| (entry.key(), entry.value().view())),
         }
     }
 }
@@ -390,12 +449,18 @@ impl<'a> Iterator for Contents<'a> {
 pub(crate) fn is_merge(key: NodeRef<'_>, value: NodeRef<'_>) -> bool {
     key.text() == Some("<<")
         && matches!(key.0, View::Parsed(source, id) if source.slot(id).shape == Shape::Plain)
-        && key.tag().is_none_or(|tag| tag.strip_prefix(scalar::CORE_TAG_PREFIX) == Some("merge"))
+        && key
+            .tag()
+            .is_none_or(|tag| tag.strip_prefix(scalar::CORE_TAG_PREFIX) == Some("merge"))
         && (value.is_mapping() || value.is_sequence() && value.items().all(NodeRef::is_mapping))
 }
 
 fn merged_mappings(value: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
-    value.is_mapping().then_some(value).into_iter().chain(value.items())
+    value
+        .is_mapping()
+        .then_some(value)
+        .into_iter()
+        .chain(value.items())
 }
 
 /// True for any long mapping, for which hashing is quicker than this check.
@@ -403,7 +468,10 @@ fn has_repeats_or_merges(pairs: &[(NodeRef<'_>, NodeRef<'_>)]) -> bool {
     pairs.len() > 12
         || pairs.iter().enumerate().any(|(index, (key, _))| {
             let text = key.text();
-            text == Some("<<") || pairs[..index].iter().any(|(earlier, _)| earlier.text() == text)
+            text == Some("<<")
+                || pairs[..index]
+                    .iter()
+                    .any(|(earlier, _)| earlier.text() == text)
         })
 }
 

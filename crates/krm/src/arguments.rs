@@ -26,7 +26,11 @@ pub(crate) enum Command {
     Serve(Box<crate::serve::Serve>),
     /// What `serve` starts for a script
     #[command(hide = true)]
-    Isolated { name: String, bytes: u64, seconds: u64 },
+    Isolated {
+        name: String,
+        bytes: u64,
+        seconds: u64,
+    },
     /// List the built-in functions and their tags
     List,
     /// Print the documentation of a built-in function
@@ -133,10 +137,15 @@ pub(crate) struct Execution {
 
 impl Execution {
     pub(crate) fn options(&self, allows_exec: bool) -> Result<Options> {
-        let configs =
-            self.function_config.iter().map(|path| FunctionConfig::read(path, None)).collect::<Result<Vec<_>>>()?;
+        let configs = self
+            .function_config
+            .iter()
+            .map(|path| FunctionConfig::read(path, None))
+            .collect::<Result<Vec<_>>>()?;
         let mut options = Options::default();
-        let catalog = Catalog::new().with_builtins(!self.no_builtins).with_default_prefix(&self.image_prefix);
+        let catalog = Catalog::new()
+            .with_builtins(!self.no_builtins)
+            .with_default_prefix(&self.image_prefix);
         options.catalog = catalog.with_configs(configs.concat());
         options.allows_exec = allows_exec;
         options.isolation.allows_network = self.allow_network;
@@ -147,11 +156,15 @@ impl Execution {
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it as key=value")
+    text.split_once('=')
+        .map(|(key, value)| (key.to_owned(), value.to_owned()))
+        .ok_or("write it as key=value")
 }
 
 pub(crate) fn prefix(text: &str) -> Result<String, &'static str> {
-    let prefix = Some(text.trim_end_matches('/')).filter(|prefix| !prefix.is_empty()).unwrap_or(DEFAULT_PREFIX);
+    let prefix = Some(text.trim_end_matches('/'))
+        .filter(|prefix| !prefix.is_empty())
+        .unwrap_or(DEFAULT_PREFIX);
     Image::parse(&format!("{prefix}/name"))
         .map(|_| prefix.to_owned())
         .or(Err("write it as registry/path, with no scheme"))

@@ -9,7 +9,11 @@ use krm_sdk::{Error, Result};
 use crate::terminal;
 
 pub(crate) fn list() -> Result<ExitCode> {
-    let width = BUILTINS.iter().map(|builtin| builtin.name().len()).max().unwrap_or(0);
+    let width = BUILTINS
+        .iter()
+        .map(|builtin| builtin.name().len())
+        .max()
+        .unwrap_or(0);
     let describe = |builtin: &Builtin| {
         let metadata = builtin.docs().metadata()?;
         Ok(format!(
@@ -26,10 +30,15 @@ pub(crate) fn list() -> Result<ExitCode> {
 pub(crate) fn doc(name: &str) -> Result<ExitCode> {
     let builtin = Builtin::named(name).ok_or_else(|| {
         let nearest = nearest_name(name, BUILTINS.iter().map(Builtin::name));
-        let advice = nearest
-            .map_or("`krm list` shows those that are".to_owned(), |nearest| format!("did you mean `{nearest}`?"));
+        let advice = nearest.map_or("`krm list` shows those that are".to_owned(), |nearest| {
+            format!("did you mean `{nearest}`?")
+        });
         Error::new(format!("`{name}` is not built in; {advice}"))
     })?;
     let lines = builtin.docs().readme().split_inclusive('\n');
-    terminal::print(&lines.filter(|line| !line.starts_with("<!--mdtogo")).collect::<String>())
+    terminal::print(
+        &lines
+            .filter(|line| !line.starts_with("<!--mdtogo"))
+            .collect::<String>(),
+    )
 }

@@ -21,11 +21,19 @@ pub(crate) fn run(arguments: &Eval) -> Result<ExitCode> {
     };
     let step = Step::alone(written, Some(config), &arguments.execution.options(true)?);
 
-    let tree = (arguments.folder != Path::new("-")).then(|| Tree::of_folder(&arguments.folder)).transpose()?;
+    let tree = (arguments.folder != Path::new("-"))
+        .then(|| Tree::of_folder(&arguments.folder))
+        .transpose()?;
     let items = match &tree {
         Some(tree) => tree.items(),
-        None if destination.folder().is_some() || destination.check || destination.diff || destination.trace => {
-            return Err(Error::new("--check, --diff, --trace and an output folder need a folder to read, not stdin"));
+        None if destination.folder().is_some()
+            || destination.check
+            || destination.diff
+            || destination.trace =>
+        {
+            return Err(Error::new(
+                "--check, --diff, --trace and an output folder need a folder to read, not stdin",
+            ));
         }
         None => read_stdin()?,
     };
@@ -41,12 +49,16 @@ pub(crate) fn run(arguments: &Eval) -> Result<ExitCode> {
 }
 
 fn read_config(path: &Path) -> Result<KubeObject> {
-    let text = input::read_file(path)
-        .map_err(|error| Error::from(error).context(format_args!("cannot read {}", path.display())))?;
+    let text = input::read_file(path).map_err(|error| {
+        Error::from(error).context(format_args!("cannot read {}", path.display()))
+    })?;
     KubeObject::parse(Input::named(path.display().to_string(), text))
 }
 
 fn read_stdin() -> Result<Vec<KubeObject>> {
     let mut items = ResourceList::parse_any("-", input::read_stdin()?)?.items;
-    items.iter_mut().try_for_each(|item| item.absorb_host_annotations(None)).map(|()| items)
+    items
+        .iter_mut()
+        .try_for_each(|item| item.absorb_host_annotations(None))
+        .map(|()| items)
 }

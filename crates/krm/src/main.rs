@@ -26,7 +26,11 @@ fn main() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Serve(arguments) => serve::run(*arguments),
-        Command::Isolated { name, bytes, seconds } => krm_server::run_isolated(&name, bytes, seconds),
+        Command::Isolated {
+            name,
+            bytes,
+            seconds,
+        } => krm_server::run_isolated(&name, bytes, seconds),
         Command::List => catalog::list(),
         Command::Doc { name } => catalog::doc(&name),
         Command::Completions { shell } => {

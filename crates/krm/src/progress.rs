@@ -27,20 +27,34 @@ pub(crate) struct Progress<'a> {
 impl Progress<'_> {
     pub(crate) fn new(total: usize) -> Self {
         let (painter, is_terminal) = (Painter::of(&io::stderr()), io::stderr().is_terminal());
-        Self { painter, is_terminal, started: 0, total, traced: None, compares: false, differing: 0 }
+        Self {
+            painter,
+            is_terminal,
+            started: 0,
+            total,
+            traced: None,
+            compares: false,
+            differing: 0,
+        }
     }
 
     fn results(&self, results: &[Finding], out: &mut String) {
         out.extend((!results.is_empty()).then_some("  [Results]:\n"));
         let mut excerpts = 0..MAX_EXCERPTS;
         for result in results {
-            let colour = [(Severity::Error, Colour::Red), (Severity::Warning, Colour::Yellow)]
-                .into_iter()
-                .find(|(own, _)| *own == result.severity);
+            let colour = [
+                (Severity::Error, Colour::Red),
+                (Severity::Warning, Colour::Yellow),
+            ]
+            .into_iter()
+            .find(|(own, _)| *own == result.severity);
             let severity = format!("[{}]", result.severity);
             *out += &format!(
                 "    {}",
-                colour.map_or_else(|| severity.clone(), |(_, colour)| self.painter.paint(colour, &severity))
+                colour.map_or_else(
+                    || severity.clone(),
+                    |(_, colour)| self.painter.paint(colour, &severity)
+                )
             );
             let subject = result
                 .resource_ref
@@ -52,7 +66,10 @@ impl Progress<'_> {
                 .chain([": ".to_owned(), result.message.replace('\n', " ")])
                 .collect();
             *out += &(printable(&line) + "\n");
-            if let Some(position) = colour.and_then(|_| result.position()).filter(|_| excerpts.next().is_some()) {
+            if let Some(position) = colour
+                .and_then(|_| result.position())
+                .filter(|_| excerpts.next().is_some())
+            {
                 _ = write!(out, "      at {position}\n{}", excerpt(result, "      "));
             }
         }
@@ -62,25 +79,42 @@ impl Progress<'_> {
         let mut theirs = before.to_vec();
         let differences = match record.step.in_container().map(|step| step.run(&mut theirs)) {
             Err(error) => vec![format!("the image could not run: {error}")],
-            Ok(other) if (other.exit_code == 0) == (record.exit_code == 0) => differing_fields(after, &theirs),
+            Ok(other) if (other.exit_code == 0) == (record.exit_code == 0) => {
+                differing_fields(after, &theirs)
+            }
             Ok(other) => {
-                vec![other.failure().map_or("the image passes".to_owned(), |why| format!("{why}\n{}", other.stderr))]
+                vec![
+                    other
+                        .failure()
+                        .map_or("the image passes".to_owned(), |why| {
+                            format!("{why}\n{}", other.stderr)
+                        }),
+                ]
             }
         };
         self.differing += usize::from(!differences.is_empty());
-        let verdict =
-            if differences.is_empty() { "  The image gives the same data.\n" } else { "  The image differs:\n" };
+        let verdict = if differences.is_empty() {
+            "  The image gives the same data.\n"
+        } else {
+            "  The image differs:\n"
+        };
         verdict.to_owned() + &indented(&differences.join("\n"))
     }
 }
 
 fn indented(text: &str) -> String {
-    text.lines().map(|line| format!("    {}\n", printable(line))).collect()
+    text.lines()
+        .map(|line| format!("    {}\n", printable(line)))
+        .collect()
 }
 
 impl Observer for Progress<'_> {
     fn package(&mut self, name: &str) {
-        say(&format!("{}Package \"{}\":\n", if self.started > 0 { "\n" } else { "" }, printable(name)));
+        say(&format!(
+            "{}Package \"{}\":\n",
+            if self.started > 0 { "\n" } else { "" },
+            printable(name)
+        ));
     }
 
     fn starting(&mut self, step: &Step) {
@@ -95,13 +129,20 @@ impl Observer for Progress<'_> {
     }
 
     fn finished(&mut self, record: &Record, before: &[KubeObject], after: &[KubeObject]) {
-        let (colour, verdict) = if record.exit_code == 0 { (Colour::Green, "[PASS]") } else { (Colour::Red, "[FAIL]") };
+        let (colour, verdict) = if record.exit_code == 0 {
+            (Colour::Green, "[PASS]")
+        } else {
+            (Colour::Red, "[FAIL]")
+        };
         let mut out = format!(
             "{}{} \"{}\"{} in {}ms ({})\n",
             if self.is_terminal { "\r\x1b[K" } else { "" },
             self.painter.paint(colour, verdict),
             printable(record.step.function()),
-            record.selected.map(|count| format!(" on {count} resource(s)")).unwrap_or_default(),
+            record
+                .selected
+                .map(|count| format!(" on {count} resource(s)"))
+                .unwrap_or_default(),
             record.elapsed.as_millis(),
             printable(&record.step.runner.to_string()),
         );
@@ -111,14 +152,25 @@ impl Observer for Progress<'_> {
         }
         match &record.error {
             Some(error) => {
-                out += &format!("  Error: {}\n{}", printable(&error.to_string()), excerpt(error.finding(), "    "))
+                out += &format!(
+                    "  Error: {}\n{}",
+                    printable(&error.to_string()),
+                    excerpt(error.finding(), "    ")
+                )
             }
             None if record.exit_code != 0 => out += &format!("  Exit code: {}\n", record.exit_code),
             None => {}
         }
-        if let Some(tree) = self.traced.filter(|_| record.step.stage == Stage::Mutators && record.exit_code == 0) {
+        if let Some(tree) = self
+            .traced
+            .filter(|_| record.step.stage == Stage::Mutators && record.exit_code == 0)
+        {
             let diff = diff_items(tree, before, after);
-            out += &if diff.is_empty() { "  No change.\n".to_owned() } else { self.painter.diff(&printable(&diff)) };
+            out += &if diff.is_empty() {
+                "  No change.\n".to_owned()
+            } else {
+                self.painter.diff(&printable(&diff))
+            };
         }
         if self.compares
             && matches!(&record.step.runner, Runner::Builtin(builtin, _) if builtin.name() != "gen-pkg-context")

@@ -50,21 +50,37 @@ pub(crate) struct Serve {
 }
 
 pub(crate) fn run(arguments: Serve) -> Result<ExitCode> {
-    if let Some(folder) = arguments.functions.as_ref().filter(|folder| !folder.is_dir()) {
-        return Err(Error::new(format!("--functions: {} is not a folder", folder.display())));
+    if let Some(folder) = arguments
+        .functions
+        .as_ref()
+        .filter(|folder| !folder.is_dir())
+    {
+        return Err(Error::new(format!(
+            "--functions: {} is not a folder",
+            folder.display()
+        )));
     }
     let mut settings = Settings::default();
-    (settings.address, settings.metrics_address, settings.upstream) =
-        (arguments.address, arguments.metrics_address, arguments.upstream);
-    settings.catalog =
-        Catalog::new().with_builtins(!arguments.no_builtins).with_default_prefix(&arguments.default_image_prefix);
+    (
+        settings.address,
+        settings.metrics_address,
+        settings.upstream,
+    ) = (
+        arguments.address,
+        arguments.metrics_address,
+        arguments.upstream,
+    );
+    settings.catalog = Catalog::new()
+        .with_builtins(!arguments.no_builtins)
+        .with_default_prefix(&arguments.default_image_prefix);
     settings.configs = if arguments.function_config.is_empty() {
         Vec::from_iter(arguments.functions.clone())
     } else {
         arguments.function_config
     };
     settings.functions = arguments.functions;
-    (settings.concurrency, settings.queue) = (arguments.concurrency.into(), arguments.queue as usize);
+    (settings.concurrency, settings.queue) =
+        (arguments.concurrency.into(), arguments.queue as usize);
     settings.max_message_bytes = arguments.max_request_body_size;
     settings.time_limit = Duration::from_secs(arguments.timeout.into());
     settings.script_bytes = u64::from(arguments.script_memory) << 20;
@@ -79,7 +95,10 @@ pub(crate) fn run(arguments: Serve) -> Result<ExitCode> {
         .init();
     // The message of a panic can quote a resource.
     std::panic::set_hook(Box::new(|panic| {
-        tracing::error!(place = panic.location().map(ToString::to_string), "panicked")
+        tracing::error!(
+            place = panic.location().map(ToString::to_string),
+            "panicked"
+        )
     }));
     krm_server::serve(settings).map(|()| ExitCode::SUCCESS)
 }

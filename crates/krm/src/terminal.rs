@@ -25,24 +25,35 @@ impl Painter {
     }
 
     pub(crate) fn paint(self, colour: Colour, text: &str) -> String {
-        if self.0 { format!("\x1b[{}m{text}\x1b[0m", colour as u8) } else { text.to_owned() }
+        if self.0 {
+            format!("\x1b[{}m{text}\x1b[0m", colour as u8)
+        } else {
+            text.to_owned()
+        }
     }
 
     pub(crate) fn diff(self, diff: &str) -> String {
-        let lines = diff.split_terminator('\n').map(|line| match line.as_bytes() {
-            [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => self.paint(Colour::Bold, line),
-            [b'-', ..] => self.paint(Colour::Red, line),
-            [b'+', ..] => self.paint(Colour::Green, line),
-            [b'@', ..] => self.paint(Colour::Cyan, line),
-            _ => line.to_owned(),
-        });
+        let lines = diff
+            .split_terminator('\n')
+            .map(|line| match line.as_bytes() {
+                [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => {
+                    self.paint(Colour::Bold, line)
+                }
+                [b'-', ..] => self.paint(Colour::Red, line),
+                [b'+', ..] => self.paint(Colour::Green, line),
+                [b'@', ..] => self.paint(Colour::Cyan, line),
+                _ => line.to_owned(),
+            });
         lines.map(|line| line + "\n").collect()
     }
 }
 
 /// A reader that leaves early, as `head` does, is not told why this fails.
 pub(crate) fn print(text: &str) -> Result<ExitCode> {
-    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+    match io::stdout()
+        .write_all(text.as_bytes())
+        .and_then(|()| io::stdout().flush())
+    {
         Ok(()) => Ok(ExitCode::SUCCESS),
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(ExitCode::FAILURE),
         Err(error) => Err(Error::from(error).context("cannot write stdout")),
@@ -56,7 +67,11 @@ pub(crate) fn say(text: &str) {
 
 pub(crate) fn report(error: &Error) {
     let label = Painter::of(&io::stderr()).paint(Colour::Red, "error");
-    say(&format!("{label}: {}\n{}", printable(&error.to_string()), excerpt(error.finding(), "  ")));
+    say(&format!(
+        "{label}: {}\n{}",
+        printable(&error.to_string()),
+        excerpt(error.finding(), "  ")
+    ));
 }
 
 /// Text from packages and functions must not steer the terminal.
@@ -69,15 +84,31 @@ pub(crate) fn excerpt(finding: &Finding, indent: &str) -> String {
     const WIDTH: usize = 120;
     let lines = finding.position().and_then(|position| {
         let text = std::fs::read_to_string(position.source.as_ref()?).ok()?;
-        let may_be_secret = match finding.resource_ref.as_ref().map(|resource| resource.kind.as_str()) {
-            Some(kind) if kind != "List" => kind == "Secret" || text.lines().nth(position.line - 1)?.contains("Secret"),
+        let may_be_secret = match finding
+            .resource_ref
+            .as_ref()
+            .map(|resource| resource.kind.as_str())
+        {
+            Some(kind) if kind != "List" => {
+                kind == "Secret" || text.lines().nth(position.line - 1)?.contains("Secret")
+            }
             _ => text.contains("Secret"),
         };
         let skipped = position.column.saturating_sub(WIDTH * 2 / 3);
-        let line = text.trim_start_matches('\u{feff}').lines().nth(position.line - 1).filter(|_| !may_be_secret)?;
-        let line = printable(&line.chars().skip(skipped).take(WIDTH).collect::<String>()).replace('\t', " ");
+        let line = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .nth(position.line - 1)
+            .filter(|_| !may_be_secret)?;
+        let line = printable(&line.chars().skip(skipped).take(WIDTH).collect::<String>())
+            .replace('\t', " ");
         let (number, column) = (position.line.to_string(), position.column - skipped);
-        Some(format!("{indent}{number} | {line}\n{indent}{:width$} | {:>column$}\n", "", "^", width = number.len()))
+        Some(format!(
+            "{indent}{number} | {line}\n{indent}{:width$} | {:>column$}\n",
+            "",
+            "^",
+            width = number.len()
+        ))
     });
     lines.unwrap_or_default()
 }

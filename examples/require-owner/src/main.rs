@@ -14,9 +14,12 @@ impl Runner for RequireOwner {
         for item in items.iter_mut().filter(|item| !item.is_local_config()) {
             match item.label("owner") {
                 None => item.set_label("owner", &self.owner)?,
-                Some(owner) if owner == self.owner || self.others.iter().any(|other| other == owner) => {}
+                Some(owner)
+                    if owner == self.owner || self.others.iter().any(|other| other == owner) => {}
                 Some(owner) => {
-                    results.error(format!("unknown owner `{owner}`")).at(item, "metadata.labels.owner");
+                    results
+                        .error(format!("unknown owner `{owner}`"))
+                        .at(item, "metadata.labels.owner");
                 }
             }
         }

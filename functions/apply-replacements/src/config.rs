@@ -76,14 +76,40 @@ pub(crate) struct Options {
 
 impl Source {
     pub(crate) fn identity(&self) -> IdentitySelector<'_> {
-        let Self { group, version, kind, name, namespace, .. } = self;
-        IdentitySelector { group, version, kind, name, namespace }
+        let Self {
+            group,
+            version,
+            kind,
+            name,
+            namespace,
+            ..
+        } = self;
+        IdentitySelector {
+            group,
+            version,
+            kind,
+            name,
+            namespace,
+        }
     }
 }
 
 impl Select {
     pub(crate) fn identity(&self) -> IdentitySelector<'_> {
-        let Self { group, version, kind, name, namespace, .. } = self;
-        IdentitySelector { group, version, kind, name, namespace }
+        let Self {
+            group,
+            version,
+            kind,
+            name,
+            namespace,
+            ..
+        } = self;
+        IdentitySelector {
+            group,
+            version,
+            kind,
+            name,
+            namespace,
+        }
     }
 }

@@ -19,7 +19,10 @@ mod target;
 mod write;
 
 use krm_sdk::query::Identities;
-use krm_sdk::{ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results, Runner};
+use krm_sdk::{
+    ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results,
+    Runner,
+};
 
 use crate::config::{ApplyReplacements, OnMissingTarget};
 use crate::write::Writer;
@@ -62,23 +65,33 @@ impl Runner for ApplyReplacements {
             .invalid_prefix("unable to convert functionConfig to replacements")
     }
 
-    fn run(&self, context: &Context, items: &mut [KubeObject], results: &mut Results) -> Result<()> {
+    fn run(
+        &self,
+        context: &Context,
+        items: &mut [KubeObject],
+        results: &mut Results,
+    ) -> Result<()> {
         let is_legacy = context.tag_is_in("v0.1.0") || context.tag_is_in("v0.1.1");
         let mut run = Run {
             identities: Identities::of(items),
             items,
             results,
             is_legacy,
-            skips_missing_targets: self.on_missing_target.map_or(is_legacy, |policy| policy == OnMissingTarget::Warn),
+            skips_missing_targets: self
+                .on_missing_target
+                .map_or(is_legacy, |policy| policy == OnMissingTarget::Warn),
             writer: Writer::new(is_legacy),
         };
         for (number, replacement) in self.replacements.iter().enumerate() {
             context.check_deadline()?;
             let label = format!("replacements[{number}]");
-            let value = run.read_value(replacement).map_err(|error| within(error, &label, context))?;
+            let value = run
+                .read_value(replacement)
+                .map_err(|error| within(error, &label, context))?;
             for (number, target) in replacement.targets.iter().flatten().enumerate() {
                 let label = format!("{label}.targets[{number}]");
-                run.write_target(target, &value, &label).map_err(|error| within(error, &label, context))?;
+                run.write_target(target, &value, &label)
+                    .map_err(|error| within(error, &label, context))?;
             }
         }
         Ok(())

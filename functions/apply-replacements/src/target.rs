@@ -15,7 +15,11 @@ struct Matcher {
 
 impl Matcher {
     fn new(select: &Select, is_literal: bool) -> Result<Self> {
-        let identity = if is_literal { Ok(select.identity().literal()) } else { select.identity().regular() };
+        let identity = if is_literal {
+            Ok(select.identity().literal())
+        } else {
+            select.identity().regular()
+        };
         Ok(Self {
             identity: identity.map_err(|error| error.context("error creating target selector"))?,
             labels: select.label_selector.parse()?,
@@ -33,8 +37,17 @@ impl Matcher {
 }
 
 impl Run<'_> {
-    pub(crate) fn write_target(&mut self, target: &Target, value: &Value, label: &str) -> Result<()> {
-        let mut paths: Vec<FieldPath> = target.field_paths.iter().map(|path| FieldPath::new(path)).collect();
+    pub(crate) fn write_target(
+        &mut self,
+        target: &Target,
+        value: &Value,
+        label: &str,
+    ) -> Result<()> {
+        let mut paths: Vec<FieldPath> = target
+            .field_paths
+            .iter()
+            .map(|path| FieldPath::new(path))
+            .collect();
         if paths.is_empty() {
             paths.push(FieldPath::new(DEFAULT_PATH));
         }
@@ -43,20 +56,27 @@ impl Run<'_> {
         for position in self.selected(target)? {
             let item = &mut self.items[position];
             for path in &paths {
-                let written = path
-                    .edit_object(item, editing, |field, place| self.writer.write(field, place, value, &target.options));
+                let written = path.edit_object(item, editing, |field, place| {
+                    self.writer.write(field, place, value, &target.options)
+                });
                 let Err(fault) = written else { continue };
                 let message = match (self.writer.take_refusal(), creates) {
                     (true, _) => format!("{fault}"),
                     (false, true) => {
-                        format!("unable to find or create field \"{path}\" in replacement target: {fault}")
+                        format!(
+                            "unable to find or create field \"{path}\" in replacement target: {fault}"
+                        )
                     }
-                    (false, false) => format!("unable to find field \"{path}\" in replacement target: {fault}"),
+                    (false, false) => {
+                        format!("unable to find field \"{path}\" in replacement target: {fault}")
+                    }
                 };
                 if creates && !self.is_legacy || !fault.is_missing || !self.skips_missing_targets {
                     return Err(Error::new(message).at(item, fault.reached));
                 }
-                self.results.warning(format!("{message} (in {label})")).at(item, fault.reached);
+                self.results
+                    .warning(format!("{message} (in {label})"))
+                    .at(item, fault.reached);
             }
             self.identities.refresh(position, item);
         }
@@ -64,9 +84,15 @@ impl Run<'_> {
     }
 
     fn selected(&self, target: &Target) -> Result<Vec<usize>> {
-        let select = target.select.as_ref().ok_or_else(|| Error::new("target must specify resources to select"))?;
+        let select = target
+            .select
+            .as_ref()
+            .ok_or_else(|| Error::new("target must specify resources to select"))?;
         let select = Matcher::new(select, self.is_legacy)?;
-        let rejects = target.reject.iter().map(|reject| Matcher::new(reject, self.is_legacy));
+        let rejects = target
+            .reject
+            .iter()
+            .map(|reject| Matcher::new(reject, self.is_legacy));
         let rejects = rejects.collect::<Result<Vec<_>>>()?;
         let mut positions = self.identities.find(&select.identity);
         positions.retain(|&position| {

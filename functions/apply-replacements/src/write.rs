@@ -22,7 +22,11 @@ pub(crate) struct Value {
 
 impl Value {
     pub(crate) fn new(node: &Node) -> Result<Self> {
-        let mut value = Self { node: node.clone(), bytes: 0, depth: 0 };
+        let mut value = Self {
+            node: node.clone(),
+            bytes: 0,
+            depth: 0,
+        };
         value.measure(node.view(), 0)?;
         Ok(value)
     }
@@ -31,9 +35,13 @@ impl Value {
         self.bytes += BYTES_PER_NODE + node.text().map_or(0, str::len);
         self.depth = self.depth.max(depth);
         if self.bytes > MAX_VALUE_BYTES {
-            return Err(Error::new("the value is larger than 64 MiB; is it copied into itself?"));
+            return Err(Error::new(
+                "the value is larger than 64 MiB; is it copied into itself?",
+            ));
         }
-        let mut children = node.items().chain(node.pairs().flat_map(|(key, value)| [key, value]));
+        let mut children = node
+            .items()
+            .chain(node.pairs().flat_map(|(key, value)| [key, value]));
         children.try_for_each(|child| self.measure(child, depth + 1))
     }
 }
@@ -46,7 +54,11 @@ pub(crate) struct Writer {
 
 impl Writer {
     pub(crate) fn new(keeps_source_type: bool) -> Self {
-        Self { keeps_source_type, written_bytes: 0, has_refused: false }
+        Self {
+            keeps_source_type,
+            written_bytes: 0,
+            has_refused: false,
+        }
     }
 
     /// Whether the last error was this writer's, and not the path's.
@@ -61,15 +73,22 @@ impl Writer {
         value: &Value,
         options: &Options,
     ) -> Result<(), String> {
-        let new = self.new_value(field.view(), place, value, options).inspect_err(|_| self.has_refused = true)?;
+        let new = self
+            .new_value(field.view(), place, value, options)
+            .inspect_err(|_| self.has_refused = true)?;
         let (old, new) = (field.view(), new.view());
-        let Some(text) = new.text().filter(|_| old.kind().is_scalar() && !self.keeps_source_type) else {
+        let Some(text) = new
+            .text()
+            .filter(|_| old.kind().is_scalar() && !self.keeps_source_type)
+        else {
             field.set(new);
             return Ok(());
         };
         match (old.kind(), Kind::of_plain(text)) {
             (Kind::String, _) => field.set_string(text),
-            (Kind::Bool, Kind::Bool) | (Kind::Int, Kind::Int) | (Kind::Float, Kind::Int | Kind::Float) => {
+            (Kind::Bool, Kind::Bool)
+            | (Kind::Int, Kind::Int)
+            | (Kind::Float, Kind::Int | Kind::Float) => {
                 field.set(Node::plain(text));
             }
             _ if place.takes_only_strings() => field.set_string(text),
@@ -90,12 +109,15 @@ impl Writer {
         if self.written_bytes > MAX_WRITTEN_BYTES {
             return Err("the replacements write more than 1 GiB".to_owned());
         } else if place.steps().len() + value.depth > MAX_DEPTH {
-            return Err(format!("the copy would be nested more than {MAX_DEPTH} levels deep"));
+            return Err(format!(
+                "the copy would be nested more than {MAX_DEPTH} levels deep"
+            ));
         } else if options.delimiter.is_empty() {
             return Ok(value.node.clone());
         }
-        let (old, new) =
-            (if old.is_null() { Some("") } else { old.text() }).zip(value.node.view().text()).ok_or(ONLY_SCALARS)?;
+        let (old, new) = (if old.is_null() { Some("") } else { old.text() })
+            .zip(value.node.view().text())
+            .ok_or(ONLY_SCALARS)?;
         let mut parts: Vec<&str> = old.split(&options.delimiter).collect();
         match usize::try_from(options.index) {
             Err(_) => parts.insert(0, new),

@@ -2,5 +2,8 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(apply_replacements::function(), "../../testdata/apply-replacements");
+    krm_sdk::assert_golden!(
+        apply_replacements::function(),
+        "../../testdata/apply-replacements"
+    );
 }

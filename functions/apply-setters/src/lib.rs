@@ -48,7 +48,14 @@ fn apply(context: &Context, list: &mut ResourceList) -> Result<()> {
             }
             let path = trail.to_string();
             let is_sensitive = is_sensitive(&before, pattern.names().chain([path.as_str()]));
-            let field = Field { item: &before, trail, path, pattern, setters: &setters, is_sensitive };
+            let field = Field {
+                item: &before,
+                trail,
+                path,
+                pattern,
+                setters: &setters,
+                is_sensitive,
+            };
             field.set(entry, &mut list.results)
         })?;
     }
@@ -74,45 +81,81 @@ impl Field<'_> {
     fn set(self, entry: &mut Entry, results: &mut Results) -> Result<()> {
         let old = entry.value().clone();
         let new = match old.view().text() {
-            Some(text) => self.fill(text).inspect(|new| scalars::retype(entry.value_mut(), self.trail, new)),
+            Some(text) => self
+                .fill(text)
+                .inspect(|new| scalars::retype(entry.value_mut(), self.trail, new)),
             None => self.replace_list(entry.value_mut()),
         };
-        let new = shown(&new.map_err(|reason| Error::new(reason).at(self.item, self.trail.path()))?, self.is_sensitive);
-        let result = results.info(format!("set field value to {}", quote(&new))).about(self.item);
-        result.field(self.path).current(shown(&as_text(old.view()), self.is_sensitive)).proposed(new);
+        let new = shown(
+            &new.map_err(|reason| Error::new(reason).at(self.item, self.trail.path()))?,
+            self.is_sensitive,
+        );
+        let result = results
+            .info(format!("set field value to {}", quote(&new)))
+            .about(self.item);
+        result
+            .field(self.path)
+            .current(shown(&as_text(old.view()), self.is_sensitive))
+            .proposed(new);
         Ok(())
     }
 
     fn fill(&self, old: &str) -> Result<String, String> {
         let given = |name| Some((name, self.setters.get(name)?.kind()));
-        if let Some((name, kind)) = self.pattern.names().filter_map(given).find(|(_, kind)| !kind.is_scalar()) {
-            return Err(format!("the setter `{name}` is {kind}, but this field is a scalar"));
+        if let Some((name, kind)) = self
+            .pattern
+            .names()
+            .filter_map(given)
+            .find(|(_, kind)| !kind.is_scalar())
+        {
+            return Err(format!(
+                "the setter `{name}` is {kind}, but this field is a scalar"
+            ));
         }
         let read_back = self.pattern.read_back(old);
         let value_of = |name: &str| match self.setters.get(name) {
             Some(&value) => text_of(value),
-            None => read_back.iter().find(|(own, _)| *own == name).map(|&(_, value)| value),
+            None => read_back
+                .iter()
+                .find(|(own, _)| *own == name)
+                .map(|&(_, value)| value),
         };
         self.pattern.fill(value_of).map_err(|missing| {
             let references: Vec<_> = missing.iter().map(|name| format!("${{{name}}}")).collect();
-            format!("values for setters [{}] must be provided", references.join(" "))
+            format!(
+                "values for setters [{}] must be provided",
+                references.join(" ")
+            )
         })
     }
 
     /// Returns the setter's text.
     fn replace_list(&self, list: &mut Node) -> Result<String, String> {
-        let given = self.pattern.sole_name().and_then(|name| self.setters.get(name));
-        let &given = given
-            .ok_or_else(|| format!("invalid setter pattern for array node: {}", quote(&self.pattern.to_string())))?;
+        let given = self
+            .pattern
+            .sole_name()
+            .and_then(|name| self.setters.get(name));
+        let &given = given.ok_or_else(|| {
+            format!(
+                "invalid setter pattern for array node: {}",
+                quote(&self.pattern.to_string())
+            )
+        })?;
         let text = text_of(given).map_or_else(|| as_text(given), str::to_owned);
-        let new = if text.trim().is_empty() { Some(Sequence::new().into()) } else { list_of(given) };
+        let new = if text.trim().is_empty() {
+            Some(Sequence::new().into())
+        } else {
+            list_of(given)
+        };
         let new = new.ok_or_else(|| {
             format!(
                 "input to array setter must be an array of values, but found {}",
                 quote(&shown(&text, self.is_sensitive))
             )
         })?;
-        let is_right_already = list.view() == new.view() && !list.view().is_flow() && !new.view().may_have_comment("#");
+        let is_right_already = list.view() == new.view()
+            && !list.view().is_flow()
+            && !new.view().may_have_comment("#");
         if let Some(sequence) = list.as_sequence_mut().filter(|_| !is_right_already) {
             *sequence.entries_mut() = new.view().entries().map(EntryRef::to_entry).collect();
             sequence.set_flow(sequence.is_empty());
@@ -122,5 +165,7 @@ impl Field<'_> {
 }
 
 fn as_text(value: NodeRef<'_>) -> String {
-    value.text().map_or_else(|| format!("{value:?}"), str::to_owned)
+    value
+        .text()
+        .map_or_else(|| format!("{value:?}"), str::to_owned)
 }

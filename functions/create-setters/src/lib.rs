@@ -40,23 +40,41 @@ fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
             |_| true,
             |trail, entry| {
                 let value = entry.value().view();
-                let Some((pattern, text)) = setters.pattern_for(value).filter(|_| !trail.is_hosts()) else {
+                let Some((pattern, text)) =
+                    setters.pattern_for(value).filter(|_| !trail.is_hosts())
+                else {
                     return Ok(());
                 };
                 entry.set_line_comment(Some(&format!("{MARK}{pattern}")));
 
                 let path = trail.to_string();
-                let text = shown(&text, is_sensitive(&before, Pattern::new(&pattern).names().chain([path.as_str()])));
+                let text = shown(
+                    &text,
+                    is_sensitive(
+                        &before,
+                        Pattern::new(&pattern).names().chain([path.as_str()]),
+                    ),
+                );
                 // The rest of the pattern is part of the value.
                 let is_hidden = text == REDACTED && Pattern::new(&pattern).sole_name().is_none();
-                let comment = quote(&format!("kpt-set: {}", if is_hidden { REDACTED } else { &pattern }));
-                let message = format!("Added line comment {comment} for field with value {}", quote(&text));
+                let comment = quote(&format!(
+                    "kpt-set: {}",
+                    if is_hidden { REDACTED } else { &pattern }
+                ));
+                let message = format!(
+                    "Added line comment {comment} for field with value {}",
+                    quote(&text)
+                );
                 list.results.info(message).about(&before).field(path);
                 Ok(())
             },
         )?;
     }
-    if list.results.len() == reported { Err(Error::new("no matches for the input list of setters")) } else { Ok(()) }
+    if list.results.len() == reported {
+        Err(Error::new("no matches for the input list of setters"))
+    } else {
+        Ok(())
+    }
 }
 
 /// Each name with its present value, in the order in which they are tried.
@@ -73,12 +91,15 @@ impl<'a> Setters<'a> {
             return Err(Error::new("config map cannot be empty"));
         }
         for (name, value) in data {
-            let fail = |reason: &str| Error::new(format!("parsing error: the value of the setter `{name}` {reason}"));
+            let fail = |reason: &str| {
+                Error::new(format!(
+                    "parsing error: the value of the setter `{name}` {reason}"
+                ))
+            };
             let parsed = match text_of(value) {
                 Some(text) if text.trim().is_empty() => return Err(fail("is empty")),
-                Some(text) => {
-                    Node::parse(text).map_err(|error| fail(&format!("is not valid YAML: {}", error.message())))?
-                }
+                Some(text) => Node::parse(text)
+                    .map_err(|error| fail(&format!("is not valid YAML: {}", error.message())))?,
                 None => value.to_node(),
             };
             if parsed.view().is_sequence() {
@@ -87,7 +108,9 @@ impl<'a> Setters<'a> {
                 setters.scalars.push((name, text));
             }
         }
-        setters.scalars.sort_by_key(|&(name, value)| (Reverse(value.len()), name));
+        setters
+            .scalars
+            .sort_by_key(|&(name, value)| (Reverse(value.len()), name));
         setters.lists.sort();
         Ok(setters)
     }
@@ -116,9 +139,16 @@ impl<'a> Setters<'a> {
 }
 
 fn sorted_elements(list: NodeRef<'_>) -> Vec<String> {
-    let as_data = |element| krm_sdk::json::compact(element).unwrap_or_else(|_| format!("{element:?}"));
-    let mut texts: Vec<_> =
-        list.items().map(|element| element.text().map_or_else(|| as_data(element), str::to_owned)).collect();
+    let as_data =
+        |element| krm_sdk::json::compact(element).unwrap_or_else(|_| format!("{element:?}"));
+    let mut texts: Vec<_> = list
+        .items()
+        .map(|element| {
+            element
+                .text()
+                .map_or_else(|| as_data(element), str::to_owned)
+        })
+        .collect();
     texts.sort();
     texts
 }

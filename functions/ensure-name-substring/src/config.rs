@@ -21,7 +21,11 @@ pub(crate) struct Config {
 
 impl Config {
     pub(crate) fn read(context: &Context, list: &mut ResourceList) -> Result<Self> {
-        let written = match list.function_config.as_ref().filter(|config| config.is("", "ConfigMap")) {
+        let written = match list
+            .function_config
+            .as_ref()
+            .filter(|config| config.is("", "ConfigMap"))
+        {
             Some(config) => from_config_map(config, context)?,
             None => ConfigRules::new()
                 .required("FunctionConfig is missing. Expect `ConfigMap` or `EnsureNameSubstring`")
@@ -30,20 +34,35 @@ impl Config {
         let appends = match written.edit_mode.as_str() {
             "" | "prepend" => false,
             "append" => true,
-            other => return Err(Error::new(format!("unknown editMode: {other}, only prepend and append are allowed"))),
+            other => {
+                return Err(Error::new(format!(
+                    "unknown editMode: {other}, only prepend and append are allowed"
+                )));
+            }
         };
         if written.substring.is_empty() {
             return Err(Error::new("substring must not be empty"));
         }
-        let specs =
-            FieldSpec::from_either("additionalNameFields", &written.additional_name_fields, &written.field_specs)?
-                .to_vec();
-        Ok(Self { substring: written.substring, appends, specs })
+        let specs = FieldSpec::from_either(
+            "additionalNameFields",
+            &written.additional_name_fields,
+            &written.field_specs,
+        )?
+        .to_vec();
+        Ok(Self {
+            substring: written.substring,
+            appends,
+            specs,
+        })
     }
 
     /// The text with the substring added, unless it has it.
     pub(crate) fn with_substring(&self, text: &str) -> Option<String> {
-        let parts = if self.appends { [text, &self.substring] } else { [&self.substring, text] };
+        let parts = if self.appends {
+            [text, &self.substring]
+        } else {
+            [&self.substring, text]
+        };
         (!text.contains(&self.substring)).then(|| parts.concat())
     }
 }
@@ -55,9 +74,10 @@ fn from_config_map(config: &KubeObject, context: &Context) -> Result<EnsureNameS
             edit_mode: mode.to_owned(),
             ..EnsureNameSubstring::default()
         }),
-        ref all => {
-            Err(Error::new(format!("only 1 entry is allowed in the ConfigMap, but got: {}", all.len()))
-                .at(config, "data"))
-        }
+        ref all => Err(Error::new(format!(
+            "only 1 entry is allowed in the ConfigMap, but got: {}",
+            all.len()
+        ))
+        .at(config, "data")),
     }
 }

@@ -33,7 +33,9 @@ pub fn function() -> impl Processor + Send + Sync {
             rename(item, &config, &mut renames)?;
         }
         warn_of_duplicates(&before, &list.items, &mut list.results);
-        list.items.iter_mut().try_for_each(|item| renames.follow(item))
+        list.items
+            .iter_mut()
+            .try_for_each(|item| renames.follow(item))
     }
 }
 
@@ -46,7 +48,10 @@ fn is_exempt(item: &KubeObject) -> bool {
 }
 
 fn rename(item: &mut KubeObject, config: &Config, renames: &mut Renames) -> Result<()> {
-    if let Some(name) = config.with_substring(item.name()).filter(|_| !item.name().is_empty()) {
+    if let Some(name) = config
+        .with_substring(item.name())
+        .filter(|_| !item.name().is_empty())
+    {
         renames.add(item, &name);
         item.set_name(&name)?;
     }
@@ -63,9 +68,15 @@ fn rename(item: &mut KubeObject, config: &Config, renames: &mut Renames) -> Resu
 fn warn_of_duplicates(before: &[KubeObject], after: &[KubeObject], results: &mut Results) {
     let mut old_names = HashMap::new();
     for (old, new) in before.iter().zip(after) {
-        if let Some(other) = old_names.insert(new.id(), old.name()).filter(|other| *other != old.name()) {
-            let message =
-                format!("duplicate resource: `{other}` and `{}` are both named `{}` now", old.name(), new.name());
+        if let Some(other) = old_names
+            .insert(new.id(), old.name())
+            .filter(|other| *other != old.name())
+        {
+            let message = format!(
+                "duplicate resource: `{other}` and `{}` are both named `{}` now",
+                old.name(),
+                new.name()
+            );
             results.warning(message).at(new, "metadata.name");
         }
     }

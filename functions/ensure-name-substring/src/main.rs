@@ -1,5 +1,8 @@
 //! The binary of ensure-name-substring.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(ensure_name_substring::function(), ensure_name_substring::DOCS)
+    krm_sdk::main(
+        ensure_name_substring::function(),
+        ensure_name_substring::DOCS,
+    )
 }

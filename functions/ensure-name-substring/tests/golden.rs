@@ -2,5 +2,8 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(ensure_name_substring::function(), "../../testdata/ensure-name-substring");
+    krm_sdk::assert_golden!(
+        ensure_name_substring::function(),
+        "../../testdata/ensure-name-substring"
+    );
 }

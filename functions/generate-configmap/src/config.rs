@@ -50,7 +50,9 @@ pub(crate) struct Options {
 
 impl Options {
     pub(crate) fn overlaid_by(&self, own: &Self) -> Self {
-        let overlay = |under: &Strings, over: &Strings| under.clone().into_iter().chain(over.clone()).collect();
+        let overlay = |under: &Strings, over: &Strings| {
+            under.clone().into_iter().chain(over.clone()).collect()
+        };
         Self {
             labels: overlay(&self.labels, &own.labels),
             annotations: overlay(&self.annotations, &own.annotations),

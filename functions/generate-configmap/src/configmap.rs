@@ -16,7 +16,9 @@ pub(crate) fn is_config_map(item: &KubeObject) -> bool {
 
 /// No namespace is `default`.
 pub(crate) fn effective(namespace: Option<&str>) -> &str {
-    namespace.filter(|namespace| !namespace.is_empty()).unwrap_or("default")
+    namespace
+        .filter(|namespace| !namespace.is_empty())
+        .unwrap_or("default")
 }
 
 #[derive(Default)]
@@ -28,12 +30,18 @@ pub(crate) struct Data {
 
 impl Data {
     pub(crate) fn of(item: &KubeObject) -> Result<Self> {
-        Ok(Self { text: item.get([DATA])?.unwrap_or_default(), binary: item.get([BINARY_DATA])?.unwrap_or_default() })
+        Ok(Self {
+            text: item.get([DATA])?.unwrap_or_default(),
+            binary: item.get([BINARY_DATA])?.unwrap_or_default(),
+        })
     }
 
     /// Adds or overwrites its keys, which leave the other of the two maps.
     pub(crate) fn write_over(&self, item: &mut KubeObject) -> Result<()> {
-        for (field, values, other) in [(DATA, &self.text, BINARY_DATA), (BINARY_DATA, &self.binary, DATA)] {
+        for (field, values, other) in [
+            (DATA, &self.text, BINARY_DATA),
+            (BINARY_DATA, &self.binary, DATA),
+        ] {
             overlay(item, [field], values)?;
             retain(item, other, |key| !values.contains_key(key));
         }
@@ -49,8 +57,15 @@ impl Data {
 
 /// A map that loses its last key goes too.
 fn retain(item: &mut KubeObject, field: &str, keeps: impl Fn(&str) -> bool) {
-    let Some(old) = item.at([field]).map(NodeRef::to_node) else { return };
-    let mut dropped = old.view().pairs().filter_map(|(key, _)| key.text()).filter(|key| !keeps(key)).peekable();
+    let Some(old) = item.at([field]).map(NodeRef::to_node) else {
+        return;
+    };
+    let mut dropped = old
+        .view()
+        .pairs()
+        .filter_map(|(key, _)| key.text())
+        .filter(|key| !keeps(key))
+        .peekable();
     if dropped.peek().is_some() {
         dropped.for_each(|key| _ = item.remove([field, key]));
         if item.at([field]).is_some_and(NodeRef::is_empty) {
@@ -60,13 +75,20 @@ fn retain(item: &mut KubeObject, field: &str, keeps: impl Fn(&str) -> bool) {
 }
 
 /// Sets the keys of a map of strings. With no values, the map is not created.
-pub(crate) fn overlay(item: &mut KubeObject, path: impl Into<Path>, values: &Strings) -> Result<()> {
+pub(crate) fn overlay(
+    item: &mut KubeObject,
+    path: impl Into<Path>,
+    values: &Strings,
+) -> Result<()> {
     if values.is_empty() {
         return Ok(());
     }
     let path = path.into();
     item.edit_tree(|root| {
-        let map = root.make_at(&path)?.make_mapping().map_err(|error| error.under(&path))?;
+        let map = root
+            .make_at(&path)?
+            .make_mapping()
+            .map_err(|error| error.under(&path))?;
         for (key, value) in values {
             if value.contains('\n') {
                 map.insert(key, Node::styled(value, Style::Literal));
@@ -82,7 +104,11 @@ pub(crate) fn overlay(item: &mut KubeObject, path: impl Into<Path>, values: &Str
 pub(crate) fn sort_data(item: &mut KubeObject) {
     for field in [DATA, BINARY_DATA] {
         if let Some(map) = item.at_mut([field]).and_then(Node::as_mapping_mut) {
-            map.entries_mut().sort_by(|a, b| a.key().and_then(NodeRef::text).cmp(&b.key().and_then(NodeRef::text)));
+            map.entries_mut().sort_by(|a, b| {
+                a.key()
+                    .and_then(NodeRef::text)
+                    .cmp(&b.key().and_then(NodeRef::text))
+            });
         }
     }
 }

@@ -24,28 +24,45 @@ enum Origin {
 
 pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceList) -> Result<()> {
     let ResourceList { items, results, .. } = list;
-    let config: GenerateConfigMap = ConfigRules::new().unknown_fields(UnknownFields::Deny).bind(context, results)?;
-    let mut outputs = Outputs::of(object.name(), OwnPackage::of(object, items), items, |item| {
-        is_config_map(item) && (!item.is_local_config() || generates_local_config(&config))
-    });
+    let config: GenerateConfigMap = ConfigRules::new()
+        .unknown_fields(UnknownFields::Deny)
+        .bind(context, results)?;
+    let mut outputs = Outputs::of(
+        object.name(),
+        OwnPackage::of(object, items),
+        items,
+        |item| is_config_map(item) && (!item.is_local_config() || generates_local_config(&config)),
+    );
     let in_config = |error: Error, path: &str| match error.finding().resource_ref {
         Some(_) => error,
         None => error.at(object, path),
     };
-    let files = Files::gather(&config, items, outputs.package()).map_err(|error| in_config(error, ""))?;
+    let files =
+        Files::gather(&config, items, outputs.package()).map_err(|error| in_config(error, ""))?;
 
     let mut candidates = candidates_among(items, &outputs);
     let mut touched = Vec::new();
     for (number, entry) in config.config_map_generator.iter().enumerate() {
-        let applied = apply(entry, &config.generator_options.overlaid_by(&entry.options), &files, &mut candidates);
-        let index = applied.map_err(|error| in_config(error, &format!("configMapGenerator[{number}]")))?;
+        let applied = apply(
+            entry,
+            &config.generator_options.overlaid_by(&entry.options),
+            &files,
+            &mut candidates,
+        );
+        let index =
+            applied.map_err(|error| in_config(error, &format!("configMapGenerator[{number}]")))?;
         if !touched.contains(&index) {
             touched.push(index);
         }
     }
 
     let mut renames = Renames::default();
-    for Candidate { object, base_name, origin } in touched.into_iter().map(|index| &candidates[index]) {
+    for Candidate {
+        object,
+        base_name,
+        origin,
+    } in touched.into_iter().map(|index| &candidates[index])
+    {
         let position = match origin {
             Origin::Item { position, .. } => {
                 items[*position] = object.clone();
@@ -67,48 +84,85 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
             }
         };
         if items[position].annotation(GENERATED_BY).is_some() {
-            renames.add(base_name, Rename::new(object.namespace().unwrap_or_default(), object.name()));
+            renames.add(
+                base_name,
+                Rename::new(object.namespace().unwrap_or_default(), object.name()),
+            );
         }
     }
     for removed in outputs.remove_stale(items) {
         results.info(format!("removed ConfigMap {}", removed.name()));
-        let namespace = removed.annotation(GENERATED_BY).and_then(|marker| marker.rsplit('/').nth(1));
-        renames.add(base_name(&removed), Rename::new(namespace.unwrap_or_default(), base_name(&removed)));
+        let namespace = removed
+            .annotation(GENERATED_BY)
+            .and_then(|marker| marker.rsplit('/').nth(1));
+        renames.add(
+            base_name(&removed),
+            Rename::new(namespace.unwrap_or_default(), base_name(&removed)),
+        );
     }
     renames.follow(items, &config.name_references)
 }
 
 /// Then the last run's outputs are local too, and must be found or they would pile up.
 fn generates_local_config(config: &GenerateConfigMap) -> bool {
-    let mut options = config.config_map_generator.iter().map(|entry| &entry.options).chain([&config.generator_options]);
-    options.any(|options| options.annotations.contains_key(krm_sdk::annotations::LOCAL_CONFIG))
+    let mut options = config
+        .config_map_generator
+        .iter()
+        .map(|entry| &entry.options)
+        .chain([&config.generator_options]);
+    options.any(|options| {
+        options
+            .annotations
+            .contains_key(krm_sdk::annotations::LOCAL_CONFIG)
+    })
 }
 
 fn base_name(item: &KubeObject) -> &str {
-    item.annotation(GENERATED_BY).and_then(|marker| marker.rsplit('/').next()).unwrap_or(item.name())
+    item.annotation(GENERATED_BY)
+        .and_then(|marker| marker.rsplit('/').next())
+        .unwrap_or(item.name())
 }
 
 fn candidates_among(items: &[KubeObject], outputs: &Outputs) -> Vec<Candidate> {
-    let config_maps = items.iter().enumerate().filter(|(_, item)| is_config_map(item) && !item.is_local_config());
+    let config_maps = items
+        .iter()
+        .enumerate()
+        .filter(|(_, item)| is_config_map(item) && !item.is_local_config());
     let others = config_maps.filter(|(position, _)| !outputs.stale().contains(position));
     let candidate = |(position, item): (usize, &KubeObject)| Candidate {
         object: item.clone(),
         base_name: base_name(item).to_owned(),
-        origin: Origin::Item { position, is_foreign: !outputs.package().has(item) },
+        origin: Origin::Item {
+            position,
+            is_foreign: !outputs.package().has(item),
+        },
     };
     others.map(candidate).collect()
 }
 
 /// Returns the index of the candidate that the entry made or changed.
-fn apply(entry: &Entry, options: &Options, files: &Files, candidates: &mut Vec<Candidate>) -> Result<usize> {
+fn apply(
+    entry: &Entry,
+    options: &Options,
+    files: &Files,
+    candidates: &mut Vec<Candidate>,
+) -> Result<usize> {
     if entry.name.is_empty() {
         return Err(Error::new("a configMapGenerator entry needs a `name`"));
-    } else if let Some(part) = [&entry.name, &entry.namespace].into_iter().find(|part| part.contains('/')) {
-        return Err(Error::new(format!("`{part}` is not a valid name or namespace: it has a slash")));
+    } else if let Some(part) = [&entry.name, &entry.namespace]
+        .into_iter()
+        .find(|part| part.contains('/'))
+    {
+        return Err(Error::new(format!(
+            "`{part}` is not a valid name or namespace: it has a slash"
+        )));
     }
     let data = files.data_of(entry)?;
-    let index =
-        if entry.behavior == Behavior::Create { create(entry, candidates)? } else { target(entry, candidates)? };
+    let index = if entry.behavior == Behavior::Create {
+        create(entry, candidates)?
+    } else {
+        target(entry, candidates)?
+    };
     let object = &mut candidates[index].object;
     let is_hashed = entry.behavior == Behavior::Create || object.name() != entry.name;
     overlay(object, ["metadata", "labels"], &options.labels)?;
@@ -134,35 +188,65 @@ impl Candidate {
     }
 
     fn is_foreign(&self) -> bool {
-        matches!(self.origin, Origin::Item { is_foreign: true, .. })
+        matches!(
+            self.origin,
+            Origin::Item {
+                is_foreign: true,
+                ..
+            }
+        )
     }
 }
 
 fn create(entry: &Entry, candidates: &mut Vec<Candidate>) -> Result<usize> {
-    let Entry { name, namespace, .. } = entry;
-    let clashes =
-        |other: &&Candidate| other.base_name == *name && other.is_in_namespace_of(entry) && !other.is_foreign();
+    let Entry {
+        name, namespace, ..
+    } = entry;
+    let clashes = |other: &&Candidate| {
+        other.base_name == *name && other.is_in_namespace_of(entry) && !other.is_foreign()
+    };
     if let Some(other) = candidates.iter().find(clashes) {
-        let error = Error::new(format!("ConfigMap {name} exists; behavior must be merge or replace"));
-        return Err(match other.object.annotation(GENERATED_BY).and_then(|marker| marker.split('/').next()) {
-            Some(owner) => {
-                error.note(format_args!("the config `{owner}` generated it; if this is that config renamed, delete it"))
-            }
-            None => error,
-        });
+        let error = Error::new(format!(
+            "ConfigMap {name} exists; behavior must be merge or replace"
+        ));
+        return Err(
+            match other
+                .object
+                .annotation(GENERATED_BY)
+                .and_then(|marker| marker.split('/').next())
+            {
+                Some(owner) => error.note(format_args!(
+                    "the config `{owner}` generated it; if this is that config renamed, delete it"
+                )),
+                None => error,
+            },
+        );
     }
-    let (mut object, mut file) = (KubeObject::new("v1", "ConfigMap", name), format!("configmap_{name}.yaml"));
+    let (mut object, mut file) = (
+        KubeObject::new("v1", "ConfigMap", name),
+        format!("configmap_{name}.yaml"),
+    );
     if !namespace.is_empty() {
         object.set_namespace(namespace)?;
         file = format!("configmap_{namespace}_{name}.yaml");
     }
-    let origin = Origin::Created { key: format!("{namespace}/{name}"), file };
-    candidates.push(Candidate { object, base_name: name.clone(), origin });
+    let origin = Origin::Created {
+        key: format!("{namespace}/{name}"),
+        file,
+    };
+    candidates.push(Candidate {
+        object,
+        base_name: name.clone(),
+        origin,
+    });
     Ok(candidates.len() - 1)
 }
 
 fn target(entry: &Entry, candidates: &[Candidate]) -> Result<usize> {
-    let named = candidates.iter().enumerate().filter(|(_, candidate)| candidate.base_name == entry.name);
+    let named = candidates
+        .iter()
+        .enumerate()
+        .filter(|(_, candidate)| candidate.base_name == entry.name);
     let (mut found, elsewhere): (Vec<_>, Vec<_>) =
         named.partition(|(_, candidate)| candidate.is_in_namespace_of(entry));
     if found.is_empty() && entry.namespace.is_empty() {
@@ -170,9 +254,15 @@ fn target(entry: &Entry, candidates: &[Candidate]) -> Result<usize> {
     }
     match found[..] {
         [(index, _)] => Ok(index),
-        [] => Err(Error::new(format!("ConfigMap {} does not exist; cannot merge or replace", entry.name))),
+        [] => Err(Error::new(format!(
+            "ConfigMap {} does not exist; cannot merge or replace",
+            entry.name
+        ))),
         _ => {
-            let several: Vec<_> = found.iter().map(|(_, candidate)| candidate.object.reference().to_string()).collect();
+            let several: Vec<_> = found
+                .iter()
+                .map(|(_, candidate)| candidate.object.reference().to_string())
+                .collect();
             Err(Error::new(format!(
                 "ConfigMap {} is ambiguous, since multiple match: {}; give the entry a `namespace` that tells them apart",
                 entry.name,

@@ -35,8 +35,10 @@ pub fn function() -> impl Processor + Send + Sync {
                 "FunctionConfig is missing. Expect `GenerateConfigMap`, `GenConfigMap` or `ConfigMap`",
             ));
         };
-        let is_bare =
-            config.root().pairs().all(|(key, _)| matches!(key.text(), Some("apiVersion" | "kind" | "metadata")));
+        let is_bare = config
+            .root()
+            .pairs()
+            .all(|(key, _)| matches!(key.text(), Some("apiVersion" | "kind" | "metadata")));
         match (config.api_version(), config.kind()) {
             (_, "GenConfigMap") => single::nephio(context, config, list),
             _ if config.name().is_empty() => {

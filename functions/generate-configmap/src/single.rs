@@ -32,28 +32,43 @@ struct DataEntry {
     value: String,
 }
 
-pub(crate) fn nephio(context: &Context, object: &KubeObject, list: &mut ResourceList) -> Result<()> {
-    let rules = ConfigRules::new().group(None).ignore_case().unknown_fields(UnknownFields::Ignore);
+pub(crate) fn nephio(
+    context: &Context,
+    object: &KubeObject,
+    list: &mut ResourceList,
+) -> Result<()> {
+    let rules = ConfigRules::new()
+        .group(None)
+        .ignore_case()
+        .unknown_fields(UnknownFields::Ignore);
     let config: GenConfigMap = rules.bind(context, &mut list.results)?;
     let mut output = KubeObject::new("v1", "ConfigMap", object.name());
     if let Some(metadata) = &config.config_map_metadata {
-        copy_metadata(metadata, &mut output).map_err(|error| error.at(object, "configMapMetadata"))?;
+        copy_metadata(metadata, &mut output)
+            .map_err(|error| error.at(object, "configMapMetadata"))?;
     }
     if output.name().is_empty() {
-        return Err(Error::new("the config needs a `metadata.name` or a `configMapMetadata.name`").about(object));
+        return Err(
+            Error::new("the config needs a `metadata.name` or a `configMapMetadata.name`")
+                .about(object),
+        );
     }
 
     let mut data = Data::default();
     for (number, entry) in config.data.iter().enumerate() {
         let path = format!("data[{number}]");
-        let fail = |message: String| Error::new(format!("data entry {number}{message}")).at(object, path.as_str());
+        let fail = |message: String| {
+            Error::new(format!("data entry {number}{message}")).at(object, path.as_str())
+        };
         if entry.key.is_empty() {
             return Err(fail(", key must not be empty".to_owned()));
         }
         let mut value = entry.value.clone();
         if entry.r#type == "gotmpl" {
             let expanded = template::expand(&value, &config.params, |name| {
-                let message = format!("data entry {number}: `params` has no `{name}`, so it reads `<no value>`");
+                let message = format!(
+                    "data entry {number}: `params` has no `{name}`, so it reads `<no value>`"
+                );
                 list.results.warning(message).at(object, path.as_str());
             });
             value = expanded.map_err(|reason| fail(format!(" generate error: {reason}")))?;
@@ -69,34 +84,56 @@ fn copy_metadata(metadata: &Node, output: &mut KubeObject) -> Result<()> {
     if !metadata.view().is_mapping() {
         return Err(metadata.view().mismatch("a map").into());
     }
-    for (key, value) in metadata.view().pairs().filter(|(_, value)| !value.is_null()) {
+    for (key, value) in metadata
+        .view()
+        .pairs()
+        .filter(|(_, value)| !value.is_null())
+    {
         let key = key.text().unwrap_or_default();
         match key.to_lowercase().as_str() {
             "creationtimestamp" => {}
-            field @ ("labels" | "annotations") => overlay(output, ["metadata", field], &value.decode()?)?,
+            field @ ("labels" | "annotations") => {
+                overlay(output, ["metadata", field], &value.decode()?)?
+            }
             "name" | "namespace" if value.text() == Some("") => {}
-            field @ ("name" | "namespace") => output.set_string(["metadata", field], value.decode()?)?,
+            field @ ("name" | "namespace") => {
+                output.set_string(["metadata", field], value.decode()?)?
+            }
             _ => output.root_mut().set_at(["metadata", key], value)?,
         }
     }
     Ok(())
 }
 
-fn place(config: &KubeObject, output: KubeObject, file: &str, list: &mut ResourceList) -> Result<()> {
+fn place(
+    config: &KubeObject,
+    output: KubeObject,
+    file: &str,
+    list: &mut ResourceList,
+) -> Result<()> {
     if output.name().contains('/') {
-        return Err(Error::new(format!("`{}` is not a valid name: it has a slash", output.name())));
+        return Err(Error::new(format!(
+            "`{}` is not a valid name: it has a slash",
+            output.name()
+        )));
     }
     let package = OwnPackage::of(config, &list.items);
     let find = |is_it: &dyn Fn(&KubeObject) -> bool| {
         list.items.iter().position(|item| {
-            let may_change = !item.is_local_config() || output.is_local_config() && item.file() == Some(file);
-            is_config_map(item) && item.name() == output.name() && may_change && package.has(item) && is_it(item)
+            let may_change =
+                !item.is_local_config() || output.is_local_config() && item.file() == Some(file);
+            is_config_map(item)
+                && item.name() == output.name()
+                && may_change
+                && package.has(item)
+                && is_it(item)
         })
     };
     // A later step may have moved it to another namespace.
-    let previous =
-        find(&|item| item.namespace() == output.namespace()).or_else(|| find(&|item| item.file() == Some(file)));
-    list.results.info(format!("generated ConfigMap {}", output.name()));
+    let previous = find(&|item| item.namespace() == output.namespace())
+        .or_else(|| find(&|item| item.file() == Some(file)));
+    list.results
+        .info(format!("generated ConfigMap {}", output.name()));
     let position = package.place(&mut list.items, previous, output, file)?;
     sort_data(&mut list.items[position]);
     Ok(())

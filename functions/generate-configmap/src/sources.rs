@@ -17,15 +17,26 @@ const BASE64_LINE: usize = 70;
 pub(crate) struct Files(HashMap<String, Vec<u8>>);
 
 impl Files {
-    pub(crate) fn gather(config: &GenerateConfigMap, items: &[KubeObject], package: &OwnPackage) -> Result<Self> {
+    pub(crate) fn gather(
+        config: &GenerateConfigMap,
+        items: &[KubeObject],
+        package: &OwnPackage,
+    ) -> Result<Self> {
         let mut files = Self(HashMap::new());
         files.add(&config.contents, &config.binary_contents)?;
         for name in &config.contents_from {
-            let holders = items.iter().filter(|item| is_config_map(item) && item.name() == name);
-            match holders.filter(|item| item.is_local_config() && package.has(item)).collect::<Vec<_>>()[..] {
+            let holders = items
+                .iter()
+                .filter(|item| is_config_map(item) && item.name() == name);
+            match holders
+                .filter(|item| item.is_local_config() && package.has(item))
+                .collect::<Vec<_>>()[..]
+            {
                 [holder] => {
                     let data = Data::of(holder)?;
-                    files.add(&data.text, &data.binary).map_err(|error| error.about(holder))?;
+                    files
+                        .add(&data.text, &data.binary)
+                        .map_err(|error| error.about(holder))?;
                 }
                 ref found => {
                     return Err(Error::new(format!(
@@ -41,11 +52,14 @@ impl Files {
 
     fn add(&mut self, text: &Strings, binary: &Strings) -> Result<()> {
         for (path, content) in text {
-            self.0.entry(clean(path)).or_insert_with(|| content.clone().into_bytes());
+            self.0
+                .entry(clean(path))
+                .or_insert_with(|| content.clone().into_bytes());
         }
         for (path, encoded) in binary {
             let content = STANDARD.decode(encoded.split_whitespace().collect::<String>());
-            let content = content.map_err(|_| Error::new(format!("the content of `{path}` is not valid base64")))?;
+            let content = content
+                .map_err(|_| Error::new(format!("the content of `{path}` is not valid base64")))?;
             self.0.entry(clean(path)).or_insert(content);
         }
         Ok(())
@@ -66,9 +80,16 @@ impl Files {
 
     pub(crate) fn data_of(&self, entry: &Entry) -> Result<Data> {
         let mut pairs = Vec::new();
-        for path in entry.envs.iter().chain(&entry.env).filter(|path| !path.is_empty()) {
+        for path in entry
+            .envs
+            .iter()
+            .chain(&entry.env)
+            .filter(|path| !path.is_empty())
+        {
             let text = krm_sdk::input::text(self.read(path)?);
-            pairs.extend(env_pairs(text.map_err(|error| error.context(format_args!("the env file `{path}`")))?));
+            pairs.extend(env_pairs(text.map_err(|error| {
+                error.context(format_args!("the env file `{path}`"))
+            })?));
         }
         for source in &entry.literals {
             pairs.push(literal_pair(source)?);
@@ -82,7 +103,10 @@ impl Files {
         for (key, value) in pairs {
             check_key(key)?;
             if data.text.contains_key(key) || data.binary.contains_key(key) {
-                return Err(Error::new(format!("configmap {} illegally repeats the key `{key}`", entry.name)));
+                return Err(Error::new(format!(
+                    "configmap {} illegally repeats the key `{key}`",
+                    entry.name
+                )));
             }
             match std::str::from_utf8(value) {
                 Ok(text) => data.text.insert(key.to_owned(), text.to_owned()),
@@ -101,34 +125,55 @@ fn clean(path: &str) -> String {
             _ => parts.push(part),
         }
     }
-    format!("{}{}", if path.starts_with('/') { "/" } else { "" }, parts.join("/"))
+    format!(
+        "{}{}",
+        if path.starts_with('/') { "/" } else { "" },
+        parts.join("/")
+    )
 }
 
 fn env_pairs(text: &str) -> impl Iterator<Item = (&str, &[u8])> {
     let lines = text.split('\n');
     let lines = lines.map(|line| line.strip_suffix('\r').unwrap_or(line).trim_start());
     let lines = lines.filter(|line| !line.is_empty() && !line.starts_with(['#', '=']));
-    lines.map(|line| line.split_once('=').unwrap_or((line, ""))).map(|(key, value)| (key, value.as_bytes()))
+    lines
+        .map(|line| line.split_once('=').unwrap_or((line, "")))
+        .map(|(key, value)| (key, value.as_bytes()))
 }
 
 fn literal_pair(source: &str) -> Result<(&str, &[u8])> {
     let pair = source.split_once('=').filter(|(key, _)| !key.is_empty());
-    let (key, value) =
-        pair.ok_or_else(|| Error::new(format!("invalid literal source {source}, expected key=value")))?;
-    let unquoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    let (key, value) = pair.ok_or_else(|| {
+        Error::new(format!(
+            "invalid literal source {source}, expected key=value"
+        ))
+    })?;
+    let unquoted = ['"', '\'']
+        .into_iter()
+        .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
     Ok((key, unquoted.unwrap_or(value).as_bytes()))
 }
 
 fn key_and_path(source: &str) -> Result<(&str, &str)> {
     match source.split('=').collect::<Vec<_>>()[..] {
-        [path] if !path.is_empty() => Ok((path.trim_end_matches('/').rsplit('/').next().unwrap_or(path), path)),
+        [path] if !path.is_empty() => Ok((
+            path.trim_end_matches('/')
+                .rsplit('/')
+                .next()
+                .unwrap_or(path),
+            path,
+        )),
         [key, path] if !key.is_empty() && !path.is_empty() => Ok((key, path)),
-        _ => Err(Error::new(format!("invalid file source \"{source}\", expected path or key=path"))),
+        _ => Err(Error::new(format!(
+            "invalid file source \"{source}\", expected path or key=path"
+        ))),
     }
 }
 
 fn check_key(key: &str) -> Result<()> {
-    let has_fit_bytes = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
+    let has_fit_bytes = key
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte));
     if has_fit_bytes && (1..=253).contains(&key.len()) && key != "." && !key.starts_with("..") {
         return Ok(());
     }
@@ -143,5 +188,9 @@ fn wrapped_base64(bytes: &[u8]) -> String {
     if encoded.len() < BASE64_LINE {
         return encoded;
     }
-    encoded.as_bytes().chunks(BASE64_LINE).flat_map(|line| line.iter().copied().map(char::from).chain(['\n'])).collect()
+    encoded
+        .as_bytes()
+        .chunks(BASE64_LINE)
+        .flat_map(|line| line.iter().copied().map(char::from).chain(['\n']))
+        .collect()
 }

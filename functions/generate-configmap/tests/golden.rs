@@ -2,5 +2,8 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(generate_configmap::function(), "../../testdata/generate-configmap");
+    krm_sdk::assert_golden!(
+        generate_configmap::function(),
+        "../../testdata/generate-configmap"
+    );
 }

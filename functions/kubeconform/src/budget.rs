@@ -17,17 +17,24 @@ pub(crate) struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     pub(crate) fn new(context: &'a Context) -> Self {
-        Self { context, left: FIRST_STEPS, since_clock_read: 0 }
+        Self {
+            context,
+            left: FIRST_STEPS,
+            since_clock_read: 0,
+        }
     }
 
     /// Adds a resource's share, so that size alone never exhausts the budget.
     pub(crate) fn grant(&mut self, resource: NodeRef<'_>) {
-        self.left = self.left.saturating_add(weight(resource).saturating_mul(STEPS_PER_VALUE));
+        self.left = self
+            .left
+            .saturating_add(weight(resource).saturating_mul(STEPS_PER_VALUE));
     }
 
     pub(crate) fn spend(&mut self, steps: usize) -> Result<()> {
-        self.left = (self.left.checked_sub(steps))
-            .ok_or_else(|| Error::new("checking stopped here: the schema takes too much work for this resource"))?;
+        self.left = (self.left.checked_sub(steps)).ok_or_else(|| {
+            Error::new("checking stopped here: the schema takes too much work for this resource")
+        })?;
         self.since_clock_read += steps;
         if self.since_clock_read >= STEPS_BETWEEN_CLOCK_READS {
             self.since_clock_read = 0;
@@ -47,6 +54,11 @@ pub(crate) fn weight(value: NodeRef<'_>) -> usize {
     match value.text() {
         Some(text) => text_weight(text),
         None if value.is_sequence() => 1 + value.items().map(weight).sum::<usize>(),
-        None => 1 + value.pairs().map(|(key, value)| weight(key) + weight(value)).sum::<usize>(),
+        None => {
+            1 + value
+                .pairs()
+                .map(|(key, value)| weight(key) + weight(value))
+                .sum::<usize>()
+        }
     }
 }

@@ -10,8 +10,16 @@ use crate::schema::Schema;
 const DATA: &str = include_str!("../data/kubernetes.json");
 
 static DEFINITIONS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
-    let entries = DATA.lines().filter_map(|line| line.strip_prefix('"')?.split_once("\":"));
-    entries.map(|(name, text)| Definition { name, text: text.trim_end_matches(','), schema: OnceLock::new() }).collect()
+    let entries = DATA
+        .lines()
+        .filter_map(|line| line.strip_prefix('"')?.split_once("\":"));
+    entries
+        .map(|(name, text)| Definition {
+            name,
+            text: text.trim_end_matches(','),
+            schema: OnceLock::new(),
+        })
+        .collect()
 });
 
 pub(crate) struct Definition {
@@ -22,7 +30,10 @@ pub(crate) struct Definition {
 
 /// By `apiVersion/Kind`, or by the name in a `$ref`.
 pub(crate) fn find(name: &str) -> Option<&'static Definition> {
-    DEFINITIONS.binary_search_by_key(&name, |definition| definition.name).ok().map(|index| &DEFINITIONS[index])
+    DEFINITIONS
+        .binary_search_by_key(&name, |definition| definition.name)
+        .ok()
+        .map(|index| &DEFINITIONS[index])
 }
 
 impl Definition {
@@ -45,7 +56,11 @@ mod tests {
         for name in whole.keys() {
             find(name).unwrap().schema();
         }
-        for (target, _) in DATA.split(r#""$ref":""#).skip(1).filter_map(|rest| rest.split_once('"')) {
+        for (target, _) in DATA
+            .split(r#""$ref":""#)
+            .skip(1)
+            .filter_map(|rest| rest.split_once('"'))
+        {
             assert!(find(target).is_some(), "{target}");
         }
     }

@@ -42,9 +42,16 @@ pub(crate) struct Catalog<'a> {
 
 impl<'a> Catalog<'a> {
     pub(crate) fn new(config: &'a Config, resources: &'a [Resource<'_>]) -> Self {
-        let mut catalog = Self { config, located: HashMap::new(), files: HashMap::new(), custom: HashMap::new() };
+        let mut catalog = Self {
+            config,
+            located: HashMap::new(),
+            files: HashMap::new(),
+            custom: HashMap::new(),
+        };
         for Resource { object, .. } in resources {
-            if object.kind() == "CustomResourceDefinition" && object.api_version() == "apiextensions.k8s.io/v1" {
+            if object.kind() == "CustomResourceDefinition"
+                && object.api_version() == "apiextensions.k8s.io/v1"
+            {
                 catalog.add_definition(object);
             }
         }
@@ -54,13 +61,24 @@ impl<'a> Catalog<'a> {
     /// What is malformed is left out here, and reported when the definition itself is checked.
     fn add_definition(&mut self, definition: &'a KubeObject) {
         let text = |path| definition.at(path).and_then(NodeRef::as_str);
-        let Some(name) = text("spec.group").zip(text("spec.names.kind")) else { return };
+        let Some(name) = text("spec.group").zip(text("spec.names.kind")) else {
+            return;
+        };
         let versions = self.custom.entry(name).or_default();
-        for version in definition.at("spec.versions").into_iter().flat_map(NodeRef::items) {
+        for version in definition
+            .at("spec.versions")
+            .into_iter()
+            .flat_map(NodeRef::items)
+        {
             if let Some(name) = version.get("name").and_then(NodeRef::as_str)
-                && let Some(source) = version.at("schema.openAPIV3Schema").filter(|schema| schema.is_mapping())
+                && let Some(source) = version
+                    .at("schema.openAPIV3Schema")
+                    .filter(|schema| schema.is_mapping())
             {
-                versions.entry(name).or_insert(Custom { source, compiled: None });
+                versions.entry(name).or_insert(Custom {
+                    source,
+                    compiled: None,
+                });
             }
         }
     }
@@ -78,24 +96,47 @@ impl<'a> Catalog<'a> {
             && let Some(versions) = self.custom.get_mut(&(object.group(), object.kind()))
             && let Some(Custom { source, compiled }) = versions.get_mut(object.version())
         {
-            return Found::Schema(compiled.get_or_insert_with(|| Schema::of_custom_resource(*source).into()).clone());
+            return Found::Schema(
+                compiled
+                    .get_or_insert_with(|| Schema::of_custom_resource(*source).into())
+                    .clone(),
+            );
         }
         found
     }
 
     fn search_locations(&mut self, object: &KubeObject) -> Found {
-        let mut found = self.config.locations.iter().filter_map(|location| match location {
-            Location::BuiltIn if object.kind().contains('/') => None,
-            Location::BuiltIn => Some(Found::Schema(builtin::find(&full_kind(object))?.schema().clone())),
-            Location::Files(template) => {
-                let path = template.path(object.api_version(), object.kind(), self.config.is_strict)?;
-                let found = self.files.entry(path).or_insert_with_key(|path| match SchemaFile::load(path) {
-                    Ok(file) => file.map_or(Found::Nothing, |file| Found::File(file.into())),
-                    Err(reason) => Found::Broken(format!("cannot use the schema {}: {reason}", path.display())),
-                });
-                Some(found.clone())
-            }
-        });
-        found.find(|found| !matches!(found, Found::Nothing)).unwrap_or(Found::Nothing)
+        let mut found = self
+            .config
+            .locations
+            .iter()
+            .filter_map(|location| match location {
+                Location::BuiltIn if object.kind().contains('/') => None,
+                Location::BuiltIn => Some(Found::Schema(
+                    builtin::find(&full_kind(object))?.schema().clone(),
+                )),
+                Location::Files(template) => {
+                    let path = template.path(
+                        object.api_version(),
+                        object.kind(),
+                        self.config.is_strict,
+                    )?;
+                    let found = self.files.entry(path).or_insert_with_key(|path| {
+                        match SchemaFile::load(path) {
+                            Ok(file) => {
+                                file.map_or(Found::Nothing, |file| Found::File(file.into()))
+                            }
+                            Err(reason) => Found::Broken(format!(
+                                "cannot use the schema {}: {reason}",
+                                path.display()
+                            )),
+                        }
+                    });
+                    Some(found.clone())
+                }
+            });
+        found
+            .find(|found| !matches!(found, Found::Nothing))
+            .unwrap_or(Found::Nothing)
     }
 }

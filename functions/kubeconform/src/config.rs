@@ -34,7 +34,9 @@ impl Config {
             }
         }
         locations.dedup_by(|a, b| matches!((a, b), (Location::BuiltIn, Location::BuiltIn)));
-        let skipped = setting("skip_kinds").map(|setting| setting.list()).transpose()?;
+        let skipped = setting("skip_kinds")
+            .map(|setting| setting.list())
+            .transpose()?;
         Ok(Self {
             is_strict: flag("strict")? == Some(true),
             missing_schema: match flag("ignore_missing_schemas")? {
@@ -48,7 +50,8 @@ impl Config {
     }
 
     pub(crate) fn skips(&self, object: &KubeObject) -> bool {
-        !self.skipped.is_empty() && (self.skipped.contains(object.kind()) || self.skipped.contains(&full_kind(object)))
+        !self.skipped.is_empty()
+            && (self.skipped.contains(object.kind()) || self.skipped.contains(&full_kind(object)))
     }
 }
 
@@ -67,10 +70,17 @@ struct Setting<'a> {
 
 impl<'a> Setting<'a> {
     fn find(config: &'a KubeObject, key: &'static str) -> Option<Self> {
-        [Path::from([key]), Path::from(["data", key])].into_iter().find_map(|path| {
-            let value = config.at(&path).filter(|value| !value.is_null())?;
-            Some(Self { config, key, path, value })
-        })
+        [Path::from([key]), Path::from(["data", key])]
+            .into_iter()
+            .find_map(|path| {
+                let value = config.at(&path).filter(|value| !value.is_null())?;
+                Some(Self {
+                    config,
+                    key,
+                    path,
+                    value,
+                })
+            })
     }
 
     fn error(&self, reason: &str) -> Error {
@@ -78,20 +88,31 @@ impl<'a> Setting<'a> {
     }
 
     fn text(&self, value: NodeRef<'a>) -> Result<&'a str> {
-        value.text().map(str::trim).ok_or_else(|| self.error(&format!("expected a string, found {}", value.kind())))
+        value
+            .text()
+            .map(str::trim)
+            .ok_or_else(|| self.error(&format!("expected a string, found {}", value.kind())))
     }
 
     fn is_on(&self) -> Result<bool> {
-        self.text(self.value).map(|text| text == "1" || text.eq_ignore_ascii_case("true"))
+        self.text(self.value)
+            .map(|text| text == "1" || text.eq_ignore_ascii_case("true"))
     }
 
     fn list(&self) -> Result<Vec<&'a str>> {
         let entries: Vec<_> = if self.value.is_sequence() {
-            self.value.items().filter(|item| !item.is_null()).map(|item| self.text(item)).collect::<Result<_>>()?
+            self.value
+                .items()
+                .filter(|item| !item.is_null())
+                .map(|item| self.text(item))
+                .collect::<Result<_>>()?
         } else {
             self.text(self.value)?.split(',').map(str::trim).collect()
         };
-        Ok(entries.into_iter().filter(|entry| !entry.is_empty()).collect())
+        Ok(entries
+            .into_iter()
+            .filter(|entry| !entry.is_empty())
+            .collect())
     }
 
     fn location(&self, text: &str, files: Files) -> Result<Location> {

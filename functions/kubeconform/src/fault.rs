@@ -27,11 +27,17 @@ pub(crate) enum Problem {
 impl Fault {
     /// A fault of the resource as a whole.
     pub(crate) fn here(message: impl Into<String>) -> Self {
-        Self { path: Path::new(), problem: Problem::Other(message.into()) }
+        Self {
+            path: Path::new(),
+            problem: Problem::Other(message.into()),
+        }
     }
 
     pub(crate) fn under(self, step: Step) -> Self {
-        Self { path: Path::new().with(step).join(self.path), ..self }
+        Self {
+            path: Path::new().with(step).join(self.path),
+            ..self
+        }
     }
 
     /// `spec.containers.0.image`.
@@ -64,7 +70,15 @@ impl fmt::Display for Problem {
 }
 
 pub(crate) fn missing(names: &[impl AsRef<str>]) -> String {
-    format!("missing {} {}", if names.len() == 1 { "property" } else { "properties" }, quoted(names))
+    format!(
+        "missing {} {}",
+        if names.len() == 1 {
+            "property"
+        } else {
+            "properties"
+        },
+        quoted(names)
+    )
 }
 
 pub(crate) fn unknown(names: &mut [impl AsRef<str> + Ord]) -> String {
@@ -73,7 +87,11 @@ pub(crate) fn unknown(names: &mut [impl AsRef<str> + Ord]) -> String {
 }
 
 fn quoted(names: &[impl AsRef<str>]) -> String {
-    names.iter().map(|name| format!("'{}'", name.as_ref())).collect::<Vec<_>>().join(", ")
+    names
+        .iter()
+        .map(|name| format!("'{}'", name.as_ref()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub(crate) fn clipped(text: &str) -> String {
@@ -85,7 +103,12 @@ pub(crate) fn clipped(text: &str) -> String {
 /// that got furthest into the value, which is most likely the one that its author meant.
 pub(crate) fn of_alternatives(path: &Path, branches: Vec<Vec<Fault>>) -> Vec<Fault> {
     let depth = path.steps().len();
-    let at_value = |problem| vec![Fault { path: path.clone(), problem }];
+    let at_value = |problem| {
+        vec![Fault {
+            path: path.clone(),
+            problem,
+        }]
+    };
     let (mut mismatch, mut candidates) = (None, Vec::new());
     for faults in branches {
         let wrong_type = faults.iter().find_map(|fault| match fault.problem {
@@ -93,7 +116,9 @@ pub(crate) fn of_alternatives(path: &Path, branches: Vec<Vec<Fault>>) -> Vec<Fau
             _ => None,
         });
         match wrong_type {
-            Some((got, want)) => mismatch = Some((got, mismatch.map_or(want, |(_, others)| want | others))),
+            Some((got, want)) => {
+                mismatch = Some((got, mismatch.map_or(want, |(_, others)| want | others)))
+            }
             None => candidates.push(faults),
         }
     }
@@ -102,9 +127,26 @@ pub(crate) fn of_alternatives(path: &Path, branches: Vec<Vec<Fault>>) -> Vec<Fau
     }
     let reach = |faults: &[Fault]| faults.iter().map(Fault::depth).max().unwrap_or(depth);
     if candidates.len() == 1 || candidates.iter().any(|faults| reach(faults) > depth) {
-        return candidates.into_iter().min_by_key(|faults| (Reverse(reach(faults)), faults.len())).unwrap_or_default();
+        return candidates
+            .into_iter()
+            .min_by_key(|faults| (Reverse(reach(faults)), faults.len()))
+            .unwrap_or_default();
     }
-    let describe = |faults: &Vec<Fault>| faults.iter().map(|fault| fault.problem.to_string()).collect::<Vec<_>>();
-    let reasons: Vec<_> = candidates.iter().map(|faults| describe(faults).join(" and ")).collect();
-    at_value(format!("matches none of the alternatives: {}", clipped(&reasons.join("; or "))).into())
+    let describe = |faults: &Vec<Fault>| {
+        faults
+            .iter()
+            .map(|fault| fault.problem.to_string())
+            .collect::<Vec<_>>()
+    };
+    let reasons: Vec<_> = candidates
+        .iter()
+        .map(|faults| describe(faults).join(" and "))
+        .collect();
+    at_value(
+        format!(
+            "matches none of the alternatives: {}",
+            clipped(&reasons.join("; or "))
+        )
+        .into(),
+    )
 }

@@ -12,19 +12,25 @@ pub(crate) fn convert(value: NodeRef<'_>) -> Result<Value, Fault> {
         Kind::Null => Value::Null,
         Kind::Bool => value.as_bool().into(),
         Kind::String => value.text().into(),
-        Kind::Int | Kind::Float => {
-            Number::of(value).and_then(Number::to_json).ok_or_else(|| Fault::here("a number must be finite"))?.into()
-        }
+        Kind::Int | Kind::Float => Number::of(value)
+            .and_then(Number::to_json)
+            .ok_or_else(|| Fault::here("a number must be finite"))?
+            .into(),
         Kind::Sequence => {
             let items = value.items().enumerate();
-            let items = items.map(|(index, item)| convert(item).map_err(|fault| fault.under(Step::Index(index))));
+            let items = items.map(|(index, item)| {
+                convert(item).map_err(|fault| fault.under(Step::Index(index)))
+            });
             Value::Array(items.collect::<Result<_, _>>()?)
         }
         Kind::Mapping => {
             let mut fields = Map::new();
             for (key, value) in value.pairs() {
                 let key = key.text().ok_or_else(|| Fault::here(COMPLEX_KEY))?;
-                fields.insert(key.to_owned(), convert(value).map_err(|fault| fault.under(key.into()))?);
+                fields.insert(
+                    key.to_owned(),
+                    convert(value).map_err(|fault| fault.under(key.into()))?,
+                );
             }
             fields.into()
         }

@@ -58,7 +58,8 @@ fn run(context: &Context, list: &mut ResourceList, files: Files) -> Result<()> {
     };
     for resource in resources.iter().filter(|resource| !resource.is_skipped) {
         context.check_deadline()?;
-        run.check(resource, &mut list.results).map_err(|error| error.about(&resource.object))?;
+        run.check(resource, &mut list.results)
+            .map_err(|error| error.about(&resource.object))?;
     }
     Ok(())
 }
@@ -74,17 +75,28 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     fn check(&mut self, resource: &'a Resource<'_>, results: &mut Results) -> Result<()> {
         let (object, root) = (&resource.object, resource.object.root());
-        let identity = [("apiVersion", object.api_version()), ("kind", object.kind())];
-        let absent: Vec<_> = identity.iter().filter(|(_, value)| value.is_empty()).map(|&(key, _)| key).collect();
+        let identity = [
+            ("apiVersion", object.api_version()),
+            ("kind", object.kind()),
+        ];
+        let absent: Vec<_> = identity
+            .iter()
+            .filter(|(_, value)| value.is_empty())
+            .map(|&(key, _)| key)
+            .collect();
         if !absent.is_empty() {
             resource.report(&[Fault::here(fault::missing(&absent))], results);
             return Ok(());
         }
         self.budget.grant(root);
         let faults = match self.catalog.find(resource) {
-            Found::Schema(schema) => {
-                check::faults(&schema, root, self.config.is_strict, &mut self.patterns, &mut self.budget)?
-            }
+            Found::Schema(schema) => check::faults(
+                &schema,
+                root,
+                self.config.is_strict,
+                &mut self.patterns,
+                &mut self.budget,
+            )?,
             Found::File(file) => file.faults(root, &mut self.budget)?,
             Found::Broken(message) => vec![Fault::here(message)],
             Found::Nothing => {

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 /// What follows a location that names a folder.
-const FOLDER_LAYOUT: &str =
-    "/{{.NormalizedKubernetesVersion}}-standalone{{.StrictSuffix}}/{{.ResourceKind}}{{.KindSuffix}}.json";
+const FOLDER_LAYOUT: &str = "/{{.NormalizedKubernetesVersion}}-standalone{{.StrictSuffix}}/{{.ResourceKind}}{{.KindSuffix}}.json";
 
 /// Whether a config may name files.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,13 +19,18 @@ pub(crate) enum Location {
 
 impl Location {
     pub(crate) fn parse(text: &str, files: Files) -> Result<Self, String> {
-        let path = match text.split_once("://").map(|(scheme, rest)| (scheme.to_ascii_lowercase(), rest)) {
+        let path = match text
+            .split_once("://")
+            .map(|(scheme, rest)| (scheme.to_ascii_lowercase(), rest))
+        {
             None => text,
             Some((scheme, path)) if scheme == "file" => path,
             Some((scheme, _)) if scheme == "http" || scheme == "https" => {
-                return Err("this function has no HTTP client; download the schemas and give their path, \
+                return Err(
+                    "this function has no HTTP client; download the schemas and give their path, \
                             or add the CustomResourceDefinitions to the package"
-                    .to_owned());
+                        .to_owned(),
+                );
             }
             Some(_) => return Err("a location is `default`, a path or a file:// URL".to_owned()),
         };
@@ -35,9 +39,11 @@ impl Location {
             return Ok(Self::BuiltIn);
         }
         if files == Files::Refused {
-            return Err("schema files cannot be read where this function runs; use `default`, \
+            return Err(
+                "schema files cannot be read where this function runs; use `default`, \
                         and add the CustomResourceDefinitions to the package"
-                .to_owned());
+                    .to_owned(),
+            );
         }
         let mut parts = parse_parts(path)?;
         if !path.ends_with("json") {
@@ -86,8 +92,13 @@ fn parse_parts(mut text: &str) -> Result<Vec<Part>, String> {
 impl Template {
     /// The file for a kind. There is none for names that would lead to another folder.
     pub(crate) fn path(&self, api_version: &str, kind: &str, is_strict: bool) -> Option<PathBuf> {
-        let (group, version) = api_version.split_once('/').unwrap_or((api_version, api_version));
-        if [group, version, kind].iter().any(|name| *name == ".." || name.contains(['/', '\\', '\0'])) {
+        let (group, version) = api_version
+            .split_once('/')
+            .unwrap_or((api_version, api_version));
+        if [group, version, kind]
+            .iter()
+            .any(|name| *name == ".." || name.contains(['/', '\\', '\0']))
+        {
             return None;
         }
         let short_group = group.split('.').next().unwrap_or(group);
@@ -97,7 +108,9 @@ impl Template {
             Part::Kind => kind.to_lowercase(),
             Part::Version => version.to_owned(),
             Part::Group => group.to_owned(),
-            Part::KindSuffix if api_version.contains('/') => format!("-{short_group}-{version}").to_lowercase(),
+            Part::KindSuffix if api_version.contains('/') => {
+                format!("-{short_group}-{version}").to_lowercase()
+            }
             Part::KindSuffix => format!("-{short_group}").to_lowercase(),
         });
         Some(parts.collect::<String>().into())

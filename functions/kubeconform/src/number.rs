@@ -14,7 +14,10 @@ pub(crate) enum Number {
 
 impl Number {
     pub(crate) fn of(value: NodeRef<'_>) -> Option<Self> {
-        value.as_i128().map(Self::Whole).or_else(|| value.as_f64().map(Self::from))
+        value
+            .as_i128()
+            .map(Self::Whole)
+            .or_else(|| value.as_f64().map(Self::from))
     }
 
     fn to_f64(self) -> f64 {
@@ -33,7 +36,8 @@ impl Number {
 
     /// Divides in decimal, where 0.3 is a multiple of 0.1.
     pub(crate) fn is_multiple_of(self, step: Self) -> bool {
-        let Some(((digits, exponent), (step, step_exponent))) = self.decimal().zip(step.decimal()) else {
+        let Some(((digits, exponent), (step, step_exponent))) = self.decimal().zip(step.decimal())
+        else {
             return false;
         };
         match u32::try_from(exponent - step_exponent) {
@@ -53,13 +57,19 @@ impl Number {
         };
         let (mantissa, exponent) = text.split_once('e')?;
         let digits = mantissa.replace('.', "");
-        Some((digits.parse().ok()?, exponent.parse::<i32>().ok()? + 1 - digits.len() as i32))
+        Some((
+            digits.parse().ok()?,
+            exponent.parse::<i32>().ok()? + 1 - digits.len() as i32,
+        ))
     }
 
     /// Built from its value and not its spelling, so that serde_json's `arbitrary_precision` changes nothing.
     pub(crate) fn to_json(self) -> Option<serde_json::Number> {
         let whole = match self {
-            Self::Whole(whole) => i64::try_from(whole).map(Into::into).or(u64::try_from(whole).map(Into::into)).ok(),
+            Self::Whole(whole) => i64::try_from(whole)
+                .map(Into::into)
+                .or(u64::try_from(whole).map(Into::into))
+                .ok(),
             Self::Float(_) => None,
         };
         whole.or_else(|| serde_json::Number::from_f64(self.to_f64()))
@@ -69,7 +79,11 @@ impl Number {
 impl From<f64> for Number {
     fn from(float: f64) -> Self {
         let is_whole = float.fract() == 0.0 && float.abs() <= u64::MAX as f64;
-        if is_whole { Self::Whole(float as i128) } else { Self::Float(float) }
+        if is_whole {
+            Self::Whole(float as i128)
+        } else {
+            Self::Float(float)
+        }
     }
 }
 

@@ -21,14 +21,26 @@ pub(crate) struct Patterns(HashMap<String, Option<(Regex, usize)>>);
 
 impl Patterns {
     /// A pattern that does not compile allows everything.
-    pub(crate) fn allows(&mut self, pattern: &str, text: &str, budget: &mut Budget<'_>) -> Result<bool> {
+    pub(crate) fn allows(
+        &mut self,
+        pattern: &str,
+        text: &str,
+        budget: &mut Budget<'_>,
+    ) -> Result<bool> {
         budget.spend(text_weight(pattern))?;
         if !self.0.contains_key(pattern) {
             let states = estimate_states(pattern);
             budget.spend(STEPS_TO_COMPILE + pattern.len() + states * STEPS_PER_STATE)?;
-            self.0.insert(pattern.to_owned(), krm_gocompat::regex(pattern).ok().map(|regex| (regex, states)));
+            self.0.insert(
+                pattern.to_owned(),
+                krm_gocompat::regex(pattern)
+                    .ok()
+                    .map(|regex| (regex, states)),
+            );
         }
-        let Some((regex, states)) = &self.0[pattern] else { return Ok(true) };
+        let Some((regex, states)) = &self.0[pattern] else {
+            return Ok(true);
+        };
         budget.spend(states.saturating_mul(text.len()) / VISITS_PER_STEP)?;
         Ok(regex.is_match(text))
     }
@@ -55,7 +67,11 @@ fn estimate_states(pattern: &str) -> usize {
                 added
             }
             _ => {
-                last = if c == '[' { class_states(&mut chars) } else { atom_states(c, &mut chars) };
+                last = if c == '[' {
+                    class_states(&mut chars)
+                } else {
+                    atom_states(c, &mut chars)
+                };
                 last
             }
         };
@@ -67,7 +83,13 @@ fn estimate_states(pattern: &str) -> usize {
 /// The largest count in `2,5}`, and what follows.
 fn repetition(text: &str) -> Option<(usize, &str)> {
     let (counts, rest) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != ',')?);
-    Some((counts.split(',').filter_map(|count| count.parse().ok()).max()?, rest.strip_prefix('}')?))
+    Some((
+        counts
+            .split(',')
+            .filter_map(|count| count.parse().ok())
+            .max()?,
+        rest.strip_prefix('}')?,
+    ))
 }
 
 fn atom_states(first: char, rest: &mut std::str::Chars<'_>) -> usize {
@@ -94,9 +116,18 @@ mod tests {
 
     #[test]
     fn repetitions_multiply() {
-        for (pattern, states) in [("abc", 3), ("a[b-z]{0,9}", 10), ("(ab{3}){5}", 20), (r"\p{L}{2}", 600), ("){x", 2)] {
+        for (pattern, states) in [
+            ("abc", 3),
+            ("a[b-z]{0,9}", 10),
+            ("(ab{3}){5}", 20),
+            (r"\p{L}{2}", 600),
+            ("){x", 2),
+        ] {
             assert_eq!(estimate_states(pattern), states, "{pattern}");
         }
-        assert_eq!(estimate_states(&"a{99999999}".repeat(9).replace("}a", "}")), MAX_STATES);
+        assert_eq!(
+            estimate_states(&"a{99999999}".repeat(9).replace("}a", "}")),
+            MAX_STATES
+        );
     }
 }

@@ -22,7 +22,11 @@ pub(crate) struct Resource<'a> {
 }
 
 /// The items in order, each List replaced by its own.
-pub(crate) fn unpack<'a>(items: &'a [KubeObject], config: &Config, results: &mut Results) -> Vec<Resource<'a>> {
+pub(crate) fn unpack<'a>(
+    items: &'a [KubeObject],
+    config: &Config,
+    results: &mut Results,
+) -> Vec<Resource<'a>> {
     let mut resources = Vec::with_capacity(items.len());
     for item in items {
         Resource::new(Cow::Borrowed(item), None, config).unpack(config, &mut resources, results);
@@ -41,8 +45,13 @@ impl<'a> Resource<'a> {
     }
 
     fn file(&self) -> Option<FileRef> {
-        let own = |path: &str| FileRef { path: path.to_owned(), index: self.object.index().unwrap_or(0) };
-        self.list_file.clone().or_else(|| self.object.file().map(own))
+        let own = |path: &str| FileRef {
+            path: path.to_owned(),
+            index: self.object.index().unwrap_or(0),
+        };
+        self.list_file
+            .clone()
+            .or_else(|| self.object.file().map(own))
     }
 
     /// A custom kind may be called List too, and must not pass as an empty one.
@@ -56,19 +65,38 @@ impl<'a> Resource<'a> {
         if !self.is_list() {
             return resources.push(self);
         }
-        let Some(items) = self.object.root().get("items").filter(|items| !items.is_null()) else { return };
+        let Some(items) = self
+            .object
+            .root()
+            .get("items")
+            .filter(|items| !items.is_null())
+        else {
+            return;
+        };
         let mut faults = Vec::new();
         let mut wrong = |path, value, want| {
-            faults.push(Fault { path, problem: Problem::Type { got: Types::of(value), want: Types::NULL | want } });
+            faults.push(Fault {
+                path,
+                problem: Problem::Type {
+                    got: Types::of(value),
+                    want: Types::NULL | want,
+                },
+            });
         };
         if !items.is_sequence() {
             wrong(Path::from("items"), items, Types::ARRAY);
         }
-        for (index, item) in items.items().enumerate().filter(|(_, item)| !item.is_null()) {
-            match item.is_mapping().then(|| KubeObject::from_entry(Entry::new(item))) {
-                Some(Ok(object)) => {
-                    Self::new(Cow::Owned(object), Some(&self), config).unpack(config, resources, results)
-                }
+        for (index, item) in items
+            .items()
+            .enumerate()
+            .filter(|(_, item)| !item.is_null())
+        {
+            match item
+                .is_mapping()
+                .then(|| KubeObject::from_entry(Entry::new(item)))
+            {
+                Some(Ok(object)) => Self::new(Cow::Owned(object), Some(&self), config)
+                    .unpack(config, resources, results),
                 _ => wrong(Path::from("items").with(index), item, Types::OBJECT),
             }
         }
@@ -82,13 +110,18 @@ impl<'a> Resource<'a> {
             self.add(Severity::Error, fault, results);
         }
         if faults.len() > MAX_FAULTS {
-            let rest = Fault::here(format!("further faults that are not shown: {}", faults.len() - MAX_FAULTS));
+            let rest = Fault::here(format!(
+                "further faults that are not shown: {}",
+                faults.len() - MAX_FAULTS
+            ));
             self.add(Severity::Error, &rest, results);
         }
     }
 
     pub(crate) fn add(&self, severity: Severity, fault: &Fault, results: &mut Results) {
-        let finding = results.push(Finding::new(severity, fault.problem.to_string())).at(&self.object, &fault.path);
+        let finding = results
+            .push(Finding::new(severity, fault.problem.to_string()))
+            .at(&self.object, &fault.path);
         if let Some(field) = &mut finding.field {
             field.path = fault.dotted_path();
         }

@@ -93,7 +93,8 @@ impl Schema {
     }
 
     pub(crate) fn resolved(&self) -> &Self {
-        self.reference.map_or(self, |definition| definition.schema())
+        self.reference
+            .map_or(self, |definition| definition.schema())
     }
 
     pub(crate) fn property(&self, name: &str) -> Option<&Self> {
@@ -104,11 +105,24 @@ impl Schema {
     fn read_rules(&mut self, source: NodeRef<'_>) {
         let flag = |key| source.get(key).and_then(NodeRef::as_bool) == Some(true);
         let number = |key| source.get(key).and_then(Number::of);
-        let bound = |key, exclusive| number(key).map(|limit| Bound { limit, is_exclusive: flag(exclusive) });
-        let count = |min, max| Count { min: number(min), max: number(max) };
+        let bound = |key, exclusive| {
+            number(key).map(|limit| Bound {
+                limit,
+                is_exclusive: flag(exclusive),
+            })
+        };
+        let count = |min, max| Count {
+            min: number(min),
+            max: number(max),
+        };
         let list = |key| source.get(key).into_iter().flat_map(NodeRef::items);
 
-        for name in source.get("type").into_iter().chain(list("type")).filter_map(NodeRef::as_str) {
+        for name in source
+            .get("type")
+            .into_iter()
+            .chain(list("type"))
+            .filter_map(NodeRef::as_str)
+        {
             match Types::named(name) {
                 Some(named) => self.types = self.types | named,
                 None if name.is_empty() => {}
@@ -119,7 +133,9 @@ impl Schema {
             self.types = Types::INTEGER | Types::STRING;
         }
         self.is_nullable = flag("nullable");
-        self.has_default = source.get("default").is_some_and(|default| !default.is_null());
+        self.has_default = source
+            .get("default")
+            .is_some_and(|default| !default.is_null());
         self.keeps_unknown_fields = flag("x-kubernetes-preserve-unknown-fields");
         self.is_resource = flag("x-kubernetes-embedded-resource");
         self.minimum = bound("minimum", "exclusiveMinimum");
@@ -128,16 +144,30 @@ impl Schema {
         self.length = count("minLength", "maxLength");
         self.item_count = count("minItems", "maxItems");
         self.property_count = count("minProperties", "maxProperties");
-        self.pattern = source.get("pattern").and_then(NodeRef::as_str).map(str::to_owned);
+        self.pattern = source
+            .get("pattern")
+            .and_then(NodeRef::as_str)
+            .map(str::to_owned);
 
-        let values: Vec<_> = list("enum").filter_map(|value| json::convert(value).ok()).collect();
+        let values: Vec<_> = list("enum")
+            .filter_map(|value| json::convert(value).ok())
+            .collect();
         self.allowed = (!values.is_empty()).then(|| Allowed {
-            listing: fault::clipped(&values.iter().map(Value::to_string).collect::<Vec<_>>().join(", ")),
+            listing: fault::clipped(
+                &values
+                    .iter()
+                    .map(Value::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ),
             values: values.into_iter().collect(),
         });
         let mut seen = HashSet::new();
-        let required = list("required").filter_map(NodeRef::text).filter(|name| seen.insert(*name));
-        let required = required.filter(|name| !self.property(name).is_some_and(|field| field.has_default));
+        let required = list("required")
+            .filter_map(NodeRef::text)
+            .filter(|name| seen.insert(*name));
+        let required =
+            required.filter(|name| !self.property(name).is_some_and(|field| field.has_default));
         self.required = required.map(str::to_owned).collect();
     }
 }
@@ -148,14 +178,21 @@ fn compile(source: NodeRef<'_>, origin: Origin) -> Box<Schema> {
     let each = |list: NodeRef<'_>| list.items().map(|item| *compile(item, origin)).collect();
     for (keyword, value) in source.pairs() {
         match keyword.text().unwrap_or_default() {
-            "$ref" if origin == Origin::BuiltIn => schema.reference = value.as_str().and_then(builtin::find),
+            "$ref" if origin == Origin::BuiltIn => {
+                schema.reference = value.as_str().and_then(builtin::find)
+            }
             "properties" if value.is_mapping() => {
                 let properties = schema.properties.insert(HashMap::new());
                 for (name, field) in value.pairs() {
-                    properties.extend(name.text().map(|name| (name.to_owned(), compile(field, origin))));
+                    properties.extend(
+                        name.text()
+                            .map(|name| (name.to_owned(), compile(field, origin))),
+                    );
                 }
             }
-            "additionalProperties" if value.as_bool() == Some(false) => schema.additional = Additional::Refused,
+            "additionalProperties" if value.as_bool() == Some(false) => {
+                schema.additional = Additional::Refused
+            }
             "additionalProperties" if !value.is_null() => {
                 schema.additional = Additional::Matching(compile(value, origin));
             }

@@ -6,7 +6,9 @@ use std::ops::BitOr;
 use krm_sdk::yaml::{Kind, NodeRef};
 
 /// In the order of their bits, which is the order in the Go function's messages.
-const NAMES: [&str; 7] = ["null", "boolean", "number", "integer", "string", "array", "object"];
+const NAMES: [&str; 7] = [
+    "null", "boolean", "number", "integer", "string", "array", "object",
+];
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Types(u8);
@@ -22,7 +24,10 @@ impl Types {
     pub(crate) const OBJECT: Self = Self(1 << 6);
 
     pub(crate) fn named(name: &str) -> Option<Self> {
-        NAMES.iter().position(|known| *known == name).map(|bit| Self(1 << bit))
+        NAMES
+            .iter()
+            .position(|known| *known == name)
+            .map(|bit| Self(1 << bit))
     }
 
     /// Every number is a `number`.
@@ -38,7 +43,8 @@ impl Types {
     }
 
     pub(crate) fn admits(self, value: NodeRef<'_>) -> bool {
-        self.has(Self::of(value)) || self.has(Self::INTEGER) && value.as_f64().is_some_and(|value| value.fract() == 0.0)
+        self.has(Self::of(value))
+            || self.has(Self::INTEGER) && value.as_f64().is_some_and(|value| value.fract() == 0.0)
     }
 
     fn has(self, other: Self) -> bool {
@@ -56,7 +62,11 @@ impl BitOr for Types {
 
 impl fmt::Display for Types {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = NAMES.iter().enumerate().filter(|(bit, _)| self.has(Self(1 << bit))).map(|(_, name)| *name);
+        let names = NAMES
+            .iter()
+            .enumerate()
+            .filter(|(bit, _)| self.has(Self(1 << bit)))
+            .map(|(_, name)| *name);
         f.write_str(&names.collect::<Vec<_>>().join(" or "))
     }
 }

@@ -26,19 +26,28 @@ pub fn function() -> impl Processor + Send + Sync {
         let mut setters = declared(&list.items);
         for item in &list.items {
             visit_marks(&mut item.clone(), |trail, entry, pattern| {
-                let (value, is_sensitive) = (entry.value().view(), is_sensitive(item, [trail.to_string().as_str()]));
+                let (value, is_sensitive) = (
+                    entry.value().view(),
+                    is_sensitive(item, [trail.to_string().as_str()]),
+                );
                 let Some(text) = value.text() else {
                     let written = pattern.to_string();
-                    let name = written.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')).unwrap_or(&written);
+                    let name = written
+                        .strip_prefix("${")
+                        .and_then(|rest| rest.strip_suffix('}'))
+                        .unwrap_or(&written);
                     let mut elements = element_texts(value);
                     elements.sort_unstable();
-                    let setter =
-                        setters.entry((name.to_owned(), Shape::List)).or_insert_with(|| Setter::list(&elements));
+                    let setter = setters
+                        .entry((name.to_owned(), Shape::List))
+                        .or_insert_with(|| Setter::list(&elements));
                     setter.add_use(None, is_sensitive);
                     return Ok(());
                 };
                 for (name, own) in pattern.read_back(text) {
-                    let setter = setters.entry((name.to_owned(), Shape::Scalar)).or_insert_with(|| Setter::scalar(own));
+                    let setter = setters
+                        .entry((name.to_owned(), Shape::Scalar))
+                        .or_insert_with(|| Setter::scalar(own));
                     setter.add_use(Some(value.kind()), is_sensitive);
                 }
                 Ok(())
@@ -47,9 +56,20 @@ pub fn function() -> impl Processor + Send + Sync {
         if setters.is_empty() {
             list.results.warning("no setters found");
         }
-        for ((name, _), Setter { value, type_name, count, is_sensitive }) in setters {
+        for (
+            (name, _),
+            Setter {
+                value,
+                type_name,
+                count,
+                is_sensitive,
+            },
+        ) in setters
+        {
             let value = shown(&value, is_sensitive || is_sensitive_name(&name));
-            list.results.info(format!("Name: {name}, Value: {value}, Type: {type_name}, Count: {count}"));
+            list.results.info(format!(
+                "Name: {name}, Value: {value}, Type: {type_name}, Count: {count}"
+            ));
         }
         Ok(())
     }
@@ -70,11 +90,19 @@ struct Setter {
 
 impl Setter {
     fn scalar(value: &str) -> Self {
-        Self { value: value.to_owned(), type_name: "str", count: 0, is_sensitive: false }
+        Self {
+            value: value.to_owned(),
+            type_name: "str",
+            count: 0,
+            is_sensitive: false,
+        }
     }
 
     fn list(elements: &[&str]) -> Self {
-        Self { type_name: "array", ..Self::scalar(&format!("[{}]", elements.join(", "))) }
+        Self {
+            type_name: "array",
+            ..Self::scalar(&format!("[{}]", elements.join(", ")))
+        }
     }
 
     fn add_use(&mut self, field: Option<Kind>, is_sensitive: bool) {
@@ -91,14 +119,22 @@ impl Setter {
 }
 
 fn element_texts(list: NodeRef<'_>) -> Vec<&str> {
-    list.items().map(|element| element.text().unwrap_or_default()).collect()
+    list.items()
+        .map(|element| element.text().unwrap_or_default())
+        .collect()
 }
 
 /// The setters that the Kptfile's apply-setters steps are given.
 fn declared(items: &[KubeObject]) -> BTreeMap<(String, Shape), Setter> {
-    let in_file = |path: &str| items.iter().find(|item| item.file() == Some(path.trim_start_matches("./")));
-    let steps =
-        in_file("Kptfile").and_then(|kptfile| kptfile.at("pipeline.mutators")).into_iter().flat_map(NodeRef::items);
+    let in_file = |path: &str| {
+        items
+            .iter()
+            .find(|item| item.file() == Some(path.trim_start_matches("./")))
+    };
+    let steps = in_file("Kptfile")
+        .and_then(|kptfile| kptfile.at("pipeline.mutators"))
+        .into_iter()
+        .flat_map(NodeRef::items);
     let runs_setters = |step: &NodeRef<'_>| {
         ["image", "exec"]
             .iter()
@@ -109,11 +145,19 @@ fn declared(items: &[KubeObject]) -> BTreeMap<(String, Shape), Setter> {
         let inline = step.get("configMap").filter(|data| !data.is_empty());
         inline.or_else(|| in_file(step.get("configPath")?.text()?)?.at("data"))
     });
-    let values: BTreeMap<_, _> =
-        configs.flat_map(NodeRef::pairs).filter_map(|(name, value)| Some((name.text()?, value))).collect();
+    let values: BTreeMap<_, _> = configs
+        .flat_map(NodeRef::pairs)
+        .filter_map(|(name, value)| Some((name.text()?, value)))
+        .collect();
     let setter = |(name, value): (&str, NodeRef<'_>)| match list_of(value) {
-        Some(list) => ((name.to_owned(), Shape::List), Setter::list(&element_texts(list.view()))),
-        None => ((name.to_owned(), Shape::Scalar), Setter::scalar(text_of(value).unwrap_or_default())),
+        Some(list) => (
+            (name.to_owned(), Shape::List),
+            Setter::list(&element_texts(list.view())),
+        ),
+        None => (
+            (name.to_owned(), Shape::Scalar),
+            Setter::scalar(text_of(value).unwrap_or_default()),
+        ),
     };
     values.into_iter().map(setter).collect()
 }

@@ -21,17 +21,24 @@ pub fn function() -> impl Processor + Send + Sync {
     |_: &Context, list: &mut ResourceList| {
         // Stricter than `is_local_config`, since a wrong guess deletes a resource.
         let is_marked = |item: &mut KubeObject| {
-            item.annotation(LOCAL_CONFIG).is_some_and(|value| value.eq_ignore_ascii_case("true"))
+            item.annotation(LOCAL_CONFIG)
+                .is_some_and(|value| value.eq_ignore_ascii_case("true"))
         };
         let removed: Vec<KubeObject> = list.items.extract_if(.., is_marked).collect();
         if removed.is_empty() {
-            list.results.warning("Found no resources to prune with the local config annotation");
+            list.results
+                .warning("Found no resources to prune with the local config annotation");
         } else {
-            list.results.info(format!("Number of resources pruned: {}", removed.len()));
+            list.results
+                .info(format!("Number of resources pruned: {}", removed.len()));
         }
         for item in removed {
-            let result = list.results.info(format!("Resource name: [{}]", item.name()));
-            item.file().into_iter().for_each(|file| _ = result.in_file(file));
+            let result = list
+                .results
+                .info(format!("Resource name: [{}]", item.name()));
+            item.file()
+                .into_iter()
+                .for_each(|file| _ = result.in_file(file));
         }
         Ok(())
     }

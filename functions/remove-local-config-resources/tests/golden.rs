@@ -2,5 +2,8 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(remove_local_config_resources::function(), "../../testdata/remove-local-config-resources");
+    krm_sdk::assert_golden!(
+        remove_local_config_resources::function(),
+        "../../testdata/remove-local-config-resources"
+    );
 }

@@ -6,7 +6,10 @@ use hcl_compose::manifests::from_yaml;
 use hcl_compose::{Fatal, Program, Request, txtar};
 use hcl_lang::Value;
 use krm_sdk::generated::OwnPackage;
-use krm_sdk::{ConfigMapData, ConfigRules, Context, Error, KubeObject, Result, Results, Selector, UnknownFields};
+use krm_sdk::{
+    ConfigMapData, ConfigRules, Context, Error, KubeObject, Result, Results, Selector,
+    UnknownFields,
+};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -21,44 +24,76 @@ pub(crate) struct RenderHcl {
 }
 
 impl RenderHcl {
-    pub(crate) fn read<'a>(context: &'a Context, results: &mut Results) -> Result<(Self, &'a KubeObject)> {
+    pub(crate) fn read<'a>(
+        context: &'a Context,
+        results: &mut Results,
+    ) -> Result<(Self, &'a KubeObject)> {
         const MISSING: &str = "`FunctionConfig` is not given; give `fn.kpt.dev/v1alpha1 RenderHcl`";
         let config = context.config().ok_or_else(|| Error::new(MISSING))?;
         // A misspelt field could make the program desire nothing, and so remove every output.
-        let rules = ConfigRules::new().config_map(ConfigMapData::Refused).unknown_fields(UnknownFields::Deny);
+        let rules = ConfigRules::new()
+            .config_map(ConfigMapData::Refused)
+            .unknown_fields(UnknownFields::Deny);
         let own: Self = rules.bind(context, results)?;
         if config.name().is_empty() {
-            return Err(Error::new("the config needs a `metadata.name`").at(config, "metadata.name"));
+            return Err(
+                Error::new("the config needs a `metadata.name`").at(config, "metadata.name")
+            );
         } else if own.composite.is_some() && own.composite_selector.is_some() {
-            return Err(Error::new("give `composite` or `compositeSelector`, not both").at(config, "composite"));
+            return Err(
+                Error::new("give `composite` or `compositeSelector`, not both")
+                    .at(config, "composite"),
+            );
         }
         Ok((own, config))
     }
 
     pub(crate) fn program(&self) -> Result<Program, Fatal> {
         match txtar::split(&self.source) {
-            files if files.is_empty() => Program::from_files(&[("source".to_owned(), self.source.clone())]),
+            files if files.is_empty() => {
+                Program::from_files(&[("source".to_owned(), self.source.clone())])
+            }
             files => Program::from_files(&files),
         }
     }
 
     /// Text before the first marker would be ignored, and its resources removed.
     pub(crate) fn has_stray_text(&self) -> bool {
-        let first_marker = self.source.lines().position(|line| txtar::marker(line).is_some());
-        let mut before = self.source.lines().take(first_marker.unwrap_or(0)).map(str::trim);
+        let first_marker = self
+            .source
+            .lines()
+            .position(|line| txtar::marker(line).is_some());
+        let mut before = self
+            .source
+            .lines()
+            .take(first_marker.unwrap_or(0))
+            .map(str::trim);
         before.any(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))
     }
 
-    pub(crate) fn request(&self, config: &KubeObject, inputs: &[&KubeObject], package: &OwnPackage) -> Result<Request> {
+    pub(crate) fn request(
+        &self,
+        config: &KubeObject,
+        inputs: &[&KubeObject],
+        package: &OwnPackage,
+    ) -> Result<Request> {
         let mut request = Request::default();
         if let Some(selector) = &self.composite_selector {
-            let composite = select(selector, inputs, package).map_err(|error| error.at(config, "compositeSelector"))?;
+            let composite = select(selector, inputs, package)
+                .map_err(|error| error.at(config, "compositeSelector"))?;
             request.composite = value_of(composite).into();
         } else if let Some(inline) = self.composite.as_ref().and(config.at("composite")) {
             request.composite = from_yaml(inline).into();
         }
-        let context = self.context.as_ref().and(config.at("context")).into_iter().flat_map(|own| own.pairs());
-        request.context = context.filter_map(|(key, value)| Some((key.text()?.to_owned(), from_yaml(value)))).collect();
+        let context = self
+            .context
+            .as_ref()
+            .and(config.at("context"))
+            .into_iter()
+            .flat_map(|own| own.pairs());
+        request.context = context
+            .filter_map(|(key, value)| Some((key.text()?.to_owned(), from_yaml(value))))
+            .collect();
         Ok(request)
     }
 }
@@ -68,8 +103,16 @@ pub(crate) fn value_of(item: &KubeObject) -> Value {
     from_yaml(item.without_host_annotations().root())
 }
 
-fn select<'a>(selector: &Selector, inputs: &[&'a KubeObject], package: &OwnPackage) -> Result<&'a KubeObject> {
-    let mut found: Vec<&KubeObject> = inputs.iter().copied().filter(|item| selector.matches(item)).collect();
+fn select<'a>(
+    selector: &Selector,
+    inputs: &[&'a KubeObject],
+    package: &OwnPackage,
+) -> Result<&'a KubeObject> {
+    let mut found: Vec<&KubeObject> = inputs
+        .iter()
+        .copied()
+        .filter(|item| selector.matches(item))
+        .collect();
     if found.iter().any(|item| package.has(item)) {
         found.retain(|item| package.has(item));
     }

@@ -16,21 +16,37 @@ pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     let in_source = |error: Error| error.at(config, "source");
     let fatal = |fatal: Fatal| in_source(Error::new(fatal.to_string()));
     if settings.has_stray_text() {
-        return Err(in_source(Error::new("`source` has text before its first `-- NAME --` line; give that a name")));
+        return Err(in_source(Error::new(
+            "`source` has text before its first `-- NAME --` line; give that a name",
+        )));
     }
     let program = settings.program().map_err(fatal)?;
     let earlier = ownership::outputs(config, &list.items);
     ownership::check(config, &list.items, &earlier)?;
-    let (package, renamed) = (earlier.package(), ownership::under_earlier_name(config, &list.items, earlier.package()));
+    let (package, renamed) = (
+        earlier.package(),
+        ownership::under_earlier_name(config, &list.items, earlier.package()),
+    );
 
     // If the program saw its last outputs, a second run could change something.
-    let is_input = |position: &usize| !earlier.stale().contains(position) && renamed.binary_search(position).is_err();
-    let inputs: Vec<&KubeObject> = (0..list.items.len()).filter(is_input).map(|at| &list.items[at]).collect();
+    let is_input = |position: &usize| {
+        !earlier.stale().contains(position) && renamed.binary_search(position).is_err()
+    };
+    let inputs: Vec<&KubeObject> = (0..list.items.len())
+        .filter(is_input)
+        .map(|at| &list.items[at])
+        .collect();
     let request = settings.request(config, &inputs, package)?;
     let composite = request.composite.resource.clone();
     let can_require = program.sources().contains("requirement");
-    let candidates: Vec<Value> = inputs.iter().filter(|_| can_require).map(|item| value_of(item)).collect();
-    let outcome = program.settle(request, &candidates, &|| context.check_deadline().is_err()).map_err(fatal)?;
+    let candidates: Vec<Value> = inputs
+        .iter()
+        .filter(|_| can_require)
+        .map(|item| value_of(item))
+        .collect();
+    let outcome = program
+        .settle(request, &candidates, &|| context.check_deadline().is_err())
+        .map_err(fatal)?;
     report::tell(&program, &outcome, config, &mut list.results)?;
     let desired = desired_items(&outcome, &composite, &inputs, package).map_err(in_source)?;
 
@@ -40,23 +56,51 @@ pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
         let file = file_of(&item);
         let position = outputs.put(&mut list.items, name, item, &file)?;
         quote_bool_words(&mut list.items[position])?;
-        list.results.info(format!("rendered resource {name}")).about(&list.items[position]);
+        list.results
+            .info(format!("rendered resource {name}"))
+            .about(&list.items[position]);
     }
     keep_deferred(&program, &outcome, &mut outputs, list);
     for removed in outputs.remove_stale(&mut list.items) {
-        list.results.info(format!("removed {} {}", removed.kind(), removed.name()));
+        list.results
+            .info(format!("removed {} {}", removed.kind(), removed.name()));
     }
     Ok(())
 }
 
-fn keep_deferred(program: &Program, outcome: &Outcome, outputs: &mut Outputs, list: &mut ResourceList) {
+fn keep_deferred(
+    program: &Program,
+    outcome: &Outcome,
+    outputs: &mut Outputs,
+    list: &mut ResourceList,
+) {
     // Any condition may be false for want of that requirement's answer.
-    let keeps_all = outcome.deferred.iter().any(|deferral| deferral.kind == "requirement");
-    for earlier in outputs.stale().clone().into_iter().map(|position| &list.items[position]) {
-        let (name, value) = (outputs.key_of(earlier).unwrap_or_default(), value_of(earlier));
-        if keeps_all || outcome.deferred.iter().any(|deferral| program.withholds(deferral, name, &value)) {
+    let keeps_all = outcome
+        .deferred
+        .iter()
+        .any(|deferral| deferral.kind == "requirement");
+    for earlier in outputs
+        .stale()
+        .clone()
+        .into_iter()
+        .map(|position| &list.items[position])
+    {
+        let (name, value) = (
+            outputs.key_of(earlier).unwrap_or_default(),
+            value_of(earlier),
+        );
+        if keeps_all
+            || outcome
+                .deferred
+                .iter()
+                .any(|deferral| program.withholds(deferral, name, &value))
+        {
             outputs.keep(name);
-            list.results.info(format!("kept resource {name} as it was, since it is deferred")).about(earlier);
+            list.results
+                .info(format!(
+                    "kept resource {name} as it was, since it is deferred"
+                ))
+                .about(earlier);
         }
     }
 }
@@ -67,17 +111,26 @@ fn desired_items<'a>(
     inputs: &[&KubeObject],
     package: &OwnPackage,
 ) -> Result<BTreeMap<&'a str, KubeObject>> {
-    let others: HashMap<_, _> = inputs.iter().filter(|own| package.has(own)).map(|own| (own.id(), *own)).collect();
+    let others: HashMap<_, _> = inputs
+        .iter()
+        .filter(|own| package.has(own))
+        .map(|own| (own.id(), *own))
+        .collect();
     let mut names = HashMap::new();
     let items = outcome.resources.iter().map(|(name, desired)| {
         let item = item(name, &desired.body, composite, package);
         let item = item.map_err(|error| error.context(format!("resource {name}")))?;
         let clash = match (others.get(&item.id()), names.insert(item.id(), name)) {
             (None, None) => return Ok((&**name, item)),
-            (Some(other), _) => format!("{}, which this config did not generate", ownership::place_of(other)),
+            (Some(other), _) => format!(
+                "{}, which this config did not generate",
+                ownership::place_of(other)
+            ),
             (_, Some(other)) => format!("resource {other}, {}", item.reference()),
         };
-        Err(Error::new(format!("resource {name} has the identity of {clash}; rename one")))
+        Err(Error::new(format!(
+            "resource {name} has the identity of {clash}; rename one"
+        )))
     });
     items.collect()
 }

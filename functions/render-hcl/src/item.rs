@@ -11,32 +11,66 @@ use krm_sdk::{Error, KubeObject, Result};
 const COLLECTION_INDEX: &str = "hcl.fn.crossplane.io/collection-index";
 
 /// Without a name it gets one from its composite's and its own, as Crossplane would generate one.
-pub(crate) fn item(name: &str, body: &Value, composite: &Value, package: &OwnPackage) -> Result<KubeObject> {
-    let text = |value: Option<&Value>| value.and_then(Value::as_str).filter(|text| !text.is_empty()).map(str::to_owned);
-    let required = |field| text(body.get(field)).ok_or_else(|| Error::new(format!("it needs a string in `{field}`")));
+pub(crate) fn item(
+    name: &str,
+    body: &Value,
+    composite: &Value,
+    package: &OwnPackage,
+) -> Result<KubeObject> {
+    let text = |value: Option<&Value>| {
+        value
+            .and_then(Value::as_str)
+            .filter(|text| !text.is_empty())
+            .map(str::to_owned)
+    };
+    let required = |field| {
+        text(body.get(field)).ok_or_else(|| Error::new(format!("it needs a string in `{field}`")))
+    };
     let metadata = body.get("metadata").filter(|metadata| !metadata.is_null());
     if metadata.is_some_and(|metadata| metadata.entries().is_none()) {
         return Err(Error::new("its `metadata` must be an object"));
     }
-    let item_name = match metadata.and_then(|metadata| metadata.get("name")).filter(|name| !name.is_null()) {
-        Some(own) => text(Some(own)).ok_or_else(|| Error::new("its `metadata.name` must be a string"))?,
-        None => text(composite.get("metadata").and_then(|metadata| metadata.get("name")))
-            .map_or_else(|| name.to_owned(), |owner| format!("{owner}-{name}")),
+    let item_name = match metadata
+        .and_then(|metadata| metadata.get("name"))
+        .filter(|name| !name.is_null())
+    {
+        Some(own) => {
+            text(Some(own)).ok_or_else(|| Error::new("its `metadata.name` must be a string"))?
+        }
+        None => text(
+            composite
+                .get("metadata")
+                .and_then(|metadata| metadata.get("name")),
+        )
+        .map_or_else(|| name.to_owned(), |owner| format!("{owner}-{name}")),
     };
 
     // An object's keys are sorted, but people look for these first.
-    let namespace = metadata.and_then(|metadata| metadata.get("namespace")).map(|own| ("namespace", to_yaml(own)));
-    let metadata = leading([("name", item_name.into())].into_iter().chain(namespace).collect(), metadata);
-    let header = vec![("apiVersion", required("apiVersion")?.into()), ("kind", required("kind")?.into())];
+    let namespace = metadata
+        .and_then(|metadata| metadata.get("namespace"))
+        .map(|own| ("namespace", to_yaml(own)));
+    let metadata = leading(
+        [("name", item_name.into())]
+            .into_iter()
+            .chain(namespace)
+            .collect(),
+        metadata,
+    );
+    let header = vec![
+        ("apiVersion", required("apiVersion")?.into()),
+        ("kind", required("kind")?.into()),
+    ];
     let root = leading([header, vec![("metadata", metadata)]].concat(), Some(body));
     let mut item = KubeObject::from_entry(Entry::new(root))?;
     item.remove_annotation(COLLECTION_INDEX);
     // No later run would find it there, to change or remove it.
     match file_of(&item) {
-        file if !file.ends_with(".yaml") && !file.ends_with(".yml") => {
-            Err(Error::new(format!("its file `{file}` must end in .yaml or .yml")))
+        file if !file.ends_with(".yaml") && !file.ends_with(".yml") => Err(Error::new(format!(
+            "its file `{file}` must end in .yaml or .yml"
+        ))),
+        file if !package.has_file(&file) => {
+            Err(Error::new(format!("its file `{file}` is in a subpackage")))
         }
-        file if !package.has_file(&file) => Err(Error::new(format!("its file `{file}` is in a subpackage"))),
         _ => Ok(item),
     }
 }
@@ -44,9 +78,19 @@ pub(crate) fn item(name: &str, body: &Value, composite: &Value, package: &OwnPac
 /// A string such as `on` that has lost its quotes is still equal to us, but is a bool to Kubernetes.
 pub(crate) fn quote_bool_words(item: &mut KubeObject) -> Result<()> {
     fn find(node: NodeRef<'_>, path: &mut Path, found: &mut Vec<(Path, String)>) {
-        found.extend(node.as_yaml_1_1_bool().and(node.as_str()).map(|text| (path.clone(), text.to_owned())));
-        let fields = node.pairs().filter_map(|(key, value)| Some((Step::from(key.text()?), value)));
-        for (step, child) in fields.chain(node.items().enumerate().map(|(index, child)| (index.into(), child))) {
+        found.extend(
+            node.as_yaml_1_1_bool()
+                .and(node.as_str())
+                .map(|text| (path.clone(), text.to_owned())),
+        );
+        let fields = node
+            .pairs()
+            .filter_map(|(key, value)| Some((Step::from(key.text()?), value)));
+        for (step, child) in fields.chain(
+            node.items()
+                .enumerate()
+                .map(|(index, child)| (index.into(), child)),
+        ) {
             path.push(step);
             find(child, path, found);
             path.pop();
@@ -54,23 +98,29 @@ pub(crate) fn quote_bool_words(item: &mut KubeObject) -> Result<()> {
     }
     let mut found = Vec::new();
     find(item.root(), &mut Path::new(), &mut found);
-    found.into_iter().try_for_each(|(path, text)| item.set_string(path, &text))
+    found
+        .into_iter()
+        .try_for_each(|(path, text)| item.set_string(path, &text))
 }
 
 fn leading(first: Vec<(&str, Node)>, object: Option<&Value>) -> Node {
     let entries = object.and_then(Value::entries).into_iter().flatten();
     let others = entries.filter(|(key, _)| first.iter().all(|(own, _)| own != &&***key));
-    let others: Vec<_> = others.map(|(key, value)| (&**key, to_yaml(value))).collect();
+    let others: Vec<_> = others
+        .map(|(key, value)| (&**key, to_yaml(value)))
+        .collect();
     first.into_iter().chain(others).collect::<Mapping>().into()
 }
 
 /// The file for an item that is new.
 pub(crate) fn file_of(item: &KubeObject) -> String {
-    item.annotation(PATH).or(item.annotation(LEGACY_PATH)).map_or_else(
-        || {
-            let stem = format!("{}_{}", item.kind(), item.name()).to_lowercase();
-            stem.replace(|c: char| !c.is_alphanumeric() && !"-.".contains(c), "_") + ".yaml"
-        },
-        str::to_owned,
-    )
+    item.annotation(PATH)
+        .or(item.annotation(LEGACY_PATH))
+        .map_or_else(
+            || {
+                let stem = format!("{}_{}", item.kind(), item.name()).to_lowercase();
+                stem.replace(|c: char| !c.is_alphanumeric() && !"-.".contains(c), "_") + ".yaml"
+            },
+            str::to_owned,
+        )
 }

@@ -32,7 +32,9 @@ pub fn function() -> impl Processor + Send + Sync {
         // The host's stack may be too small for the language's limits.
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let ended = thread.spawn_scoped(scope, || generate::run(context, list))?.join();
+            let ended = thread
+                .spawn_scoped(scope, || generate::run(context, list))?
+                .join();
             ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }

@@ -30,11 +30,16 @@ pub fn function() -> impl Processor + Send + Sync {
     |context: &Context, list: &mut ResourceList| {
         let reported = list.results.len();
         let outcome = Search::of(context).and_then(|search| {
-            let mut items = list.items.iter_mut().filter(|item| search.admits_file(item));
+            let mut items = list
+                .items
+                .iter_mut()
+                .filter(|item| search.admits_file(item));
             items.try_for_each(|item| search_item(&search, item, &mut list.results))
         });
         outcome.map_err(|error| {
-            error.reword(|reason| format!("failed to perform search-replace operation: \"{reason}\""))
+            error.reword(|reason| {
+                format!("failed to perform search-replace operation: \"{reason}\"")
+            })
         })?;
         if list.results.len() == reported {
             list.results.info("no matches");
@@ -52,8 +57,12 @@ fn search_item(search: &Search<'_>, item: &mut KubeObject, results: &mut Results
     };
     let report = |results: &mut Results, trail: Trail<'_>, value: NodeRef<'_>, text: &str| {
         let path = trail.to_string();
-        let is_secret = is_sensitive(&before, [path.as_str()]) || value.text().is_some_and(looks_like_credential);
-        results.info(format!("{verb} {}", quote(&shown(text, is_secret)))).about(&before).field(path);
+        let is_secret = is_sensitive(&before, [path.as_str()])
+            || value.text().is_some_and(looks_like_credential);
+        results
+            .info(format!("{verb} {}", quote(&shown(text, is_secret))))
+            .about(&before)
+            .field(path);
     };
     let creates = search.path_to_create().is_some();
     scalars::visit(
@@ -61,31 +70,54 @@ fn search_item(search: &Search<'_>, item: &mut KubeObject, results: &mut Results
         |_| true,
         |trail, entry| {
             let old = entry.value().clone();
-            let Some((value, comment)) =
-                search.edits_for(trail, old.view()).map_err(|error| error.at(&before, trail.path()))?
+            let Some((value, comment)) = search
+                .edits_for(trail, old.view())
+                .map_err(|error| error.at(&before, trail.path()))?
             else {
                 return Ok(());
             };
-            value.iter().for_each(|value| scalars::retype(entry.value_mut(), trail, value));
-            comment.iter().for_each(|comment| entry.set_line_comment(Some(comment)));
-            let text = value.filter(|_| creates).map_or_else(|| as_yaml(entry), Ok)?;
+            value
+                .iter()
+                .for_each(|value| scalars::retype(entry.value_mut(), trail, value));
+            comment
+                .iter()
+                .for_each(|comment| entry.set_line_comment(Some(comment)));
+            let text = value
+                .filter(|_| creates)
+                .map_or_else(|| as_yaml(entry), Ok)?;
             report(results, trail, entry.value().view(), &text);
             Ok(())
         },
     )?;
-    if let (Some(steps), Some(text), true) = (search.path_to_create(), search.put_value, results.len() == reported) {
+    if let (Some(steps), Some(text), true) = (
+        search.path_to_create(),
+        search.put_value,
+        results.len() == reported,
+    ) {
         let path = create(item, steps, text, search.put_comment)?;
-        item.at(&path).into_iter().for_each(|value| report(results, Trail::of(&path), value, text));
+        item.at(&path)
+            .into_iter()
+            .for_each(|value| report(results, Trail::of(&path), value, text));
     }
     Ok(())
 }
 
-fn create(item: &mut KubeObject, steps: &[&str], text: &str, comment: Option<&str>) -> Result<Path> {
+fn create(
+    item: &mut KubeObject,
+    steps: &[&str],
+    text: &str,
+    comment: Option<&str>,
+) -> Result<Path> {
     let mut path = Path::new();
     for &step in steps {
-        match (item.at(&path).filter(|parent| parent.is_sequence()), step.parse::<usize>()) {
+        match (
+            item.at(&path).filter(|parent| parent.is_sequence()),
+            step.parse::<usize>(),
+        ) {
             (Some(list), Ok(index)) if index < list.len() => path.push(index),
-            (Some(_), _) => return Err(Error::new(format!("this list has no element `{step}`")).at(item, path)),
+            (Some(_), _) => {
+                return Err(Error::new(format!("this list has no element `{step}`")).at(item, path));
+            }
             (None, _) => path.push(step),
         }
     }
@@ -94,7 +126,10 @@ fn create(item: &mut KubeObject, steps: &[&str], text: &str, comment: Option<&st
     {
         return Err(Error::new("that annotation belongs to kpt, and is never changed").about(item));
     }
-    item.edit_tree(|root| root.make_at(&path).map(|field| *field = krm_sdk::yaml::Node::null()))?;
+    item.edit_tree(|root| {
+        root.make_at(&path)
+            .map(|field| *field = krm_sdk::yaml::Node::null())
+    })?;
     // The visitor knows how a comment changes the brackets around it.
     scalars::visit(
         item,
@@ -102,7 +137,9 @@ fn create(item: &mut KubeObject, steps: &[&str], text: &str, comment: Option<&st
         |trail, entry| {
             if *trail.path() == path {
                 scalars::retype(entry.value_mut(), trail, text);
-                comment.iter().for_each(|comment| entry.set_line_comment(Some(comment)));
+                comment
+                    .iter()
+                    .for_each(|comment| entry.set_line_comment(Some(comment)));
             }
             Ok(())
         },
@@ -114,9 +151,19 @@ fn create(item: &mut KubeObject, steps: &[&str], text: &str, comment: Option<&st
 fn as_yaml(entry: &Entry) -> Result<String> {
     let mut alone = Entry::new(entry.value().clone());
     match alone.value_mut().as_sequence_mut() {
-        Some(list) => *list = list.entries().iter().map(|element| element.value().clone()).collect(),
+        Some(list) => {
+            *list = list
+                .entries()
+                .iter()
+                .map(|element| element.value().clone())
+                .collect()
+        }
         None => alone.set_line_comment(entry.view().line_comment()),
     }
-    alone.value_mut().as_sequence_mut().into_iter().for_each(|list| list.set_flow(true));
+    alone
+        .value_mut()
+        .as_sequence_mut()
+        .into_iter()
+        .for_each(|list| list.set_flow(true));
     Ok(Document::from(alone).to_yaml()?.trim_end().to_owned())
 }

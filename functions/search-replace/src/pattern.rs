@@ -16,7 +16,9 @@ impl<'a> PathPattern<'a> {
             if wanted == "**" {
                 (1..covered.len()).for_each(|count| covered[count] |= covered[count - 1]);
             } else {
-                (0..steps.len()).rev().for_each(|at| covered[at + 1] = covered[at] && step_matches(wanted, steps[at]));
+                (0..steps.len()).rev().for_each(|at| {
+                    covered[at + 1] = covered[at] && step_matches(wanted, steps[at])
+                });
                 covered[0] = false;
             }
         }
@@ -42,6 +44,20 @@ fn name_and_index(step: &str) -> Option<(&str, &str)> {
 #[test]
 fn patterns_match_whole_paths() {
     let matches = |pattern| PathPattern::new(pattern).matches("a.b[2][0].c");
-    assert_eq!(["a.b[2].c", "a.*.c", "a.*[*].c", "**", "**.a.**.c.**", "a.b[*].*"].map(matches), [true; 6]);
-    assert_eq!(["a.b.c", "a.b[0].c", "a.*", "*.c", "a.b*.c", "**.b"].map(matches), [false; 6]);
+    assert_eq!(
+        [
+            "a.b[2].c",
+            "a.*.c",
+            "a.*[*].c",
+            "**",
+            "**.a.**.c.**",
+            "a.b[*].*"
+        ]
+        .map(matches),
+        [true; 6]
+    );
+    assert_eq!(
+        ["a.b.c", "a.b[0].c", "a.*", "*.c", "a.b*.c", "**.b"].map(matches),
+        [false; 6]
+    );
 }

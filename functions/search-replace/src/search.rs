@@ -8,7 +8,14 @@ use krm_sdk::{Context, Error, KubeObject, Result};
 
 use crate::pattern::PathPattern;
 
-const KEYS: [&str; 6] = ["by-value", "by-file-path", "by-value-regex", "by-path", "put-value", "put-comment"];
+const KEYS: [&str; 6] = [
+    "by-value",
+    "by-file-path",
+    "by-value-regex",
+    "by-path",
+    "put-value",
+    "put-comment",
+];
 
 pub(crate) struct Search<'a> {
     by_value: Option<&'a str>,
@@ -27,29 +34,48 @@ impl<'a> Search<'a> {
         let mut given = [None; KEYS.len()];
         for (key, value) in context.config_data()? {
             let slot = KEYS.iter().position(|known| *known == key);
-            let slot = slot.ok_or_else(|| Error::new(format!("invalid matcher \"{key}\", must be one of {KEYS:?}")))?;
+            let slot = slot.ok_or_else(|| {
+                Error::new(format!(
+                    "invalid matcher \"{key}\", must be one of {KEYS:?}"
+                ))
+            })?;
             let text = value.text().ok_or_else(|| {
-                Error::new(format!("`{key}` must be text, but is {}; put it in quotes", value.kind()))
+                Error::new(format!(
+                    "`{key}` must be text, but is {}; put it in quotes",
+                    value.kind()
+                ))
             })?;
             given[slot] = Some(text).filter(|text| !text.is_empty() && !value.is_null());
         }
         let [by_value, by_file, by_regex, by_path, put_value, put_comment] = given;
         if by_value.and(by_regex).is_some() {
-            return Err(Error::new(r#"only one of ["by-value", "by-value-regex"] can be provided"#));
+            return Err(Error::new(
+                r#"only one of ["by-value", "by-value-regex"] can be provided"#,
+            ));
         }
-        let glob = |glob| GlobBuilder::new(glob).literal_separator(true).backslash_escape(true).build();
+        let glob = |glob| {
+            GlobBuilder::new(glob)
+                .literal_separator(true)
+                .backslash_escape(true)
+                .build()
+        };
         Ok(Self {
             by_value,
             by_regex: by_regex.map(krm_gocompat::regex).transpose()?,
             by_path: by_path.map(PathPattern::new),
-            by_file: by_file.map(glob).transpose()?.map(|glob| glob.compile_matcher()),
+            by_file: by_file
+                .map(glob)
+                .transpose()?
+                .map(|glob| glob.compile_matcher()),
             put_value,
             put_comment,
         })
     }
 
     pub(crate) fn admits_file(&self, item: &KubeObject) -> bool {
-        self.by_file.as_ref().is_none_or(|glob| glob.is_match(item.file().unwrap_or_default()))
+        self.by_file
+            .as_ref()
+            .is_none_or(|glob| glob.is_match(item.file().unwrap_or_default()))
     }
 
     fn goes_by_path_alone(&self) -> bool {
@@ -58,16 +84,29 @@ impl<'a> Search<'a> {
 
     /// The steps of the field that is to be set even where it is absent.
     pub(crate) fn path_to_create(&self) -> Option<&[&'a str]> {
-        let steps = &self.by_path.as_ref().filter(|_| self.goes_by_path_alone() && self.put_value.is_some())?.0;
-        steps.iter().all(|step| !step.is_empty() && !step.contains(['*', '['])).then_some(steps)
+        let steps = &self
+            .by_path
+            .as_ref()
+            .filter(|_| self.goes_by_path_alone() && self.put_value.is_some())?
+            .0;
+        steps
+            .iter()
+            .all(|step| !step.is_empty() && !step.contains(['*', '[']))
+            .then_some(steps)
     }
 
     /// `None` if the value, a scalar or a list, is no match.
     pub(crate) fn edits_for(&self, trail: Trail<'_>, value: NodeRef<'_>) -> Result<Option<Edits>> {
-        let is_on_path =
-            || self.by_path.as_ref().map_or(!self.goes_by_path_alone(), |path| path.matches(&trail.to_string()));
+        let is_on_path = || {
+            self.by_path
+                .as_ref()
+                .map_or(!self.goes_by_path_alone(), |path| {
+                    path.matches(&trail.to_string())
+                })
+        };
         let Some(text) = value.text() else {
-            let takes_comment = self.goes_by_path_alone() && self.path_to_create().is_none() && !value.is_empty();
+            let takes_comment =
+                self.goes_by_path_alone() && self.path_to_create().is_none() && !value.is_empty();
             return Ok(self
                 .put_comment
                 .filter(|_| takes_comment && is_on_path())
@@ -82,9 +121,16 @@ impl<'a> Search<'a> {
             return Ok(None);
         }
         let groups = groups.flatten();
-        let fill =
-            |template: &str| groups.as_ref().map_or_else(|| Ok(template.to_owned()), |groups| expand(template, groups));
-        Ok(Some((self.put_value.map(fill).transpose()?, self.put_comment.map(fill).transpose()?)))
+        let fill = |template: &str| {
+            groups.as_ref().map_or_else(
+                || Ok(template.to_owned()),
+                |groups| expand(template, groups),
+            )
+        };
+        Ok(Some((
+            self.put_value.map(fill).transpose()?,
+            self.put_comment.map(fill).transpose()?,
+        )))
     }
 }
 
@@ -92,15 +138,28 @@ impl<'a> Search<'a> {
 fn expand(mut template: &str, groups: &Captures<'_>) -> Result<String> {
     let mut out = String::new();
     while let Some((before, after)) = template.split_once("${") {
-        let is_number = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
-        let Some((digits, rest)) = after.split_once('}').filter(|(digits, _)| is_number(digits)) else {
+        let is_number =
+            |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+        let Some((digits, rest)) = after
+            .split_once('}')
+            .filter(|(digits, _)| is_number(digits))
+        else {
             (out, template) = (out + before + "${", after);
             continue;
         };
-        let number = digits.parse().ok().filter(|number| (1..groups.len()).contains(number)).ok_or_else(|| {
-            Error::new(format!("unable to resolve capture groups: the expression has no group {digits}"))
-        })?;
-        (out, template) = (out + before + groups.get(number).map_or("", |group| group.as_str()), rest);
+        let number = digits
+            .parse()
+            .ok()
+            .filter(|number| (1..groups.len()).contains(number))
+            .ok_or_else(|| {
+                Error::new(format!(
+                    "unable to resolve capture groups: the expression has no group {digits}"
+                ))
+            })?;
+        (out, template) = (
+            out + before + groups.get(number).map_or("", |group| group.as_str()),
+            rest,
+        );
     }
     Ok(out + template)
 }

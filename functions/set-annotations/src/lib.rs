@@ -16,7 +16,8 @@ use std::collections::{BTreeMap, HashSet};
 use krm_fields::{FieldSpec, pods};
 use krm_sdk::yaml::{Path, Step};
 use krm_sdk::{
-    ConfigMapData, ConfigRules, Context, Docs, Error, Finding, KubeObject, Processor, ResourceList, Result, Severity,
+    ConfigMapData, ConfigRules, Context, Docs, Error, Finding, KubeObject, Processor, ResourceList,
+    Result, Severity,
 };
 use serde::Deserialize;
 
@@ -26,16 +27,29 @@ pub const DOCS: Docs = krm_sdk::docs!();
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
     |context: &Context, list: &mut ResourceList| {
-        let (annotations, specs) =
-            configure(context, list).map_err(|error| error.context("failed to configure function"))?;
+        let (annotations, specs) = configure(context, list)
+            .map_err(|error| error.context("failed to configure function"))?;
         let message = format!("set annotations: {}", serde_json::to_string(&annotations)?);
         let own = FieldSpec::new("metadata/annotations").creating();
         let mut findings = Vec::new();
         for item in &mut list.items {
             let mut seen = HashSet::new();
-            for spec in [&own].into_iter().chain(&pods::template_annotations(item)).chain(&specs) {
-                for site in spec.sites(item)?.into_iter().filter(|site| seen.insert(site.clone())) {
-                    item.set_strings(&site, annotations.iter().map(|(key, value)| (key.as_str(), value.as_str())))?;
+            for spec in [&own]
+                .into_iter()
+                .chain(&pods::template_annotations(item))
+                .chain(&specs)
+            {
+                for site in spec
+                    .sites(item)?
+                    .into_iter()
+                    .filter(|site| seen.insert(site.clone()))
+                {
+                    item.set_strings(
+                        &site,
+                        annotations
+                            .iter()
+                            .map(|(key, value)| (key.as_str(), value.as_str())),
+                    )?;
                     findings.push(finding(&message, item, &site));
                 }
             }
@@ -44,9 +58,14 @@ pub fn function() -> impl Processor + Send + Sync {
             list.results.info("no annotations applied");
         }
         findings.sort_by_cached_key(|finding| {
-            (finding.file.clone(), finding.field.as_ref().map(|field| field.path.clone()))
+            (
+                finding.file.clone(),
+                finding.field.as_ref().map(|field| field.path.clone()),
+            )
         });
-        findings.into_iter().for_each(|finding| _ = list.results.push(finding));
+        findings
+            .into_iter()
+            .for_each(|finding| _ = list.results.push(finding));
         Ok(())
     }
 }
@@ -59,15 +78,24 @@ struct Config {
     field_specs: Vec<FieldSpec>,
 }
 
-fn configure(context: &Context, list: &mut ResourceList) -> Result<(BTreeMap<String, String>, Vec<FieldSpec>)> {
+fn configure(
+    context: &Context,
+    list: &mut ResourceList,
+) -> Result<(BTreeMap<String, String>, Vec<FieldSpec>)> {
     const WRONG_KIND: &str = "`functionConfig` must be a `ConfigMap` or `SetAnnotations`";
-    if list.function_config.as_ref().is_none_or(|config| config.root().is_empty()) {
+    if list
+        .function_config
+        .as_ref()
+        .is_none_or(|config| config.root().is_empty())
+    {
         return Err(Error::new(WRONG_KIND));
     }
     let rules = ConfigRules::new()
         .kinds(&["SetAnnotations", "SetAnnotationConfig"])
         .wrong_kind_message(|_| WRONG_KIND.to_owned());
-    let config: Config = rules.config_map(ConfigMapData::Into("annotations")).bind(context, &mut list.results)?;
+    let config: Config = rules
+        .config_map(ConfigMapData::Into("annotations"))
+        .bind(context, &mut list.results)?;
     let specs = FieldSpec::from_either(
         "additionalAnnotationFields",
         &config.additional_annotation_fields,
@@ -82,8 +110,16 @@ fn configure(context: &Context, list: &mut ResourceList) -> Result<(BTreeMap<Str
 }
 
 fn finding(message: &str, item: &KubeObject, site: &Path) -> Finding {
-    let keys = site.steps().iter().filter_map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None });
+    let keys = site.steps().iter().filter_map(|step| {
+        if let Step::Key(key) = step {
+            Some(key.as_str())
+        } else {
+            None
+        }
+    });
     let mut finding = Finding::new(Severity::Info, message);
-    finding.about(item).field(keys.collect::<Vec<_>>().join("."));
+    finding
+        .about(item)
+        .field(keys.collect::<Vec<_>>().join("."));
     finding
 }

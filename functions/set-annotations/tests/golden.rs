@@ -2,5 +2,8 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(set_annotations::function(), "../../testdata/set-annotations");
+    krm_sdk::assert_golden!(
+        set_annotations::function(),
+        "../../testdata/set-annotations"
+    );
 }

@@ -16,7 +16,10 @@ use std::collections::HashSet;
 use krm_fields::{FieldSpec, pods};
 use krm_gocompat::{Regex, whole_regex};
 use krm_sdk::yaml::nearest_name;
-use krm_sdk::{ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results, Runner};
+use krm_sdk::{
+    ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results,
+    Runner,
+};
 use serde::Deserialize;
 
 /// The README and metadata.yaml.
@@ -48,11 +51,22 @@ impl Runner for SetImage {
         ConfigRules::new().config_map(ConfigMapData::Into("image"))
     }
 
-    fn run(&self, context: &Context, items: &mut [KubeObject], results: &mut Results) -> Result<()> {
+    fn run(
+        &self,
+        context: &Context,
+        items: &mut [KubeObject],
+        results: &mut Results,
+    ) -> Result<()> {
         refuse_other_keys(context)?;
-        let matcher = self.image.matcher().map_err(|error| error.context("invalid FunctionConfig"))?;
+        let matcher = self
+            .image
+            .matcher()
+            .map_err(|error| error.context("invalid FunctionConfig"))?;
         let mut count = 0;
-        for item in items.iter_mut().filter(|item| item.kind() != "CustomResourceDefinition") {
+        for item in items
+            .iter_mut()
+            .filter(|item| item.kind() != "CustomResourceDefinition")
+        {
             let (mut sites, mut seen) = (pods::images(item), HashSet::new());
             for spec in &self.additional_image_fields {
                 sites.extend(spec.sites(item)?);
@@ -71,28 +85,48 @@ impl Runner for SetImage {
 
 fn refuse_other_keys(context: &Context) -> Result<()> {
     const KEYS: [&str; 4] = ["name", "newName", "newTag", "digest"];
-    let data = if context.config().is_some_and(|config| config.is("", "ConfigMap")) {
+    let data = if context
+        .config()
+        .is_some_and(|config| config.is("", "ConfigMap"))
+    {
         context.config_data()?
     } else {
         Vec::new()
     };
-    data.into_iter().find(|(key, _)| !KEYS.contains(key)).map_or(Ok(()), |(key, _)| {
-        let advice = nearest_name(key, KEYS).map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default();
-        Err(Error::new(format!("ConfigMap has wrong field name {key}{advice}")))
-    })
+    data.into_iter()
+        .find(|(key, _)| !KEYS.contains(key))
+        .map_or(Ok(()), |(key, _)| {
+            let advice = nearest_name(key, KEYS)
+                .map(|nearest| format!("; did you mean `{nearest}`?"))
+                .unwrap_or_default();
+            Err(Error::new(format!(
+                "ConfigMap has wrong field name {key}{advice}"
+            )))
+        })
 }
 
 impl Image {
     fn matcher(&self) -> Result<Regex> {
         const PART: &str = "[a-zA-Z0-9_.{}-]*";
-        match (self.name.as_str(), self.new_name.as_str(), self.new_tag.is_empty(), self.digest.is_empty()) {
+        match (
+            self.name.as_str(),
+            self.new_name.as_str(),
+            self.new_tag.is_empty(),
+            self.digest.is_empty(),
+        ) {
             ("", ..) => Err(Error::new("must specify `name`")),
-            (_, "", true, true) => Err(Error::new("must specify one of `newName`, `newTag`, or `digest`")),
-            (.., false, false) => Err(Error::new("image `newTag` and `digest` both set, set only one")),
+            (_, "", true, true) => Err(Error::new(
+                "must specify one of `newName`, `newTag`, or `digest`",
+            )),
+            (.., false, false) => Err(Error::new(
+                "image `newTag` and `digest` both set, set only one",
+            )),
             (name, ..) => {
                 // Alone first, so that an error quotes what the user wrote.
                 krm_gocompat::regex(name)?;
-                Ok(whole_regex(&format!("(?:{name})(:{PART})?(@[a-z0-9]+([+._-][a-z0-9]+)*:{PART})?"))?)
+                Ok(whole_regex(&format!(
+                    "(?:{name})(:{PART})?(@[a-z0-9]+([+._-][a-z0-9]+)*:{PART})?"
+                ))?)
             }
         }
     }
@@ -101,9 +135,16 @@ impl Image {
         let tagged = old.split('@').next().unwrap_or(old);
         // A colon before the first slash is a registry's port.
         let path_start = tagged.find('/').unwrap_or(0);
-        let (name, rest) =
-            old.split_at(tagged[path_start..].find(':').map_or(tagged.len(), |colon| path_start + colon));
-        let name = if self.new_name.is_empty() { name } else { &self.new_name };
+        let (name, rest) = old.split_at(
+            tagged[path_start..]
+                .find(':')
+                .map_or(tagged.len(), |colon| path_start + colon),
+        );
+        let name = if self.new_name.is_empty() {
+            name
+        } else {
+            &self.new_name
+        };
         match (self.new_tag.as_str(), self.digest.as_str()) {
             ("", "") => format!("{name}{rest}"),
             ("", digest) => format!("{name}@{digest}"),

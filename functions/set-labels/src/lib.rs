@@ -18,7 +18,10 @@ use std::collections::BTreeMap;
 use krm_fields::FieldSpec;
 use krm_fields::labels::Write;
 use krm_sdk::yaml::{Node, NodeRef, Path};
-use krm_sdk::{ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results, Runner};
+use krm_sdk::{
+    ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results,
+    Runner,
+};
 use serde::Deserialize;
 
 use crate::plan::{Plan, Rules};
@@ -56,37 +59,58 @@ impl Runner for SetLabels {
                 found.trim_end_matches('.')
             )
         };
-        let rules = ConfigRules::new().kinds(&["SetLabels", "SetLabelConfig"]).wrong_kind_message(wrong_kind);
+        let rules = ConfigRules::new()
+            .kinds(&["SetLabels", "SetLabelConfig"])
+            .wrong_kind_message(wrong_kind);
         rules.config_map(ConfigMapData::Into("labels"))
     }
 
-    fn run(&self, context: &Context, items: &mut [KubeObject], results: &mut Results) -> Result<()> {
+    fn run(
+        &self,
+        context: &Context,
+        items: &mut [KubeObject],
+        results: &mut Results,
+    ) -> Result<()> {
         let rules = Rules {
             is_kustomize: context.tag_is_in("v0.1"),
             sets_selectors: self.options.set_selector_labels.unwrap_or(true),
-            specs: FieldSpec::from_either("additionalLabelFields", &self.additional_label_fields, &self.field_specs)?,
+            specs: FieldSpec::from_either(
+                "additionalLabelFields",
+                &self.additional_label_fields,
+                &self.field_specs,
+            )?,
             manual_services: ManualServices::among(items),
         };
-        let mut items = items.iter_mut().filter(|item| rules.is_kustomize || !item.is_local_config()).peekable();
+        let mut items = items
+            .iter_mut()
+            .filter(|item| rules.is_kustomize || !item.is_local_config())
+            .peekable();
         if rules.is_kustomize && self.labels.is_empty() {
             return Err(Error::new("input label list cannot be empty"));
         } else if items.peek().is_none() {
             results.info("no input resources");
             return Ok(());
         } else if context.config().is_none() {
-            return Err(Error::new("`FunctionConfig` is not given; give the labels as key=value, or in a config"));
+            return Err(Error::new(
+                "`FunctionConfig` is not given; give the labels as key=value, or in a config",
+            ));
         } else if self.labels.is_empty() {
             results.warning("no `labels` arguments are given in FunctionConfig");
             return Ok(());
         }
 
-        let labels = self.labels.iter().map(|(key, value)| Label::new(key, value.as_deref().unwrap_or_default()));
+        let labels = self
+            .labels
+            .iter()
+            .map(|(key, value)| Label::new(key, value.as_deref().unwrap_or_default()));
         let labels: Vec<Label<'_>> = labels.collect();
         let mut weight = 0;
         for item in items {
             let labelled = Plan::of(item, &rules).and_then(|plan| {
                 weight += plan.weight;
-                plan.maps.iter().try_for_each(|(path, write)| write_labels(item, path, *write, &labels))
+                plan.maps
+                    .iter()
+                    .try_for_each(|(path, write)| write_labels(item, path, *write, &labels))
             });
             if let Err(error) = labelled {
                 results.push(error.context("cannot set labels"));
@@ -108,11 +132,20 @@ struct Label<'a> {
 
 impl<'a> Label<'a> {
     fn new(key: &'a str, value: &'a str) -> Self {
-        Self { key, value, entry: krm_sdk::yaml::Entry::new(value).with_key(key) }
+        Self {
+            key,
+            value,
+            entry: krm_sdk::yaml::Entry::new(value).with_key(key),
+        }
     }
 }
 
-fn write_labels(item: &mut KubeObject, path: &Path, write: Write, labels: &[Label<'_>]) -> Result<()> {
+fn write_labels(
+    item: &mut KubeObject,
+    path: &Path,
+    write: Write,
+    labels: &[Label<'_>],
+) -> Result<()> {
     let has_any = |map: NodeRef<'_>| labels.iter().any(|label| map.get(label.key).is_some());
     if write == Write::Overwrite && !item.at(path).is_some_and(has_any) {
         return Ok(());

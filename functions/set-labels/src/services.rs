@@ -14,7 +14,9 @@ impl ManualServices {
         let served = items.iter().filter_map(|item| {
             let service = match item.kind() {
                 "Endpoints" if item.group().is_empty() => item.name(),
-                "EndpointSlice" if item.group() == "discovery.k8s.io" => item.label("kubernetes.io/service-name")?,
+                "EndpointSlice" if item.group() == "discovery.k8s.io" => {
+                    item.label("kubernetes.io/service-name")?
+                }
                 _ => return None,
             };
             (!item.is_local_config()).then(|| key(item, service))
@@ -23,7 +25,9 @@ impl ManualServices {
     }
 
     pub(crate) fn must_stay_without_selector(&self, item: &KubeObject) -> bool {
-        let is_unset = |selector: NodeRef<'_>| selector.is_null() || selector.is_mapping() && selector.is_empty();
+        let is_unset = |selector: NodeRef<'_>| {
+            selector.is_null() || selector.is_mapping() && selector.is_empty()
+        };
         item.is("", "Service")
             && item.at("spec.selector").is_none_or(is_unset)
             && (item.at("spec.type").and_then(NodeRef::text) == Some("ExternalName")
@@ -32,5 +36,10 @@ impl ManualServices {
 }
 
 fn key(item: &KubeObject, service: &str) -> (Option<String>, String) {
-    (item.namespace().filter(|namespace| !namespace.is_empty()).map(str::to_owned), service.to_owned())
+    (
+        item.namespace()
+            .filter(|namespace| !namespace.is_empty())
+            .map(str::to_owned),
+        service.to_owned(),
+    )
 }

@@ -27,14 +27,26 @@ impl Config {
     pub(crate) fn read(context: &Context, rules: &Rules, list: &mut ResourceList) -> Result<Self> {
         let results = &mut list.results;
         // An empty ConfigMap gets the more helpful error below.
-        let Some(config) = list.function_config.as_ref().filter(|config| !config.root().is_empty()) else {
-            return Err(Error::new(format!("FunctionConfig is missing. Expect {EXPECTED}")));
+        let Some(config) = list
+            .function_config
+            .as_ref()
+            .filter(|config| !config.root().is_empty())
+        else {
+            return Err(Error::new(format!(
+                "FunctionConfig is missing. Expect {EXPECTED}"
+            )));
         };
-        let binding = ConfigRules::new().kinds(&["SetNamespace", "SetNamespaceConfig"]).version("v1alpha1");
-        let written: Written = binding.wrong_kind_message(wrong_kind).bind(context, results)?;
+        let binding = ConfigRules::new()
+            .kinds(&["SetNamespace", "SetNamespaceConfig"])
+            .version("v1alpha1");
+        let written: Written = binding
+            .wrong_kind_message(wrong_kind)
+            .bind(context, results)?;
 
         let (field, namespace) = match config.kind() {
-            _ if config.is_package_context() && written.namespace.is_empty() => ("data.name", written.name),
+            _ if config.is_package_context() && written.namespace.is_empty() => {
+                ("data.name", written.name)
+            }
             "ConfigMap" => ("data.namespace", written.namespace),
             _ => ("namespace", written.namespace),
         };
@@ -43,16 +55,27 @@ impl Config {
         }
         let mut matcher = Some(written.namespace_matcher).filter(|matcher| !matcher.is_empty());
         if matcher.take_if(|_| !rules.is_current()).is_some() {
-            results.warning("`namespaceMatcher` has no effect before v0.4, so every namespace changes").about(config);
+            results
+                .warning("`namespaceMatcher` has no effect before v0.4, so every namespace changes")
+                .about(config);
         }
         let specs = &written.additional_namespace_fields;
-        let specs = FieldSpec::from_either("additionalNamespaceFields", specs, &written.field_specs);
-        Ok(Self { namespace, matcher, specs: specs.map_err(|error| error.about(config))?.to_vec() })
+        let specs =
+            FieldSpec::from_either("additionalNamespaceFields", specs, &written.field_specs);
+        Ok(Self {
+            namespace,
+            matcher,
+            specs: specs.map_err(|error| error.about(config))?.to_vec(),
+        })
     }
 }
 
 const EXPECTED: &str = "`ConfigMap.v1` or `SetNamespace.v1alpha1.fn.kpt.dev`";
 
 fn wrong_kind(config: &KubeObject) -> String {
-    format!("unknown functionConfig Kind={} ApiVersion={}, expect {EXPECTED}", config.kind(), config.api_version())
+    format!(
+        "unknown functionConfig Kind={} ApiVersion={}, expect {EXPECTED}",
+        config.kind(),
+        config.api_version()
+    )
 }

@@ -28,7 +28,11 @@ pub fn function() -> impl Processor + Send + Sync {
     |context: &Context, list: &mut ResourceList| {
         let rules = Rules::for_tag(context, &list.items);
         let config = Config::read(context, &rules, list)?;
-        let mut items: Vec<&mut KubeObject> = list.items.iter_mut().filter(|item| rules.sees(item)).collect();
+        let mut items: Vec<&mut KubeObject> = list
+            .items
+            .iter_mut()
+            .filter(|item| rules.sees(item))
+            .collect();
         let mut moves = Moves::new(&config.namespace);
         for item in &mut items {
             if let Err(error) = move_item(item, &config, &rules, &mut moves, &mut list.results) {
@@ -59,7 +63,10 @@ fn move_item(
         let current = site.current(&before)?;
         if current != config.namespace {
             if let Some(matcher) = &config.matcher {
-                if site.origin(&before, current).is_some_and(|origin| origin == *matcher) {
+                if site
+                    .origin(&before, current)
+                    .is_some_and(|origin| origin == *matcher)
+                {
                     results.info(format!(
                         "[Resource(apiVersion={}, kind={}, namespace={}, name={})] has matching origin {matcher}",
                         before.api_version(),

@@ -21,8 +21,18 @@ impl Tally {
     }
 
     fn summary(&self, new: &str) -> Option<String> {
-        let old = self.old.iter().map(String::as_str).collect::<Vec<_>>().join(" ");
-        (self.count > 0).then(|| format!("namespace [{old}] updated to \"{new}\", {} value(s) changed", self.count))
+        let old = self
+            .old
+            .iter()
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(" ");
+        (self.count > 0).then(|| {
+            format!(
+                "namespace [{old}] updated to \"{new}\", {} value(s) changed",
+                self.count
+            )
+        })
     }
 }
 
@@ -35,7 +45,11 @@ pub(crate) struct Moves<'a> {
 
 impl<'a> Moves<'a> {
     pub(crate) fn new(namespace: &'a str) -> Self {
-        Self { namespace, tally: Tally::default(), moved: Vec::new() }
+        Self {
+            namespace,
+            tally: Tally::default(),
+            moved: Vec::new(),
+        }
     }
 
     /// Notes a change from `old`, which may be one of the identity of the item `moved`.
@@ -48,17 +62,32 @@ impl<'a> Moves<'a> {
     }
 
     pub(crate) fn report(&self, results: &mut Results) {
-        let unchanged = || format!("all matching namespaces are already \"{}\". no value changed", self.namespace);
+        let unchanged = || {
+            format!(
+                "all matching namespaces are already \"{}\". no value changed",
+                self.namespace
+            )
+        };
         results.info(self.tally.summary(self.namespace).unwrap_or_else(unchanged));
     }
 
     /// Gives an old identity its new namespace, and returns the old one.
     fn apply_to(&self, id: &mut ResourceId) -> String {
-        std::mem::replace(id.namespace.as_mut().unwrap_or(&mut id.name), self.namespace.to_owned())
+        std::mem::replace(
+            id.namespace.as_mut().unwrap_or(&mut id.name),
+            self.namespace.to_owned(),
+        )
     }
 
-    pub(crate) fn follow_in_depends_on(&self, items: &mut [&mut KubeObject], results: &mut Results) -> Result<()> {
-        let (moved, mut tally) = (LazyCell::new(|| self.moved.iter().collect::<HashSet<_>>()), Tally::default());
+    pub(crate) fn follow_in_depends_on(
+        &self,
+        items: &mut [&mut KubeObject],
+        results: &mut Results,
+    ) -> Result<()> {
+        let (moved, mut tally) = (
+            LazyCell::new(|| self.moved.iter().collect::<HashSet<_>>()),
+            Tally::default(),
+        );
         for item in items {
             depends_on::rewrite(item, |reference| {
                 if moved.contains(reference) {
@@ -68,7 +97,9 @@ impl<'a> Moves<'a> {
         }
         results.info(match tally.summary(self.namespace) {
             Some(summary) => format!("`depends-on` annotation {summary}"),
-            None => "all `depends-on` annotations are up-to-date. no `namespace` changed".to_owned(),
+            None => {
+                "all `depends-on` annotations are up-to-date. no `namespace` changed".to_owned()
+            }
         });
         Ok(())
     }
@@ -76,7 +107,10 @@ impl<'a> Moves<'a> {
     /// Items that had one identity before the run are not its doing.
     pub(crate) fn warn_of_duplicates(&self, items: &[&mut KubeObject], results: &mut Results) {
         // Usually no two items even share a name and a kind, which is quick to see.
-        let mut names: Vec<_> = items.iter().map(|item| (item.name(), item.kind())).collect();
+        let mut names: Vec<_> = items
+            .iter()
+            .map(|item| (item.name(), item.kind()))
+            .collect();
         names.sort_unstable();
         if names.windows(2).all(|pair| pair[0] != pair[1]) {
             return;
@@ -89,10 +123,13 @@ impl<'a> Moves<'a> {
         let mut seen: HashMap<ResourceId, usize> = HashMap::new();
         for item in items {
             let id = item.id();
-            let Some(from) = arrivals.get(&id) else { continue };
+            let Some(from) = arrivals.get(&id) else {
+                continue;
+            };
             let count = *seen.entry(id).and_modify(|count| *count += 1).or_insert(1);
             let came_from_several = count == 2 && from.iter().any(|old| *old != from[0]);
-            let met_one_that_stayed = count == from.len() + 1 && from.iter().all(|old| *old == from[0]);
+            let met_one_that_stayed =
+                count == from.len() + 1 && from.iter().all(|old| *old == from[0]);
             if came_from_several || met_one_that_stayed {
                 results.warning(format!(
                     "duplicate Resource(apiVersion={}, kind={}, Namespace={}, Name={})",

@@ -23,7 +23,10 @@ pub(crate) struct Site {
 
 impl Site {
     pub(crate) fn current<'a>(&self, item: &'a KubeObject) -> Result<&'a str> {
-        Ok(item.get::<&str>(&self.path)?.filter(|text| !text.is_empty()).unwrap_or("default"))
+        Ok(item
+            .get::<&str>(&self.path)?
+            .filter(|text| !text.is_empty())
+            .unwrap_or("default"))
     }
 
     /// What it held in the upstream package.
@@ -48,10 +51,14 @@ pub(crate) enum Rules {
 impl Rules {
     pub(crate) fn for_tag(context: &Context, items: &[KubeObject]) -> Self {
         if context.tag_is_in("v0.1") {
-            Self::Kustomize { accounts: HashSet::new() }
+            Self::Kustomize {
+                accounts: HashSet::new(),
+            }
         } else if context.tag_is_in("v0.2") {
             let accounts = items.iter().filter(|item| item.is("", "ServiceAccount"));
-            Self::Kustomize { accounts: accounts.map(|account| account.name().to_owned()).collect() }
+            Self::Kustomize {
+                accounts: accounts.map(|account| account.name().to_owned()).collect(),
+            }
         } else {
             Self::Current
         }
@@ -69,20 +76,45 @@ impl Rules {
         let home = Path::from(["metadata", "namespace"]);
         let mut sites = Vec::new();
         if item.is("", "Namespace") {
-            sites.push(Site { path: ["metadata", "name"].into(), role: Role::Name });
+            sites.push(Site {
+                path: ["metadata", "name"].into(),
+                role: Role::Name,
+            });
         } else if self.is_namespaced(item) {
-            sites.push(Site { path: home.clone(), role: Role::Home });
+            sites.push(Site {
+                path: home.clone(),
+                role: Role::Home,
+            });
         }
         let subjects = namespaces::subjects(item).into_iter();
-        let subjects = subjects.filter(|path| item.at(path).is_some_and(|subject| self.moves_subject(subject)));
-        let references = subjects.map(|path| path.with("namespace")).chain(namespaces::of_backing_service(item));
-        sites.extend(references.map(|path| Site { path, role: Role::Reference }));
+        let subjects = subjects.filter(|path| {
+            item.at(path)
+                .is_some_and(|subject| self.moves_subject(subject))
+        });
+        let references = subjects
+            .map(|path| path.with("namespace"))
+            .chain(namespaces::of_backing_service(item));
+        sites.extend(references.map(|path| Site {
+            path,
+            role: Role::Reference,
+        }));
 
         if !specs.is_empty() {
             let mut seen: HashSet<Path> = sites.iter().map(|site| site.path.clone()).collect();
             for spec in specs {
-                for path in spec.sites(item)?.into_iter().filter(|path| seen.insert(path.clone())) {
-                    sites.push(Site { role: if path == home { Role::Home } else { Role::Reference }, path });
+                for path in spec
+                    .sites(item)?
+                    .into_iter()
+                    .filter(|path| seen.insert(path.clone()))
+                {
+                    sites.push(Site {
+                        role: if path == home {
+                            Role::Home
+                        } else {
+                            Role::Reference
+                        },
+                        path,
+                    });
                 }
             }
         }
@@ -97,11 +129,17 @@ impl Rules {
     }
 
     fn moves_subject(&self, subject: NodeRef<'_>) -> bool {
-        let text = |key| subject.get(key).filter(|value| !value.is_null()).and_then(NodeRef::text);
+        let text = |key| {
+            subject
+                .get(key)
+                .filter(|value| !value.is_null())
+                .and_then(NodeRef::text)
+        };
         match self {
             Self::Current => text("namespace").is_some(),
             Self::Kustomize { accounts } => text("name").is_some_and(|name| {
-                name == "default" || text("kind") == Some("ServiceAccount") && accounts.contains(name)
+                name == "default"
+                    || text("kind") == Some("ServiceAccount") && accounts.contains(name)
             }),
         }
     }

@@ -40,14 +40,21 @@ pub(crate) fn supervise<T: Send + 'static>(
     let thread = (std::thread::Builder::new().stack_size(STACK))
         .spawn(move || drop(sender.send(script(&told_to_stop))))
         .map_err(|error| {
-            Error::from(error).context(format_args!("cannot reserve {} MiB for the script's stack", STACK >> 20))
+            Error::from(error).context(format_args!(
+                "cannot reserve {} MiB for the script's stack",
+                STACK >> 20
+            ))
         })?;
     loop {
         let passed = match receiver.recv_timeout(WATCH_INTERVAL) {
             Ok(outcome) => return outcome,
             Err(RecvTimeoutError::Disconnected) => return Err(crash(thread)),
-            _ if resident_bytes().saturating_sub(resident_before) > MAX_MEMORY => Err(Error::new(OUT_OF_MEMORY)),
-            _ if start.elapsed() > MAX_TIME => Err(Error::new("the script ran past its time limit of 5 minutes")),
+            _ if resident_bytes().saturating_sub(resident_before) > MAX_MEMORY => {
+                Err(Error::new(OUT_OF_MEMORY))
+            }
+            _ if start.elapsed() > MAX_TIME => Err(Error::new(
+                "the script ran past its time limit of 5 minutes",
+            )),
             _ => context.check_deadline(),
         };
         passed.inspect_err(|_| stop.store(true, Ordering::Relaxed))?;
@@ -58,15 +65,24 @@ pub(crate) fn supervise<T: Send + 'static>(
 fn crash(thread: JoinHandle<()>) -> Error {
     let panic = thread.join().err();
     let message = panic.as_ref().and_then(|panic| {
-        panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied())
+        panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or_else(|| panic.downcast_ref::<&str>().copied())
     });
     let is_size = message.is_some_and(|message| message.contains("must not exceed u32::MAX"));
-    Error::new(if is_size { OUT_OF_MEMORY } else { "the interpreter crashed" })
+    Error::new(if is_size {
+        OUT_OF_MEMORY
+    } else {
+        "the interpreter crashed"
+    })
 }
 
 /// 0 where the system does not tell, which leaves the interpreter's own check.
 fn resident_bytes() -> usize {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let kilobytes = status.split_once("VmRSS:").and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
+    let kilobytes = status
+        .split_once("VmRSS:")
+        .and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
     kilobytes.unwrap_or(0) << 10
 }

@@ -12,7 +12,9 @@ pub(crate) struct Script {
 impl Script {
     pub(crate) fn of(context: &Context) -> Result<Self> {
         let Some(config) = context.config() else {
-            return Err(Error::new("FunctionConfig is missing. Expect `ConfigMap` or `StarlarkRun`"));
+            return Err(Error::new(
+                "FunctionConfig is missing. Expect `ConfigMap` or `StarlarkRun`",
+            ));
         };
         let path = Path::from(match (config.group(), config.kind()) {
             ("fn.kpt.dev", "StarlarkRun") => "source",
@@ -25,27 +27,45 @@ impl Script {
             }
         });
         let source = match config.at(path).filter(|source| !source.is_null()) {
-            Some(source) => source
-                .as_str()
-                .ok_or_else(|| Error::new(format!("`source` must be a string, but is {}", source.kind())))?,
+            Some(source) => source.as_str().ok_or_else(|| {
+                Error::new(format!(
+                    "`source` must be a string, but is {}",
+                    source.kind()
+                ))
+            })?,
             None => "",
         };
         if source.is_empty() {
             return Err(Error::new("`source` must not be empty"));
         }
-        let name = Some(config.name()).filter(|name| !name.is_empty()).unwrap_or("starlark-function-run");
-        let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        Ok(Self { name: name.to_owned(), source, config: config.clone() })
+        let name = Some(config.name())
+            .filter(|name| !name.is_empty())
+            .unwrap_or("starlark-function-run");
+        let source = source
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
+        Ok(Self {
+            name: name.to_owned(),
+            source,
+            config: config.clone(),
+        })
     }
 }
 
 /// The config for a script in a file. The arguments are both its `params` and its `data`, so that a script written for
 /// either form finds them.
-pub fn script_config(path: &str, source: &str, arguments: &[(String, String)]) -> Result<KubeObject> {
+pub fn script_config(
+    path: &str,
+    source: &str,
+    arguments: &[(String, String)],
+) -> Result<KubeObject> {
     let mut config = KubeObject::new("fn.kpt.dev/v1alpha1", "StarlarkRun", path);
     for field in ["params", "data"] {
         let map = config.root_mut().make_at(field)?.make_mapping()?;
-        arguments.iter().for_each(|(key, value)| map.insert(key, value));
+        arguments
+            .iter()
+            .for_each(|(key, value)| map.insert(key, value));
     }
     config.set_string("source", source)?;
     Ok(config)

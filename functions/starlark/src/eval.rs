@@ -22,11 +22,14 @@ pub(crate) fn run(
     items: &[KubeObject],
     stop: &AtomicBool,
 ) -> Result<Vec<KubeObject>> {
-    let program =
-        Program::rewrite(&script.source).map_err(|(at, message)| Reporter::new(script, context).at(at, &message))?;
+    let program = Program::rewrite(&script.source)
+        .map_err(|(at, message)| Reporter::new(script, context).at(at, &message))?;
     let report = |error: starlark::Error| Reporter::new(script, context).of(&error, &program);
     let ast = program.parse().map_err(report)?;
-    let sent = items.iter().map(KubeObject::with_host_annotations).collect::<Result<Vec<_>>>()?;
+    let sent = items
+        .iter()
+        .map(KubeObject::with_host_annotations)
+        .collect::<Result<Vec<_>>>()?;
     let config = script.config.with_host_annotations()?;
 
     Module::with_temp_heap(|module| {
@@ -62,7 +65,10 @@ pub(crate) fn run(
 }
 
 fn ctx<'v>(resource_list: Value<'v>, context: &Context, heap: Heap<'v>) -> Value<'v> {
-    let environment = context.environment().iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let environment = context
+        .environment()
+        .iter()
+        .map(|(name, value)| (name.as_str(), value.as_str()));
     heap.alloc(AllocStruct([
         ("resource_list", resource_list),
         ("environment", heap.alloc(AllocDict(environment))),

@@ -37,7 +37,9 @@ pub fn function() -> impl Processor + Send + Sync {
     |context: &Context, list: &mut ResourceList| {
         let script = config::Script::of(context)?;
         let (own_context, items) = (context.clone(), list.items.clone());
-        list.items = bounds::supervise(context, move |stop| eval::run(&script, &own_context, &items, stop))?;
+        list.items = bounds::supervise(context, move |stop| {
+            eval::run(&script, &own_context, &items, stop)
+        })?;
         Ok(())
     }
 }

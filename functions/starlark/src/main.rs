@@ -2,6 +2,10 @@
 
 fn main() -> std::process::ExitCode {
     krm_sdk::Cli::new(krm_starlark::DOCS)
-        .config_flag("script", "Run the script in a file, with the KEY=VALUE arguments", krm_starlark::script_config)
+        .config_flag(
+            "script",
+            "Run the script in a file, with the KEY=VALUE arguments",
+            krm_starlark::script_config,
+        )
         .run(&krm_starlark::function())
 }

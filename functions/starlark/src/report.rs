@@ -27,14 +27,20 @@ impl<'a> Reporter<'a> {
 
     /// An error at an offset in the script, found before it ran.
     pub(crate) fn at(&self, offset: usize, message: &str) -> Error {
-        self.context.log(format_args!("{}:\n{}", self.position(offset), self.excerpt(offset)));
+        self.context.log(format_args!(
+            "{}:\n{}",
+            self.position(offset),
+            self.excerpt(offset)
+        ));
         Error::new(format!("{}: {message}", self.position(offset)))
     }
 
     pub(crate) fn of(&self, error: &starlark::Error, program: &Program) -> Error {
         let message = message_of(error);
         let offset = |span: &FileSpan| program.source_offset(span.span.begin().get() as usize);
-        let Some(last) = error.span().map(offset) else { return Error::new(message) };
+        let Some(last) = error.span().map(offset) else {
+            return Error::new(message);
+        };
         if matches!(error.kind(), ErrorKind::Parser(_) | ErrorKind::Scope(_)) {
             return self.at(last, &message);
         }
@@ -62,7 +68,12 @@ impl<'a> Reporter<'a> {
         let hidden = END_FRAMES..calls.len().saturating_sub(END_FRAMES);
         for (depth, &(offset, inside)) in calls.iter().enumerate() {
             if !hidden.contains(&depth) {
-                _ = write!(text, "\n  {}: in {inside}\n{}", self.position(offset), self.excerpt(offset));
+                _ = write!(
+                    text,
+                    "\n  {}: in {inside}\n{}",
+                    self.position(offset),
+                    self.excerpt(offset)
+                );
             } else if depth == hidden.start {
                 _ = write!(text, "\n  ... {} more calls", hidden.len());
             }
@@ -72,9 +83,16 @@ impl<'a> Reporter<'a> {
 
     /// The text of its line before and from an offset, and the line's number.
     fn line_at(&self, offset: usize) -> (&str, &str, usize) {
-        let (before, after) = self.script.source.split_at(self.script.source.floor_char_boundary(offset));
+        let (before, after) = self
+            .script
+            .source
+            .split_at(self.script.source.floor_char_boundary(offset));
         let (head, tail) = (before.rsplit('\n').next(), after.split('\n').next());
-        (head.unwrap_or_default(), tail.unwrap_or_default(), before.matches('\n').count() + 1)
+        (
+            head.unwrap_or_default(),
+            tail.unwrap_or_default(),
+            before.matches('\n').count() + 1,
+        )
     }
 
     fn position(&self, offset: usize) -> String {

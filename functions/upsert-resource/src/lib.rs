@@ -23,47 +23,65 @@ pub const DOCS: Docs = krm_sdk::docs!();
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
     |context: &Context, list: &mut ResourceList| {
-        let config =
-            context.config().ok_or_else(|| Error::new("functionConfig is missing; it is the resource to upsert"))?;
+        let config = context
+            .config()
+            .ok_or_else(|| Error::new("functionConfig is missing; it is the resource to upsert"))?;
         if config.kind() != "List" {
             return upsert(config, &mut list.items);
         }
         let resources = config.at("items").filter(|items| !items.is_null());
         if let Some(other) = resources.filter(|items| !items.is_sequence()) {
-            return Err(Error::new(format!("functionConfig: `items` must be a list, but is {}", other.kind()))
-                .at(config, "items"));
+            return Err(Error::new(format!(
+                "functionConfig: `items` must be a list, but is {}",
+                other.kind()
+            ))
+            .at(config, "items"));
         }
-        resources.into_iter().flat_map(|items| items.entries()).try_for_each(|entry| {
-            upsert(
-                &KubeObject::from_entry(entry.to_entry()).map_err(|error| error.context("functionConfig"))?,
-                &mut list.items,
-            )
-        })
+        resources
+            .into_iter()
+            .flat_map(|items| items.entries())
+            .try_for_each(|entry| {
+                upsert(
+                    &KubeObject::from_entry(entry.to_entry())
+                        .map_err(|error| error.context("functionConfig"))?,
+                    &mut list.items,
+                )
+            })
     }
 }
 
 fn upsert(resource: &KubeObject, items: &mut Vec<KubeObject>) -> Result<()> {
-    let identity =
-        [("apiVersion", resource.api_version()), ("kind", resource.kind()), ("metadata.name", resource.name())];
+    let identity = [
+        ("apiVersion", resource.api_version()),
+        ("kind", resource.kind()),
+        ("metadata.name", resource.name()),
+    ];
     if let Some((field, _)) = identity.into_iter().find(|(_, value)| value.is_empty()) {
-        return Err(Error::new(format!("the resource in functionConfig has no `{field}`")).at(resource, field));
+        return Err(
+            Error::new(format!("the resource in functionConfig has no `{field}`"))
+                .at(resource, field),
+        );
     }
-    let target = resource.annotation(TARGET_PATH).filter(|path| !path.is_empty());
+    let target = resource
+        .annotation(TARGET_PATH)
+        .filter(|path| !path.is_empty());
     let mut copy = resource.copy_as_new();
     for key in FUNCTION_ANNOTATIONS.into_iter().chain([TARGET_PATH]) {
         copy.remove_annotation(key);
     }
 
     let mut is_new = true;
-    for item in
-        items.iter_mut().filter(|item| is_same(item, resource) && target.is_none_or(|path| item.file() == Some(path)))
-    {
+    for item in items.iter_mut().filter(|item| {
+        is_same(item, resource) && target.is_none_or(|path| item.file() == Some(path))
+    }) {
         let old = std::mem::replace(item, copy.clone());
         item.take_place_of(&old);
         is_new = false;
     }
     match target {
-        Some(path) if is_new => _ = OwnPackage::of(resource, items).place(items, None, copy, path)?,
+        Some(path) if is_new => {
+            _ = OwnPackage::of(resource, items).place(items, None, copy, path)?
+        }
         None if is_new => items.push(copy),
         _ => {}
     }
@@ -74,5 +92,7 @@ fn is_same(item: &KubeObject, resource: &KubeObject) -> bool {
     item.is(resource.group(), resource.kind())
         && item.name() == resource.name()
         && item.namespace().unwrap_or_default() == resource.namespace().unwrap_or_default()
-        && FUNCTION_ANNOTATIONS.iter().all(|key| item.annotation(key).is_none_or(str::is_empty))
+        && FUNCTION_ANNOTATIONS
+            .iter()
+            .all(|key| item.annotation(key).is_none_or(str::is_empty))
 }

@@ -2,5 +2,8 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(upsert_resource::function(), "../../testdata/upsert-resource");
+    krm_sdk::assert_golden!(
+        upsert_resource::function(),
+        "../../testdata/upsert-resource"
+    );
 }

@@ -5,7 +5,10 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::Value;
 
 fn kind<T: Resource + JsonSchema>(generator: &mut SchemaGenerator) -> (String, Value) {
-    (format!("{}/{}", T::API_VERSION, T::KIND), generator.subschema_for::<T>().to_value())
+    (
+        format!("{}/{}", T::API_VERSION, T::KIND),
+        generator.subschema_for::<T>().to_value(),
+    )
 }
 
 /// Each `apiVersion/Kind`, with a reference to the definition that it adds to the generator.

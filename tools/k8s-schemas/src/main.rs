@@ -12,7 +12,9 @@ fn main() {
     let mut generator = SchemaGenerator::default();
     let mut schemas: BTreeMap<_, _> = kinds::all(&mut generator).into_iter().collect();
     schemas.extend(generator.take_definitions(false));
-    let lines = schemas.iter().map(|(name, schema)| format!("\"{name}\":{}", correct(name, reduce(schema))));
+    let lines = schemas
+        .iter()
+        .map(|(name, schema)| format!("\"{name}\":{}", correct(name, reduce(schema))));
     println!("{{\n{}\n}}", lines.collect::<Vec<_>>().join(",\n"));
 }
 
@@ -26,9 +28,12 @@ fn reduce(schema: &Value) -> Value {
             ("$ref", Value::String(target)) => target.rsplit('/').next().into(),
             ("items" | "additionalProperties", _) => reduce(value),
             ("oneOf", Value::Array(branches)) => branches.iter().map(reduce).collect(),
-            ("properties", Value::Object(fields)) => {
-                Value::Object(fields.iter().map(|(name, field)| (name.clone(), reduce(field))).collect())
-            }
+            ("properties", Value::Object(fields)) => Value::Object(
+                fields
+                    .iter()
+                    .map(|(name, field)| (name.clone(), reduce(field)))
+                    .collect(),
+            ),
             _ => panic!("unexpected keyword {keyword}: {value}"),
         };
         kept.insert(keyword.clone(), value);
@@ -65,11 +70,16 @@ fn correct(name: &str, mut schema: Value) -> Value {
         _ => {}
     }
     let keywords = schema.as_object_mut().expect("a schema is an object");
-    let Some(Value::Array(mut required)) = keywords.remove("required") else { return schema };
+    let Some(Value::Array(mut required)) = keywords.remove("required") else {
+        return schema;
+    };
     if keywords["properties"].get("apiVersion").is_some() && !REQUIRED_METADATA.contains(&name) {
         required.retain(|field| field != "metadata");
     }
-    if name.strip_prefix("io.k8s.api.core.v1.").is_some_and(|short| OPTIONAL_NAME.contains(&short)) {
+    if name
+        .strip_prefix("io.k8s.api.core.v1.")
+        .is_some_and(|short| OPTIONAL_NAME.contains(&short))
+    {
         required.retain(|field| field != "name");
     }
     if name == "io.k8s.api.events.v1.Event" {

@@ -10,7 +10,10 @@ fn folders_give_their_hcl_files_and_a_named_file_may_be_any() {
     let folder = Folder::new(&[("a.hcl", ROUGH), ("sub/b.hcl", ROUGH), ("c.txt", ROUGH)]);
     let state = || ["a.hcl", "sub/b.hcl", "c.txt"].map(|name| folder.read(name) == TIDY);
     symlink("..", folder.path("sub/circle")).unwrap();
-    folder.fails("fmt --check", "./a.hcl\n./sub/b.hcl\nError: 2 unformatted files found\n");
+    folder.fails(
+        "fmt --check",
+        "./a.hcl\n./sub/b.hcl\nError: 2 unformatted files found\n",
+    );
     assert_eq!(state(), [false; 3]);
     assert_eq!(folder.passes("fmt -r=false").stderr, "");
     assert_eq!(state(), [true, false, false]);
@@ -23,7 +26,12 @@ fn folders_give_their_hcl_files_and_a_named_file_may_be_any() {
 fn stdin_is_filtered() {
     let folder = Folder::new(&[("a.hcl", ROUGH)]);
     assert_eq!(folder.passes("fmt --check - <a.hcl").stdout, TIDY);
-    assert!(folder.passes("fmt --normalize-literals=false - <a.hcl").stdout.contains("{ b : 1 }"));
+    assert!(
+        folder
+            .passes("fmt --normalize-literals=false - <a.hcl")
+            .stdout
+            .contains("{ b : 1 }")
+    );
     folder.fails("fmt - a.hcl", "cannot mix stdin with other files");
 }
 
@@ -31,19 +39,37 @@ fn stdin_is_filtered() {
 fn links_modes_line_ends_and_a_bom_stay() {
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let folder = Folder::new(&[("real é/a.txt", &windows(ROUGH))]);
-    std::fs::set_permissions(folder.path("real é/a.txt"), PermissionsExt::from_mode(0o640)).unwrap();
+    std::fs::set_permissions(
+        folder.path("real é/a.txt"),
+        PermissionsExt::from_mode(0o640),
+    )
+    .unwrap();
     symlink("real é/a.txt", folder.path("link.hcl")).unwrap();
     folder.passes("fmt");
     assert_eq!(folder.read("real é/a.txt"), windows(TIDY));
     assert!(folder.path("link.hcl").is_symlink());
-    assert_eq!(folder.path("link.hcl").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        folder
+            .path("link.hcl")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
     assert_eq!(folder.path("real é").read_dir().unwrap().count(), 1);
 }
 
 #[test]
 fn a_syntax_error_is_left_alone_and_an_unreadable_file_stops_all() {
     let folder = Folder::new(&[("a.hcl", "a={")]);
-    assert!(folder.passes("fmt").stderr.starts_with("Warning: not formatted: ./a.hcl:1,4"));
+    assert!(
+        folder
+            .passes("fmt")
+            .stderr
+            .starts_with("Warning: not formatted: ./a.hcl:1,4")
+    );
     assert_eq!(folder.read("a.hcl"), "a={");
     folder.write("a.hcl", ROUGH);
     folder.write("b.hcl", b"\xff\xfea\0");

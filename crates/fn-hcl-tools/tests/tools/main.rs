@@ -20,7 +20,9 @@ struct Run {
 impl Folder {
     fn new(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| folder.write(name, text));
         folder
     }
 
@@ -40,10 +42,19 @@ impl Folder {
     fn run(&self, arguments: &str) -> Run {
         let tools = Path::new(env!("CARGO_BIN_EXE_fn-hcl-tools"));
         let mut shell = Command::new("sh");
-        let output =
-            shell.arg("-c").arg(format!("\"$0\" {arguments}")).arg(tools).current_dir(&self.0).output().unwrap();
+        let output = shell
+            .arg("-c")
+            .arg(format!("\"$0\" {arguments}"))
+            .arg(tools)
+            .current_dir(&self.0)
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Run {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     #[track_caller]
@@ -56,7 +67,12 @@ impl Folder {
     #[track_caller]
     fn fails(&self, arguments: &str, said: &str) {
         let run = self.run(arguments);
-        assert!(run.code == Some(1) && run.stderr.contains(said), "{:?}\n{}", run.code, run.stderr);
+        assert!(
+            run.code == Some(1) && run.stderr.contains(said),
+            "{:?}\n{}",
+            run.code,
+            run.stderr
+        );
         assert_eq!(run.stdout, "");
     }
 }
@@ -65,7 +81,15 @@ impl Folder {
 fn every_failure_is_exit_code_1() {
     let folder = Folder::new(&[]);
     folder.fails("analyze a b", "Error: unexpected argument 'b'");
-    folder.fails("extract-crds --output-dir x crds.yaml", "Error: extract-crds is left out");
-    assert!(folder.passes("version").stdout.starts_with(concat!("Version     ", env!("CARGO_PKG_VERSION"))));
+    folder.fails(
+        "extract-crds --output-dir x crds.yaml",
+        "Error: extract-crds is left out",
+    );
+    assert!(
+        folder
+            .passes("version")
+            .stdout
+            .starts_with(concat!("Version     ", env!("CARGO_PKG_VERSION")))
+    );
     assert!(folder.passes("").stdout.contains("render"));
 }

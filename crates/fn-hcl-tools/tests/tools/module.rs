@@ -13,7 +13,10 @@ fn a_package_is_the_folders_files_and_then_the_libraries() {
         ("lib/z.hcl", "# z\n"),
     ]);
     std::os::unix::fs::symlink("nowhere", folder.path("m/.#a.hcl")).unwrap();
-    assert_eq!(folder.passes("package m").stdout, "-- a.hcl --\n# a\n-- b.hcl --\n# b\n-- ../lib/z.hcl --\n# z\n");
+    assert_eq!(
+        folder.passes("package m").stdout,
+        "-- a.hcl --\n# a\n-- b.hcl --\n# b\n-- ../lib/z.hcl --\n# z\n"
+    );
     let analysis = folder.passes("analyze m");
     assert_eq!(analysis.stdout + &analysis.stderr, "");
 }
@@ -27,7 +30,10 @@ fn a_module_that_cannot_be_loaded_says_why() {
     for (manifest, said) in [
         ("libraryFiles: [/a.hcl]", "is absolute"),
         ("libraryFiles: [lib]", "is a directory"),
-        ("libraryFiles: [b.hcl]", "library file b.hcl of ./composition.yaml does not exist"),
+        (
+            "libraryFiles: [b.hcl]",
+            "library file b.hcl of ./composition.yaml does not exist",
+        ),
         ("libraryFiles: {a: b}", "libraryFiles"),
         ("a: [", "composition.yaml:1"),
     ] {
@@ -38,7 +44,10 @@ fn a_module_that_cannot_be_loaded_says_why() {
 
 #[test]
 fn a_finding_shows_its_line_and_the_nearest_name() {
-    let folder = Folder::new(&[("a.hcl", "locals { region = 1 }\nresource a {\n  body = { a = regoin }\n}\n")]);
+    let folder = Folder::new(&[(
+        "a.hcl",
+        "locals { region = 1 }\nresource a {\n  body = { a = regoin }\n}\n",
+    )]);
     let expected = "\t ERROR: a.hcl:3,16-22: invalid local variable reference; regoin
 \t   3 |   body = { a = regoin }
 \t     |                ^^^^^^
@@ -47,7 +56,12 @@ Error: analysis failed
 ";
     folder.fails("analyze", expected);
     folder.fails("package", expected);
-    assert!(folder.passes("package --skip-analysis").stdout.contains("regoin"));
+    assert!(
+        folder
+            .passes("package --skip-analysis")
+            .stdout
+            .contains("regoin")
+    );
 }
 
 #[test]

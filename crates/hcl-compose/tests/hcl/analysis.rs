@@ -6,7 +6,11 @@ use crate::support::{rows, unfold};
 
 fn faults(source: &str) -> Vec<String> {
     let fatal = Program::analyze(&[("f".to_owned(), unfold(source))]).err();
-    fatal.iter().flat_map(|fatal| &fatal.errors).map(|error| format!("{}; {}", error.summary, error.detail)).collect()
+    fatal
+        .iter()
+        .flat_map(|fatal| &fatal.errors)
+        .map(|error| format!("{}; {}", error.summary, error.detail))
+        .collect()
 }
 
 #[test]
@@ -31,7 +35,10 @@ fn each_fault_is_found_whatever_the_conditions() {
         resources c {; for_each = []; name = invoke("g", {}); template { body = {} }; }  ->  invoke called on unknown"#;
     for (block, start) in rows(table) {
         let found = faults(&format!("group {{; condition = false; {block}; }}"));
-        assert!(found.len() == 1 && found[0].starts_with(start), "{block}: {found:?}");
+        assert!(
+            found.len() == 1 && found[0].starts_with(start),
+            "{block}: {found:?}"
+        );
     }
 }
 
@@ -47,5 +54,8 @@ fn what_depends_on_the_request_passes() {
 fn a_stage_reports_all_its_faults_and_is_the_last() {
     let references = "resource r { body = [p, q] };";
     assert_eq!(faults(references).len(), 2);
-    assert_eq!(faults(&format!("{references} function g {{ body = z }}")).len(), 1);
+    assert_eq!(
+        faults(&format!("{references} function g {{ body = z }}")).len(),
+        1
+    );
 }

@@ -10,9 +10,17 @@ const INDEX: &str = "hcl.fn.crossplane.io/collection-index";
 #[test]
 fn files_are_one_program() {
     let archive = "ignored\n--  one  --\r\nresource r { body = {v = far} }\r\n-- two.txt --\nlocals { far = 1 }";
-    let outcome = Program::from_txtar(archive).unwrap().evaluate(&Default::default()).unwrap();
+    let outcome = Program::from_txtar(archive)
+        .unwrap()
+        .evaluate(&Default::default())
+        .unwrap();
     assert_eq!(outcome.resources["r"].body.get("v"), Some(&1.into()));
-    assert!(Program::from_txtar("locals {}").unwrap_err().to_string().starts_with("no HCL input files found"));
+    assert!(
+        Program::from_txtar("locals {}")
+            .unwrap_err()
+            .to_string()
+            .starts_with("no HCL input files found")
+    );
     assert_all_fatal(
         "-- a --;-- a --  ->  duplicate file name
         -- a --;;-- b --;;locals {  ->  b:2,8-9: Unclosed",
@@ -35,7 +43,11 @@ fn a_block_holds_only_what_it_may() {
         resources c {; for_each = []; template { body = {} }; template { body = {} }; }  ->  multiple template blocks
         resources c {; condition = false; for_each = []; template {}; }  ->  Missing required argument"#,
     );
-    assert_gives("group {; condition = false; resource r { stray = 1 }; }", "{}", &[]);
+    assert_gives(
+        "group {; condition = false; resource r { stray = 1 }; }",
+        "{}",
+        &[],
+    );
 }
 
 #[test]
@@ -56,15 +68,24 @@ fn unfit_values_are_fatal_and_never_converted() {
         context {; locals { k = req.context.k }; key = k; value = 1; }  ->  context key is unknown
         context {; key = "k"; value = "v${null}"; }  ->  unable to evaluate context value"#,
     );
-    assert_gives("group { condition = tobool(null) }; composite status { body = null }", "{}", &[]);
+    assert_gives(
+        "group { condition = tobool(null) }; composite status { body = null }",
+        "{}",
+        &[],
+    );
 }
 
 #[test]
 fn only_a_rendered_resource_takes_its_name() {
     let skipped = "resource r {; condition = false; body = {}; };";
-    let source = format!("{skipped} resource r {{ body = req.context.p }}; resource r {{ body = {{}} }};");
+    let source =
+        format!("{skipped} resource r {{ body = req.context.p }}; resource r {{ body = {{}} }};");
     assert_gives(&source, "{}", &["resource r: {}", "deferred resource r"]);
-    assert_fatal(&format!("{source}{skipped}"), "{}", r#"duplicate resource "r""#);
+    assert_fatal(
+        &format!("{source}{skipped}"),
+        "{}",
+        r#"duplicate resource "r""#,
+    );
 }
 
 #[test]
@@ -72,7 +93,11 @@ fn the_last_complete_ready_wins() {
     assert_gives(
         r#"resource r {; body = {}; ready { value = "READY_TRUE" }; ready { value = "READY_FALSE" }; ready { value = self.resource.p }; }"#,
         "{}",
-        &["resource r: {}", "ready r: False", "deferred resource-ready r"],
+        &[
+            "resource r: {}",
+            "ready r: False",
+            "deferred resource-ready r",
+        ],
     );
 }
 
@@ -89,18 +114,35 @@ fn req_has_the_request() {
             r#""extra_resources":{"none":null,"one":[{}]},"resource":{"p":{},"q":{}},"resources":{}}"#
         )],
     );
-    assert_fatal(show, r#"{"resource": {"p": {"metadata": {"annotations": {"n": 1}}}}}"#, "not a map of strings");
+    assert_fatal(
+        show,
+        r#"{"resource": {"p": {"metadata": {"annotations": {"n": 1}}}}}"#,
+        "not a map of strings",
+    );
 }
 
 #[test]
 fn members_are_named_and_numbered_in_order() {
-    for (for_each, names) in
-        [(r#"["z", "y"]"#, ["c-0", "c-1"]), ("{z = 1, Z = 2}", ["c-Z", "c-z"]), ("toset([10, 9, 10])", ["c-9", "c-10"])]
-    {
-        let source = format!("resources c {{\nfor_each = {for_each}\ntemplate {{ body = {{}} }}\n}}");
+    for (for_each, names) in [
+        (r#"["z", "y"]"#, ["c-0", "c-1"]),
+        ("{z = 1, Z = 2}", ["c-Z", "c-z"]),
+        ("toset([10, 9, 10])", ["c-9", "c-10"]),
+    ] {
+        let source =
+            format!("resources c {{\nfor_each = {for_each}\ntemplate {{ body = {{}} }}\n}}");
         let resources = run(&source, "{}").unwrap().resources;
-        let index = |name| resources[name].body.get("metadata")?.get("annotations")?.get(INDEX)?.as_str();
-        assert_eq!((resources.len(), names.map(index)), (2, [Some("s000000"), Some("s000001")]));
+        let index = |name| {
+            resources[name]
+                .body
+                .get("metadata")?
+                .get("annotations")?
+                .get(INDEX)?
+                .as_str()
+        };
+        assert_eq!(
+            (resources.len(), names.map(index)),
+            (2, [Some("s000000"), Some("s000001")])
+        );
     }
 }
 
@@ -112,7 +154,9 @@ fn a_deferred_member_keeps_its_position_and_annotations_are_overwritten() {
         ),
         "{}",
         &[
-            &format!(r#"resource c-1: {{"metadata":{{"annotations":{{"{BASE}":"c","{INDEX}":"s000001","n":"1"}}}}}}"#),
+            &format!(
+                r#"resource c-1: {{"metadata":{{"annotations":{{"{BASE}":"c","{INDEX}":"s000001","n":"1"}}}}}}"#
+            ),
             "deferred resource c-0",
         ],
     );
@@ -121,7 +165,9 @@ fn a_deferred_member_keeps_its_position_and_annotations_are_overwritten() {
 #[test]
 fn self_has_the_observed_members_in_the_order_of_their_indexes() {
     let member = |id, index| {
-        format!(r#"{{"id": {id}, "metadata": {{"annotations": {{"{BASE}": "c", "{INDEX}": "{index}"}}}}}}"#)
+        format!(
+            r#"{{"id": {id}, "metadata": {{"annotations": {{"{BASE}": "c", "{INDEX}": "{index}"}}}}}}"#
+        )
     };
     let observed = format!(
         r#"{{"resource": {{"c-0": {}, "c-1": {}}}, "connection": {{"c-0": {{"k": "v"}}}}}}"#,
@@ -146,22 +192,52 @@ fn a_collection_runs_its_own_blocks_without_members() {
 
 #[test]
 fn requirements() {
-    let with =
-        |matcher: &str| format!(r#"requirement q {{; select {{; apiVersion = "v1"; kind = "Node"; {matcher}; }}; }};"#);
-    assert_gives(&with(r#"matchName = "n""#), "{}", &["requirement q: v1 Node n"]);
-    assert_gives(&with(r#"matchLabels = tomap({k = "v"})"#), "{}", &[r#"requirement q: v1 Node {"k": "v"}"#]);
-    assert_gives(&with(r#"matchName = "n${null}""#), "{}", &["deferred requirement q"]);
+    let with = |matcher: &str| {
+        format!(
+            r#"requirement q {{; select {{; apiVersion = "v1"; kind = "Node"; {matcher}; }}; }};"#
+        )
+    };
+    assert_gives(
+        &with(r#"matchName = "n""#),
+        "{}",
+        &["requirement q: v1 Node n"],
+    );
+    assert_gives(
+        &with(r#"matchLabels = tomap({k = "v"})"#),
+        "{}",
+        &[r#"requirement q: v1 Node {"k": "v"}"#],
+    );
+    assert_gives(
+        &with(r#"matchName = "n${null}""#),
+        "{}",
+        &["deferred requirement q"],
+    );
     for (source, part) in [
-        (with("matchLabels = {}").repeat(2), "multiple requirements with name"),
+        (
+            with("matchLabels = {}").repeat(2),
+            "multiple requirements with name",
+        ),
         (with(""), "neither matchName nor matchLabels"),
-        (with(r#"matchName = "n"; matchLabels = {}"#), "both matchName and matchLabels"),
+        (
+            with(r#"matchName = "n"; matchLabels = {}"#),
+            "both matchName and matchLabels",
+        ),
         (
             with("matchName = 1").replace("q {", "q {; condition = false"),
             "matchName in requirement selector was not a string",
         ),
-        (with("matchLabels = {size = abs(1)}"), r#"match label "size""#),
-        (with("matchLabels = []"), "matchLabels in requirement selector was not an object"),
-        ("requirement q {}".to_owned(), "no select block in requirement"),
+        (
+            with("matchLabels = {size = abs(1)}"),
+            r#"match label "size""#,
+        ),
+        (
+            with("matchLabels = []"),
+            "matchLabels in requirement selector was not an object",
+        ),
+        (
+            "requirement q {}".to_owned(),
+            "no select block in requirement",
+        ),
     ] {
         assert_fatal(&source, "{}", part);
     }

@@ -48,27 +48,45 @@ const INCOMPLETE: [&str; 18] = [
 ];
 
 fn programs(body: &str) -> impl Iterator<Item = String> {
-    PLACES.iter().map(move |place| format!("{PRELUDE}{}", place.replace('@', body)))
+    PLACES
+        .iter()
+        .map(move |place| format!("{PRELUDE}{}", place.replace('@', body)))
 }
 
 #[test]
 fn an_incomplete_body_waits_if_it_is_new_and_is_fatal_if_it_exists() {
     on_large_stack(|| {
         for source in INCOMPLETE.into_iter().flat_map(programs) {
-            assert_gives(&source, r#"{"resource": {"other": {}}}"#, &["deferred resource disk-a"]);
-            assert_fatal(&source, EXISTS, "existing resource disk-a could not be evaluated, abort (unknown values: ");
+            assert_gives(
+                &source,
+                r#"{"resource": {"other": {}}}"#,
+                &["deferred resource disk-a"],
+            );
+            assert_fatal(
+                &source,
+                EXISTS,
+                "existing resource disk-a could not be evaluated, abort (unknown values: ",
+            );
         }
     });
 }
 
 #[test]
 fn an_error_is_enough_even_if_the_value_is_known() {
-    assert_fatal(r#"resource disk-a { body = {v = "zone ${null}"} }"#, EXISTS, "existing resource disk-a");
+    assert_fatal(
+        r#"resource disk-a { body = {v = "zone ${null}"} }"#,
+        EXISTS,
+        "existing resource disk-a",
+    );
 }
 
 #[test]
 fn the_message_has_the_unknowns_and_every_error() {
-    let fatal = run("resource disk-a { body = {p = req.composite.p, q = req.context.q} }", EXISTS).unwrap_err();
+    let fatal = run(
+        "resource disk-a { body = {p = req.composite.p, q = req.context.q} }",
+        EXISTS,
+    )
+    .unwrap_err();
     assert_eq!(
         fatal.to_string().lines().collect::<Vec<_>>(),
         [
@@ -82,29 +100,57 @@ fn the_message_has_the_unknowns_and_every_error() {
 
 #[test]
 fn a_complete_body_is_rendered_whatever_is_unknown_around_it() {
-    let bodies = ["{v = null}", "{v = half.now}", "{v = try(req.composite.zone, 1)}", "{v = true ? 1 : late}"];
+    let bodies = [
+        "{v = null}",
+        "{v = half.now}",
+        "{v = try(req.composite.zone, 1)}",
+        "{v = true ? 1 : late}",
+    ];
     for source in bodies.into_iter().flat_map(programs) {
-        assert!(run(&unfold(&source), EXISTS).unwrap().resources.contains_key("disk-a"), "{source}");
+        assert!(
+            run(&unfold(&source), EXISTS)
+                .unwrap()
+                .resources
+                .contains_key("disk-a"),
+            "{source}"
+        );
     }
     assert_gives(
         "resource disk-a {; body = {}; ready { value = self.resource.phase }; composite status { body = self.resource.status }; }",
         EXISTS,
-        &["resource disk-a: {}", "deferred resource-ready disk-a", "deferred composite-status"],
+        &[
+            "resource disk-a: {}",
+            "deferred resource-ready disk-a",
+            "deferred composite-status",
+        ],
     );
 }
 
 #[test]
 fn names_match_in_any_unicode_form() {
     let observed = r#"{"resource": {"zo\u0308ne": {}}}"#;
-    assert_fatal(r#"resource "z\u00f6ne" { body = req.context.p }"#, observed, "existing resource");
+    assert_fatal(
+        r#"resource "z\u00f6ne" { body = req.context.p }"#,
+        observed,
+        "existing resource",
+    );
 }
 
 #[test]
 fn a_collection_whose_members_are_not_known_is_fatal() {
     for (attributes, part) in [
-        ("for_each = req.composite.disks", "unable to evaluate for_each for resource collection disk"),
-        ("for_each = half", "unable to extract iterations for resource collection disk"),
-        ("for_each = [1]; name = late", "unable to evaluate name expression for resource collection disk"),
+        (
+            "for_each = req.composite.disks",
+            "unable to evaluate for_each for resource collection disk",
+        ),
+        (
+            "for_each = half",
+            "unable to extract iterations for resource collection disk",
+        ),
+        (
+            "for_each = [1]; name = late",
+            "unable to evaluate name expression for resource collection disk",
+        ),
     ] {
         assert_fatal(
             &format!("{PRELUDE}resources disk {{; {attributes}; template {{ body = {{}} }}; }}"),
@@ -117,22 +163,42 @@ fn a_collection_whose_members_are_not_known_is_fatal() {
 #[test]
 fn a_condition_drops_what_exists_whether_it_is_false_or_incomplete() {
     for (block, deferral) in [
-        ("resource disk-a {; condition = @; body = {}; }", "deferred resource disk-a"),
-        ("group {; condition = @; resource disk-a { body = {} }; }", "deferred group"),
-        ("resources disk {; condition = @; for_each = {a = 1}; template { body = {} }; }", "deferred resources disk"),
+        (
+            "resource disk-a {; condition = @; body = {}; }",
+            "deferred resource disk-a",
+        ),
+        (
+            "group {; condition = @; resource disk-a { body = {} }; }",
+            "deferred group",
+        ),
+        (
+            "resources disk {; condition = @; for_each = {a = 1}; template { body = {} }; }",
+            "deferred resources disk",
+        ),
     ] {
         assert_gives(&block.replace('@', "false"), EXISTS, &[]);
-        assert_gives(&block.replace('@', "req.composite.wanted"), EXISTS, &[deferral]);
+        assert_gives(
+            &block.replace('@', "req.composite.wanted"),
+            EXISTS,
+            &[deferral],
+        );
     }
 }
 
 #[test]
 fn a_limit_is_fatal_wherever_it_is_reached() {
     on_large_stack(|| {
-        let deep = format!("function deep {{; body = {}invoke(\"deep\", {{}}){}; }}", "[".repeat(50), "]".repeat(50));
+        let deep = format!(
+            "function deep {{; body = {}invoke(\"deep\", {{}}){}; }}",
+            "[".repeat(50),
+            "]".repeat(50)
+        );
         let limits = [
             (r#"indent(1e9, "\n")"#, "larger than 64 MiB"),
-            (r#"[for s in [indent(1e6, "\n")] : [for i in range(1000) : s == s]]"#, "steps"),
+            (
+                r#"[for s in [indent(1e6, "\n")] : [for i in range(1000) : s == s]]"#,
+                "steps",
+            ),
             (r#"invoke("deep", {})"#, "nested more than 4000 deep"),
         ];
         let places = [
@@ -146,10 +212,15 @@ fn a_limit_is_fatal_wherever_it_is_reached() {
         ];
         for (expression, part) in limits {
             // A function that is called only for its type does not call itself.
-            let reaches =
-                |place: &&str| !expression.contains("deep") || !place.contains("false &&") && !place.contains('?');
+            let reaches = |place: &&str| {
+                !expression.contains("deep") || !place.contains("false &&") && !place.contains('?')
+            };
             for place in places.into_iter().filter(reaches) {
-                assert_fatal(&format!("{deep};{}", place.replace('@', expression)), EXISTS, part);
+                assert_fatal(
+                    &format!("{deep};{}", place.replace('@', expression)),
+                    EXISTS,
+                    part,
+                );
             }
         }
     });
@@ -159,7 +230,10 @@ fn a_limit_is_fatal_wherever_it_is_reached() {
 fn a_run_that_is_cancelled_at_any_point_gives_nothing() {
     let source = "-- f --;resources disk {; for_each = range(200); condition = can([for i in range(900) : i + 1]); \
                   template { body = {v = try([for i in range(5) : i], 0)} }; }";
-    let (program, request) = (Program::from_txtar(&unfold(source)).unwrap(), request(EXISTS));
+    let (program, request) = (
+        Program::from_txtar(&unfold(source)).unwrap(),
+        request(EXISTS),
+    );
     for patience in 0.. {
         let asked = Cell::new(0);
         match program.evaluate_until(&request, &|| asked.replace(asked.get() + 1) == patience) {

@@ -11,9 +11,16 @@ const GUIDE: &str = include_str!("../../../../docs/hcl.md");
 #[test]
 fn examples_give_what_the_guide_shows() {
     let (mut program, mut observed, mut is_checked, mut count) = ("", "{}", true, 0);
-    for (language, text) in GUIDE.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()) {
+    for (language, text) in GUIDE
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap())
+    {
         match language {
-            "hcl" if text.lines().all(|line| line.contains(" # ")) => text.lines().for_each(check_expression),
+            "hcl" if text.lines().all(|line| line.contains(" # ")) => {
+                text.lines().for_each(check_expression)
+            }
             "hcl" => {
                 assert!(is_checked, "no result is shown for\n{program}");
                 (program, observed, is_checked) = (text, "{}", false);
@@ -34,7 +41,11 @@ fn examples_give_what_the_guide_shows() {
 
 fn check_expression(line: &str) {
     let (expression, expected) = line.split_once(" # ").unwrap();
-    let outcome = run(&format!("resource r {{ body = {{v = {expression}}} }}"), "{}").unwrap();
+    let outcome = run(
+        &format!("resource r {{ body = {{v = {expression}}} }}"),
+        "{}",
+    )
+    .unwrap();
     let actual = match outcome.resources.get("r") {
         Some(desired) => to_json(desired.body.get("v").unwrap()).unwrap(),
         None => format!("error: {}", outcome.deferred[0].errors[0].summary),

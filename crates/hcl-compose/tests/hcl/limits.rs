@@ -19,7 +19,13 @@ fn one_resource_too_many() {
 #[test]
 fn groups_nest_up_to_the_limit() {
     on_large_stack(|| {
-        let nest = |depth| format!("{}resource r {{ body = {{}} }};{}", "group {;".repeat(depth), "};".repeat(depth));
+        let nest = |depth| {
+            format!(
+                "{}resource r {{ body = {{}} }};{}",
+                "group {;".repeat(depth),
+                "};".repeat(depth)
+            )
+        };
         assert_gives(&nest(MAX_DEPTH - 1), "{}", &["resource r: {}"]);
         assert_fatal(&nest(MAX_DEPTH), "{}", "Nesting too deep");
     });
@@ -36,25 +42,35 @@ fn recursion_that_branches_runs_out_of_steps() {
 
 #[test]
 fn locals_that_double_end() {
-    let chain: String = (0..64).map(|n| format!("v{} = [v{n}, v{n}];", n + 1)).collect();
-    assert_fatal(&format!("locals {{; v0 = 1; {chain} }}"), "{}", "larger than 64 MiB");
+    let chain: String = (0..64)
+        .map(|n| format!("v{} = [v{n}, v{n}];", n + 1))
+        .collect();
+    assert_fatal(
+        &format!("locals {{; v0 = 1; {chain} }}"),
+        "{}",
+        "larger than 64 MiB",
+    );
 }
 
 #[test]
 fn what_goes_into_the_answer_counts() {
-    let source =
-        r#"locals { s = indent(1e6, "\n") }; resources c {; for_each = range(1000); template { body = {s = s} }; }"#;
+    let source = r#"locals { s = indent(1e6, "\n") }; resources c {; for_each = range(1000); template { body = {s = s} }; }"#;
     assert_fatal(source, "{}", "steps");
 }
 
 #[test]
 fn all_constants_share_one_budget() {
-    let costly = format!(r#"[for s in ["{}"] : [for i in [{}] : s == s]]"#, " ".repeat(64_000), ["0"; 4000].join(","));
-    let functions = |count| {
-        String::from_iter(
-            (0..count).map(|n| format!("function g{n} {{; arg p {{ default = {costly} }}; body = 1; }};")),
-        )
-    };
+    let costly = format!(
+        r#"[for s in ["{}"] : [for i in [{}] : s == s]]"#,
+        " ".repeat(64_000),
+        ["0"; 4000].join(",")
+    );
+    let functions =
+        |count| {
+            String::from_iter((0..count).map(|n| {
+                format!("function g{n} {{; arg p {{ default = {costly} }}; body = 1; }};")
+            }))
+        };
     assert_gives(&functions(2), "{}", &[]);
     assert_fatal(&functions(3), "{}", "steps");
 }

@@ -37,7 +37,9 @@ fn self_and_the_names_of_a_for_hide_locals() {
 
 #[test]
 fn a_chain_may_be_long() {
-    let chain: String = (0..5000).map(|n| format!("v{n} = v{} + 1;", n + 1)).collect();
+    let chain: String = (0..5000)
+        .map(|n| format!("v{n} = v{} + 1;", n + 1))
+        .collect();
     let source = format!("locals {{; {chain} v5000 = 0; }}; resource r {{ body = {{v = v0}} }}");
     assert_gives(&source, "{}", &[r#"resource r: {"v":5000}"#]);
 }

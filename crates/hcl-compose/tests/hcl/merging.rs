@@ -30,9 +30,14 @@ fn a_conflict_names_its_key() {
         ("1", r#""1""#, "type mismatch for key o.k"),
         ("{}", "null", "type mismatch for key o.k"),
     ] {
-        let status = both("status", &format!("{{o = {{k = {first}}}}}"), &format!("{{o = {{k = {second}}}}}"));
+        let status = both(
+            "status",
+            &format!("{{o = {{k = {first}}}}}"),
+            &format!("{{o = {{k = {second}}}}}"),
+        );
         assert_fatal(&status, "{}", &format!("unify composite status: {part}"));
-        let contexts = [first, second].map(|value| format!(r#"context {{; key = "o"; value = {{k = {value}}}; }};"#));
+        let contexts = [first, second]
+            .map(|value| format!(r#"context {{; key = "o"; value = {{k = {value}}}; }};"#));
         assert_fatal(&contexts.concat(), "{}", &format!("unify context: {part}"));
     }
 }
@@ -51,21 +56,42 @@ fn connection_details_agree_as_bytes() {
     let same = both("connection", r#"{p = "/w=="}"#, r#"{p = "/x\n==", q = ""}"#);
     assert_gives(&same, "{}", &[r"connection p: \xff", "connection q: "]);
     let different = both("connection", r#"{p = "/w=="}"#, r#"{p = "AA=="}"#);
-    assert_fatal(&different, "{}", "unify composite connection: values for key p not equal");
+    assert_fatal(
+        &different,
+        "{}",
+        "unify composite connection: values for key p not equal",
+    );
 }
 
 #[test]
 fn a_value_that_is_not_base64_drops_its_whole_block() {
-    let outcome = run(&both("connection", r#"{good = "eA==", bad = "eA"}"#, r#"{other = "eA=="}"#), "{}").unwrap();
-    assert_eq!(lines(&outcome), ["connection other: x", "deferred composite-connection bad"]);
+    let outcome = run(
+        &both(
+            "connection",
+            r#"{good = "eA==", bad = "eA"}"#,
+            r#"{other = "eA=="}"#,
+        ),
+        "{}",
+    )
+    .unwrap();
+    assert_eq!(
+        lines(&outcome),
+        ["connection other: x", "deferred composite-connection bad"]
+    );
     assert_eq!(outcome.deferred[0].reason, "bad-secret");
-    assert_eq!(outcome.warnings, [r#"<nil>: connection secret key "bad" not in base64 format"#]);
+    assert_eq!(
+        outcome.warnings,
+        [r#"<nil>: connection secret key "bad" not in base64 format"#]
+    );
 }
 
 #[test]
 fn an_overlay_merges_objects_and_replaces_the_rest() {
-    let [under, over, merged] =
-        [r#"{"o":{"p":1},"l":[1,2]}"#, r#"{"o":{"q":2},"l":[3]}"#, r#"{"o":{"p":1,"q":2},"l":[3]}"#]
-            .map(|json| from_json(json).unwrap());
+    let [under, over, merged] = [
+        r#"{"o":{"p":1},"l":[1,2]}"#,
+        r#"{"o":{"q":2},"l":[3]}"#,
+        r#"{"o":{"p":1,"q":2},"l":[3]}"#,
+    ]
+    .map(|json| from_json(json).unwrap());
     assert_eq!(overlay(&under, &over), merged);
 }

@@ -12,7 +12,14 @@ fn blocks(random: &mut Rng) -> Vec<String> {
     let mut names: Vec<String> = ('a'..='h').map(String::from).collect();
     random.shuffle(&mut names);
     let fill = |random: &mut Rng, form: &str, visible: usize| -> String {
-        let leaves = ["1", "\"text\"", "null", "req.composite.size", "req.composite.size", "req.composite.late"];
+        let leaves = [
+            "1",
+            "\"text\"",
+            "null",
+            "req.composite.size",
+            "req.composite.size",
+            "req.composite.late",
+        ];
         let mut part = |c| match c {
             '@' if visible > 0 && random.bool() => names[random.usize(..visible)].clone(),
             '@' => random.choice(leaves).unwrap().to_owned(),
@@ -22,8 +29,14 @@ fn blocks(random: &mut Rng) -> Vec<String> {
     };
     let mut blocks = Vec::new();
     for (position, name) in names.iter().enumerate() {
-        let form = random.choice(["@", "[@, @]", "{k = @}", "try(@ + 1, @)", "@ == @ ? 1 : 2"]).unwrap();
-        blocks.push(fill(random, &format!("locals {{ {name} = {form} }};"), position));
+        let form = random
+            .choice(["@", "[@, @]", "{k = @}", "try(@ + 1, @)", "@ == @ ? 1 : 2"])
+            .unwrap();
+        blocks.push(fill(
+            random,
+            &format!("locals {{ {name} = {form} }};"),
+            position,
+        ));
     }
     for n in 0..5 {
         let form = random.choice([
@@ -34,7 +47,11 @@ fn blocks(random: &mut Rng) -> Vec<String> {
             "context {; key = \"k#\"; value = @; };",
             "requirement q# {; select {; apiVersion = \"v1\"; kind = \"K\"; matchName = jsonencode(@); }; };",
         ]);
-        blocks.push(fill(random, &form.unwrap().replace('#', &n.to_string()), names.len()));
+        blocks.push(fill(
+            random,
+            &form.unwrap().replace('#', &n.to_string()),
+            names.len(),
+        ));
     }
     blocks.push(unfold("function g {; arg p {}; body = [p]; };"));
     blocks
@@ -47,7 +64,10 @@ fn the_order_of_locals_and_files_does_not_change_the_answer() {
         let mut blocks = blocks(&mut random);
         let [first, second] = [1, 4].map(|per_file| {
             random.shuffle(&mut blocks);
-            let files = blocks.chunks(per_file).enumerate().map(|(n, blocks)| (n.to_string(), blocks.concat()));
+            let files = blocks
+                .chunks(per_file)
+                .enumerate()
+                .map(|(n, blocks)| (n.to_string(), blocks.concat()));
             let outcome = run(&txtar::join(&files.collect::<Vec<_>>()), OBSERVED).ok()?;
             // Deferrals come in the order of the blocks.
             let mut lines = lines(&outcome);
@@ -77,7 +97,13 @@ fn damaged_programs_get_an_answer() {
         let analyzed = Program::analyze(&[("f".to_owned(), source.clone())]).err();
         let ran = run(&source, OBSERVED).err();
         answered += usize::from(ran.is_none());
-        assert!(analyzed.into_iter().chain(ran).all(|fatal| !fatal.to_string().is_empty()), "{source}");
+        assert!(
+            analyzed
+                .into_iter()
+                .chain(ran)
+                .all(|fatal| !fatal.to_string().is_empty()),
+            "{source}"
+        );
     }
     assert!((50..750).contains(&answered), "{answered}");
 }

@@ -41,8 +41,18 @@ fn failed_calls_defer() {
             invok("pair", {p = {}.p})  ->  Call to unknown function
             invoke("down", {n = 100})  ->  user function calls: max depth 100 exceeded"#;
         for (call, part) in rows(table) {
-            let outcome = run(&unfold(&format!("{FUNCTIONS}resource r {{ body = {{v = {call}}} }}")), "{}").unwrap();
-            assert!(outcome.deferred[0].message.contains(part), "{}", outcome.deferred[0].message);
+            let outcome = run(
+                &unfold(&format!(
+                    "{FUNCTIONS}resource r {{ body = {{v = {call}}} }}"
+                )),
+                "{}",
+            )
+            .unwrap();
+            assert!(
+                outcome.deferred[0].message.contains(part),
+                "{}",
+                outcome.deferred[0].message
+            );
         }
     });
 }

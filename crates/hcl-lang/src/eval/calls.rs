@@ -40,12 +40,20 @@ impl Evaluator<'_> {
             }
             _ => {}
         }
-        let is_extended = self.extension.is_some_and(|extension| extension.may_define(name));
-        if !is_extended && let Err(error) = functions::check_call(name, (!expands_last).then_some(arguments.len())) {
+        let is_extended = self
+            .extension
+            .is_some_and(|extension| extension.may_define(name));
+        if !is_extended
+            && let Err(error) =
+                functions::check_call(name, (!expands_last).then_some(arguments.len()))
+        {
             return self.fail_call(error, name, arguments, span);
         }
         let mark = self.errors.len();
-        let mut values: Vec<Value> = arguments.iter().map(|argument| self.value(argument, scope)).collect();
+        let mut values: Vec<Value> = arguments
+            .iter()
+            .map(|argument| self.value(argument, scope))
+            .collect();
         if let Some(last) = values.pop_if(|_| expands_last) {
             match last.items() {
                 Some(items) => {
@@ -65,10 +73,17 @@ impl Evaluator<'_> {
         if self.errors.len() > mark || self.abort.is_some() {
             return Value::UNKNOWN;
         }
-        self.dispatch(name, values, span).unwrap_or_else(|error| self.fail_call(error, name, arguments, span))
+        self.dispatch(name, values, span)
+            .unwrap_or_else(|error| self.fail_call(error, name, arguments, span))
     }
 
-    fn fail_call(&mut self, error: CallError, name: &str, arguments: &[Expression], span: Span) -> Value {
+    fn fail_call(
+        &mut self,
+        error: CallError,
+        name: &str,
+        arguments: &[Expression],
+        span: Span,
+    ) -> Value {
         match error {
             CallError::Undefined => {
                 let error = Diagnostic::new(
@@ -78,25 +93,45 @@ impl Evaluator<'_> {
                 );
                 self.report(error.near(name, functions::names().chain(["can", "try"])))
             }
-            CallError::Arity(reason) => {
-                self.fail(span, "Wrong number of function arguments", format!("{name}: {reason}."))
-            }
+            CallError::Arity(reason) => self.fail(
+                span,
+                "Wrong number of function arguments",
+                format!("{name}: {reason}."),
+            ),
             CallError::Argument(index, reason) => {
-                let at = arguments.get(index).or(arguments.last()).map_or(span, |argument| argument.span);
-                self.fail(at, INVALID_ARGUMENT, format!("Argument {} of {name} is unfit: {reason}.", index + 1))
+                let at = arguments
+                    .get(index)
+                    .or(arguments.last())
+                    .map_or(span, |argument| argument.span);
+                self.fail(
+                    at,
+                    INVALID_ARGUMENT,
+                    format!("Argument {} of {name} is unfit: {reason}.", index + 1),
+                )
             }
             CallError::Failed(reason) => self.fail(
                 span,
                 CALL_FAILED,
-                format!("Call to function \"{name}\" failed: {}.", reason.trim_end_matches('.')),
+                format!(
+                    "Call to function \"{name}\" failed: {}.",
+                    reason.trim_end_matches('.')
+                ),
             ),
             CallError::TooLarge => self.too_large(span),
         }
     }
 
-    fn dispatch(&mut self, name: &str, arguments: Vec<Value>, span: Span) -> Result<Value, CallError> {
+    fn dispatch(
+        &mut self,
+        name: &str,
+        arguments: Vec<Value>,
+        span: Span,
+    ) -> Result<Value, CallError> {
         self.charge(STEPS_PER_CALL, span);
-        match self.extension.map(|extension| extension.call(name, &arguments, self)) {
+        match self
+            .extension
+            .map(|extension| extension.call(name, &arguments, self))
+        {
             None | Some(Err(CallError::Undefined)) => {}
             Some(called) => return called,
         }
@@ -111,25 +146,47 @@ impl Evaluator<'_> {
         let (result, steps) = functions::call_counting(name, arguments);
         self.charge(steps, span);
         result.inspect(|result| {
-            let length = result.items().map(<[_]>::len).or(result.entries().map(|own| own.len()));
-            self.charge(length.filter(|_| is_shallow).unwrap_or_else(|| result.weight() / 16), span);
+            let length = result
+                .items()
+                .map(<[_]>::len)
+                .or(result.entries().map(|own| own.len()));
+            self.charge(
+                length
+                    .filter(|_| is_shallow)
+                    .unwrap_or_else(|| result.weight() / 16),
+                span,
+            );
         })
     }
 
-    fn first_without_error(&mut self, arguments: &[Expression], span: Span, scope: &Scope<'_>) -> Value {
+    fn first_without_error(
+        &mut self,
+        arguments: &[Expression],
+        span: Span,
+        scope: &Scope<'_>,
+    ) -> Value {
         let mut reasons = Vec::new();
         for argument in arguments {
             match self.evaluate(argument, scope) {
                 (value, errors) if errors.is_empty() => {
-                    return if value.is_wholly_known() { value } else { Value::UNKNOWN };
+                    return if value.is_wholly_known() {
+                        value
+                    } else {
+                        Value::UNKNOWN
+                    };
                 }
-                (_, errors) => reasons.extend(errors.into_iter().take(1).map(|error| error.summary)),
+                (_, errors) => {
+                    reasons.extend(errors.into_iter().take(1).map(|error| error.summary))
+                }
             }
         }
         self.fail(
             span,
             CALL_FAILED,
-            format!("Call to function \"try\" failed: no expression succeeded: {}.", reasons.join(", ")),
+            format!(
+                "Call to function \"try\" failed: no expression succeeded: {}.",
+                reasons.join(", ")
+            ),
         )
     }
 }

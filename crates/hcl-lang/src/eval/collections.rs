@@ -13,25 +13,41 @@ impl Evaluator<'_> {
     fn key(&mut self, key: &Expression, scope: &Scope<'_>) -> Option<Text> {
         let mark = self.errors.len();
         let value = self.value(key, scope);
-        let Some(Value::String(text)) = self.convert(&value, &Type::String, key.span, "Invalid object key") else {
+        let Some(Value::String(text)) =
+            self.convert(&value, &Type::String, key.span, "Invalid object key")
+        else {
             return None;
         };
         self.charge_for(&value, key.span);
         (self.errors.len() == mark).then_some(text)
     }
 
-    pub(super) fn object(&mut self, entries: &[(Expression, Expression)], scope: &Scope<'_>) -> Value {
-        let evaluated: Vec<_> =
-            entries.iter().map(|(key, value)| (self.key(key, scope), self.value(value, scope))).collect();
-        let keyed = evaluated.into_iter().map(|(key, value)| Some((key?, value)));
-        keyed.collect::<Option<Vec<_>>>().map_or(Value::UNKNOWN, Value::object)
+    pub(super) fn object(
+        &mut self,
+        entries: &[(Expression, Expression)],
+        scope: &Scope<'_>,
+    ) -> Value {
+        let evaluated: Vec<_> = entries
+            .iter()
+            .map(|(key, value)| (self.key(key, scope), self.value(value, scope)))
+            .collect();
+        let keyed = evaluated
+            .into_iter()
+            .map(|(key, value)| Some((key?, value)));
+        keyed
+            .collect::<Option<Vec<_>>>()
+            .map_or(Value::UNKNOWN, Value::object)
     }
 
     /// `None` if it is unknown or has failed.
     fn admits(&mut self, each: &For, scope: &Scope<'_>) -> Option<bool> {
-        let Some(condition) = &each.condition else { return Some(true) };
+        let Some(condition) = &each.condition else {
+            return Some(true);
+        };
         let value = self.value(condition, scope);
-        if let Some(Value::Bool(truth)) = self.convert(&value, &Type::Bool, condition.span, INVALID_CONDITION) {
+        if let Some(Value::Bool(truth)) =
+            self.convert(&value, &Type::Bool, condition.span, INVALID_CONDITION)
+        {
             Some(truth)
         } else {
             None
@@ -41,7 +57,9 @@ impl Evaluator<'_> {
     pub(super) fn for_each(&mut self, each: &For, outer: &Scope<'_>) -> Value {
         let (collection, span) = (self.value(&each.collection, outer), each.collection.span);
         let pairs = match (&collection, collection.iterate()) {
-            (Value::Null(_), _) => return self.fail(span, "Iteration over null value", "A null has no elements."),
+            (Value::Null(_), _) => {
+                return self.fail(span, "Iteration over null value", "A null has no elements.");
+            }
             (Value::Unknown(ty), _) if !ty.is_primitive() => return Value::UNKNOWN,
             (_, None) => {
                 return self.fail(
@@ -53,7 +71,10 @@ impl Evaluator<'_> {
             (_, Some(pairs)) => pairs,
         };
         let bind = |scope: &mut Scope<'_>, key, value| {
-            each.key_name.iter().zip([key]).for_each(|(name, key)| scope.define(name.clone(), key));
+            each.key_name
+                .iter()
+                .zip([key])
+                .for_each(|(name, key)| scope.define(name.clone(), key));
             scope.define(each.value_name.clone(), value);
         };
         let (mut scope, mark) = (outer.child(), self.errors.len());
@@ -65,7 +86,8 @@ impl Evaluator<'_> {
             return Value::UNKNOWN;
         }
 
-        let (mut items, mut groups, mut is_known) = (Vec::new(), BTreeMap::<Text, Vec<Value>>::new(), true);
+        let (mut items, mut groups, mut is_known) =
+            (Vec::new(), BTreeMap::<Text, Vec<Value>>::new(), true);
         for (key, element) in pairs {
             bind(&mut scope, key, element);
             match (self.admits(each, &scope), &each.key) {
@@ -86,11 +108,21 @@ impl Evaluator<'_> {
                 _ => is_known = false,
             }
         }
-        let value_of = |mut group: Vec<Value>| if each.groups { Value::tuple(group) } else { group.swap_remove(0) };
+        let value_of = |mut group: Vec<Value>| {
+            if each.groups {
+                Value::tuple(group)
+            } else {
+                group.swap_remove(0)
+            }
+        };
         match each.key {
             _ if !is_known => Value::UNKNOWN,
             None => Value::tuple(items),
-            Some(_) => Value::object(groups.into_iter().map(|(key, group)| (key, value_of(group)))),
+            Some(_) => Value::object(
+                groups
+                    .into_iter()
+                    .map(|(key, group)| (key, value_of(group))),
+            ),
         }
     }
 }

@@ -30,7 +30,10 @@ impl Scope<'_> {
 
     /// A scope inside this one, whose names hide its own.
     pub fn child(&self) -> Scope<'_> {
-        Scope { parent: Some(self), variables: BTreeMap::new() }
+        Scope {
+            parent: Some(self),
+            variables: BTreeMap::new(),
+        }
     }
 
     /// Sets a variable.
@@ -51,7 +54,12 @@ impl Scope<'_> {
 /// What a program adds to the language.
 pub trait Extension {
     /// Calls a function that is not built in, or answers [`CallError::Undefined`].
-    fn call(&self, name: &str, arguments: &[Value], evaluator: &mut Evaluator<'_>) -> Result<Value, CallError>;
+    fn call(
+        &self,
+        name: &str,
+        arguments: &[Value],
+        evaluator: &mut Evaluator<'_>,
+    ) -> Result<Value, CallError>;
 
     /// Whether [`call`](Self::call) may answer to a name. If not, a misspelt name is reported before any argument fails.
     fn may_define(&self, _name: &str) -> bool {
@@ -84,16 +92,27 @@ impl<'a> Evaluator<'a> {
 
     /// An evaluator with more.
     pub fn with(extension: &'a dyn Extension) -> Self {
-        Self { extension: Some(extension), ..Self::default() }
+        Self {
+            extension: Some(extension),
+            ..Self::default()
+        }
     }
 
     /// The value of an expression, and its errors. Check [`aborted`](Self::aborted) before you trust either.
-    pub fn evaluate(&mut self, expression: &Expression, scope: &Scope<'_>) -> (Value, Vec<Diagnostic>) {
+    pub fn evaluate(
+        &mut self,
+        expression: &Expression,
+        scope: &Scope<'_>,
+    ) -> (Value, Vec<Diagnostic>) {
         self.apart(|evaluator| evaluator.value(expression, scope))
     }
 
     /// As [`evaluate`](Self::evaluate), for one of an expression's references.
-    pub fn follow(&mut self, reference: &Reference<'_>, scope: &Scope<'_>) -> (Value, Vec<Diagnostic>) {
+    pub fn follow(
+        &mut self,
+        reference: &Reference<'_>,
+        scope: &Scope<'_>,
+    ) -> (Value, Vec<Diagnostic>) {
         self.apart(|evaluator| {
             let root = evaluator.variable(reference.root, reference.root_span, scope);
             evaluator.traverse(root, reference.root_span, reference.steps, scope)
@@ -119,24 +138,37 @@ impl<'a> Evaluator<'a> {
     pub fn charge(&mut self, steps: usize, span: Span) {
         self.steps = self.steps.saturating_add(steps);
         if self.steps >= self.next_check {
-            self.next_check = self.steps.saturating_add(STEPS_BETWEEN_CHECKS).min(MAX_STEPS + 1);
+            self.next_check = self
+                .steps
+                .saturating_add(STEPS_BETWEEN_CHECKS)
+                .min(MAX_STEPS + 1);
             if self.steps > MAX_STEPS {
-                self.give_up(span, format!("It takes more than {MAX_STEPS} steps. Is a recursion endless?"));
+                self.give_up(
+                    span,
+                    format!("It takes more than {MAX_STEPS} steps. Is a recursion endless?"),
+                );
             } else if self.extension.is_some_and(Extension::is_cancelled) {
-                self.give_up(span, "The call was cancelled, or ran past its deadline.".to_owned());
+                self.give_up(
+                    span,
+                    "The call was cancelled, or ran past its deadline.".to_owned(),
+                );
             }
         }
     }
 
     fn give_up(&mut self, span: Span, detail: String) -> Value {
-        self.abort.get_or_insert_with(|| Diagnostic::new(span, "Evaluation stopped", detail));
+        self.abort
+            .get_or_insert_with(|| Diagnostic::new(span, "Evaluation stopped", detail));
         Value::UNKNOWN
     }
 
     fn too_large(&mut self, span: Span) -> Value {
         self.give_up(
             span,
-            format!("A value is larger than {} MiB, or nested more than {MAX_DEPTH} levels deep.", MAX_WEIGHT >> 20),
+            format!(
+                "A value is larger than {} MiB, or nested more than {MAX_DEPTH} levels deep.",
+                MAX_WEIGHT >> 20
+            ),
         )
     }
 
@@ -147,7 +179,10 @@ impl<'a> Evaluator<'a> {
 
     fn report(&mut self, error: Diagnostic) -> Value {
         let steps = STEPS_PER_ERROR + error.detail.len() / BYTES_PER_STEP;
-        error.span.into_iter().for_each(|span| self.charge(steps, span));
+        error
+            .span
+            .into_iter()
+            .for_each(|span| self.charge(steps, span));
         self.errors.push(error);
         Value::UNKNOWN
     }
@@ -157,25 +192,39 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A value of a primitive type, perhaps unknown. `None` after an error, which null is too.
-    fn convert(&mut self, value: &Value, target: &Type, span: Span, summary: &str) -> Option<Value> {
+    fn convert(
+        &mut self,
+        value: &Value,
+        target: &Type,
+        span: Span,
+        summary: &str,
+    ) -> Option<Value> {
         let converted = if value.is_null() {
             Err(format!("{target} is required, but this is null"))
         } else {
             value.convert(target)
         };
         // Digits take time to find, and to read.
-        if let (Value::Number(_), Type::String) | (Value::String(_), Type::Number) = (value, target) {
-            self.charge((value.weight() + converted.as_ref().map_or(0, Value::weight)) / 16, span);
+        if let (Value::Number(_), Type::String) | (Value::String(_), Type::Number) = (value, target)
+        {
+            self.charge(
+                (value.weight() + converted.as_ref().map_or(0, Value::weight)) / 16,
+                span,
+            );
         }
-        converted.map_err(|reason| self.fail(span, summary, format!("The value is unfit: {reason}."))).ok()
+        converted
+            .map_err(|reason| self.fail(span, summary, format!("The value is unfit: {reason}.")))
+            .ok()
     }
 
     fn value(&mut self, expression: &Expression, scope: &Scope<'_>) -> Value {
         let span = expression.span;
         self.charge(1, span);
         if self.abort.is_some() || self.depth == MAX_EVALUATION_DEPTH {
-            return self
-                .give_up(span, format!("Expressions and calls are nested more than {MAX_EVALUATION_DEPTH} deep."));
+            return self.give_up(
+                span,
+                format!("Expressions and calls are nested more than {MAX_EVALUATION_DEPTH} deep."),
+            );
         }
         self.depth += 1;
         let value = match &expression.form {
@@ -193,18 +242,28 @@ impl<'a> Evaluator<'a> {
             Form::Negate(operand) => self.negate(operand, scope),
             Form::Binary(first, rest) => self.binary(first, rest, scope),
             Form::Conditional(parts) => self.conditional(parts, scope),
-            Form::Call { name, arguments, expands_last } => self.call(name, arguments, *expands_last, span, scope),
+            Form::Call {
+                name,
+                arguments,
+                expands_last,
+            } => self.call(name, arguments, *expands_last, span, scope),
             Form::For(each) => self.for_each(each, scope),
             Form::Traverse(base, steps) => {
                 let value = self.value(base, scope);
                 self.traverse(value, base.span, steps, scope)
             }
             Form::Template(parts) => {
-                let parts: Vec<_> = parts.iter().map(|part| (self.value(part, scope), part.span)).collect();
+                let parts: Vec<_> = parts
+                    .iter()
+                    .map(|part| (self.value(part, scope), part.span))
+                    .collect();
                 self.join(parts, span)
             }
             Form::Join(each) => match self.value(each, scope).items() {
-                Some(parts) => self.join(parts.iter().map(|part| (part.clone(), span)).collect(), span),
+                Some(parts) => self.join(
+                    parts.iter().map(|part| (part.clone(), span)).collect(),
+                    span,
+                ),
                 None => Value::Unknown(Type::String),
             },
         };
@@ -214,15 +273,26 @@ impl<'a> Evaluator<'a> {
             // Weighing it has walked its type.
             self.charge(weight / BYTES_PER_STEP, span);
         }
-        if weight > MAX_WEIGHT || value.depth() > MAX_DEPTH { self.too_large(span) } else { value }
+        if weight > MAX_WEIGHT || value.depth() > MAX_DEPTH {
+            self.too_large(span)
+        } else {
+            value
+        }
     }
 
     fn variable(&mut self, name: &str, span: Span, scope: &Scope<'_>) -> Value {
         scope.get(name).cloned().unwrap_or_else(|| {
-            let names = scope.chain().flat_map(|scope| scope.variables.keys()).map(|name| &**name);
+            let names = scope
+                .chain()
+                .flat_map(|scope| scope.variables.keys())
+                .map(|name| &**name);
             self.report(
-                Diagnostic::new(span, "Unknown variable", format!("There is no variable named \"{name}\"."))
-                    .near(name, names),
+                Diagnostic::new(
+                    span,
+                    "Unknown variable",
+                    format!("There is no variable named \"{name}\"."),
+                )
+                .near(name, names),
             )
         })
     }
@@ -231,15 +301,30 @@ impl<'a> Evaluator<'a> {
     fn join(&mut self, parts: Vec<(Value, Span)>, span: Span) -> Value {
         let (mut text, mut has_failed, mut is_known) = (String::new(), false, true);
         for (part, at) in parts {
-            let part = if part.is_unknown() { Value::UNKNOWN } else { part };
-            match self.convert(&part, &Type::String, at, "Invalid template interpolation value") {
+            let part = if part.is_unknown() {
+                Value::UNKNOWN
+            } else {
+                part
+            };
+            match self.convert(
+                &part,
+                &Type::String,
+                at,
+                "Invalid template interpolation value",
+            ) {
                 None => has_failed = true,
-                Some(Value::String(own)) if text.len() + own.len() > MAX_WEIGHT => return self.too_large(span),
+                Some(Value::String(own)) if text.len() + own.len() > MAX_WEIGHT => {
+                    return self.too_large(span);
+                }
                 Some(Value::String(own)) => text += if has_failed { "" } else { &own },
                 Some(_) => is_known = false,
             }
         }
         self.charge(text.len() / BYTES_PER_STEP, span);
-        if is_known { text.into() } else { Value::Unknown(Type::String) }
+        if is_known {
+            text.into()
+        } else {
+            Value::Unknown(Type::String)
+        }
     }
 }

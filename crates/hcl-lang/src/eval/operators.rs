@@ -21,18 +21,34 @@ impl Evaluator<'_> {
 
     pub(super) fn negate(&mut self, operand: &Expression, scope: &Scope<'_>) -> Value {
         let value = self.value(operand, scope);
-        self.number(&value, operand.span).map_or(Value::Unknown(Type::Number), |number| number.negated().into())
+        self.number(&value, operand.span)
+            .map_or(Value::Unknown(Type::Number), |number| {
+                number.negated().into()
+            })
     }
 
     fn number(&mut self, value: &Value, span: Span) -> Option<Number> {
-        let Some(Value::Number(number)) = self.convert(value, &Type::Number, span, INVALID_OPERAND) else {
+        let Some(Value::Number(number)) = self.convert(value, &Type::Number, span, INVALID_OPERAND)
+        else {
             return None;
         };
-        self.charge(if number.to_i64().is_none() { STEPS_PER_FLOAT } else { 0 }, span);
+        self.charge(
+            if number.to_i64().is_none() {
+                STEPS_PER_FLOAT
+            } else {
+                0
+            },
+            span,
+        );
         Some(number)
     }
 
-    pub(super) fn binary(&mut self, first: &Expression, rest: &[(&str, Expression)], scope: &Scope<'_>) -> Value {
+    pub(super) fn binary(
+        &mut self,
+        first: &Expression,
+        rest: &[(&str, Expression)],
+        scope: &Scope<'_>,
+    ) -> Value {
         let mark = self.errors.len();
         let (mut left, mut span) = (self.value(first, scope), first.span);
         for (operator, operand) in rest {
@@ -49,20 +65,44 @@ impl Evaluator<'_> {
     }
 
     /// The errors of both operands start at `mark`.
-    fn operate(&mut self, operator: &str, left: (&Value, Span), right: (&Value, Span), mark: usize) -> Value {
+    fn operate(
+        &mut self,
+        operator: &str,
+        left: (&Value, Span),
+        right: (&Value, Span),
+        mark: usize,
+    ) -> Value {
         let span = left.1.to(right.1);
         if let "==" | "!=" = operator {
             // Known values are compared only as far as the smaller goes. Of others both types are walked.
             let (a, b) = (left.0.weight(), right.0.weight());
-            let is_shallow =
-                left.0.is_wholly_known() && right.0.is_wholly_known() || left.0.is_null() || right.0.is_null();
-            self.charge(if is_shallow { a.min(b) } else { a.saturating_add(b) } / BYTES_PER_STEP, span);
+            let is_shallow = left.0.is_wholly_known() && right.0.is_wholly_known()
+                || left.0.is_null()
+                || right.0.is_null();
+            self.charge(
+                if is_shallow {
+                    a.min(b)
+                } else {
+                    a.saturating_add(b)
+                } / BYTES_PER_STEP,
+                span,
+            );
             let equal = left.0.equals(right.0).filter(|_| self.errors.len() == mark);
-            return equal.map_or(Value::Unknown(Type::Bool), |equal| (equal == (operator == "==")).into());
+            return equal.map_or(Value::Unknown(Type::Bool), |equal| {
+                (equal == (operator == "==")).into()
+            });
         }
-        let unknown = Value::Unknown(if operator.starts_with(['<', '>']) { Type::Bool } else { Type::Number });
-        let operands = self.number(left.0, left.1).zip(self.number(right.0, right.1));
-        let Some((a, b)) = operands.filter(|_| self.errors.len() == mark) else { return unknown };
+        let unknown = Value::Unknown(if operator.starts_with(['<', '>']) {
+            Type::Bool
+        } else {
+            Type::Number
+        });
+        let operands = self
+            .number(left.0, left.1)
+            .zip(self.number(right.0, right.1));
+        let Some((a, b)) = operands.filter(|_| self.errors.len() == mark) else {
+            return unknown;
+        };
         let result = match operator {
             "<" => return (a < b).into(),
             "<=" => return (a <= b).into(),
@@ -75,7 +115,13 @@ impl Evaluator<'_> {
             _ => a.modulo(&b),
         };
         result
-            .map_err(|reason| self.fail(span, "Operation failed", format!("It has no result: {reason}.")))
+            .map_err(|reason| {
+                self.fail(
+                    span,
+                    "Operation failed",
+                    format!("It has no result: {reason}."),
+                )
+            })
             .map_or(unknown, Value::from)
     }
 
@@ -93,19 +139,28 @@ impl Evaluator<'_> {
         self.charge(left_errors.len(), operand.span);
         let decides = |side: &Value| !side.is_unknown() && (*side == Value::Bool(true)) == deciding;
         let converted = left.0.convert(&Type::Bool);
-        let (right, right_errors) = self.branch(operand, scope, converted.as_ref().is_ok_and(decides));
-        let (kept, result): (Vec<Vec<Diagnostic>>, _) = match (converted, right.convert(&Type::Bool)) {
-            (Ok(left), Ok(_)) if decides(&left) => (vec![left_errors], Some(deciding)),
-            (Ok(_), Ok(right)) if decides(&right) => (vec![right_errors], Some(deciding)),
-            (Ok(Value::Unknown(_)), Ok(_)) if left_errors.is_empty() => (vec![], None),
-            (Ok(Value::Unknown(_)), Ok(_)) | (Ok(_), Ok(Value::Unknown(_))) => (vec![left_errors, right_errors], None),
-            _ => {
-                let sides = [left, (&right, operand.span)]
-                    .map(|(side, span)| self.convert(side, &Type::Bool, span, INVALID_OPERAND));
-                let is_clean = sides.iter().all(Option::is_some) && left_errors.is_empty() && right_errors.is_empty();
-                (vec![left_errors, right_errors], is_clean.then_some(!deciding))
-            }
-        };
+        let (right, right_errors) =
+            self.branch(operand, scope, converted.as_ref().is_ok_and(decides));
+        let (kept, result): (Vec<Vec<Diagnostic>>, _) =
+            match (converted, right.convert(&Type::Bool)) {
+                (Ok(left), Ok(_)) if decides(&left) => (vec![left_errors], Some(deciding)),
+                (Ok(_), Ok(right)) if decides(&right) => (vec![right_errors], Some(deciding)),
+                (Ok(Value::Unknown(_)), Ok(_)) if left_errors.is_empty() => (vec![], None),
+                (Ok(Value::Unknown(_)), Ok(_)) | (Ok(_), Ok(Value::Unknown(_))) => {
+                    (vec![left_errors, right_errors], None)
+                }
+                _ => {
+                    let sides = [left, (&right, operand.span)]
+                        .map(|(side, span)| self.convert(side, &Type::Bool, span, INVALID_OPERAND));
+                    let is_clean = sides.iter().all(Option::is_some)
+                        && left_errors.is_empty()
+                        && right_errors.is_empty();
+                    (
+                        vec![left_errors, right_errors],
+                        is_clean.then_some(!deciding),
+                    )
+                }
+            };
         self.errors.extend(kept.into_iter().flatten());
         result.map_or(Value::Unknown(Type::Bool), Value::Bool)
     }
@@ -129,12 +184,19 @@ impl Evaluator<'_> {
         scope: &Scope<'_>,
     ) -> Value {
         let value = self.value(condition, scope);
-        let taken = match self.convert(&value, &Type::Bool, condition.span, "Incorrect condition type") {
+        let taken = match self.convert(
+            &value,
+            &Type::Bool,
+            condition.span,
+            "Incorrect condition type",
+        ) {
             Some(Value::Bool(truth)) => Some(truth),
             _ => None,
         };
-        let (a, b) =
-            (self.branch(when_true, scope, taken != Some(true)), self.branch(when_false, scope, taken != Some(false)));
+        let (a, b) = (
+            self.branch(when_true, scope, taken != Some(true)),
+            self.branch(when_false, scope, taken != Some(false)),
+        );
         let span = when_true.span.to(when_false.span);
         let unified = match (&a.0, &b.0) {
             (Value::Unknown(Type::Any), _) | (_, Value::Unknown(Type::Any)) => Some(Type::Any),
@@ -142,7 +204,9 @@ impl Evaluator<'_> {
             (Value::Null(Type::Any), _) if taken == Some(false) => Some(Type::Any),
             (_, Value::Null(Type::Any)) if taken == Some(true) => Some(Type::Any),
             (a, b) => {
-                [a, b].into_iter().for_each(|branch| self.charge(branch.weight() / 32, span));
+                [a, b]
+                    .into_iter()
+                    .for_each(|branch| self.charge(branch.weight() / 32, span));
                 if *a == Value::NULL || *b == Value::NULL {
                     Some(if *a == Value::NULL { b } else { a }.ty())
                 } else {
@@ -155,7 +219,11 @@ impl Evaluator<'_> {
             return self.fail(
                 span,
                 INCONSISTENT,
-                format!("The branches are {} and {}, and no type fits both.", a.0.kind(), b.0.kind()),
+                format!(
+                    "The branches are {} and {}, and no type fits both.",
+                    a.0.kind(),
+                    b.0.kind()
+                ),
             );
         };
         let Some((value, errors)) = taken.map(|truth| if truth { a } else { b }) else {
@@ -164,11 +232,18 @@ impl Evaluator<'_> {
         self.errors.extend(errors);
         match value.convert(&unified) {
             Ok(converted) => {
-                self.charge(converted.weight().saturating_sub(value.weight()) / BYTES_PER_STEP, span);
+                self.charge(
+                    converted.weight().saturating_sub(value.weight()) / BYTES_PER_STEP,
+                    span,
+                );
                 converted
             }
             Err(reason) if is_too_large(&reason) => self.too_large(span),
-            Err(reason) => self.fail(span, INCONSISTENT, format!("The branch does not fit {unified}: {reason}.")),
+            Err(reason) => self.fail(
+                span,
+                INCONSISTENT,
+                format!("The branch does not fit {unified}: {reason}."),
+            ),
         }
     }
 }

@@ -11,34 +11,96 @@ use crate::{Text, Type, Value, unify};
 
 pub(super) const TABLE: &[Function] = &[
     function("alltrue", &[Bools], BOOL, |a| Ok(alltrue(a.items(0)))).partly_known(),
-    function("anytrue", &[Bools], BOOL, |a| Ok(contains(a.items(0), &true.into()))).partly_known(),
+    function("anytrue", &[Bools], BOOL, |a| {
+        Ok(contains(a.items(0), &true.into()))
+    })
+    .partly_known(),
     function("chunklist", &[List, Num], |a| list_of(a[0].ty()), chunklist).partly_known(),
     function("coalesce", &[Raw], DYNAMIC, coalesce).at_least(1),
     function("coalescelist", &[Raw], DYNAMIC, coalescelist).at_least(1),
     function("compact", &[Strings], STRINGS, compact),
-    function("concat", &[Seq], |a| common_list_type(a).unwrap_or(Type::Any), concat).at_least(1).partly_known(),
-    function("contains", &[Items, Any], BOOL, |a| Ok(contains(a.items(0), &a[1]))).partly_known(),
+    function(
+        "concat",
+        &[Seq],
+        |a| common_list_type(a).unwrap_or(Type::Any),
+        concat,
+    )
+    .at_least(1)
+    .partly_known(),
+    function("contains", &[Items, Any], BOOL, |a| {
+        Ok(contains(a.items(0), &a[1]))
+    })
+    .partly_known(),
     function("element", &[Seq, Num], |a| element_type(&a[0]), element).partly_known(),
     function("flatten", &[Items], DYNAMIC, flatten).partly_known(),
     function("index", &[Seq, Any], NUMBER, index).partly_known(),
-    function("keys", &[Keyed], |a| if is_map(&a[0]) { list_of(Type::String) } else { Type::Any }, keys).partly_known(),
+    function(
+        "keys",
+        &[Keyed],
+        |a| {
+            if is_map(&a[0]) {
+                list_of(Type::String)
+            } else {
+                Type::Any
+            }
+        },
+        keys,
+    )
+    .partly_known(),
     function("length", &[Any], NUMBER, length).partly_known(),
-    function("list", &[Raw], DYNAMIC, |_| Err(failed("list is gone: write tolist([...])"))).at_least(0),
-    function("lookup", &[Keyed, Str, Raw], |a| element_type(&a[0]), lookup).optional_from(2).partly_known(),
-    function("map", &[Raw], DYNAMIC, |_| Err(failed("map is gone: write tomap({...})"))).at_least(0),
-    function("merge", &[Nullable], |a| common_map_type(a).unwrap_or(Type::Any), merge).at_least(0).partly_known(),
+    function("list", &[Raw], DYNAMIC, |_| {
+        Err(failed("list is gone: write tolist([...])"))
+    })
+    .at_least(0),
+    function(
+        "lookup",
+        &[Keyed, Str, Raw],
+        |a| element_type(&a[0]),
+        lookup,
+    )
+    .optional_from(2)
+    .partly_known(),
+    function("map", &[Raw], DYNAMIC, |_| {
+        Err(failed("map is gone: write tomap({...})"))
+    })
+    .at_least(0),
+    function(
+        "merge",
+        &[Nullable],
+        |a| common_map_type(a).unwrap_or(Type::Any),
+        merge,
+    )
+    .at_least(0)
+    .partly_known(),
     function("one", &[Items], |a| element_type(&a[0]), one).partly_known(),
     function("reverse", &[Items], listed, reverse).partly_known(),
     function("slice", &[Seq, Num, Num], listed, slice).partly_known(),
     function("sort", &[Strings], STRINGS, sort),
     function("tobool", &[Nullable], BOOL, |a| a.converted(0, &Type::Bool)).partly_known(),
-    function("tolist", &[Nullable], as_list, |a| a.converted(0, &as_list(a))).partly_known(),
+    function("tolist", &[Nullable], as_list, |a| {
+        a.converted(0, &as_list(a))
+    })
+    .partly_known(),
     function("tomap", &[Nullable], as_map, |a| a.converted(0, &as_map(a))).partly_known(),
-    function("tonumber", &[Nullable], NUMBER, |a| a.converted(0, &Type::Number)).partly_known(),
+    function("tonumber", &[Nullable], NUMBER, |a| {
+        a.converted(0, &Type::Number)
+    })
+    .partly_known(),
     function("toset", &[Nullable], as_set, |a| a.converted(0, &as_set(a))),
-    function("tostring", &[Nullable], STRING, |a| a.converted(0, &Type::String)).partly_known(),
-    function("transpose", &[Keyed], |_| Type::Map(list_of(Type::String).into()), transpose),
-    function("values", &[Keyed], listed, |a| Ok(like(&a[0], a.entries(0).values().cloned()))).partly_known(),
+    function("tostring", &[Nullable], STRING, |a| {
+        a.converted(0, &Type::String)
+    })
+    .partly_known(),
+    function(
+        "transpose",
+        &[Keyed],
+        |_| Type::Map(list_of(Type::String).into()),
+        transpose,
+    ),
+    function("values", &[Keyed], listed, |a| {
+        Ok(like(&a[0], a.entries(0).values().cloned()))
+    })
+    .partly_known(),
     function("zipmap", &[Strings, Seq], zipped, zipmap).partly_known(),
 ];
 
@@ -55,11 +117,19 @@ fn as_set(args: &Args) -> Type {
 }
 
 fn listed(args: &Args) -> Type {
-    if matches!(args[0].kind(), Type::Tuple(_) | Type::Object(_)) { Type::Any } else { as_list(args) }
+    if matches!(args[0].kind(), Type::Tuple(_) | Type::Object(_)) {
+        Type::Any
+    } else {
+        as_list(args)
+    }
 }
 
 fn zipped(args: &Args) -> Type {
-    if let Type::List(element) = args[1].kind() { Type::Map(element) } else { Type::Any }
+    if let Type::List(element) = args[1].kind() {
+        Type::Map(element)
+    } else {
+        Type::Any
+    }
 }
 
 fn is_map(value: &Value) -> bool {
@@ -89,10 +159,15 @@ fn alltrue(items: &[Value]) -> Value {
 
 fn contains(items: &[Value], wanted: &Value) -> Value {
     // Comparing with an unknown walks the whole type, so one doubt must do.
-    if wanted.is_wholly_known() && items.iter().any(|item| item.is_wholly_known() && item.equals(wanted) == Some(true))
+    if wanted.is_wholly_known()
+        && items
+            .iter()
+            .any(|item| item.is_wholly_known() && item.equals(wanted) == Some(true))
     {
         true.into()
-    } else if !items.is_empty() && !wanted.is_wholly_known() || items.iter().any(|item| item.equals(wanted).is_none()) {
+    } else if !items.is_empty() && !wanted.is_wholly_known()
+        || items.iter().any(|item| item.equals(wanted).is_none())
+    {
         Value::Unknown(Type::Bool)
     } else {
         false.into()
@@ -100,40 +175,70 @@ fn contains(items: &[Value], wanted: &Value) -> Value {
 }
 
 fn chunklist(args: &Args) -> Outcome {
-    let size = Some(args.count(1)?).filter(|size| *size > 0).unwrap_or(usize::MAX);
-    Ok(Value::list(args[0].ty(), args.items(0).chunks(size).map(|chunk| like(&args[0], chunk.iter().cloned()))))
+    let size = Some(args.count(1)?)
+        .filter(|size| *size > 0)
+        .unwrap_or(usize::MAX);
+    Ok(Value::list(
+        args[0].ty(),
+        args.items(0)
+            .chunks(size)
+            .map(|chunk| like(&args[0], chunk.iter().cloned())),
+    ))
 }
 
 fn coalesce(args: &Args) -> Outcome {
     let ty = unify(&args.iter().map(Value::ty).collect::<Vec<_>>())
         .ok_or_else(|| failed("all arguments must have one type"))?;
-    let at = args.iter().position(|value| !value.is_null() && value.as_str() != Some(""));
-    args.converted(at.ok_or_else(|| failed("every argument is null or an empty string"))?, &ty)
+    let at = args
+        .iter()
+        .position(|value| !value.is_null() && value.as_str() != Some(""));
+    args.converted(
+        at.ok_or_else(|| failed("every argument is null or an empty string"))?,
+        &ty,
+    )
 }
 
 fn coalescelist(args: &Args) -> Outcome {
-    if let Some(at) = args.iter().take_while(|value| !value.is_unknown()).position(|value| !is_ordered(&value.kind())) {
+    if let Some(at) = args
+        .iter()
+        .take_while(|value| !value.is_unknown())
+        .position(|value| !is_ordered(&value.kind()))
+    {
         return Err(unfit(at, "a list or a tuple is required"));
     }
-    match args.iter().find(|value| value.is_unknown() || value.items().is_some_and(|items| !items.is_empty())) {
+    match args
+        .iter()
+        .find(|value| value.is_unknown() || value.items().is_some_and(|items| !items.is_empty()))
+    {
         Some(Value::Unknown(_)) => Ok(Value::UNKNOWN),
-        found => found.cloned().ok_or_else(|| failed("every argument is empty")),
+        found => found
+            .cloned()
+            .ok_or_else(|| failed("every argument is empty")),
     }
 }
 
 fn compact(args: &Args) -> Outcome {
-    Ok(like(&args[0], args.items(0).iter().filter(|item| item.as_str().is_some_and(|text| !text.is_empty())).cloned()))
+    Ok(like(
+        &args[0],
+        args.items(0)
+            .iter()
+            .filter(|item| item.as_str().is_some_and(|text| !text.is_empty()))
+            .cloned(),
+    ))
 }
 
 fn common_list_type(args: &Args) -> Option<Type> {
-    let types = args.iter().map(|value| Some(value.kind()).filter(|ty| matches!(ty, Type::List(_))));
+    let types = args
+        .iter()
+        .map(|value| Some(value.kind()).filter(|ty| matches!(ty, Type::List(_))));
     unify(&types.collect::<Option<Vec<_>>>()?)
 }
 
 fn concat(args: &Args) -> Outcome {
     args.check_total_size()?;
     let all = Value::tuple(args.iter().filter_map(Value::items).flatten().cloned());
-    match common_list_type(args).map(|ty| all.convert(&ty).map_err(|reason| unconverted(0, reason))) {
+    match common_list_type(args).map(|ty| all.convert(&ty).map_err(|reason| unconverted(0, reason)))
+    {
         None | Some(Err(CallError::Argument(..))) => Ok(all),
         Some(converted) => converted,
     }
@@ -151,7 +256,9 @@ fn flatten(args: &Args) -> Outcome {
     let (mut pending, mut flat) = (vec![&args[0]], Vec::new());
     while let Some(value) = pending.pop() {
         match (value, value.items()) {
-            (Value::Unknown(ty), _) if *ty == Type::Any || ty.is_sequence() => return Ok(Value::UNKNOWN),
+            (Value::Unknown(ty), _) if *ty == Type::Any || ty.is_sequence() => {
+                return Ok(Value::UNKNOWN);
+            }
             _ if is_open_set(value) => return Ok(Value::UNKNOWN),
             (_, Some(items)) => pending.extend(items.iter().rev()),
             _ => flat.push(value.clone()),
@@ -173,14 +280,20 @@ fn index(args: &Args) -> Outcome {
 
 fn keys(args: &Args) -> Outcome {
     let keys = args.entries(0).keys().cloned().map(Value::String);
-    Ok(if is_map(&args[0]) { Value::list(Type::String, keys) } else { Value::tuple(keys) })
+    Ok(if is_map(&args[0]) {
+        Value::list(Type::String, keys)
+    } else {
+        Value::tuple(keys)
+    })
 }
 
 fn length(args: &Args) -> Outcome {
     let length = match &args[0] {
         value if is_open_set(value) => return Ok(Value::Unknown(Type::Number)),
         Value::String(text) => text.graphemes(true).count(),
-        Value::Bool(_) | Value::Number(_) => return Err(unfit(0, "a string or a collection is required")),
+        Value::Bool(_) | Value::Number(_) => {
+            return Err(unfit(0, "a string or a collection is required"));
+        }
         _ => args.items(0).len() + args.entries(0).len(),
     };
     Ok((length as i64).into())
@@ -190,22 +303,44 @@ fn lookup(args: &Args) -> Outcome {
     if let (Some(default), true) = (args.get(2), is_map(&args[0])) {
         args.spend(default.weight() / BYTES_PER_STEP)?;
     }
-    let default = (args.len() > 2).then(|| args.converted(2, &element_type(&args[0]))).transpose()?;
-    args[0].get(args.text(1)).cloned().or(default).ok_or_else(|| failed("the key is missing, and there is no default"))
+    let default = (args.len() > 2)
+        .then(|| args.converted(2, &element_type(&args[0])))
+        .transpose()?;
+    args[0]
+        .get(args.text(1))
+        .cloned()
+        .or(default)
+        .ok_or_else(|| failed("the key is missing, and there is no default"))
 }
 
 fn common_map_type(args: &Args) -> Option<Type> {
     let first = args.first().filter(|first| is_map(first))?.kind();
-    args.iter().all(|value| value.kind() == first).then_some(first)
+    args.iter()
+        .all(|value| value.kind() == first)
+        .then_some(first)
 }
 
 fn merge(args: &Args) -> Outcome {
-    if let Some(at) = args.iter().position(|value| *value != Value::NULL && !value.kind().is_keyed()) {
+    if let Some(at) = args
+        .iter()
+        .position(|value| *value != Value::NULL && !value.kind().is_keyed())
+    {
         return Err(unfit(at, "a map or an object is required"));
     }
-    args.spend(args.iter().filter_map(Value::entries).map(BTreeMap::len).sum::<usize>() / 2)?;
+    args.spend(
+        args.iter()
+            .filter_map(Value::entries)
+            .map(BTreeMap::len)
+            .sum::<usize>()
+            / 2,
+    )?;
     let mut entries = BTreeMap::new();
-    entries.extend(args.iter().filter_map(Value::entries).flatten().map(|(key, value)| (key.clone(), value.clone())));
+    entries.extend(
+        args.iter()
+            .filter_map(Value::entries)
+            .flatten()
+            .map(|(key, value)| (key.clone(), value.clone())),
+    );
     Ok(if common_map_type(args).is_some() {
         Value::map(element_type(&args[0]), entries)
     } else {
@@ -232,28 +367,49 @@ fn reverse(args: &Args) -> Outcome {
 
 fn slice(args: &Args) -> Outcome {
     let (from, to) = (args.count(1)?, args.count(2)?);
-    let head = args.items(0).get(..to).ok_or_else(|| unfit(2, "the end is past the length"))?;
-    Ok(like(&args[0], head.get(from..).ok_or_else(|| unfit(1, "the start is past the end"))?.iter().cloned()))
+    let head = args
+        .items(0)
+        .get(..to)
+        .ok_or_else(|| unfit(2, "the end is past the length"))?;
+    Ok(like(
+        &args[0],
+        head.get(from..)
+            .ok_or_else(|| unfit(1, "the start is past the end"))?
+            .iter()
+            .cloned(),
+    ))
 }
 
 fn sort(args: &Args) -> Outcome {
     let mut texts = args.texts(0)?;
     texts.sort_unstable();
-    Ok(Value::list(Type::String, texts.into_iter().map(Value::from)))
+    Ok(Value::list(
+        Type::String,
+        texts.into_iter().map(Value::from),
+    ))
 }
 
 fn transpose(args: &Args) -> Outcome {
     let mut inverted = BTreeMap::<Text, Vec<Value>>::new();
     for (key, list) in args.entries(0) {
-        let list = list.convert(&list_of(Type::String)).map_err(|reason| unfit(0, reason))?;
+        let list = list
+            .convert(&list_of(Type::String))
+            .map_err(|reason| unfit(0, reason))?;
         for item in list.items().ok_or_else(|| unfit(0, "a list is null"))? {
-            let Value::String(item) = item else { return Err(unfit(0, "an element is null")) };
-            inverted.entry(item.clone()).or_default().push(Value::String(key.clone()));
+            let Value::String(item) = item else {
+                return Err(unfit(0, "an element is null"));
+            };
+            inverted
+                .entry(item.clone())
+                .or_default()
+                .push(Value::String(key.clone()));
         }
     }
     Ok(Value::map(
         list_of(Type::String),
-        inverted.into_iter().map(|(key, items)| (key, Value::list(Type::String, items))),
+        inverted
+            .into_iter()
+            .map(|(key, items)| (key, Value::list(Type::String, items))),
     ))
 }
 
@@ -263,7 +419,10 @@ fn zipmap(args: &Args) -> Outcome {
     } else if args.items(0).len() != args.items(1).len() {
         return Err(failed("there must be as many keys as values"));
     }
-    let entries = args.texts(0)?.into_iter().zip(args.items(1).iter().cloned());
+    let entries = args
+        .texts(0)?
+        .into_iter()
+        .zip(args.items(1).iter().cloned());
     Ok(if let Value::List(list) = &args[1] {
         Value::map(list.element_type.clone(), entries)
     } else {

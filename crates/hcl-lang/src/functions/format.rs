@@ -14,13 +14,18 @@ pub(super) const TABLE: &[Function] = &[
 ];
 
 fn formatlist(args: &Args) -> Outcome {
-    let mut lengths = args.iter().enumerate().filter_map(|(at, value)| Some((at, value.items()?.len())));
+    let mut lengths = args
+        .iter()
+        .enumerate()
+        .filter_map(|(at, value)| Some((at, value.items()?.len())));
     let length = lengths.next().map_or(1, |(_, length)| length);
     if let Some((at, _)) = lengths.find(|(_, other)| *other != length) {
         return Err(unfit(at, "all lists must be equally long"));
     }
     let rows = (0..length).map(|row| {
-        let values = args[1..].iter().map(|value| value.items().map_or(value, |items| &items[row]).clone());
+        let values = args[1..]
+            .iter()
+            .map(|value| value.items().map_or(value, |items| &items[row]).clone());
         format(args, &values.collect::<Vec<_>>())
     });
     Ok(Value::list(Type::String, gather(rows)?))
@@ -37,11 +42,21 @@ fn format(args: &Args, values: &[Value]) -> Outcome {
             out.push('%');
             continue;
         }
-        let verb = Verb::read(&mut template).ok_or_else(|| unfit(0, "a verb is unknown or malformed"))?;
+        let verb =
+            Verb::read(&mut template).ok_or_else(|| unfit(0, "a verb is unknown or malformed"))?;
         check_size(verb.width)?;
         let at = verb.index.unwrap_or(next);
-        let value = values.get(at).ok_or_else(|| failed("there are too few arguments for the verbs"))?;
-        args.spend(1 + value.weight() / if matches!(value, Value::Number(_)) { 4 } else { BYTES_PER_STEP })?;
+        let value = values
+            .get(at)
+            .ok_or_else(|| failed("there are too few arguments for the verbs"))?;
+        args.spend(
+            1 + value.weight()
+                / if matches!(value, Value::Number(_)) {
+                    4
+                } else {
+                    BYTES_PER_STEP
+                },
+        )?;
         append(&mut out, &verb.apply(value, at + 1)?)?;
         next = at + 1;
         used = used.max(next);
@@ -60,7 +75,11 @@ fn skip(text: &mut &str, c: char) -> bool {
 fn read_count(text: &mut &str) -> usize {
     let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
     *text = rest;
-    digits.bytes().fold(0, |count: usize, digit| count.saturating_mul(10).saturating_add((digit - b'0').into()))
+    digits.bytes().fold(0, |count: usize, digit| {
+        count
+            .saturating_mul(10)
+            .saturating_add((digit - b'0').into())
+    })
 }
 
 struct Verb<'a> {
@@ -77,10 +96,26 @@ impl<'a> Verb<'a> {
         (flags, *text) = text.split_at(text.find(|c| !"0#-+ ".contains(c))?);
         let width = read_count(text);
         let precision = skip(text, '.').then(|| read_count(text));
-        let index =
-            if skip(text, '[') { Some(read_count(text).checked_sub(1).filter(|_| skip(text, ']'))?) } else { None };
-        let letter = text.chars().next().filter(|&c| "vtsqdboxXfeEgG".contains(c) && skip(text, c))?;
-        Some(Self { flags, width, precision, index, letter })
+        let index = if skip(text, '[') {
+            Some(
+                read_count(text)
+                    .checked_sub(1)
+                    .filter(|_| skip(text, ']'))?,
+            )
+        } else {
+            None
+        };
+        let letter = text
+            .chars()
+            .next()
+            .filter(|&c| "vtsqdboxXfeEgG".contains(c) && skip(text, c))?;
+        Some(Self {
+            flags,
+            width,
+            precision,
+            index,
+            letter,
+        })
     }
 
     fn apply(&self, value: &Value, at: usize) -> Outcome<String> {
@@ -95,31 +130,51 @@ impl<'a> Verb<'a> {
         let text = match (self.letter, &value) {
             ('v', _) if self.flags.contains('#') => json::encode(&value)?,
             ('v', Value::String(text)) => text.to_string(),
-            ('v', Value::Number(number)) if number.is_finite() => {
-                [if number.signum() < 0 { "-" } else { "" }, &Decimal::general(number, None)].concat()
-            }
+            ('v', Value::Number(number)) if number.is_finite() => [
+                if number.signum() < 0 { "-" } else { "" },
+                &Decimal::general(number, None),
+            ]
+            .concat(),
             ('v', Value::Number(number)) => number.to_string(),
             ('t', Value::Bool(truth)) => return Ok(truth.to_string()),
             (_, Value::String(text)) => {
                 // As in Terraform, a precision of 0 is none.
-                let end =
-                    self.precision.filter(|count| *count > 0).and_then(|count| text.grapheme_indices(true).nth(count));
+                let end = self
+                    .precision
+                    .filter(|count| *count > 0)
+                    .and_then(|count| text.grapheme_indices(true).nth(count));
                 let text = &text[..end.map_or(text.len(), |(end, _)| end)];
-                if self.letter == 'q' { json::encode(&text.into())? } else { text.to_owned() }
+                if self.letter == 'q' {
+                    json::encode(&text.into())?
+                } else {
+                    text.to_owned()
+                }
             }
             (_, Value::Number(number)) => return self.number(number, at),
             _ => json::encode(&value)?,
         };
         let missing = self.width - text.graphemes(true).take(self.width).count();
         let padding = if self.flags.contains('0') { "0" } else { " " }.repeat(missing);
-        Ok(if self.flags.contains('-') { text + &padding } else { padding + &text })
+        Ok(if self.flags.contains('-') {
+            text + &padding
+        } else {
+            padding + &text
+        })
     }
 
     fn number(&self, number: &Number, at: usize) -> Outcome<String> {
         check_size(self.precision.unwrap_or(0))?;
         let has = |flag| self.flags.contains(flag);
-        let signs = [(number.signum() < 0, "-"), (has('+'), "+"), (has(' '), " "), (!number.is_finite(), "+")];
-        let sign = signs.iter().find(|(applies, _)| *applies).map_or("", |(_, sign)| sign);
+        let signs = [
+            (number.signum() < 0, "-"),
+            (has('+'), "+"),
+            (has(' '), " "),
+            (!number.is_finite(), "+"),
+        ];
+        let sign = signs
+            .iter()
+            .find(|(applies, _)| *applies)
+            .map_or("", |(_, sign)| sign);
         let (mut prefix, mut takes_zeros) = ("", has('0') && number.is_finite());
         let places = self.precision.unwrap_or(6);
         let mut digits = match self.letter {
@@ -129,10 +184,14 @@ impl<'a> Verb<'a> {
                 let kept = exact.point + places as i64;
                 exact.rounded(kept).fixed(places)
             }
-            'e' | 'E' => Decimal::exact(number).rounded(places as i64 + 1).scientific(places),
+            'e' | 'E' => Decimal::exact(number)
+                .rounded(places as i64 + 1)
+                .scientific(places),
             'g' | 'G' => Decimal::general(number, self.precision),
             _ => {
-                let integer = number.to_integer().ok_or_else(|| unfit(at, "a whole number is required"))?;
+                let integer = number
+                    .to_integer()
+                    .ok_or_else(|| unfit(at, "a whole number is required"))?;
                 let (radix, mark) = match self.letter {
                     'b' => (2, "0b"),
                     'o' => (8, "0"),
@@ -152,8 +211,10 @@ impl<'a> Verb<'a> {
         if self.letter.is_ascii_uppercase() && number.is_finite() {
             digits.make_ascii_uppercase();
         }
-        let padding = if takes_zeros { "0" } else { " " }
-            .repeat(self.width.saturating_sub(sign.len() + prefix.len() + digits.len()));
+        let padding = if takes_zeros { "0" } else { " " }.repeat(
+            self.width
+                .saturating_sub(sign.len() + prefix.len() + digits.len()),
+        );
         Ok(match (takes_zeros, has('-')) {
             (true, _) => [sign, prefix, &padding, &digits],
             (_, true) => [sign, prefix, &digits, &padding],
@@ -172,7 +233,10 @@ struct Decimal {
 impl Decimal {
     fn new(mut digits: Vec<u8>, point: i64) -> Self {
         while digits.pop_if(|digit| *digit == b'0').is_some() {}
-        Self { point: if digits.is_empty() { 1 } else { point }, digits }
+        Self {
+            point: if digits.is_empty() { 1 } else { point },
+            digits,
+        }
     }
 
     fn exact(number: &Number) -> Self {
@@ -185,7 +249,9 @@ impl Decimal {
     }
 
     fn rounded(mut self, kept: i64) -> Self {
-        let Ok(kept) = usize::try_from(kept) else { return Self::new(Vec::new(), 0) };
+        let Ok(kept) = usize::try_from(kept) else {
+            return Self::new(Vec::new(), 0);
+        };
         let cut = self.digits.split_off(kept.min(self.digits.len()));
         let is_odd = self.digits.last().is_some_and(|digit| digit % 2 == 1);
         if cut.as_slice() > b"5".as_slice() || cut == b"5" && is_odd {
@@ -199,10 +265,17 @@ impl Decimal {
     }
 
     fn fixed(&self, places: usize) -> String {
-        let digit =
-            |at: i64| usize::try_from(at).ok().and_then(|at| self.digits.get(at)).map_or('0', |&own| own.into());
+        let digit = |at: i64| {
+            usize::try_from(at)
+                .ok()
+                .and_then(|at| self.digits.get(at))
+                .map_or('0', |&own| own.into())
+        };
         let whole = ((self.point - 1).min(0)..self.point).map(digit);
-        whole.chain((places > 0).then_some('.')).chain((self.point..).take(places).map(digit)).collect()
+        whole
+            .chain((places > 0).then_some('.'))
+            .chain((self.point..).take(places).map(digit))
+            .collect()
     }
 
     fn scientific(self, places: usize) -> String {

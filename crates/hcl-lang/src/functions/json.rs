@@ -9,7 +9,9 @@ use crate::{Number, Text, Value};
 
 pub(super) const TABLE: &[Function] = &[
     function("jsondecode", &[Str], DYNAMIC, |a| decode(a.text(0))),
-    function("jsonencode", &[Nullable], STRING, |a| encode(&a[0]).map(Value::from)),
+    function("jsonencode", &[Nullable], STRING, |a| {
+        encode(&a[0]).map(Value::from)
+    }),
 ];
 
 /// A value as `jsonencode` writes it. An unknown or an infinity in it is an error.
@@ -23,7 +25,11 @@ pub fn from_json(text: &str) -> Result<Value, String> {
 }
 
 fn reason(error: CallError) -> String {
-    if let CallError::Failed(reason) = error { reason } else { "the value is too large".to_owned() }
+    if let CallError::Failed(reason) = error {
+        reason
+    } else {
+        "the value is too large".to_owned()
+    }
 }
 
 pub(super) fn encode(value: &Value) -> Outcome<String> {
@@ -61,10 +67,18 @@ fn write(value: &Value, out: &mut String) -> Outcome<()> {
 }
 
 fn decode(text: &str) -> Outcome {
-    let mut reader = Reader { length: text.len(), rest: text, weight: 0 };
+    let mut reader = Reader {
+        length: text.len(),
+        rest: text,
+        weight: 0,
+    };
     let value = reader.value(0)?;
     reader.skip_space();
-    if reader.rest.is_empty() { Ok(value) } else { Err(reader.invalid()) }
+    if reader.rest.is_empty() {
+        Ok(value)
+    } else {
+        Err(reader.invalid())
+    }
 }
 
 struct Reader<'a> {
@@ -75,7 +89,10 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn invalid(&self) -> CallError {
-        failed(format!("the JSON is not valid at byte {}", self.length - self.rest.len()))
+        failed(format!(
+            "the JSON is not valid at byte {}",
+            self.length - self.rest.len()
+        ))
     }
 
     fn skip_space(&mut self) {
@@ -83,7 +100,10 @@ impl Reader<'_> {
     }
 
     fn take(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(text)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn token(&mut self, token: &str) -> bool {
@@ -92,7 +112,11 @@ impl Reader<'_> {
     }
 
     fn expect(&mut self, token: &str) -> Outcome<()> {
-        if self.token(token) { Ok(()) } else { Err(self.invalid()) }
+        if self.token(token) {
+            Ok(())
+        } else {
+            Err(self.invalid())
+        }
     }
 
     fn has_member(&mut self, close: &str, is_first: bool) -> Outcome<bool> {
@@ -110,7 +134,9 @@ impl Reader<'_> {
         check_size(self.weight)?;
         self.skip_space();
         if depth == MAX_DEPTH && self.rest.starts_with(['[', '{']) {
-            Err(failed(format!("the JSON is nested more than {MAX_DEPTH} deep")))
+            Err(failed(format!(
+                "the JSON is nested more than {MAX_DEPTH} deep"
+            )))
         } else if self.take("[") {
             let mut items = Vec::new();
             while self.has_member("]", items.is_empty())? {
@@ -123,7 +149,10 @@ impl Reader<'_> {
                 let key = self.string()?;
                 self.expect(":")?;
                 let value = self.value(depth + 1)?;
-                if entries.insert(key, value.clone()).is_some_and(|old| old.ty() != value.ty()) {
+                if entries
+                    .insert(key, value.clone())
+                    .is_some_and(|old| old.ty() != value.ty())
+                {
                     return Err(failed("a key is repeated with values of different types"));
                 }
             }
@@ -131,8 +160,15 @@ impl Reader<'_> {
         } else if self.rest.starts_with('"') {
             self.string().map(Value::String)
         } else {
-            let words = [("null", Value::NULL), ("true", true.into()), ("false", false.into())];
-            words.into_iter().find(|(word, _)| self.take(word)).map_or_else(|| self.number(), |(_, value)| Ok(value))
+            let words = [
+                ("null", Value::NULL),
+                ("true", true.into()),
+                ("false", false.into()),
+            ];
+            words
+                .into_iter()
+                .find(|(word, _)| self.take(word))
+                .map_or_else(|| self.number(), |(_, value)| Ok(value))
         }
     }
 
@@ -153,14 +189,19 @@ impl Reader<'_> {
         if !is_valid {
             return Err(self.invalid());
         }
-        Ok(Number::parse(&start[..start.len() - self.rest.len()]).map_err(failed)?.into())
+        Ok(Number::parse(&start[..start.len() - self.rest.len()])
+            .map_err(failed)?
+            .into())
     }
 
     fn string(&mut self) -> Outcome<Text> {
         self.expect("\"")?;
         let mut text = String::new();
         loop {
-            let end = self.rest.find(|c| matches!(c, '"' | '\\' | ..' ')).unwrap_or(self.rest.len());
+            let end = self
+                .rest
+                .find(|c| matches!(c, '"' | '\\' | ..' '))
+                .unwrap_or(self.rest.len());
             text.push_str(&self.rest[..end]);
             self.rest = &self.rest[end..];
             if self.take("\"") {
@@ -168,8 +209,16 @@ impl Reader<'_> {
                 return check_size(self.weight).map(|()| text.into());
             }
             // Half of a surrogate pair becomes U+FFFD, as in Go.
-            text.extend(char::decode_utf16(std::iter::from_fn(|| self.escape())).map(|c| c.unwrap_or('\u{fffd}')));
-            if self.rest.chars().next().is_none_or(|c| c == '\\' || c < ' ') {
+            text.extend(
+                char::decode_utf16(std::iter::from_fn(|| self.escape()))
+                    .map(|c| c.unwrap_or('\u{fffd}')),
+            );
+            if self
+                .rest
+                .chars()
+                .next()
+                .is_none_or(|c| c == '\\' || c < ' ')
+            {
                 return Err(self.invalid());
             }
         }
@@ -177,8 +226,15 @@ impl Reader<'_> {
 
     fn escape(&mut self) -> Option<u16> {
         let (unit, length) = match self.rest.strip_prefix('\\')?.bytes().next()? {
-            b'u' => (u16::from_str_radix(self.rest.get(2..6).filter(|hex| !hex.starts_with('+'))?, 16).ok()?, 6),
-            letter => (b"\"\\/\x08\x0c\n\r\t"[b"\"\\/bfnrt".iter().position(|own| *own == letter)?].into(), 2),
+            b'u' => (
+                u16::from_str_radix(self.rest.get(2..6).filter(|hex| !hex.starts_with('+'))?, 16)
+                    .ok()?,
+                6,
+            ),
+            letter => (
+                b"\"\\/\x08\x0c\n\r\t"[b"\"\\/bfnrt".iter().position(|own| *own == letter)?].into(),
+                2,
+            ),
         };
         self.rest = &self.rest[length..];
         Some(unit)

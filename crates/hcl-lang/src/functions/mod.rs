@@ -38,7 +38,11 @@ static FUNCTIONS: LazyLock<BTreeMap<&str, &Function>> = LazyLock::new(|| {
         yaml_decode::TABLE,
         yaml_encode::TABLE,
     ];
-    tables.into_iter().flatten().map(|function| (function.name, function)).collect()
+    tables
+        .into_iter()
+        .flatten()
+        .map(|function| (function.name, function))
+        .collect()
 });
 
 /// Why a call failed. No text quotes an argument, since that may be a secret.
@@ -68,8 +72,15 @@ pub fn call(name: &str, arguments: Vec<Value>) -> Result<Value, CallError> {
 }
 
 /// As [`call`], with the steps that it took beyond reading the arguments once.
-pub(crate) fn call_counting(name: &str, arguments: Vec<Value>) -> (Result<Value, CallError>, usize) {
-    FUNCTIONS.get(name).map_or((Err(CallError::Undefined), 0), |function| function.call(arguments))
+pub(crate) fn call_counting(
+    name: &str,
+    arguments: Vec<Value>,
+) -> (Result<Value, CallError>, usize) {
+    FUNCTIONS
+        .get(name)
+        .map_or((Err(CallError::Undefined), 0), |function| {
+            function.call(arguments)
+        })
 }
 
 /// Whether there is such a function, and it takes so many arguments, if their number is known.

@@ -33,7 +33,15 @@ fn decimal(text: &str) -> Option<u8> {
 }
 
 fn ipv4(text: &str) -> Option<Ipv4Addr> {
-    Some(<[u8; 4]>::try_from(text.splitn(5, '.').map(decimal).collect::<Option<Vec<_>>>()?).ok()?.into())
+    Some(
+        <[u8; 4]>::try_from(
+            text.splitn(5, '.')
+                .map(decimal)
+                .collect::<Option<Vec<_>>>()?,
+        )
+        .ok()?
+        .into(),
+    )
 }
 
 impl Network {
@@ -42,16 +50,22 @@ impl Network {
         let (bits, width) = match address.rsplit_once(':') {
             None => (ipv4(address)?.to_bits().into(), 32),
             Some((head, tail)) => {
-                let address = ipv4(tail).map_or_else(|| address.to_owned(), |tail| format!("{head}:{tail}"));
+                let address =
+                    ipv4(tail).map_or_else(|| address.to_owned(), |tail| format!("{head}:{tail}"));
                 (address.parse::<Ipv6Addr>().ok()?.to_bits(), 128)
             }
         };
         let length = u32::from(decimal(length)?);
-        (length <= width).then(|| Self { first: bits & !ones(width - length), length, width })
+        (length <= width).then(|| Self {
+            first: bits & !ones(width - length),
+            length,
+            width,
+        })
     }
 
     fn of(args: &Args) -> Outcome<Self> {
-        Self::parse(args.text(0)).ok_or_else(|| unfit(0, "it is not an address prefix in CIDR notation"))
+        Self::parse(args.text(0))
+            .ok_or_else(|| unfit(0, "it is not an address prefix in CIDR notation"))
     }
 
     fn host_mask(self) -> u128 {
@@ -71,7 +85,10 @@ impl Network {
         if added > (self.width - self.length) as usize {
             return Err(unfit(at, "the prefix would be longer than an address"));
         }
-        Ok(Self { length: self.length + added as u32, ..self })
+        Ok(Self {
+            length: self.length + added as u32,
+            ..self
+        })
     }
 }
 
@@ -83,10 +100,19 @@ impl fmt::Display for Network {
 
 fn cidrhost(args: &Args) -> Outcome {
     let network = Network::of(args)?;
-    let number = args.number(1).to_integer().ok_or_else(|| unfit(1, "a whole number is required"))?;
-    let number = if args.number(1).signum() < 0 { number + network.host_mask() + 1_u8 } else { number };
+    let number = args
+        .number(1)
+        .to_integer()
+        .ok_or_else(|| unfit(1, "a whole number is required"))?;
+    let number = if args.number(1).signum() < 0 {
+        number + network.host_mask() + 1_u8
+    } else {
+        number
+    };
     let host = number.to_u128().filter(|host| *host <= network.host_mask());
-    Ok(network.address(network.first | host.ok_or_else(|| unfit(1, "the prefix has no such host"))?).into())
+    Ok(network
+        .address(network.first | host.ok_or_else(|| unfit(1, "the prefix has no such host"))?)
+        .into())
 }
 
 fn cidrnetmask(args: &Args) -> Outcome {
@@ -101,10 +127,14 @@ fn cidrnetmask(args: &Args) -> Outcome {
 fn cidrsubnet(args: &Args) -> Outcome {
     let network = Network::of(args)?;
     let mut subnet = network.extended(args, 1)?;
-    let number = args.number(2).to_integer().and_then(|number| number.to_u128());
+    let number = args
+        .number(2)
+        .to_integer()
+        .and_then(|number| number.to_u128());
     let number = number.filter(|number| *number <= ones(subnet.length - network.length));
-    subnet.first |=
-        number.ok_or_else(|| unfit(2, "the new bits cannot hold it"))?.unbounded_shl(subnet.width - subnet.length);
+    subnet.first |= number
+        .ok_or_else(|| unfit(2, "the new bits cannot hold it"))?
+        .unbounded_shl(subnet.width - subnet.length);
     Ok(subnet.to_string().into())
 }
 
@@ -118,7 +148,8 @@ fn cidrsubnets(args: &Args) -> Outcome {
         let mut subnet = network.extended(args, at)?;
         let aligned = free.and_then(|free| free.checked_next_multiple_of(subnet.host_mask() + 1));
         let first = aligned.filter(|first| first & !network.host_mask() == network.first);
-        subnet.first = first.ok_or_else(|| unfit(at, "the prefix has no room left for this subnet"))?;
+        subnet.first =
+            first.ok_or_else(|| unfit(at, "the prefix has no room left for this subnet"))?;
         free = (subnet.first | subnet.host_mask()).checked_add(1);
         Ok(subnet.to_string().into())
     }))?;

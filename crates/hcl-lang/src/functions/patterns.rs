@@ -10,8 +10,18 @@ use crate::limits::BYTES_PER_STEP;
 use crate::{Type, Value};
 
 pub(super) const TABLE: &[Function] = &[
-    function("regex", &[Str, Str], |a| result_type(a).unwrap_or(Type::Any), regex),
-    function("regexall", &[Str, Str], |a| list_of(result_type(a).unwrap_or(Type::Any)), regexall),
+    function(
+        "regex",
+        &[Str, Str],
+        |a| result_type(a).unwrap_or(Type::Any),
+        regex,
+    ),
+    function(
+        "regexall",
+        &[Str, Str],
+        |a| list_of(result_type(a).unwrap_or(Type::Any)),
+        regexall,
+    ),
     function("replace", &[Str, Str, Str], STRING, replace),
 ];
 
@@ -37,8 +47,8 @@ fn compile(args: &Args, pattern: &str, at: usize) -> Outcome<Rc<Regex>> {
             None => {
                 args.spend(STEPS_PER_COMPILATION + pattern.len())?;
                 // The library's error quotes the pattern.
-                let regex =
-                    krm_gocompat::regex(pattern).map_err(|_| unfit(at, "it is not a valid regular expression"))?;
+                let regex = krm_gocompat::regex(pattern)
+                    .map_err(|_| unfit(at, "it is not a valid regular expression"))?;
                 if regex.captures_len() > MAX_GROUPS + 1 {
                     return Err(too_large());
                 }
@@ -55,7 +65,9 @@ fn compile(args: &Args, pattern: &str, at: usize) -> Outcome<Rc<Regex>> {
 }
 
 fn result_type(args: &Args) -> Outcome<Type> {
-    let Some(pattern) = args[0].as_str() else { return Ok(Type::Any) };
+    let Some(pattern) = args[0].as_str() else {
+        return Ok(Type::Any);
+    };
     let regex = compile(args, pattern, 0)?;
     match regex.capture_names().flatten().count() {
         named if named == 0 || named == regex.captures_len() - 1 => Ok(groups(&regex, None).ty()),
@@ -64,43 +76,78 @@ fn result_type(args: &Args) -> Outcome<Type> {
 }
 
 fn groups(regex: &Regex, found: Option<&Captures<'_>>) -> Value {
-    let group = |at| found.and_then(|found| found.get(at)).map_or(Value::Null(Type::String), |own| own.as_str().into());
+    let group = |at| {
+        found
+            .and_then(|found| found.get(at))
+            .map_or(Value::Null(Type::String), |own| own.as_str().into())
+    };
     match regex.capture_names().nth(1) {
         None => group(0),
         Some(None) => Value::tuple((1..regex.captures_len()).map(group)),
-        Some(Some(_)) => {
-            Value::object(regex.capture_names().enumerate().filter_map(|(at, name)| Some((name?, group(at)))))
-        }
+        Some(Some(_)) => Value::object(
+            regex
+                .capture_names()
+                .enumerate()
+                .filter_map(|(at, name)| Some((name?, group(at)))),
+        ),
     }
 }
 
 fn checked_groups(regex: &Regex, found: &Captures<'_>) -> Outcome {
-    check_size(found.iter().skip(1).flatten().map(|group| group.len()).sum()).map(|()| groups(regex, Some(found)))
+    check_size(
+        found
+            .iter()
+            .skip(1)
+            .flatten()
+            .map(|group| group.len())
+            .sum(),
+    )
+    .map(|()| groups(regex, Some(found)))
 }
 
 fn regex(args: &Args) -> Outcome {
     result_type(args)?;
     let regex = compile(args, args.text(0), 0)?;
-    checked_groups(&regex, &regex.captures(args.text(1)).ok_or_else(|| failed("the pattern does not match"))?)
+    checked_groups(
+        &regex,
+        &regex
+            .captures(args.text(1))
+            .ok_or_else(|| failed("the pattern does not match"))?,
+    )
 }
 
-fn matches<'a>(args: &Args, regex: &Regex, text: &'a str) -> impl Iterator<Item = Outcome<Captures<'a>>> {
+fn matches<'a>(
+    args: &Args,
+    regex: &Regex,
+    text: &'a str,
+) -> impl Iterator<Item = Outcome<Captures<'a>>> {
     regex.captures_iter(text).map(move |found| {
         let left = text.len() - found.get(0).map_or(0, |whole| whole.end());
-        args.spend(found.len() + left / BYTES_PER_SEARCH_STEP).map(|()| found)
+        args.spend(found.len() + left / BYTES_PER_SEARCH_STEP)
+            .map(|()| found)
     })
 }
 
 fn regexall(args: &Args) -> Outcome {
     let (ty, regex) = (result_type(args)?, compile(args, args.text(0), 0)?);
-    Ok(Value::list(ty, gather(matches(args, &regex, args.text(1)).map(|found| checked_groups(&regex, &found?)))?))
+    Ok(Value::list(
+        ty,
+        gather(matches(args, &regex, args.text(1)).map(|found| checked_groups(&regex, &found?)))?,
+    ))
 }
 
 fn replace(args: &Args) -> Outcome {
     let (text, old, new) = (args.text(0), args.text(1), args.text(2));
-    let Some(pattern) = old.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) else {
+    let Some(pattern) = old
+        .strip_prefix('/')
+        .and_then(|rest| rest.strip_suffix('/'))
+    else {
         let count = text.matches(old).count();
-        check_size(count.saturating_mul(new.len()).saturating_add(text.len() - count * old.len()))?;
+        check_size(
+            count
+                .saturating_mul(new.len())
+                .saturating_add(text.len() - count * old.len()),
+        )?;
         return Ok(text.replace(old, new).into());
     };
     let (regex, mut out, mut end) = (compile(args, pattern, 1)?, String::new(), 0);
@@ -122,11 +169,21 @@ fn expand(out: &mut String, mut template: &str, found: &Captures<'_>) -> Outcome
     while let Some((before, after)) = template.split_once('$') {
         append(out, before)?;
         let inner = after.strip_prefix('{').unwrap_or(after);
-        let (name, rest) =
-            inner.split_at(inner.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(inner.len()));
-        let rest = if after.starts_with('{') { rest.strip_prefix('}') } else { Some(rest) };
+        let (name, rest) = inner.split_at(
+            inner
+                .find(|c: char| !c.is_alphanumeric() && c != '_')
+                .unwrap_or(inner.len()),
+        );
+        let rest = if after.starts_with('{') {
+            rest.strip_prefix('}')
+        } else {
+            Some(rest)
+        };
         if let Some(rest) = rest.filter(|_| !name.is_empty()) {
-            let index = name.parse().ok().filter(|_| name == "0" || !name.starts_with('0'));
+            let index = name
+                .parse()
+                .ok()
+                .filter(|_| name == "0" || !name.starts_with('0'));
             let group = index.map_or_else(|| found.name(name), |index| found.get(index));
             append(out, group.map_or("", |group| group.as_str()))?;
             template = rest;

@@ -10,9 +10,16 @@ use crate::{Type, Value, unify};
 pub(super) const TABLE: &[Function] = &[
     function("distinct", &[List], |a| a[0].ty(), distinct),
     function("matchkeys", &[List, List, List], |a| a[0].ty(), matchkeys),
-    function("setintersection", &[Set], common_set, |a| filter_first(a, true)).at_least(1),
-    function("setproduct", &[Items], DYNAMIC, setproduct).at_least(2).partly_known(),
-    function("setsubtract", &[Set, Set], common_set, |a| filter_first(a, false)),
+    function("setintersection", &[Set], common_set, |a| {
+        filter_first(a, true)
+    })
+    .at_least(1),
+    function("setproduct", &[Items], DYNAMIC, setproduct)
+        .at_least(2)
+        .partly_known(),
+    function("setsubtract", &[Set, Set], common_set, |a| {
+        filter_first(a, false)
+    }),
     function("setunion", &[Set], common_set, setunion).at_least(1),
 ];
 
@@ -43,7 +50,9 @@ impl Hash for Key<'_> {
             }
             Value::Map(own) | Value::Object(own) => {
                 own.entries.len().hash(state);
-                own.entries.iter().for_each(|(key, value)| (key, Key(value)).hash(state));
+                own.entries
+                    .iter()
+                    .for_each(|(key, value)| (key, Key(value)).hash(state));
             }
         }
     }
@@ -55,12 +64,19 @@ fn items(value: &Value) -> std::slice::Iter<'_, Value> {
 
 fn distinct(args: &Args) -> Outcome {
     let mut seen = HashSet::new();
-    Ok(Value::list(element_type(&args[0]), items(&args[0]).filter(|item| seen.insert(Key(item))).cloned()))
+    Ok(Value::list(
+        element_type(&args[0]),
+        items(&args[0])
+            .filter(|item| seen.insert(Key(item)))
+            .cloned(),
+    ))
 }
 
 fn common_element(values: &[Value]) -> Outcome<Type> {
     // An empty `[]` says nothing of the type.
-    let typed = values.iter().filter(|value| items(value).len() > 0 || element_type(value) != Type::Any);
+    let typed = values
+        .iter()
+        .filter(|value| items(value).len() > 0 || element_type(value) != Type::Any);
     unify(&typed.map(element_type).collect::<Vec<_>>()).ok_or_else(|| failed(MIXED))
 }
 
@@ -75,8 +91,13 @@ fn matchkeys(args: &Args) -> Outcome {
     }
     let (keys, search) = (args.converted(1, &ty)?, args.converted(2, &ty)?);
     let search: HashSet<_> = items(&search).map(Key).collect();
-    let found = items(&args[0]).zip(items(&keys)).filter(|(_, key)| search.contains(&Key(key)));
-    Ok(Value::list(element_type(&args[0]), found.map(|(value, _)| value.clone())))
+    let found = items(&args[0])
+        .zip(items(&keys))
+        .filter(|(_, key)| search.contains(&Key(key)));
+    Ok(Value::list(
+        element_type(&args[0]),
+        found.map(|(value, _)| value.clone()),
+    ))
 }
 
 /// The elements of the first set that all the others have, or that they lack.
@@ -95,7 +116,8 @@ fn filter_first(args: &Args, keeps_shared: bool) -> Outcome {
 fn setunion(args: &Args) -> Outcome {
     args.check_total_size()?;
     let all = Value::tuple(args.iter().flat_map(items).cloned());
-    all.convert(&Type::Set(common_element(args)?.into())).map_err(|reason| unconverted(0, reason))
+    all.convert(&Type::Set(common_element(args)?.into()))
+        .map_err(|reason| unconverted(0, reason))
 }
 
 fn setproduct(args: &Args) -> Outcome {
@@ -105,14 +127,23 @@ fn setproduct(args: &Args) -> Outcome {
     if args.iter().any(is_open_set) {
         return Ok(Value::Unknown(Type::Set(ty.into())));
     }
-    let count = lists.iter().map(|list| items(list).len()).fold(1, usize::saturating_mul);
-    check_size(count.saturating_mul(lists.len()).saturating_mul(Value::NULL.weight()))?;
+    let count = lists
+        .iter()
+        .map(|list| items(list).len())
+        .fold(1, usize::saturating_mul);
+    check_size(
+        count
+            .saturating_mul(lists.len())
+            .saturating_mul(Value::NULL.weight()),
+    )?;
     let rows = gather((0..count).map(|row| {
         let mut period = count;
-        Ok(Value::tuple(lists.iter().filter_map(Value::items).map(|items| {
-            period /= items.len();
-            items[row / period % items.len()].clone()
-        })))
+        Ok(Value::tuple(lists.iter().filter_map(Value::items).map(
+            |items| {
+                period /= items.len();
+                items[row / period % items.len()].clone()
+            },
+        )))
     }))?;
     Ok(if args.iter().any(|value| matches!(value, Value::Set(_))) {
         Value::set(ty, rows)

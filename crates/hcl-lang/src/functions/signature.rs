@@ -40,7 +40,9 @@ impl Param {
             Self::Nullable | Self::Raw => Ok(value),
             _ if value.is_null() => Err("it must not be null".into()),
             Self::Seq if !is_fit(is_ordered) => Err("a list or a tuple is required".into()),
-            Self::Items if !is_fit(Type::is_sequence) => Err("a list, a set or a tuple is required".into()),
+            Self::Items if !is_fit(Type::is_sequence) => {
+                Err("a list, a set or a tuple is required".into())
+            }
             Self::Keyed if !is_fit(Type::is_keyed) => Err("a map or an object is required".into()),
             Self::Any | Self::Seq | Self::Items | Self::Keyed => Ok(value),
             Self::Str => value.convert(&Type::String),
@@ -81,12 +83,24 @@ pub(super) const fn function(
     returns: Returns,
     run: fn(&Args) -> Outcome,
 ) -> Function {
-    Function { name, params, least: params.len(), most: params.len(), takes_partly_known: false, returns, run }
+    Function {
+        name,
+        params,
+        least: params.len(),
+        most: params.len(),
+        takes_partly_known: false,
+        returns,
+        run,
+    }
 }
 
 impl Function {
     pub(super) const fn at_least(self, least: usize) -> Self {
-        Self { least, most: usize::MAX, ..self }
+        Self {
+            least,
+            most: usize::MAX,
+            ..self
+        }
     }
 
     pub(super) const fn optional_from(self, least: usize) -> Self {
@@ -95,21 +109,37 @@ impl Function {
 
     /// It runs even if an argument has unknowns inside.
     pub(super) const fn partly_known(self) -> Self {
-        Self { takes_partly_known: true, ..self }
+        Self {
+            takes_partly_known: true,
+            ..self
+        }
     }
 
     pub(super) fn check_arity(&self, count: usize) -> Outcome<()> {
         if !(self.least..=self.most).contains(&count) {
-            let (bound, limit) = if count < self.least { ("at least ", self.least) } else { ("at most ", self.most) };
-            let (bound, plural) = (if self.least == self.most { "" } else { bound }, if limit == 1 { "" } else { "s" });
-            return Err(CallError::Arity(format!("{} takes {bound}{limit} argument{plural}, not {count}", self.name)));
+            let (bound, limit) = if count < self.least {
+                ("at least ", self.least)
+            } else {
+                ("at most ", self.most)
+            };
+            let (bound, plural) = (
+                if self.least == self.most { "" } else { bound },
+                if limit == 1 { "" } else { "s" },
+            );
+            return Err(CallError::Arity(format!(
+                "{} takes {bound}{limit} argument{plural}, not {count}",
+                self.name
+            )));
         }
         Ok(())
     }
 
     /// The result, and the steps that it took beyond reading the arguments once.
     pub(super) fn call(&self, arguments: Vec<Value>) -> (Outcome, usize) {
-        let mut args = Args { values: Vec::with_capacity(arguments.len()), steps: Cell::new(0) };
+        let mut args = Args {
+            values: Vec::with_capacity(arguments.len()),
+            steps: Cell::new(0),
+        };
         (self.accept_and_run(arguments, &mut args), args.steps.get())
     }
 
@@ -119,16 +149,26 @@ impl Function {
         for (at, value) in arguments.into_iter().enumerate() {
             let param = self.params[at.min(self.params.len() - 1)];
             let weight = value.weight();
-            let value = param.accept(value).map_err(|reason| unconverted(at, reason))?;
+            let value = param
+                .accept(value)
+                .map_err(|reason| unconverted(at, reason))?;
             args.spend(value.weight().saturating_sub(weight) / BYTES_PER_STEP)?;
             if param != Param::Raw {
-                is_unknown |= if self.takes_partly_known { value.is_unknown() } else { !value.is_wholly_known() };
+                is_unknown |= if self.takes_partly_known {
+                    value.is_unknown()
+                } else {
+                    !value.is_wholly_known()
+                };
                 is_untyped |= value == Value::UNKNOWN;
             }
             args.values.push(value);
         }
         if is_unknown {
-            return Ok(if is_untyped { Value::UNKNOWN } else { Value::Unknown((self.returns)(args)) });
+            return Ok(if is_untyped {
+                Value::UNKNOWN
+            } else {
+                Value::Unknown((self.returns)(args))
+            });
         }
         let result = (self.run)(args)?;
         check_size(result.weight()).map(|()| result)
@@ -153,7 +193,11 @@ impl Args {
     /// Counts work that the sizes of the arguments and the result do not show.
     pub(super) fn spend(&self, steps: usize) -> Outcome<()> {
         self.steps.update(|spent| spent.saturating_add(steps));
-        if self.steps.get() > MAX_STEPS { Err(CallError::TooLarge) } else { Ok(()) }
+        if self.steps.get() > MAX_STEPS {
+            Err(CallError::TooLarge)
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn text(&self, at: usize) -> &str {
@@ -161,11 +205,17 @@ impl Args {
     }
 
     pub(super) fn number(&self, at: usize) -> Number {
-        if let Value::Number(number) = &self[at] { number.clone() } else { 0.into() }
+        if let Value::Number(number) = &self[at] {
+            number.clone()
+        } else {
+            0.into()
+        }
     }
 
     pub(super) fn whole(&self, at: usize) -> Outcome<i64> {
-        self.number(at).to_i64().ok_or_else(|| unfit(at, "a whole number that fits in 64 bits is required"))
+        self.number(at)
+            .to_i64()
+            .ok_or_else(|| unfit(at, "a whole number that fits in 64 bits is required"))
     }
 
     pub(super) fn count(&self, at: usize) -> Outcome<usize> {
@@ -183,17 +233,27 @@ impl Args {
 
     /// The elements of a list of strings, which may hold no null.
     pub(super) fn texts(&self, at: usize) -> Outcome<Vec<&str>> {
-        self.items(at).iter().map(|item| item.as_str().ok_or_else(|| unfit(at, "an element is null"))).collect()
+        self.items(at)
+            .iter()
+            .map(|item| item.as_str().ok_or_else(|| unfit(at, "an element is null")))
+            .collect()
     }
 
     pub(super) fn converted(&self, at: usize, ty: &Type) -> Outcome {
-        let value = self[at].convert(ty).map_err(|reason| unconverted(at, reason))?;
-        self.spend(value.weight().saturating_sub(self[at].weight()) / BYTES_PER_STEP).map(|()| value)
+        let value = self[at]
+            .convert(ty)
+            .map_err(|reason| unconverted(at, reason))?;
+        self.spend(value.weight().saturating_sub(self[at].weight()) / BYTES_PER_STEP)
+            .map(|()| value)
     }
 
     /// The weight of them all, for a function that puts them together.
     pub(super) fn check_total_size(&self) -> Outcome<()> {
-        check_size(self.iter().map(Value::weight).fold(0, usize::saturating_add))
+        check_size(
+            self.iter()
+                .map(Value::weight)
+                .fold(0, usize::saturating_add),
+        )
     }
 }
 
@@ -202,7 +262,11 @@ pub(super) fn unfit(at: usize, reason: impl Into<String>) -> CallError {
 }
 
 pub(super) fn unconverted(at: usize, reason: String) -> CallError {
-    if is_too_large(&reason) { CallError::TooLarge } else { unfit(at, reason) }
+    if is_too_large(&reason) {
+        CallError::TooLarge
+    } else {
+        unfit(at, reason)
+    }
 }
 
 pub(super) fn failed(reason: impl Into<String>) -> CallError {
@@ -210,7 +274,11 @@ pub(super) fn failed(reason: impl Into<String>) -> CallError {
 }
 
 pub(super) fn check_size(weight: usize) -> Outcome<()> {
-    if weight > MAX_WEIGHT { Err(CallError::TooLarge) } else { Ok(()) }
+    if weight > MAX_WEIGHT {
+        Err(CallError::TooLarge)
+    } else {
+        Ok(())
+    }
 }
 
 /// Adds to a text, unless that makes it too large.

@@ -6,22 +6,48 @@ use super::signature::{Param::*, *};
 use crate::{Type, Value};
 
 pub(super) const TABLE: &[Function] = &[
-    function("chomp", &[Str], STRING, |a| Ok(a.text(0).trim_end_matches(['\r', '\n']).into())),
-    function("endswith", &[Str, Str], BOOL, |a| Ok(a.text(0).ends_with(a.text(1)).into())),
+    function("chomp", &[Str], STRING, |a| {
+        Ok(a.text(0).trim_end_matches(['\r', '\n']).into())
+    }),
+    function("endswith", &[Str, Str], BOOL, |a| {
+        Ok(a.text(0).ends_with(a.text(1)).into())
+    }),
     function("indent", &[Num, Str], STRING, indent),
     function("join", &[Str, Strings], STRING, join).at_least(2),
-    function("lower", &[Str], STRING, |a| Ok(a.text(0).chars().map(lower).collect::<String>().into())),
+    function("lower", &[Str], STRING, |a| {
+        Ok(a.text(0).chars().map(lower).collect::<String>().into())
+    }),
     function("split", &[Str, Str], STRINGS, split),
-    function("startswith", &[Str, Str], BOOL, |a| Ok(a.text(0).starts_with(a.text(1)).into())),
-    function("strcontains", &[Str, Str], BOOL, |a| Ok(a.text(0).contains(a.text(1)).into())),
-    function("strrev", &[Str], STRING, |a| Ok(a.text(0).graphemes(true).rev().collect::<String>().into())),
+    function("startswith", &[Str, Str], BOOL, |a| {
+        Ok(a.text(0).starts_with(a.text(1)).into())
+    }),
+    function("strcontains", &[Str, Str], BOOL, |a| {
+        Ok(a.text(0).contains(a.text(1)).into())
+    }),
+    function("strrev", &[Str], STRING, |a| {
+        Ok(a.text(0).graphemes(true).rev().collect::<String>().into())
+    }),
     function("substr", &[Str, Num, Num], STRING, substr),
     function("title", &[Str], STRING, |a| Ok(title(a.text(0)).into())),
-    function("trim", &[Str, Str], STRING, |a| Ok(trim(a.text(0), a.text(1)).into())),
-    function("trimprefix", &[Str, Str], STRING, |a| Ok(a.text(0).strip_prefix(a.text(1)).unwrap_or(a.text(0)).into())),
+    function("trim", &[Str, Str], STRING, |a| {
+        Ok(trim(a.text(0), a.text(1)).into())
+    }),
+    function("trimprefix", &[Str, Str], STRING, |a| {
+        Ok(a.text(0)
+            .strip_prefix(a.text(1))
+            .unwrap_or(a.text(0))
+            .into())
+    }),
     function("trimspace", &[Str], STRING, |a| Ok(a.text(0).trim().into())),
-    function("trimsuffix", &[Str, Str], STRING, |a| Ok(a.text(0).strip_suffix(a.text(1)).unwrap_or(a.text(0)).into())),
-    function("upper", &[Str], STRING, |a| Ok(a.text(0).chars().map(upper).collect::<String>().into())),
+    function("trimsuffix", &[Str, Str], STRING, |a| {
+        Ok(a.text(0)
+            .strip_suffix(a.text(1))
+            .unwrap_or(a.text(0))
+            .into())
+    }),
+    function("upper", &[Str], STRING, |a| {
+        Ok(a.text(0).chars().map(upper).collect::<String>().into())
+    }),
 ];
 
 fn lower(c: char) -> char {
@@ -41,7 +67,8 @@ fn upper(c: char) -> char {
 }
 
 fn title(text: &str) -> String {
-    let is_separator = |c: char| c.is_whitespace() || c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_';
+    let is_separator =
+        |c: char| c.is_whitespace() || c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_';
     // Digraphs have a title case of their own, and Georgian has none.
     let capital = |c| match c {
         'Ǆ'..='ǆ' => 'ǅ',
@@ -52,7 +79,10 @@ fn title(text: &str) -> String {
         _ => upper(c),
     };
     let before = [' '].into_iter().chain(text.chars());
-    text.chars().zip(before).map(|(c, before)| if is_separator(before) { capital(c) } else { c }).collect()
+    text.chars()
+        .zip(before)
+        .map(|(c, before)| if is_separator(before) { capital(c) } else { c })
+        .collect()
 }
 
 fn trim<'a>(text: &'a str, unwanted: &str) -> &'a str {
@@ -65,7 +95,9 @@ fn indent(args: &Args) -> Outcome {
     let (width, text) = (args.count(0)?, args.text(1));
     let added = text.matches('\n').count().saturating_mul(width);
     check_size(added.saturating_add(text.len()))?;
-    Ok(text.replace('\n', &format!("\n{}", " ".repeat(width.min(added)))).into())
+    Ok(text
+        .replace('\n', &format!("\n{}", " ".repeat(width.min(added))))
+        .into())
 }
 
 fn join(args: &Args) -> Outcome {
@@ -80,13 +112,32 @@ fn join(args: &Args) -> Outcome {
 }
 
 fn split(args: &Args) -> Outcome {
-    let pieces = args.text(1).split(args.text(0)).filter(|piece| !piece.is_empty() || !args.text(0).is_empty());
-    Ok(Value::list(Type::String, gather(pieces.map(|piece| Ok(piece.into())))?))
+    let pieces = args
+        .text(1)
+        .split(args.text(0))
+        .filter(|piece| !piece.is_empty() || !args.text(0).is_empty());
+    Ok(Value::list(
+        Type::String,
+        gather(pieces.map(|piece| Ok(piece.into())))?,
+    ))
 }
 
 fn substr(args: &Args) -> Outcome {
-    let (graphemes, offset, length) = (args.text(0).graphemes(true), args.whole(1)?, args.whole(2)?);
-    let start = if offset < 0 { (graphemes.clone().count() as i64 + offset).max(0) } else { offset };
-    let length = if length < 0 || length == 0 && offset < 0 { usize::MAX } else { length as usize };
-    Ok(graphemes.skip(start as usize).take(length).collect::<String>().into())
+    let (graphemes, offset, length) =
+        (args.text(0).graphemes(true), args.whole(1)?, args.whole(2)?);
+    let start = if offset < 0 {
+        (graphemes.clone().count() as i64 + offset).max(0)
+    } else {
+        offset
+    };
+    let length = if length < 0 || length == 0 && offset < 0 {
+        usize::MAX
+    } else {
+        length as usize
+    };
+    Ok(graphemes
+        .skip(start as usize)
+        .take(length)
+        .collect::<String>()
+        .into())
 }

@@ -14,7 +14,10 @@ fn value(json: &str) -> Value {
 }
 
 fn run(name: &str, arguments: &str) -> Result<Value, CallError> {
-    call(name, value(&format!("[{arguments}]")).items().unwrap().to_vec())
+    call(
+        name,
+        value(&format!("[{arguments}]")).items().unwrap().to_vec(),
+    )
 }
 
 /// Each line is `name arguments => result`.
@@ -99,7 +102,10 @@ fn collections() {
         flatten [["?"]] => unknown any type"#,
     );
     assert_eq!(run("tostring", "null"), Ok(Value::Null(Type::String)));
-    assert_eq!(run("setproduct", &["[1, 2]"; 80].join(",")), Err(CallError::TooLarge));
+    assert_eq!(
+        run("setproduct", &["[1, 2]"; 80].join(",")),
+        Err(CallError::TooLarge)
+    );
 }
 
 #[test]
@@ -151,11 +157,26 @@ fn times_and_networks() {
 
 #[test]
 fn no_call_panics_or_quotes_an_argument() {
-    let samples = ["null", "\"?\"", "-1", "1e30", "\"(hush\"", "[]", "[\"hush\", null]", "{\"hush\": [1]}"].map(value);
+    let samples = [
+        "null",
+        "\"?\"",
+        "-1",
+        "1e30",
+        "\"(hush\"",
+        "[]",
+        "[\"hush\", null]",
+        "{\"hush\": [1]}",
+    ]
+    .map(value);
     for name in names() {
-        for (count, choice) in (0..4).flat_map(|count| (0..8_usize.pow(count)).map(move |choice| (count, choice))) {
+        for (count, choice) in
+            (0..4).flat_map(|count| (0..8_usize.pow(count)).map(move |choice| (count, choice)))
+        {
             let arguments = (0..count).map(|at| samples[choice / 8_usize.pow(at) % 8].clone());
-            assert!(!format!("{:?}", call(name, arguments.collect()).err()).contains("hush"), "{name}");
+            assert!(
+                !format!("{:?}", call(name, arguments.collect()).err()).contains("hush"),
+                "{name}"
+            );
         }
     }
 }

@@ -11,7 +11,9 @@ pub(super) const TABLE: &[Function] = &[
     function("formatdate", &[Str, Str], STRING, formatdate),
     function("timeadd", &[Str, Str], STRING, timeadd),
     function("timecmp", &[Str, Str], NUMBER, timecmp),
-    function("timestamp", &[], STRING, |_| Ok(format!("{:.0}", Timestamp::now()).into())),
+    function("timestamp", &[], STRING, |_| {
+        Ok(format!("{:.0}", Timestamp::now()).into())
+    }),
 ];
 
 /// A local time, and its offset in minutes.
@@ -21,33 +23,59 @@ pub(super) struct Moment {
 }
 
 fn has_shape(text: &str, shape: &str) -> bool {
-    let fits = |(own, wanted): (u8, u8)| if wanted == b'0' { own.is_ascii_digit() } else { own == wanted };
+    let fits = |(own, wanted): (u8, u8)| {
+        if wanted == b'0' {
+            own.is_ascii_digit()
+        } else {
+            own == wanted
+        }
+    };
     text.len() == shape.len() && text.bytes().zip(shape.bytes()).all(fits)
 }
 
 impl Moment {
     /// The library's parser takes much more than RFC 3339.
     pub(super) fn parse(text: &str) -> Option<Self> {
-        let (head, mut rest) = text.split_at_checked(19).filter(|(head, _)| has_shape(head, "0000-00-00T00:00:00"))?;
+        let (head, mut rest) = text
+            .split_at_checked(19)
+            .filter(|(head, _)| has_shape(head, "0000-00-00T00:00:00"))?;
         let mut nanoseconds = 0;
         if let Some(fraction) = rest.strip_prefix('.') {
-            let count = fraction.bytes().position(|byte| !byte.is_ascii_digit()).filter(|count| *count > 0)?;
+            let count = fraction
+                .bytes()
+                .position(|byte| !byte.is_ascii_digit())
+                .filter(|count| *count > 0)?;
             nanoseconds = format!("{:0<9}", &fraction[..count.min(9)]).parse().ok()?;
             rest = &fraction[count..];
         }
         let offset = if rest == "Z" {
             0
         } else {
-            let zone = rest.strip_prefix(['+', '-']).filter(|zone| has_shape(zone, "00:00"))?;
-            let (hours @ ..24, minutes @ ..60) = (zone[..2].parse::<i64>().ok()?, zone[3..].parse::<i64>().ok()?)
-            else {
+            let zone = rest
+                .strip_prefix(['+', '-'])
+                .filter(|zone| has_shape(zone, "00:00"))?;
+            let (hours @ ..24, minutes @ ..60) = (
+                zone[..2].parse::<i64>().ok()?,
+                zone[3..].parse::<i64>().ok()?,
+            ) else {
                 return None;
             };
             (hours * 60 + minutes) * if rest.starts_with('-') { -1 } else { 1 }
         };
         let two = |at: usize| head[at..at + 2].parse().ok();
-        let local = DateTime::new(head[..4].parse().ok()?, two(5)?, two(8)?, two(11)?, two(14)?, two(17)?, nanoseconds);
-        Some(Self { local: local.ok()?, offset })
+        let local = DateTime::new(
+            head[..4].parse().ok()?,
+            two(5)?,
+            two(8)?,
+            two(11)?,
+            two(14)?,
+            two(17)?,
+            nanoseconds,
+        );
+        Some(Self {
+            local: local.ok()?,
+            offset,
+        })
     }
 
     fn of(args: &Args, at: usize) -> Outcome<Self> {
@@ -56,8 +84,10 @@ impl Moment {
 
     fn zone(&self, separator: &str, zero: Option<&str>) -> String {
         let (sign, minutes) = (if self.offset < 0 { '-' } else { '+' }, self.offset.abs());
-        zero.filter(|_| minutes == 0)
-            .map_or_else(|| format!("{sign}{:02}{separator}{:02}", minutes / 60, minutes % 60), str::to_owned)
+        zero.filter(|_| minutes == 0).map_or_else(
+            || format!("{sign}{:02}{separator}{:02}", minutes / 60, minutes % 60),
+            str::to_owned,
+        )
     }
 
     fn verb(&self, verb: &str) -> Option<String> {
@@ -99,7 +129,8 @@ impl fmt::Display for Moment {
 }
 
 fn formatdate(args: &Args) -> Outcome {
-    let (mut rest, moment, mut out, mut is_quoted) = (args.text(0), Moment::of(args, 1)?, String::new(), false);
+    let (mut rest, moment, mut out, mut is_quoted) =
+        (args.text(0), Moment::of(args, 1)?, String::new(), false);
     while let Some(c) = rest.chars().next() {
         let mut length = c.len_utf8();
         if rest.starts_with("''") {
@@ -113,25 +144,42 @@ fn formatdate(args: &Args) -> Outcome {
             length = rest.len() - rest.trim_start_matches(c).len();
             append(
                 &mut out,
-                &moment
-                    .verb(&rest[..length])
-                    .ok_or_else(|| unfit(0, "a verb is unknown: put literal letters in single quotes"))?,
+                &moment.verb(&rest[..length]).ok_or_else(|| {
+                    unfit(0, "a verb is unknown: put literal letters in single quotes")
+                })?,
             )?;
         }
         rest = &rest[length..];
     }
-    if is_quoted { Err(unfit(0, "a quote is not closed")) } else { Ok(out.into()) }
+    if is_quoted {
+        Err(unfit(0, "a quote is not closed"))
+    } else {
+        Ok(out.into())
+    }
 }
 
 fn timeadd(args: &Args) -> Outcome {
     let moment = Moment::of(args, 0)?;
-    let nanoseconds = krm_gocompat::parse_duration(args.text(1)).ok_or_else(|| unfit(1, "it is not a duration"))?;
-    let local =
-        moment.local.checked_add(SignedDuration::from_nanos(nanoseconds)).ok().filter(|local| local.year() >= 0);
-    Ok(Moment { local: local.ok_or_else(|| failed("the year is out of range"))?, ..moment }.to_string().into())
+    let nanoseconds = krm_gocompat::parse_duration(args.text(1))
+        .ok_or_else(|| unfit(1, "it is not a duration"))?;
+    let local = moment
+        .local
+        .checked_add(SignedDuration::from_nanos(nanoseconds))
+        .ok()
+        .filter(|local| local.year() >= 0);
+    Ok(Moment {
+        local: local.ok_or_else(|| failed("the year is out of range"))?,
+        ..moment
+    }
+    .to_string()
+    .into())
 }
 
 fn timecmp(args: &Args) -> Outcome {
     let (a, b) = (Moment::of(args, 0)?, Moment::of(args, 1)?);
-    Ok((a.local.duration_since(b.local).cmp(&SignedDuration::from_secs((a.offset - b.offset) * 60)) as i64).into())
+    Ok((a
+        .local
+        .duration_since(b.local)
+        .cmp(&SignedDuration::from_secs((a.offset - b.offset) * 60)) as i64)
+        .into())
 }

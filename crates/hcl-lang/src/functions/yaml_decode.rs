@@ -11,20 +11,29 @@ use super::signature::{Param::*, *};
 use super::time::Moment;
 use crate::{Number, Text, Type, Value};
 
-pub(super) const TABLE: &[Function] = &[function("yamldecode", &[Str], DYNAMIC, |a| yamldecode(a.text(0)))];
+pub(super) const TABLE: &[Function] = &[function("yamldecode", &[Str], DYNAMIC, |a| {
+    yamldecode(a.text(0))
+})];
 
 fn yamldecode(text: &str) -> Outcome {
     // The parser's message may quote the text.
     let stream = Stream::parse(text).map_err(|error| {
-        let place = error.position().map(|at| format!(" at line {}, column {}", at.line, at.column));
+        let place = error
+            .position()
+            .map(|at| format!(" at line {}, column {}", at.line, at.column));
         unfit(
             0,
-            format!("the YAML is not valid, or too deep or repetitive,{}", place.unwrap_or_default())
-                .trim_end_matches(','),
+            format!(
+                "the YAML is not valid, or too deep or repetitive,{}",
+                place.unwrap_or_default()
+            )
+            .trim_end_matches(','),
         )
     })?;
     match stream.documents() {
-        [only] if !only.is_empty() || text.lines().any(|line| line.starts_with("---")) => read(only.root(), &mut 0),
+        [only] if !only.is_empty() || text.lines().any(|line| line.starts_with("---")) => {
+            read(only.root(), &mut 0)
+        }
         _ => Err(unfit(0, "exactly one YAML document is required")),
     }
 }
@@ -33,15 +42,23 @@ fn yamldecode(text: &str) -> Outcome {
 fn read(node: NodeRef<'_>, weight: &mut usize) -> Outcome {
     *weight += Value::NULL.weight() + node.text().map_or(0, str::len);
     check_size(*weight)?;
-    let tag = node.tag().filter(|tag| *tag != "!").map(|tag| tag.strip_prefix("tag:yaml.org,2002:").unwrap_or("?"));
+    let tag = node
+        .tag()
+        .filter(|tag| *tag != "!")
+        .map(|tag| tag.strip_prefix("tag:yaml.org,2002:").unwrap_or("?"));
     match tag {
-        None | Some("seq") if node.is_sequence() => {
-            Ok(Value::tuple(gather(node.items().map(|item| read(item, weight)))?))
-        }
+        None | Some("seq") if node.is_sequence() => Ok(Value::tuple(gather(
+            node.items().map(|item| read(item, weight)),
+        )?)),
         None | Some("map") if node.is_mapping() => mapping(node, weight),
         _ => {
             let is_plain = matches!(node.style(), None | Some(Style::Plain));
-            scalar(node.text().ok_or_else(|| unfit(0, "a tag is not supported"))?, tag, is_plain)
+            scalar(
+                node.text()
+                    .ok_or_else(|| unfit(0, "a tag is not supported"))?,
+                tag,
+                is_plain,
+            )
         }
     }
 }
@@ -52,8 +69,18 @@ fn mapping(node: NodeRef<'_>, weight: &mut usize) -> Outcome {
         let Some(key) = entry.key() else { continue };
         let value = read(entry.value(), weight)?;
         if key.text() == Some("<<") && key.style() == Some(Style::Plain) {
-            for merged in value.items().unwrap_or(std::slice::from_ref(&value)).iter().rev() {
-                entries.extend(merged.entries().ok_or_else(|| unfit(0, "only mappings can be merged"))?.clone());
+            for merged in value
+                .items()
+                .unwrap_or(std::slice::from_ref(&value))
+                .iter()
+                .rev()
+            {
+                entries.extend(
+                    merged
+                        .entries()
+                        .ok_or_else(|| unfit(0, "only mappings can be merged"))?
+                        .clone(),
+                );
             }
         } else if let Ok(Value::String(key)) = read(key, weight)?.convert(&Type::String) {
             *weight += key.len();
@@ -71,7 +98,10 @@ fn scalar(text: &str, tag: Option<&str>, is_plain: bool) -> Outcome {
         None | Some("str") => Some(text.into()),
         Some("binary") => {
             let compact: String = text.split_ascii_whitespace().collect();
-            base64::prelude::BASE64_STANDARD.decode(compact).ok().map(|_| text.into())
+            base64::prelude::BASE64_STANDARD
+                .decode(compact)
+                .ok()
+                .map(|_| text.into())
         }
         Some("timestamp") => timestamp(text),
         Some("null") => Some(resolve(text)?).filter(Value::is_null),
@@ -86,12 +116,21 @@ fn resolve(text: &str) -> Outcome {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     Ok(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::NULL,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => true.into(),
-        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => false.into(),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
+            true.into()
+        }
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
+            false.into()
+        }
         ".nan" | ".NaN" | ".NAN" => return Err(unfit(0, "NaN is not supported")),
-        _ if matches!(unsigned, ".inf" | ".Inf" | ".INF") => Number::infinity(text.starts_with('-')).into(),
+        _ if matches!(unsigned, ".inf" | ".Inf" | ".INF") => {
+            Number::infinity(text.starts_with('-')).into()
+        }
         _ if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.') => text.into(),
-        _ => number(text).map(Value::from).or_else(|| timestamp(text)).unwrap_or_else(|| text.into()),
+        _ => number(text)
+            .map(Value::from)
+            .or_else(|| timestamp(text))
+            .unwrap_or_else(|| text.into()),
     })
 }
 
@@ -101,11 +140,18 @@ fn number(text: &str) -> Option<Number> {
         Some(("0o", digits)) => (digits, 8),
         _ => return Number::parse(text).ok(),
     };
-    Number::from_integer(u128::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?.into()).ok()
+    Number::from_integer(
+        u128::from_str_radix(digits, radix)
+            .ok()
+            .filter(|_| !digits.starts_with('+'))?
+            .into(),
+    )
+    .ok()
 }
 
 fn timestamp(text: &str) -> Option<Value> {
-    const PATTERN: &str = r"^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt ])(\d\d?):(\d\d?):(\d\d?)(?:\.\d+)?(Z|[+-]\d\d:\d\d)?)?$";
+    const PATTERN: &str =
+        r"^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt ])(\d\d?):(\d\d?):(\d\d?)(?:\.\d+)?(Z|[+-]\d\d:\d\d)?)?$";
     static SHAPE: LazyLock<Option<Regex>> = LazyLock::new(|| krm_gocompat::regex(PATTERN).ok());
     let found = SHAPE.as_ref()?.captures(text)?;
     let [year, month, day, separator, hour, minute, second, zone] =
@@ -115,6 +161,8 @@ fn timestamp(text: &str) -> Option<Value> {
         return None;
     }
     let zone = if zone.is_empty() { "Z" } else { zone };
-    let moment = Moment::parse(&format!("{year}-{month:0>2}-{day:0>2}T{hour:0>2}:{minute:0>2}:{second:0>2}{zone}"))?;
+    let moment = Moment::parse(&format!(
+        "{year}-{month:0>2}-{day:0>2}T{hour:0>2}:{minute:0>2}:{second:0>2}{zone}"
+    ))?;
     Some(moment.to_string().into())
 }

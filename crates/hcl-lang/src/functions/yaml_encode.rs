@@ -4,13 +4,18 @@ use super::json;
 use super::signature::{Param::*, *};
 use crate::Value;
 
-pub(super) const TABLE: &[Function] = &[function("yamlencode", &[Nullable], STRING, |a| yamlencode(&a[0]))];
+pub(super) const TABLE: &[Function] = &[function("yamlencode", &[Nullable], STRING, |a| {
+    yamlencode(&a[0])
+})];
 
 const WIDTH: usize = 80;
 const MAX_SIMPLE_KEY: usize = 128;
 
 fn yamlencode(value: &Value) -> Outcome {
-    let mut writer = Writer { out: String::new(), column: 0 };
+    let mut writer = Writer {
+        out: String::new(),
+        column: 0,
+    };
     writer.node(value, 0, false)?;
     writer.start_line(0)?;
     if matches!(value, Value::Null(_) | Value::Bool(_) | Value::Number(_)) {
@@ -34,7 +39,11 @@ struct Writer {
 
 impl Writer {
     fn put(&mut self, text: &str) -> Outcome<()> {
-        self.column = if text.ends_with(is_break) { 0 } else { self.column + text.chars().count() };
+        self.column = if text.ends_with(is_break) {
+            0
+        } else {
+            self.column + text.chars().count()
+        };
         append(&mut self.out, text)
     }
 
@@ -54,9 +63,11 @@ impl Writer {
         }
         match value {
             Value::String(text) => self.string(text, indent.max(2)),
-            Value::Number(number) if !number.is_finite() => {
-                self.put(if number.signum() < 0 { "-.Inf" } else { "+.Inf" })
-            }
+            Value::Number(number) if !number.is_finite() => self.put(if number.signum() < 0 {
+                "-.Inf"
+            } else {
+                "+.Inf"
+            }),
             Value::List(own) | Value::Set(own) | Value::Tuple(own) if is_block => {
                 let indent = if follows_key { indent - 2 } else { indent };
                 own.items.iter().enumerate().try_for_each(|(at, item)| {
@@ -67,8 +78,11 @@ impl Writer {
                     self.node(item, indent + 2, false)
                 })
             }
-            Value::Map(own) | Value::Object(own) if is_block => {
-                own.entries.iter().enumerate().try_for_each(|(at, (key, value))| {
+            Value::Map(own) | Value::Object(own) if is_block => own
+                .entries
+                .iter()
+                .enumerate()
+                .try_for_each(|(at, (key, value))| {
                     if at > 0 || follows_key {
                         self.start_line(indent)?;
                     }
@@ -82,8 +96,7 @@ impl Writer {
                     }
                     self.put(":")?;
                     self.node(value, indent + 2, is_simple)
-                })
-            }
+                }),
             _ => self.put(&json::encode(value)?),
         }
     }
@@ -93,7 +106,11 @@ impl Writer {
         if !text.contains('\n') || !text.chars().all(is_printable) || has_trailing_space() {
             return self.quoted(text, Some(indent));
         }
-        self.put(if text.starts_with(|c| c == ' ' || is_break(c)) { "|2" } else { "|" })?;
+        self.put(if text.starts_with(|c| c == ' ' || is_break(c)) {
+            "|2"
+        } else {
+            "|"
+        })?;
         self.put(match text.strip_suffix(is_break) {
             None => "-\n",
             Some(rest) if rest.is_empty() || rest.ends_with(is_break) => "+\n",
@@ -113,20 +130,29 @@ impl Writer {
         const LETTERS: &[u8] = b"0abtnvfre\"\\NLP";
         self.put("\"")?;
         for (at, c) in text.char_indices() {
-            let may_fold =
-                c == ' ' && self.column > WIDTH && at > 0 && at + 1 < text.len() && !text[..at].ends_with(' ');
+            let may_fold = c == ' '
+                && self.column > WIDTH
+                && at > 0
+                && at + 1 < text.len()
+                && !text[..at].ends_with(' ');
             if let Some(indent) = indent.filter(|_| may_fold) {
                 self.start_line(indent)?;
-                self.put(if text[at + 1..].starts_with(' ') { "\\" } else { "" })?;
+                self.put(if text[at + 1..].starts_with(' ') {
+                    "\\"
+                } else {
+                    ""
+                })?;
             } else if is_printable(c) && !is_break(c) && c != '"' && c != '\\' {
                 self.put(c.encode_utf8(&mut [0; 4]))?;
             } else {
-                self.put(&match (ESCAPED.chars().position(|own| own == c), u32::from(c)) {
-                    (Some(index), _) => format!("\\{}", char::from(LETTERS[index])),
-                    (_, code @ ..=0xff) => format!("\\x{code:02X}"),
-                    (_, code @ ..=0xffff) => format!("\\u{code:04X}"),
-                    (_, code) => format!("\\U{code:08X}"),
-                })?;
+                self.put(
+                    &match (ESCAPED.chars().position(|own| own == c), u32::from(c)) {
+                        (Some(index), _) => format!("\\{}", char::from(LETTERS[index])),
+                        (_, code @ ..=0xff) => format!("\\x{code:02X}"),
+                        (_, code @ ..=0xffff) => format!("\\u{code:04X}"),
+                        (_, code) => format!("\\U{code:08X}"),
+                    },
+                )?;
             }
         }
         self.put("\"")

@@ -6,8 +6,14 @@ use super::{Access, Expression, For, Form, Step};
 use crate::{Diagnostic, Number, Span, Text, Value};
 
 /// From the loosest to the tightest.
-const OPERATORS: [&[&str]; 6] =
-    [&["||"], &["&&"], &["==", "!="], &["<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"]];
+const OPERATORS: [&[&str]; 6] = [
+    &["||"],
+    &["&&"],
+    &["==", "!="],
+    &["<", "<=", ">", ">="],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
 
 const INVALID_FOR: &str = "Invalid 'for' expression";
 
@@ -33,22 +39,34 @@ impl<'a> Parser<'a> {
     }
 
     fn binary(&mut self, level: usize) -> Parsed<Expression> {
-        let Some(operators) = OPERATORS.get(level) else { return self.unary() };
+        let Some(operators) = OPERATORS.get(level) else {
+            return self.unary();
+        };
         let (first, mut rest) = (self.binary(level + 1)?, Vec::new());
-        while let Some(&operator) = operators.iter().find(|operator| self.take(operator).is_some()) {
+        while let Some(&operator) = operators
+            .iter()
+            .find(|operator| self.take(operator).is_some())
+        {
             rest.push((operator, self.binary(level + 1)?));
         }
-        Ok(match rest.last().map(|(_, last)| first.span.to(last.span)) {
-            Some(span) => Form::Binary(Box::new(first), rest).at(span),
-            None => first,
-        })
+        Ok(
+            match rest.last().map(|(_, last)| first.span.to(last.span)) {
+                Some(span) => Form::Binary(Box::new(first), rest).at(span),
+                None => first,
+            },
+        )
     }
 
     fn unary(&mut self) -> Parsed<Expression> {
         if let Some(operator) = self.take("-").or_else(|| self.take("!")) {
             let operand = Box::new(self.nested(Self::unary)?);
             let span = operator.span.to(operand.span);
-            return Ok(if operator.is("-") { Form::Negate(operand) } else { Form::Not(operand) }.at(span));
+            return Ok(if operator.is("-") {
+                Form::Negate(operand)
+            } else {
+                Form::Not(operand)
+            }
+            .at(span));
         }
         let (base, steps) = (self.primary()?, self.steps()?);
         Ok(match steps.last().map(|last| base.span.to(last.span)) {
@@ -62,13 +80,29 @@ impl<'a> Parser<'a> {
         loop {
             if let Some(opening) = self.take("[") {
                 let index = self.with_newlines(false, |parser| {
-                    let index = if parser.take("*").is_some() { None } else { Some(parser.expression()?) };
-                    Ok((index, parser.expect("]", "Missing close bracket on index")?.span))
+                    let index = if parser.take("*").is_some() {
+                        None
+                    } else {
+                        Some(parser.expression()?)
+                    };
+                    Ok((
+                        index,
+                        parser.expect("]", "Missing close bracket on index")?.span,
+                    ))
                 });
                 let (index, closing) = index?;
-                let each = if index.is_none() { self.nested(Self::steps)? } else { Vec::new() };
-                let span = opening.span.to(each.last().map_or(closing, |last| last.span));
-                steps.push(Step { span, access: index.map_or(Access::Splat(each), Access::Index) });
+                let each = if index.is_none() {
+                    self.nested(Self::steps)?
+                } else {
+                    Vec::new()
+                };
+                let span = opening
+                    .span
+                    .to(each.last().map_or(closing, |last| last.span));
+                steps.push(Step {
+                    span,
+                    access: index.map_or(Access::Splat(each), Access::Index),
+                });
                 in_attribute_splat = false;
             } else if let Some(dot) = self.take(".") {
                 let step = self.after_dot(dot.span)?;
@@ -81,7 +115,10 @@ impl<'a> Parser<'a> {
                             "Write the first as [*].",
                         ));
                     }
-                    Some(Step { span, access: Access::Splat(each) }) => {
+                    Some(Step {
+                        span,
+                        access: Access::Splat(each),
+                    }) => {
                         *span = span.to(step.span);
                         each.push(step);
                     }
@@ -100,12 +137,19 @@ impl<'a> Parser<'a> {
             Kind::Name => Access::Attribute(token.text.into()),
             Kind::Number if !token.text.contains('.') => Access::Index(number(token)?),
             Kind::Number => {
-                return Err(Diagnostic::new(token.span, "Invalid legacy index syntax", "Write two indexes as [0][1]."));
+                return Err(Diagnostic::new(
+                    token.span,
+                    "Invalid legacy index syntax",
+                    "Write two indexes as [0][1].",
+                ));
             }
             _ if token.is("*") => Access::Splat(Vec::new()),
             _ => return Err(self.unexpected("Invalid attribute name", "a name after the dot")),
         };
-        Ok(Step { span: dot.to(self.advance().span), access })
+        Ok(Step {
+            span: dot.to(self.advance().span),
+            access,
+        })
     }
 
     fn primary(&mut self) -> Parsed<Expression> {
@@ -122,7 +166,9 @@ impl<'a> Parser<'a> {
                         parser.expect(")", "Unbalanced parentheses")?,
                     )),
                     _ if parser.take("for").is_some() => parser.for_expression(token.is("{")),
-                    "[" => parser.list("]").map(|(items, _, closing)| (Form::Tuple(items), closing)),
+                    "[" => parser
+                        .list("]")
+                        .map(|(items, _, closing)| (Form::Tuple(items), closing)),
                     _ => parser.with_newlines(true, Self::object),
                 })?;
                 Ok(form.at(token.span.to(closing.span)))
@@ -146,8 +192,14 @@ impl<'a> Parser<'a> {
             return Ok(form.at(first.span));
         }
         self.expect("(", "Missing open parenthesis")?;
-        let (arguments, expands_last, closing) = self.with_newlines(false, |parser| parser.list(")"))?;
-        Ok(Form::Call { name: name.into(), arguments, expands_last }.at(first.span.to(closing.span)))
+        let (arguments, expands_last, closing) =
+            self.with_newlines(false, |parser| parser.list(")"))?;
+        Ok(Form::Call {
+            name: name.into(),
+            arguments,
+            expands_last,
+        }
+        .at(first.span.to(closing.span)))
     }
 
     /// The items, whether the last has `...`, and the closing bracket.
@@ -160,9 +212,9 @@ impl<'a> Parser<'a> {
                 break;
             }
         }
-        let closing = self
-            .take(closing)
-            .ok_or_else(|| self.unexpected("Missing item separator", &format!("`,` or `{closing}`")))?;
+        let closing = self.take(closing).ok_or_else(|| {
+            self.unexpected("Missing item separator", &format!("`,` or `{closing}`"))
+        })?;
         Ok((items, expands, closing))
     }
 
@@ -176,13 +228,22 @@ impl<'a> Parser<'a> {
             let (first, mut key) = (self.peek(), self.expression()?);
             if first.kind == Kind::Name && key.span == first.span {
                 key.form = Form::Literal(first.text.into());
-            } else if key.references().first().is_some_and(|reference| reference.span() == key.span) {
+            } else if key
+                .references()
+                .first()
+                .is_some_and(|reference| reference.span() == key.span)
+            {
                 key.form = Form::AmbiguousKey;
             }
-            self.take(":").map_or_else(|| self.expect("=", "Missing key/value separator"), Ok)?;
+            self.take(":")
+                .map_or_else(|| self.expect("=", "Missing key/value separator"), Ok)?;
             entries.push((key, self.expression()?));
-            if self.take(",").is_none() && self.peek().kind != Kind::Newline && !self.peek().is("}") {
-                return Err(self.unexpected("Missing attribute separator", "`,`, `}` or the end of the line"));
+            if self.take(",").is_none() && self.peek().kind != Kind::Newline && !self.peek().is("}")
+            {
+                return Err(self.unexpected(
+                    "Missing attribute separator",
+                    "`,`, `}` or the end of the line",
+                ));
             }
         }
     }
@@ -203,17 +264,34 @@ impl<'a> Parser<'a> {
         let (key_name, value_name, collection) = self.for_header()?;
         self.expect(":", INVALID_FOR)?;
         let key = makes_object
-            .then(|| self.expression().and_then(|key| self.expect("=>", INVALID_FOR).map(|_| key)))
+            .then(|| {
+                self.expression()
+                    .and_then(|key| self.expect("=>", INVALID_FOR).map(|_| key))
+            })
             .transpose()?;
-        let (value, groups) = (self.expression()?, makes_object && self.take("...").is_some());
+        let (value, groups) = (
+            self.expression()?,
+            makes_object && self.take("...").is_some(),
+        );
         let condition = self.take("if").map(|_| self.expression()).transpose()?;
         let closing = self.expect(if makes_object { "}" } else { "]" }, INVALID_FOR)?;
-        Ok((Form::For(Box::new(For { key_name, value_name, collection, key, value, groups, condition })), closing))
+        Ok((
+            Form::For(Box::new(For {
+                key_name,
+                value_name,
+                collection,
+                key,
+                value,
+                groups,
+                condition,
+            })),
+            closing,
+        ))
     }
 }
 
 fn number(token: Token<'_>) -> Parsed<Expression> {
-    let number =
-        Number::parse(token.text).map_err(|reason| Diagnostic::new(token.span, "Invalid number literal", reason))?;
+    let number = Number::parse(token.text)
+        .map_err(|reason| Diagnostic::new(token.span, "Invalid number literal", reason))?;
     Ok(Form::Literal(number.into()).at(token.span))
 }

@@ -45,8 +45,8 @@ enum Mode<'a> {
 }
 
 const SYMBOLS: [&str; 29] = [
-    "...", "==", "!=", "<=", ">=", "&&", "||", "=>", "::", "{", "}", "[", "]", "(", ")", ",", ".", "=", ":", "?", "+",
-    "-", "*", "/", "%", "<", ">", "!", "~}",
+    "...", "==", "!=", "<=", ">=", "&&", "||", "=>", "::", "{", "}", "[", "]", "(", ")", ",", ".",
+    "=", ":", "?", "+", "-", "*", "/", "%", "<", ">", "!", "~}",
 ];
 
 pub(crate) fn tokenize(file: FileNumber, source: &str) -> Result<Vec<Token<'_>>, Diagnostic> {
@@ -57,7 +57,11 @@ pub(crate) fn tokenize(file: FileNumber, source: &str) -> Result<Vec<Token<'_>>,
             start = source.len() - source[start..].trim_start_matches([' ', '\t']).len();
         }
         let rest = &source[start..];
-        let here = Span { file, start, end: start + rest.chars().next().map_or(0, char::len_utf8) };
+        let here = Span {
+            file,
+            start,
+            end: start + rest.chars().next().map_or(0, char::len_utf8),
+        };
         let (kind, length) = match mode {
             Some(Mode::Quoted(opening)) => in_quotes(rest).ok_or_else(|| {
                 Diagnostic::new(
@@ -66,21 +70,41 @@ pub(crate) fn tokenize(file: FileNumber, source: &str) -> Result<Vec<Token<'_>>,
                     "It does not close on its line. Write a line break as \\n, or use a heredoc.",
                 )
             })?,
-            Some(Mode::Heredoc(opening, marker)) => in_heredoc(rest, marker, source[..start].ends_with('\n'))
-                .ok_or_else(|| {
-                    Diagnostic::new(opening, "Unterminated heredoc", format!("No line holds only {marker}."))
-                })?,
+            Some(Mode::Heredoc(opening, marker)) => {
+                in_heredoc(rest, marker, source[..start].ends_with('\n')).ok_or_else(|| {
+                    Diagnostic::new(
+                        opening,
+                        "Unterminated heredoc",
+                        format!("No line holds only {marker}."),
+                    )
+                })?
+            }
             Some(Mode::Sequence) if rest.starts_with('}') || rest.starts_with("~}") => {
                 (Kind::SequenceEnd, 1 + usize::from(rest.starts_with('~')))
             }
-            _ => in_code(rest).map_err(|(summary, detail)| Diagnostic::new(here, summary, detail))?,
+            _ => {
+                in_code(rest).map_err(|(summary, detail)| Diagnostic::new(here, summary, detail))?
+            }
         };
-        let token = Token { kind, text: &rest[..length], span: Span { end: start + length, ..here } };
+        let token = Token {
+            kind,
+            text: &rest[..length],
+            span: Span {
+                end: start + length,
+                ..here
+            },
+        };
         match (kind, token.text) {
             (Kind::TemplateStart, "\"") => modes.push(Mode::Quoted(token.span)),
             (Kind::TemplateStart, opening) => {
-                let span = Span { end: start + opening.trim_end().len(), ..here };
-                modes.push(Mode::Heredoc(span, opening.trim_start_matches(['<', '-']).trim_end()));
+                let span = Span {
+                    end: start + opening.trim_end().len(),
+                    ..here
+                };
+                modes.push(Mode::Heredoc(
+                    span,
+                    opening.trim_start_matches(['<', '-']).trim_end(),
+                ));
             }
             (Kind::SequenceStart, _) => modes.push(Mode::Sequence),
             (Kind::Symbol, "{") => modes.push(Mode::Braces),
@@ -97,15 +121,18 @@ pub(crate) fn tokenize(file: FileNumber, source: &str) -> Result<Vec<Token<'_>>,
 
 fn name_length(text: &str) -> usize {
     match text.chars().next() {
-        Some(first) if first == '_' || unicode_ident::is_xid_start(first) => {
-            text.find(|c| c != '-' && !unicode_ident::is_xid_continue(c)).unwrap_or(text.len())
-        }
+        Some(first) if first == '_' || unicode_ident::is_xid_start(first) => text
+            .find(|c| c != '-' && !unicode_ident::is_xid_continue(c))
+            .unwrap_or(text.len()),
         _ => 0,
     }
 }
 
 fn newline_length(text: &str) -> Option<usize> {
-    ["\n", "\r\n"].into_iter().find(|newline| text.starts_with(newline)).map(str::len)
+    ["\n", "\r\n"]
+        .into_iter()
+        .find(|newline| text.starts_with(newline))
+        .map(str::len)
 }
 
 fn line_length(text: &str) -> usize {
@@ -113,9 +140,14 @@ fn line_length(text: &str) -> usize {
 }
 
 fn in_code(rest: &str) -> Result<(Kind, usize), (&'static str, String)> {
-    let Some(first) = rest.chars().next() else { return Ok((Kind::End, 0)) };
+    let Some(first) = rest.chars().next() else {
+        return Ok((Kind::End, 0));
+    };
     let heredoc = || {
-        let marker = rest.strip_prefix("<<-").or(rest.strip_prefix("<<")).filter(|marker| name_length(marker) > 0)?;
+        let marker = rest
+            .strip_prefix("<<-")
+            .or(rest.strip_prefix("<<"))
+            .filter(|marker| name_length(marker) > 0)?;
         let after = &marker[name_length(marker)..];
         Some(rest.len() - after.len() + newline_length(after)?)
     };
@@ -127,32 +159,63 @@ fn in_code(rest: &str) -> Result<(Kind, usize), (&'static str, String)> {
         _ if first == '#' || rest.starts_with("//") => (Kind::Comment, line_length(rest)),
         _ if let Some(inside) = rest.strip_prefix("/*") => (
             Kind::Comment,
-            inside.find("*/").ok_or(("Unterminated comment", "There is no */ after it.".to_owned()))? + 4,
+            inside.find("*/").ok_or((
+                "Unterminated comment",
+                "There is no */ after it.".to_owned(),
+            ))? + 4,
         ),
         _ if let Some(length) = heredoc() => (Kind::TemplateStart, length),
         _ if let Some(symbol) = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) => {
             (Kind::Symbol, symbol.len())
         }
         '\'' | '`' | '“' | '”' => {
-            return Err(("Invalid character", "Write a string in straight double quotes.".to_owned()));
+            return Err((
+                "Invalid character",
+                "Write a string in straight double quotes.".to_owned(),
+            ));
         }
-        '\r' => return Err(("Invalid character", "Save the file with LF or CRLF line ends.".to_owned())),
-        _ => return Err(("Invalid character", format!("The character {first:?} has no meaning here."))),
+        '\r' => {
+            return Err((
+                "Invalid character",
+                "Save the file with LF or CRLF line ends.".to_owned(),
+            ));
+        }
+        _ => {
+            return Err((
+                "Invalid character",
+                format!("The character {first:?} has no meaning here."),
+            ));
+        }
     })
 }
 
 fn number_length(text: &str) -> usize {
-    let digits_end = |from: usize| from + text[from..].bytes().take_while(u8::is_ascii_digit).count();
+    let digits_end =
+        |from: usize| from + text[from..].bytes().take_while(u8::is_ascii_digit).count();
     let extend = |end: usize, marks: &[&str]| {
-        let starts = marks.iter().filter(|mark| text[end..].starts_with(**mark)).map(|mark| end + mark.len());
-        starts.filter(|&start| digits_end(start) > start).map(digits_end).next().unwrap_or(end)
+        let starts = marks
+            .iter()
+            .filter(|mark| text[end..].starts_with(**mark))
+            .map(|mark| end + mark.len());
+        starts
+            .filter(|&start| digits_end(start) > start)
+            .map(digits_end)
+            .next()
+            .unwrap_or(end)
     };
-    extend(extend(digits_end(0), &["."]), &["e", "E", "e+", "e-", "E+", "E-"])
+    extend(
+        extend(digits_end(0), &["."]),
+        &["e", "E", "e+", "e-", "E+", "E-"],
+    )
 }
 
 fn sequence_start(text: &str) -> Option<(Kind, usize)> {
-    (text.starts_with("${") || text.starts_with("%{"))
-        .then(|| (Kind::SequenceStart, 2 + usize::from(text[2..].starts_with('~'))))
+    (text.starts_with("${") || text.starts_with("%{")).then(|| {
+        (
+            Kind::SequenceStart,
+            2 + usize::from(text[2..].starts_with('~')),
+        )
+    })
 }
 
 /// Up to a sequence, or to the end of the line or the quotes.
@@ -171,13 +234,18 @@ fn literal_length(text: &str, is_quoted: bool) -> usize {
 }
 
 fn in_quotes(rest: &str) -> Option<(Kind, usize)> {
-    let literal = || Some((Kind::Literal, literal_length(rest, true))).filter(|(_, length)| *length > 0);
-    rest.starts_with('"').then_some((Kind::TemplateEnd, 1)).or_else(|| sequence_start(rest)).or_else(literal)
+    let literal =
+        || Some((Kind::Literal, literal_length(rest, true))).filter(|(_, length)| *length > 0);
+    rest.starts_with('"')
+        .then_some((Kind::TemplateEnd, 1))
+        .or_else(|| sequence_start(rest))
+        .or_else(literal)
 }
 
 fn in_heredoc(rest: &str, marker: &str, starts_line: bool) -> Option<(Kind, usize)> {
     if starts_line && rest[..line_length(rest)].trim() == marker {
         return Some((Kind::TemplateEnd, line_length(rest)));
     }
-    sequence_start(rest).or_else(|| (!rest.is_empty()).then(|| (Kind::Literal, literal_length(rest, false))))
+    sequence_start(rest)
+        .or_else(|| (!rest.is_empty()).then(|| (Kind::Literal, literal_length(rest, false))))
 }

@@ -21,13 +21,20 @@ pub(crate) fn parse(file: FileNumber, source: &str) -> Parsed<Body> {
     let mut tokens = tokenize(file, source)?;
     tokens.retain(|token| token.kind != Kind::Comment);
     tokens.dedup_by(|next, last| next.kind == Kind::Newline && last.kind == Kind::Newline);
-    Parser { tokens, next: 0, sees_newlines: true, depth: 0 }.body(None)
+    Parser {
+        tokens,
+        next: 0,
+        sees_newlines: true,
+        depth: 0,
+    }
+    .body(None)
 }
 
 impl<'a> Parser<'a> {
     fn position(&self) -> usize {
-        let skipped =
-            self.tokens[self.next..].iter().take_while(|token| !self.sees_newlines && token.kind == Kind::Newline);
+        let skipped = self.tokens[self.next..]
+            .iter()
+            .take_while(|token| !self.sees_newlines && token.kind == Kind::Newline);
         self.next + skipped.count()
     }
 
@@ -50,11 +57,13 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn expect(&mut self, text: &str, summary: &str) -> Parsed<Token<'a>> {
-        self.take(text).ok_or_else(|| self.unexpected(summary, &format!("`{text}`")))
+        self.take(text)
+            .ok_or_else(|| self.unexpected(summary, &format!("`{text}`")))
     }
 
     pub(super) fn name(&mut self, summary: &str) -> Parsed<Token<'a>> {
-        self.take_kind(Kind::Name).ok_or_else(|| self.unexpected(summary, "a name"))
+        self.take_kind(Kind::Name)
+            .ok_or_else(|| self.unexpected(summary, "a name"))
     }
 
     pub(super) fn unexpected(&self, summary: &str, expected: &str) -> Diagnostic {
@@ -65,7 +74,11 @@ impl<'a> Parser<'a> {
             Kind::TemplateStart => "a string".to_owned(),
             _ => format!("`{}`", token.text),
         };
-        Diagnostic::new(token.span, summary, format!("Expected {expected}, but found {found}."))
+        Diagnostic::new(
+            token.span,
+            summary,
+            format!("Expected {expected}, but found {found}."),
+        )
     }
 
     /// Parses something that may hold more of its kind.
@@ -81,7 +94,11 @@ impl<'a> Parser<'a> {
         parse(self).inspect(|_| self.depth -= 1)
     }
 
-    pub(super) fn with_newlines<T>(&mut self, sees_newlines: bool, parse: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with_newlines<T>(
+        &mut self,
+        sees_newlines: bool,
+        parse: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = std::mem::replace(&mut self.sees_newlines, sees_newlines);
         let parsed = parse(self);
         self.sees_newlines = outer;
@@ -118,14 +135,21 @@ impl<'a> Parser<'a> {
                 ));
             }
             if !matches!(self.peek().kind, Kind::Newline | Kind::End) {
-                return Err(self.unexpected("Missing newline after argument or block", "the end of the line"));
+                return Err(self.unexpected(
+                    "Missing newline after argument or block",
+                    "the end of the line",
+                ));
             }
         }
     }
 
     fn attribute(&mut self, name: Token<'a>) -> Parsed<Attribute> {
         self.expect("=", "Argument definition required")?;
-        Ok(Attribute { name: name.text.into(), name_span: name.span, value: self.expression()? })
+        Ok(Attribute {
+            name: name.text.into(),
+            name_span: name.span,
+            value: self.expression()?,
+        })
     }
 
     fn block(&mut self, kind: Token<'a>) -> Parsed<Block> {
@@ -138,20 +162,40 @@ impl<'a> Parser<'a> {
             let name = self.advance();
             let attributes = vec![self.attribute(name)?];
             self.expect("}", "Invalid single-argument block definition")?;
-            Body { attributes, blocks: Vec::new() }
+            Body {
+                attributes,
+                blocks: Vec::new(),
+            }
         } else {
             self.nested(|parser| parser.body(Some(opening)))?
         };
-        Ok(Block { kind: kind.text.into(), kind_span: kind.span, labels, body })
+        Ok(Block {
+            kind: kind.text.into(),
+            kind_span: kind.span,
+            labels,
+            body,
+        })
     }
 
     fn label(&mut self) -> Parsed<(Text, Span)> {
         match self.peek() {
-            Token { kind: Kind::Name, text, .. } => Ok((text.into(), self.advance().span)),
-            Token { kind: Kind::TemplateStart, text: "\"", .. } => {
+            Token {
+                kind: Kind::Name,
+                text,
+                ..
+            } => Ok((text.into(), self.advance().span)),
+            Token {
+                kind: Kind::TemplateStart,
+                text: "\"",
+                ..
+            } => {
                 let label = self.template()?;
                 let Form::Literal(Value::String(text)) = label.form else {
-                    return Err(Diagnostic::new(label.span, "Invalid block label", "A label cannot hold ${ or %{."));
+                    return Err(Diagnostic::new(
+                        label.span,
+                        "Invalid block label",
+                        "A label cannot hold ${ or %{.",
+                    ));
                 };
                 Ok((text, label.span))
             }

@@ -16,12 +16,16 @@ pub struct Reference<'a> {
 impl Reference<'_> {
     /// Where all of it is.
     pub fn span(&self) -> Span {
-        self.steps.last().map_or(self.root_span, |last| self.root_span.to(last.span))
+        self.steps
+            .last()
+            .map_or(self.root_span, |last| self.root_span.to(last.span))
     }
 
     /// The key of a step, where `.a` is `["a"]`, and its place.
     pub fn step(&self, index: usize) -> Option<(Value, Span)> {
-        self.steps.get(index).and_then(|step| Some((step.literal_key()?, step.span)))
+        self.steps
+            .get(index)
+            .and_then(|step| Some((step.literal_key()?, step.span)))
     }
 }
 
@@ -29,7 +33,10 @@ impl Step {
     pub(crate) fn literal_key(&self) -> Option<Value> {
         match &self.access {
             Access::Attribute(name) => Some(Value::String(name.clone())),
-            Access::Index(Expression { form: Form::Literal(key), .. }) => Some(key.clone()),
+            Access::Index(Expression {
+                form: Form::Literal(key),
+                ..
+            }) => Some(key.clone()),
             _ => None,
         }
     }
@@ -44,17 +51,32 @@ impl Expression {
     }
 
     fn collect_references<'a>(&'a self, bound: &mut Vec<&'a Text>, found: &mut Vec<Reference<'a>>) {
-        let (base, steps) =
-            if let Form::Traverse(base, steps) = &self.form { (&**base, &steps[..]) } else { (self, &[][..]) };
+        let (base, steps) = if let Form::Traverse(base, steps) = &self.form {
+            (&**base, &steps[..])
+        } else {
+            (self, &[][..])
+        };
         let is_reference = if let Form::Variable(root) = &base.form {
-            let literal = &steps[..steps.iter().take_while(|step| step.literal_key().is_some()).count()];
-            found.extend((!bound.contains(&root)).then_some(Reference { root, root_span: base.span, steps: literal }));
+            let literal = &steps[..steps
+                .iter()
+                .take_while(|step| step.literal_key().is_some())
+                .count()];
+            found.extend((!bound.contains(&root)).then_some(Reference {
+                root,
+                root_span: base.span,
+                steps: literal,
+            }));
             true
         } else {
             false
         };
         let outer = bound.len();
-        for (position, child) in self.children().into_iter().enumerate().skip(is_reference.into()) {
+        for (position, child) in self
+            .children()
+            .into_iter()
+            .enumerate()
+            .skip(is_reference.into())
+        {
             // The first child of a `for` is its collection, which its names do not reach.
             if let (Form::For(each), 1) = (&self.form, position) {
                 bound.extend(each.key_name.iter().chain([&each.value_name]));
@@ -68,7 +90,10 @@ impl Expression {
     pub fn calls(&self) -> Vec<(&Text, &[Expression], Span)> {
         let (mut found, mut waiting) = (Vec::new(), vec![self]);
         while let Some(next) = waiting.pop() {
-            if let Form::Call { name, arguments, .. } = &next.form {
+            if let Form::Call {
+                name, arguments, ..
+            } = &next.form
+            {
                 found.push((name, &arguments[..], next.span));
             }
             waiting.extend(next.children().into_iter().rev());
@@ -84,17 +109,30 @@ impl Expression {
     fn children(&self) -> Vec<&Self> {
         match &self.form {
             Form::Literal(_) | Form::Variable(_) | Form::AmbiguousKey => Vec::new(),
-            Form::Wrapped(inner) | Form::Not(inner) | Form::Negate(inner) | Form::Join(inner) => vec![inner],
-            Form::Tuple(all) | Form::Template(all) | Form::Call { arguments: all, .. } => all.iter().collect(),
-            Form::Object(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
-            Form::Binary(first, rest) => {
-                [&**first].into_iter().chain(rest.iter().map(|(_, operand)| operand)).collect()
+            Form::Wrapped(inner) | Form::Not(inner) | Form::Negate(inner) | Form::Join(inner) => {
+                vec![inner]
             }
-            Form::Conditional(parts) => parts.iter().collect(),
-            Form::For(each) => [Some(&each.collection), each.key.as_ref(), Some(&each.value), each.condition.as_ref()]
-                .into_iter()
-                .flatten()
+            Form::Tuple(all) | Form::Template(all) | Form::Call { arguments: all, .. } => {
+                all.iter().collect()
+            }
+            Form::Object(entries) => entries
+                .iter()
+                .flat_map(|(key, value)| [key, value])
                 .collect(),
+            Form::Binary(first, rest) => [&**first]
+                .into_iter()
+                .chain(rest.iter().map(|(_, operand)| operand))
+                .collect(),
+            Form::Conditional(parts) => parts.iter().collect(),
+            Form::For(each) => [
+                Some(&each.collection),
+                each.key.as_ref(),
+                Some(&each.value),
+                each.condition.as_ref(),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
             Form::Traverse(base, steps) => [&**base].into_iter().chain(indexes(steps)).collect(),
         }
     }

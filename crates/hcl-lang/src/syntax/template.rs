@@ -25,14 +25,21 @@ impl<'a> Parser<'a> {
             match token.kind {
                 Kind::Literal => {
                     let text = decode(token, opening.text == "\"")?;
-                    let text = if std::mem::take(&mut trims_next) { text.trim_start().to_owned() } else { text };
+                    let text = if std::mem::take(&mut trims_next) {
+                        text.trim_start().to_owned()
+                    } else {
+                        text
+                    };
                     pieces.push((Piece::Literal(text), token.span));
                 }
                 Kind::SequenceStart => {
-                    if let (true, Some((Piece::Literal(before), _))) = (token.text.ends_with('~'), pieces.last_mut()) {
+                    if let (true, Some((Piece::Literal(before), _))) =
+                        (token.text.ends_with('~'), pieces.last_mut())
+                    {
                         before.truncate(before.trim_end().len());
                     }
-                    let (piece, end) = self.with_newlines(false, |parser| parser.sequence(token))?;
+                    let (piece, end) =
+                        self.with_newlines(false, |parser| parser.sequence(token))?;
                     trims_next = end.text.starts_with('~');
                     pieces.push((piece, token.span.to(end.span)));
                 }
@@ -49,7 +56,8 @@ impl<'a> Parser<'a> {
         {
             return Ok(Form::Wrapped(Box::new(only)).at(span));
         }
-        self.nest(&mut pieces.into_iter(), span, &[]).map(|(template, _)| template)
+        self.nest(&mut pieces.into_iter(), span, &[])
+            .map(|(template, _)| template)
     }
 
     fn sequence(&mut self, start: Token<'_>) -> Parsed<(Piece, Token<'a>)> {
@@ -58,31 +66,48 @@ impl<'a> Parser<'a> {
         } else if self.take("if").is_some() {
             Piece::If(self.expression()?)
         } else if self.take("for").is_some() {
-            self.for_header().map(|(key, value, collection)| Piece::For(key, value, collection))?
+            self.for_header()
+                .map(|(key, value, collection)| Piece::For(key, value, collection))?
         } else {
-            let closer = ["else", "endif", "endfor"].into_iter().find(|word| self.take(word).is_some());
-            Piece::Closer(
-                closer
-                    .ok_or_else(|| self.unexpected("Invalid template directive", "if, else, endif, for or endfor"))?,
-            )
+            let closer = ["else", "endif", "endfor"]
+                .into_iter()
+                .find(|word| self.take(word).is_some());
+            Piece::Closer(closer.ok_or_else(|| {
+                self.unexpected(
+                    "Invalid template directive",
+                    "if, else, endif, for or endfor",
+                )
+            })?)
         };
         let advice = "`}` (for a literal ${, write $${)";
         Ok((
             piece,
-            self.take_kind(Kind::SequenceEnd)
-                .ok_or_else(|| self.unexpected("Extra characters after interpolation expression", advice))?,
+            self.take_kind(Kind::SequenceEnd).ok_or_else(|| {
+                self.unexpected("Extra characters after interpolation expression", advice)
+            })?,
         ))
     }
 
     /// The pieces up to one of the `closers`, or with none to the end, as one string. Also that closer.
-    fn nest(&mut self, pieces: &mut Pieces, span: Span, closers: &[&str]) -> Parsed<(Expression, &'static str)> {
+    fn nest(
+        &mut self,
+        pieces: &mut Pieces,
+        span: Span,
+        closers: &[&str],
+    ) -> Parsed<(Expression, &'static str)> {
         let mut parts = Vec::new();
         let closer = loop {
             let Some((piece, at)) = pieces.next() else {
                 let missing = |closer| {
-                    Diagnostic::new(span, "Unexpected end of template", format!("This directive has no {closer}."))
+                    Diagnostic::new(
+                        span,
+                        "Unexpected end of template",
+                        format!("This directive has no {closer}."),
+                    )
                 };
-                break closers.last().map_or(Ok(""), |closer| Err(missing(closer)))?;
+                break closers
+                    .last()
+                    .map_or(Ok(""), |closer| Err(missing(closer)))?;
             };
             parts.push(match piece {
                 Piece::Literal(text) => Form::Literal(text.into()).at(at),
@@ -106,13 +131,26 @@ impl<'a> Parser<'a> {
                 })?,
                 Piece::For(key_name, value_name, collection) => {
                     let (value, _) = self.nested(|parser| parser.nest(pieces, at, &["endfor"]))?;
-                    let each =
-                        For { key_name, value_name, collection, key: None, value, groups: false, condition: None };
+                    let each = For {
+                        key_name,
+                        value_name,
+                        collection,
+                        key: None,
+                        value,
+                        groups: false,
+                        condition: None,
+                    };
                     Form::Join(Box::new(Form::For(Box::new(each)).at(at))).at(at)
                 }
             });
         };
-        let literals = parts.iter().map(|part| if let Form::Literal(text) = &part.form { text.as_str() } else { None });
+        let literals = parts.iter().map(|part| {
+            if let Form::Literal(text) = &part.form {
+                text.as_str()
+            } else {
+                None
+            }
+        });
         let text = literals.collect::<Option<String>>();
         let form = text.map_or(Form::Template(parts), |text| Form::Literal(text.into()));
         Ok((form.at(span), closer))
@@ -124,9 +162,13 @@ fn decode(token: Token<'_>, has_escapes: bool) -> Parsed<String> {
     while let Some(at) = rest.find(|c| c == '$' || c == '%' || c == '\\' && has_escapes) {
         text += &rest[..at];
         let code = |digits: usize| {
-            let hex =
-                rest.get(at + 2..at + 2 + digits).filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
-            Some((char::from_u32(u32::from_str_radix(hex, 16).ok()?)?, digits + 2))
+            let hex = rest
+                .get(at + 2..at + 2 + digits)
+                .filter(|hex| hex.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+            Some((
+                char::from_u32(u32::from_str_radix(hex, 16).ok()?)?,
+                digits + 2,
+            ))
         };
         let decoded = match rest.as_bytes()[at..] {
             [mark @ b'$', b'$', b'{', ..] | [mark @ b'%', b'%', b'{', ..] => Some((mark.into(), 2)),
@@ -142,7 +184,15 @@ fn decode(token: Token<'_>, has_escapes: bool) -> Parsed<String> {
         let start = token.span.end - rest.len() + at;
         let (c, length) = decoded.ok_or_else(|| {
             let detail = r#"The escapes are \n, \r, \t, \", \\, \uXXXX and \UXXXXXXXX."#;
-            Diagnostic::new(Span { start, end: start + 1, ..token.span }, "Invalid escape sequence", detail)
+            Diagnostic::new(
+                Span {
+                    start,
+                    end: start + 1,
+                    ..token.span
+                },
+                "Invalid escape sequence",
+                detail,
+            )
         })?;
         text.push(c);
         rest = &rest[at + length..];
@@ -155,13 +205,21 @@ fn remove_indent(pieces: &mut [(Piece, Span)]) {
     let (mut least, mut starts_line, mut starters) = (usize::MAX, true, Vec::new());
     for (piece, _) in pieces {
         let Piece::Literal(text) = piece else {
-            least = if std::mem::take(&mut starts_line) { 0 } else { least };
+            least = if std::mem::take(&mut starts_line) {
+                0
+            } else {
+                least
+            };
             continue;
         };
-        if std::mem::replace(&mut starts_line, text.ends_with('\n')) && !(starts_line && text.trim().is_empty()) {
+        if std::mem::replace(&mut starts_line, text.ends_with('\n'))
+            && !(starts_line && text.trim().is_empty())
+        {
             least = least.min(text.chars().take_while(|c| c.is_whitespace()).count());
             starters.push(text);
         }
     }
-    starters.into_iter().for_each(|text| *text = text.chars().skip(least).collect());
+    starters
+        .into_iter()
+        .for_each(|text| *text = text.chars().skip(least).collect());
 }

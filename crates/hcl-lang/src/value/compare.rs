@@ -9,7 +9,9 @@ impl Value {
     pub fn equals(&self, other: &Self) -> Option<bool> {
         match (self, other) {
             (Self::Null(_), Self::Null(_)) => Some(true),
-            (Self::Null(_), other) | (other, Self::Null(_)) => (!other.is_unknown()).then_some(false),
+            (Self::Null(_), other) | (other, Self::Null(_)) => {
+                (!other.is_unknown()).then_some(false)
+            }
             _ if self.is_wholly_known() && other.is_wholly_known() => Some(self == other),
             _ => (!may_be_same(&self.ty(), &other.ty())).then_some(false),
         }
@@ -19,7 +21,13 @@ impl Value {
 fn may_be_same(a: &Type, b: &Type) -> bool {
     let is_alike = std::mem::discriminant(a) == std::mem::discriminant(b)
         && (!matches!(a, Type::Tuple(_) | Type::Object(_)) || a.has_layout_of(b));
-    *a == Type::Any || *b == Type::Any || is_alike && a.parts().iter().zip(&b.parts()).all(|(a, b)| may_be_same(a, b))
+    *a == Type::Any
+        || *b == Type::Any
+        || is_alike
+            && a.parts()
+                .iter()
+                .zip(&b.parts())
+                .all(|(a, b)| may_be_same(a, b))
 }
 
 pub(super) fn in_set_order(mut items: Vec<Value>) -> Vec<Value> {
@@ -46,9 +54,15 @@ fn encode(value: &Value, out: &mut String, numbers: &mut Vec<super::Number>) {
         Value::String(text) => return out.push_str(&krm_gocompat::quote(text)),
         Value::Number(number) => {
             numbers.push(number.clone());
-            let rounded = format!("{:.9e}", number.to_f64()).parse().unwrap_or(f64::NAN);
+            let rounded = format!("{:.9e}", number.to_f64())
+                .parse()
+                .unwrap_or(f64::NAN);
             let is_plain = (1e-4..1e10).contains(&f64::abs(rounded));
-            return out.push_str(&if is_plain { rounded.to_string() } else { krm_gocompat::format_float(rounded) });
+            return out.push_str(&if is_plain {
+                rounded.to_string()
+            } else {
+                krm_gocompat::format_float(rounded)
+            });
         }
         Value::List(_) | Value::Set(_) => ['[', ']'],
         Value::Map(_) => ['{', '}'],

@@ -15,23 +15,35 @@ pub(crate) fn is_too_large(reason: &str) -> bool {
 impl Type {
     /// Whether some value of this type converts to another.
     pub(crate) fn converts_to(&self, target: &Self) -> bool {
-        let each_converts = |element: &Self| self.parts().iter().all(|part| part.converts_to(element));
+        let each_converts =
+            |element: &Self| self.parts().iter().all(|part| part.converts_to(element));
         match (self, target) {
             (Self::Any, _) | (_, Self::Any) => true,
             (Self::String, other) | (other, Self::String) => other.is_primitive(),
-            (_, Self::List(element) | Self::Set(element)) => self.is_sequence() && each_converts(element),
-            (_, Self::Map(element)) => self.is_keyed() && each_converts(element),
-            _ if self.has_layout_of(target) => {
-                self.parts().iter().zip(&target.parts()).all(|(own, other)| own.converts_to(other))
+            (_, Self::List(element) | Self::Set(element)) => {
+                self.is_sequence() && each_converts(element)
             }
+            (_, Self::Map(element)) => self.is_keyed() && each_converts(element),
+            _ if self.has_layout_of(target) => self
+                .parts()
+                .iter()
+                .zip(&target.parts())
+                .all(|(own, other)| own.converts_to(other)),
             _ => self == target,
         }
     }
 
     /// This type, with what it leaves open taken from one that converts to it.
     fn completed_by(&self, own: &Self) -> Self {
-        let element = |target: &Self| Arc::new(target.completed_by(&unify(&own.parts()).unwrap_or(Self::Any)));
-        let by_position = || self.parts().into_iter().zip(own.parts()).map(|(part, own)| part.completed_by(&own));
+        let element = |target: &Self| {
+            Arc::new(target.completed_by(&unify(&own.parts()).unwrap_or(Self::Any)))
+        };
+        let by_position = || {
+            self.parts()
+                .into_iter()
+                .zip(own.parts())
+                .map(|(part, own)| part.completed_by(&own))
+        };
         match self {
             Self::Any => own.clone(),
             _ if *own == Self::Any || own == self => self.clone(),
@@ -39,9 +51,9 @@ impl Type {
             Self::Set(target) => Self::Set(element(target)),
             Self::Map(target) => Self::Map(element(target)),
             Self::Tuple(_) if self.has_layout_of(own) => Self::Tuple(by_position().collect()),
-            Self::Object(attributes) if self.has_layout_of(own) => {
-                Self::Object(Arc::new(attributes.keys().cloned().zip(by_position()).collect()))
-            }
+            Self::Object(attributes) if self.has_layout_of(own) => Self::Object(Arc::new(
+                attributes.keys().cloned().zip(by_position()).collect(),
+            )),
             _ => self.clone(),
         }
     }
@@ -57,7 +69,9 @@ impl Value {
             | (Self::Bool(_), Type::Bool)
             | (Self::Number(_), Type::Number)
             | (Self::String(_), Type::String) => self.clone(),
-            (Self::Null(own) | Self::Unknown(own), _) if !own.converts_to(target) => return Err(unfit()),
+            (Self::Null(own) | Self::Unknown(own), _) if !own.converts_to(target) => {
+                return Err(unfit());
+            }
             (Self::Null(own), _) => Self::Null(target.completed_by(own)),
             (Self::Unknown(own), _) => Self::Unknown(target.completed_by(own)),
             (Self::List(own), Type::List(element)) | (Self::Set(own), Type::Set(element))
@@ -65,29 +79,52 @@ impl Value {
             {
                 self.clone()
             }
-            (Self::Map(own), Type::Map(element)) if is_met(&own.element_type, element) => self.clone(),
+            (Self::Map(own), Type::Map(element)) if is_met(&own.element_type, element) => {
+                self.clone()
+            }
             // An empty one has no element that would fail.
-            (Self::List(_) | Self::Set(_) | Self::Map(_), _) if !self.ty().converts_to(target) => return Err(unfit()),
+            (Self::List(_) | Self::Set(_) | Self::Map(_), _) if !self.ty().converts_to(target) => {
+                return Err(unfit());
+            }
             (Self::Bool(truth), Type::String) => truth.to_string().into(),
             (Self::Number(number), Type::String) => number.to_string().into(),
             (Self::String(text), Type::Number) => Number::parse(text)?.into(),
             (Self::String(text), Type::Bool) => match &**text {
                 "true" | "1" => true.into(),
                 "false" | "0" => false.into(),
-                _ => return Err("a bool is required; only \"true\" and \"false\" convert to one".to_owned()),
+                _ => {
+                    return Err(
+                        "a bool is required; only \"true\" and \"false\" convert to one".to_owned(),
+                    );
+                }
             },
             (_, Type::List(element) | Type::Set(element)) if let Some(items) = self.items() => {
-                let own = if let Self::List(own) | Self::Set(own) = self { &own.element_type } else { &Type::Any };
+                let own = if let Self::List(own) | Self::Set(own) = self {
+                    &own.element_type
+                } else {
+                    &Type::Any
+                };
                 let (element, items) = convert_all(items.iter(), own, element, false)?;
-                if matches!(target, Type::Set(_)) { Self::set(element, items) } else { Self::list(element, items) }
+                if matches!(target, Type::Set(_)) {
+                    Self::set(element, items)
+                } else {
+                    Self::list(element, items)
+                }
             }
             (Self::Map(own) | Self::Object(own), Type::Map(element)) => {
-                let (element, values) = convert_all(own.entries.values(), &own.element_type, element, true)?;
+                let (element, values) =
+                    convert_all(own.entries.values(), &own.element_type, element, true)?;
                 Self::map(element, own.entries.keys().cloned().zip(values))
             }
-            (Self::Tuple(own), Type::Tuple(types)) if own.items.len() == types.len() => Self::tuple(
-                own.items.iter().zip(types.iter()).map(|(item, ty)| item.convert(ty)).collect::<Result<Vec<_>, _>>()?,
-            ),
+            (Self::Tuple(own), Type::Tuple(types)) if own.items.len() == types.len() => {
+                Self::tuple(
+                    own.items
+                        .iter()
+                        .zip(types.iter())
+                        .map(|(item, ty)| item.convert(ty))
+                        .collect::<Result<Vec<_>, _>>()?,
+                )
+            }
             (Self::Object(own), Type::Object(types)) if own.entries.keys().eq(types.keys()) => {
                 let converted = own
                     .entries
@@ -110,25 +147,36 @@ fn convert_all<'a>(
 ) -> Result<(Type, Vec<Value>), String> {
     const MIXED: &str = "all elements must have one type";
     let unified = match target {
-        Type::Any if *own == Type::Any => unify(&values.clone().map(Value::ty).collect::<Vec<_>>()).ok_or(MIXED)?,
+        Type::Any if *own == Type::Any => {
+            unify(&values.clone().map(Value::ty).collect::<Vec<_>>()).ok_or(MIXED)?
+        }
         Type::Any => own.clone(),
         _ => target.clone(),
     };
     // Each null takes on the whole type, so the result can be far larger than the values.
     let mut weight = 0_usize;
     let converted = values.map(|value| {
-        let value = value.convert(&unified).map_err(|reason| format!("an element is unfit: {reason}"))?;
+        let value = value
+            .convert(&unified)
+            .map_err(|reason| format!("an element is unfit: {reason}"))?;
         weight = weight.saturating_add(value.weight());
-        if weight > MAX_WEIGHT { Err(TOO_LARGE.to_owned()) } else { Ok(value) }
+        if weight > MAX_WEIGHT {
+            Err(TOO_LARGE.to_owned())
+        } else {
+            Ok(value)
+        }
     });
     let mut converted = converted.collect::<Result<Vec<_>, _>>()?;
     if unified.is_primitive() {
         return Ok((unified, converted));
     }
     // Where the type leaves something open, the values must agree on it.
-    let is_open = |value: &Value| *value == Value::UNKNOWN || allows_untyped_null && *value == Value::NULL;
-    let mut types =
-        converted.iter().filter(|value| !is_open(value) && (unified == Type::Any || !value.is_null())).map(Value::ty);
+    let is_open =
+        |value: &Value| *value == Value::UNKNOWN || allows_untyped_null && *value == Value::NULL;
+    let mut types = converted
+        .iter()
+        .filter(|value| !is_open(value) && (unified == Type::Any || !value.is_null()))
+        .map(Value::ty);
     let element = types.next().unwrap_or_else(|| unified.clone());
     if !types.all(|other| other == element) {
         return Err(MIXED.to_owned());

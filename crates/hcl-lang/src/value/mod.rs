@@ -102,18 +102,36 @@ struct Summary {
 }
 
 impl Summary {
-    fn of<'a>(element_type: &Type, children: impl ExactSizeIterator<Item = (usize, &'a Value)>) -> Self {
+    fn of<'a>(
+        element_type: &Type,
+        children: impl ExactSizeIterator<Item = (usize, &'a Value)>,
+    ) -> Self {
         // Elements weigh at least what their type does.
-        let of_type = if children.len() == 0 { element_type.weight() } else { 0 };
-        children.fold(Self { weight: NODE_WEIGHT + of_type, depth: 1, is_known: true }, |sum, (key_length, child)| {
-            // Weighing a null walks its type, which is in vain once the whole is too large.
-            let own = if sum.weight > MAX_WEIGHT { 0 } else { child.weight() };
+        let of_type = if children.len() == 0 {
+            element_type.weight()
+        } else {
+            0
+        };
+        children.fold(
             Self {
-                weight: sum.weight.saturating_add(own).saturating_add(key_length),
-                depth: sum.depth.max(child.depth() + 1),
-                is_known: sum.is_known && child.is_wholly_known(),
-            }
-        })
+                weight: NODE_WEIGHT + of_type,
+                depth: 1,
+                is_known: true,
+            },
+            |sum, (key_length, child)| {
+                // Weighing a null walks its type, which is in vain once the whole is too large.
+                let own = if sum.weight > MAX_WEIGHT {
+                    0
+                } else {
+                    child.weight()
+                };
+                Self {
+                    weight: sum.weight.saturating_add(own).saturating_add(key_length),
+                    depth: sum.depth.max(child.depth() + 1),
+                    is_known: sum.is_known && child.is_wholly_known(),
+                }
+            },
+        )
     }
 }
 
@@ -138,12 +156,19 @@ pub struct Fields {
 }
 
 fn elements(element_type: Type, items: Vec<Value>) -> Arc<Elements> {
-    Arc::new(Elements { summary: Summary::of(&element_type, items.iter().map(|item| (0, item))), element_type, items })
+    Arc::new(Elements {
+        summary: Summary::of(&element_type, items.iter().map(|item| (0, item))),
+        element_type,
+        items,
+    })
 }
 
 fn fields(element_type: Type, entries: BTreeMap<Text, Value>) -> Arc<Fields> {
     Arc::new(Fields {
-        summary: Summary::of(&element_type, entries.iter().map(|(key, value)| (key.len(), value))),
+        summary: Summary::of(
+            &element_type,
+            entries.iter().map(|(key, value)| (key.len(), value)),
+        ),
         element_type,
         entries,
     })
@@ -168,17 +193,35 @@ impl Value {
 
     /// A set of items that have its element type already. They are sorted, and duplicates go.
     pub fn set(element_type: Type, items: impl IntoIterator<Item = Self>) -> Self {
-        Self::Set(elements(element_type, compare::in_set_order(items.into_iter().collect())))
+        Self::Set(elements(
+            element_type,
+            compare::in_set_order(items.into_iter().collect()),
+        ))
     }
 
     /// An object. Of equal keys the last counts.
     pub fn object<K: Into<Text>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        Self::Object(fields(Type::Any, entries.into_iter().map(|(key, value)| (key.into(), value)).collect()))
+        Self::Object(fields(
+            Type::Any,
+            entries
+                .into_iter()
+                .map(|(key, value)| (key.into(), value))
+                .collect(),
+        ))
     }
 
     /// A map of values that have its element type already.
-    pub fn map<K: Into<Text>>(element_type: Type, entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        Self::Map(fields(element_type, entries.into_iter().map(|(key, value)| (key.into(), value)).collect()))
+    pub fn map<K: Into<Text>>(
+        element_type: Type,
+        entries: impl IntoIterator<Item = (K, Self)>,
+    ) -> Self {
+        Self::Map(fields(
+            element_type,
+            entries
+                .into_iter()
+                .map(|(key, value)| (key.into(), value))
+                .collect(),
+        ))
     }
 
     /// Whether it is null.
@@ -193,7 +236,8 @@ impl Value {
 
     /// Whether neither it nor anything in it is unknown.
     pub fn is_wholly_known(&self) -> bool {
-        self.summary().map_or(!self.is_unknown(), |summary| summary.is_known)
+        self.summary()
+            .map_or(!self.is_unknown(), |summary| summary.is_known)
     }
 
     /// About how many bytes it takes when it is written out, with any type that it holds no example of. Past
@@ -214,17 +258,29 @@ impl Value {
 
     /// Its text, if it is a string.
     pub fn as_str(&self) -> Option<&str> {
-        if let Self::String(text) = self { Some(text) } else { None }
+        if let Self::String(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// The elements of a list, a set or a tuple.
     pub fn items(&self) -> Option<&[Self]> {
-        if let Self::List(own) | Self::Set(own) | Self::Tuple(own) = self { Some(&own.items) } else { None }
+        if let Self::List(own) | Self::Set(own) | Self::Tuple(own) = self {
+            Some(&own.items)
+        } else {
+            None
+        }
     }
 
     /// The entries of a map or an object.
     pub fn entries(&self) -> Option<&BTreeMap<Text, Self>> {
-        if let Self::Map(own) | Self::Object(own) = self { Some(&own.entries) } else { None }
+        if let Self::Map(own) | Self::Object(own) = self {
+            Some(&own.entries)
+        } else {
+            None
+        }
     }
 
     /// The value of a key of a map or an object.
@@ -235,11 +291,24 @@ impl Value {
     /// The keys and values that a `for` goes through. A set's keys are its elements.
     pub fn iterate(&self) -> Option<Vec<(Self, Self)>> {
         match (self, self.entries()) {
-            (Self::Set(set), _) => Some(set.items.iter().map(|item| (item.clone(), item.clone())).collect()),
-            (_, Some(entries)) => {
-                Some(entries.iter().map(|(key, value)| (Self::String(key.clone()), value.clone())).collect())
-            }
-            _ => Some((0..).map(|index: i64| index.into()).zip(self.items()?.iter().cloned()).collect()),
+            (Self::Set(set), _) => Some(
+                set.items
+                    .iter()
+                    .map(|item| (item.clone(), item.clone()))
+                    .collect(),
+            ),
+            (_, Some(entries)) => Some(
+                entries
+                    .iter()
+                    .map(|(key, value)| (Self::String(key.clone()), value.clone()))
+                    .collect(),
+            ),
+            _ => Some(
+                (0..)
+                    .map(|index: i64| index.into())
+                    .zip(self.items()?.iter().cloned())
+                    .collect(),
+            ),
         }
     }
 

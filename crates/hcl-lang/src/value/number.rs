@@ -49,7 +49,10 @@ fn divide_to_even(dividend: &BigInt, divisor: &BigInt) -> BigInt {
 fn round_to_bits(significand: BigInt, exponent: i64, bits: u64) -> (BigInt, i64) {
     match significand.bits().saturating_sub(bits) {
         0 => (significand, exponent),
-        excess => (divide_to_even(&significand, &(BigInt::one() << excess)), exponent + excess as i64),
+        excess => (
+            divide_to_even(&significand, &(BigInt::one() << excess)),
+            exponent + excess as i64,
+        ),
     }
 }
 
@@ -79,7 +82,10 @@ impl Number {
         if let Ok(small) = text.parse::<i64>() {
             return Ok(small.into());
         }
-        let (unsigned, is_negative) = (text.strip_prefix(['+', '-']).unwrap_or(text), text.starts_with('-'));
+        let (unsigned, is_negative) = (
+            text.strip_prefix(['+', '-']).unwrap_or(text),
+            text.starts_with('-'),
+        );
         if matches!(unsigned, "Inf" | "inf") {
             return Ok(Self::infinity(is_negative));
         }
@@ -88,42 +94,69 @@ impl Number {
         let (digits, is_digits) = ([whole, fraction].concat(), |part: &str| {
             !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit())
         });
-        if !is_digits(&digits) || !is_digits(exponent.strip_prefix(['+', '-']).unwrap_or(exponent)) {
+        if !is_digits(&digits) || !is_digits(exponent.strip_prefix(['+', '-']).unwrap_or(exponent))
+        {
             return Err(NO_NUMBER);
         }
         let digits = digits.trim_start_matches('0');
         let kept = &digits[..digits.len().min(MAX_DIGITS_READ)];
-        let Ok(significand) = kept.parse::<BigInt>() else { return Ok(0.into()) };
-        let exponent = i64::from(exponent.parse::<i32>().or(Err(OUT_OF_RANGE))?) - fraction.len() as i64
+        let Ok(significand) = kept.parse::<BigInt>() else {
+            return Ok(0.into());
+        };
+        let exponent = i64::from(exponent.parse::<i32>().or(Err(OUT_OF_RANGE))?)
+            - fraction.len() as i64
             + (digits.len() - kept.len()) as i64;
         if (exponent + kept.len() as i64).abs() > MAX_EXPONENT + 1 {
             return Err(OUT_OF_RANGE);
         }
-        Self::from_decimal(if is_negative { -significand } else { significand }, exponent)
+        Self::from_decimal(
+            if is_negative {
+                -significand
+            } else {
+                significand
+            },
+            exponent,
+        )
     }
 
     fn from_decimal(significand: BigInt, exponent: i64) -> Result<Self, &'static str> {
         let scale = power_of_ten(exponent.unsigned_abs());
-        if exponent < 0 { Self::quotient(significand, &scale, 0) } else { Self::rounded(significand * scale, 0) }
+        if exponent < 0 {
+            Self::quotient(significand, &scale, 0)
+        } else {
+            Self::rounded(significand * scale, 0)
+        }
     }
 
     fn quotient(dividend: BigInt, divisor: &BigInt, exponent: i64) -> Result<Self, &'static str> {
         let shift = (PRECISION + 2 + divisor.bits()).saturating_sub(dividend.bits());
         let (quotient, remainder) = (dividend << shift).div_rem(divisor);
         // One more bit says that the quotient is not exact, which decides a tie.
-        let inexact = if remainder.is_zero() { BigInt::ZERO } else { quotient.signum() };
+        let inexact = if remainder.is_zero() {
+            BigInt::ZERO
+        } else {
+            quotient.signum()
+        };
         Self::rounded(quotient * 2 + inexact, exponent - shift as i64 - 1)
     }
 
     fn rounded(significand: BigInt, exponent: i64) -> Result<Self, &'static str> {
         let (significand, exponent) = round_to_bits(significand, exponent, PRECISION);
-        let Some(zeros) = significand.trailing_zeros() else { return Ok(0.into()) };
+        let Some(zeros) = significand.trailing_zeros() else {
+            return Ok(0.into());
+        };
         let (significand, exponent) = (significand >> zeros, exponent + zeros as i64);
         if (exponent + significand.bits() as i64).abs() > MAX_EXPONENT * 10 / 3 {
             return Err(OUT_OF_RANGE);
         }
-        let small = (0..64).contains(&exponent).then(|| (&significand << exponent).to_i64()).flatten();
-        Ok(Self(small.map_or_else(|| Repr::Float(Arc::new((significand, exponent))), Repr::Small)))
+        let small = (0..64)
+            .contains(&exponent)
+            .then(|| (&significand << exponent).to_i64())
+            .flatten();
+        Ok(Self(small.map_or_else(
+            || Repr::Float(Arc::new((significand, exponent))),
+            Repr::Small,
+        )))
     }
 
     fn parts(&self) -> Option<(BigInt, i64)> {
@@ -143,17 +176,24 @@ impl Number {
 
     /// Its exact value, as a numerator and a positive denominator. `None` if it is infinite.
     pub(crate) fn to_ratio(&self) -> Option<(BigInt, BigInt)> {
-        self.aligned(&1.into()).map(|(numerator, denominator, _)| (numerator, denominator))
+        self.aligned(&1.into())
+            .map(|(numerator, denominator, _)| (numerator, denominator))
     }
 
     /// Its value, if that is whole.
     pub(crate) fn to_integer(&self) -> Option<BigInt> {
-        self.parts().filter(|(_, exponent)| *exponent >= 0).map(|(significand, exponent)| significand << exponent)
+        self.parts()
+            .filter(|(_, exponent)| *exponent >= 0)
+            .map(|(significand, exponent)| significand << exponent)
     }
 
     /// Its value, if that is whole and fits.
     pub fn to_i64(&self) -> Option<i64> {
-        if let Repr::Small(small) = self.0 { Some(small) } else { None }
+        if let Repr::Small(small) = self.0 {
+            Some(small)
+        } else {
+            None
+        }
     }
 
     /// The nearest double, which may be infinite.
@@ -162,9 +202,11 @@ impl Number {
             Repr::Small(small) => *small as f64,
             Repr::Infinite(sign) => *sign as f64 * f64::INFINITY,
             Repr::Float(float) => {
-                let (significand, exponent) = round_to_bits(float.0.clone(), float.1, f64::MANTISSA_DIGITS.into());
+                let (significand, exponent) =
+                    round_to_bits(float.0.clone(), float.1, f64::MANTISSA_DIGITS.into());
                 // In two halves, since the whole power may be too small for a double.
-                let [first, second] = [exponent / 2, exponent - exponent / 2].map(|half| 2_f64.powi(half as i32));
+                let [first, second] =
+                    [exponent / 2, exponent - exponent / 2].map(|half| 2_f64.powi(half as i32));
                 significand.to_f64().unwrap_or(0.0) * first * second
             }
         }
@@ -198,9 +240,9 @@ impl Number {
     /// The greatest whole number that is not above it.
     #[must_use]
     pub(crate) fn floor(&self) -> Self {
-        let floor = self
-            .to_ratio()
-            .and_then(|(numerator, denominator)| Self::from_integer(numerator.div_floor(&denominator)).ok());
+        let floor = self.to_ratio().and_then(|(numerator, denominator)| {
+            Self::from_integer(numerator.div_floor(&denominator)).ok()
+        });
         floor.unwrap_or_else(|| self.clone())
     }
 
@@ -210,12 +252,14 @@ impl Number {
 
     /// The sum.
     pub fn plus(&self, other: &Self) -> Result<Self, &'static str> {
-        self.small_with(other, i64::checked_add).map(Ok).unwrap_or_else(|| match self.aligned(other) {
-            Some((a, b, exponent)) => Self::rounded(a + b, exponent),
-            None if self.is_finite() => Ok(other.clone()),
-            None if other.is_finite() || self == other => Ok(self.clone()),
-            None => Err(UNDEFINED),
-        })
+        self.small_with(other, i64::checked_add)
+            .map(Ok)
+            .unwrap_or_else(|| match self.aligned(other) {
+                Some((a, b, exponent)) => Self::rounded(a + b, exponent),
+                None if self.is_finite() => Ok(other.clone()),
+                None if other.is_finite() || self == other => Ok(self.clone()),
+                None => Err(UNDEFINED),
+            })
     }
 
     /// The difference.
@@ -225,13 +269,20 @@ impl Number {
 
     /// The product.
     pub fn times(&self, other: &Self) -> Result<Self, &'static str> {
-        self.small_with(other, i64::checked_mul).map(Ok).unwrap_or_else(|| {
-            match (self.parts().zip(other.parts()), self.signum() * other.signum()) {
-                (Some(((a, a_exponent), (b, b_exponent))), _) => Self::rounded(a * b, a_exponent + b_exponent),
-                (None, 0) => Err(UNDEFINED),
-                (None, sign) => Ok(Self(Repr::Infinite(sign))),
-            }
-        })
+        self.small_with(other, i64::checked_mul)
+            .map(Ok)
+            .unwrap_or_else(|| {
+                match (
+                    self.parts().zip(other.parts()),
+                    self.signum() * other.signum(),
+                ) {
+                    (Some(((a, a_exponent), (b, b_exponent))), _) => {
+                        Self::rounded(a * b, a_exponent + b_exponent)
+                    }
+                    (None, 0) => Err(UNDEFINED),
+                    (None, sign) => Ok(Self(Repr::Infinite(sign))),
+                }
+            })
     }
 
     /// The quotient. Dividing by zero gives an infinity, unless it is zero that is divided.
@@ -265,12 +316,17 @@ impl Number {
             Repr::Float(float) => shortest_decimal(&float.0.abs(), float.1),
             Repr::Infinite(_) => return None,
         };
-        Some((digits[..digits.trim_end_matches('0').len().max(1)].to_owned(), last + digits.len() as i64 - 1))
+        Some((
+            digits[..digits.trim_end_matches('0').len().max(1)].to_owned(),
+            last + digits.len() as i64 - 1,
+        ))
     }
 
     /// About how long its text may be, beyond that of a small integer.
     pub(super) fn extra_length(&self) -> usize {
-        let Repr::Float(float) = &self.0 else { return 0 };
+        let Repr::Float(float) = &self.0 else {
+            return 0;
+        };
         MAX_DIGITS + (float.1 + float.0.bits() as i64).unsigned_abs() as usize * 3 / 10
     }
 }
@@ -280,21 +336,42 @@ fn shortest_decimal(significand: &BigInt, exponent: i64) -> (String, i64) {
     // In quarters of the last bit. Below a power of two, floats lie twice as close.
     let shift = PRECISION + 2 - significand.bits();
     let (exact, exponent) = (significand << shift, exponent - shift as i64);
-    let (low, high) = (&exact - if significand.is_one() { 1_u8 } else { 2 }, &exact + 2_u8);
+    let (low, high) = (
+        &exact - if significand.is_one() { 1_u8 } else { 2 },
+        &exact + 2_u8,
+    );
     // A tie goes to the even one, so only that owns its bounds.
     let open = u8::from(significand.bits() == PRECISION);
 
     let finest = (exponent as f64 * std::f64::consts::LOG10_2).floor() as i64 - 1;
     let scale = |tens: i64, twos: i64| power_of_ten(tens.max(0) as u64) << twos.max(0);
     let (up, down) = (scale(-finest, exponent), scale(finest, -exponent));
-    let (before, last) = ((low * &up + open - 1_u8) / &down, (high * &up - open) / &down);
+    let (before, last) = (
+        (low * &up + open - 1_u8) / &down,
+        (high * &up - open) / &down,
+    );
     // What reads back is over `before` and up to `last`. Digits after the first in which they differ can be zeros.
     let (before_text, last_text) = (before.to_string(), last.to_string());
-    let shared = before_text.bytes().zip(last_text.bytes()).take_while(|(a, b)| a == b).count();
-    let dropped = last_text.len() - 1 - if before_text.len() == last_text.len() { shared } else { 0 };
+    let shared = before_text
+        .bytes()
+        .zip(last_text.bytes())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let dropped = last_text.len()
+        - 1
+        - if before_text.len() == last_text.len() {
+            shared
+        } else {
+            0
+        };
     let unit = power_of_ten(dropped as u64);
     let nearest = divide_to_even(&(exact * up), &(down * &unit));
-    (nearest.clamp(before / &unit + 1_u8, last / &unit).to_string(), finest + dropped as i64)
+    (
+        nearest
+            .clamp(before / &unit + 1_u8, last / &unit)
+            .to_string(),
+        finest + dropped as i64,
+    )
 }
 
 impl From<i64> for Number {
@@ -305,10 +382,18 @@ impl From<i64> for Number {
 
 impl Ord for Number {
     fn cmp(&self, other: &Self) -> Ordering {
-        let rank = |number: &Self| if let Repr::Infinite(sign) = number.0 { sign } else { 0 };
+        let rank = |number: &Self| {
+            if let Repr::Infinite(sign) = number.0 {
+                sign
+            } else {
+                0
+            }
+        };
         match (self.to_i64(), other.to_i64()) {
             (Some(a), Some(b)) => a.cmp(&b),
-            _ => self.aligned(other).map_or_else(|| rank(self).cmp(&rank(other)), |(a, b, _)| a.cmp(&b)),
+            _ => self
+                .aligned(other)
+                .map_or_else(|| rank(self).cmp(&rank(other)), |(a, b, _)| a.cmp(&b)),
         }
     }
 }
@@ -330,7 +415,9 @@ impl fmt::Display for Number {
             return f.write_str(if sign.is_empty() { "+Inf" } else { "-Inf" });
         };
         match usize::try_from(first + 1) {
-            Ok(whole) if whole >= digits.len() => write!(f, "{sign}{digits}{}", "0".repeat(whole - digits.len())),
+            Ok(whole) if whole >= digits.len() => {
+                write!(f, "{sign}{digits}{}", "0".repeat(whole - digits.len()))
+            }
             Ok(whole @ 1..) => write!(f, "{sign}{}.{}", &digits[..whole], &digits[whole..]),
             _ => write!(f, "{sign}0.{}{digits}", "0".repeat((-first - 1) as usize)),
         }

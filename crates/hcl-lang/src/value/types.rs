@@ -49,7 +49,9 @@ impl Type {
     /// The types of what it holds.
     pub(crate) fn parts(&self) -> Vec<Self> {
         match self {
-            Self::List(element) | Self::Set(element) | Self::Map(element) => vec![(**element).clone()],
+            Self::List(element) | Self::Set(element) | Self::Map(element) => {
+                vec![(**element).clone()]
+            }
             Self::Tuple(elements) => elements.to_vec(),
             Self::Object(attributes) => attributes.values().cloned().collect(),
             _ => Vec::new(),
@@ -59,7 +61,11 @@ impl Type {
     /// What its parts add to the weight of a value. Shared parts can make a type huge, so the walk ends past the limit.
     pub(super) fn weight(&self) -> usize {
         let mut weight = 0;
-        if self.weigh(&mut weight, 0) { weight } else { MAX_WEIGHT + 1 }
+        if self.weigh(&mut weight, 0) {
+            weight
+        } else {
+            MAX_WEIGHT + 1
+        }
     }
 
     /// Whether it is within the limits.
@@ -71,7 +77,9 @@ impl Type {
         match self {
             Self::List(element) | Self::Set(element) | Self::Map(element) => add("", element),
             Self::Tuple(elements) => elements.iter().all(|element| add("", element)),
-            Self::Object(attributes) => attributes.iter().all(|(key, attribute)| add(key, attribute)),
+            Self::Object(attributes) => attributes
+                .iter()
+                .all(|(key, attribute)| add(key, attribute)),
             _ => true,
         }
     }
@@ -124,9 +132,13 @@ impl Value {
             Self::Set(set) => Type::Set(set.element_type.clone().into()),
             Self::Map(map) => Type::Map(map.element_type.clone().into()),
             Self::Tuple(tuple) => Type::Tuple(tuple.items.iter().map(Self::ty).collect()),
-            Self::Object(object) => {
-                Type::Object(Arc::new(object.entries.iter().map(|(key, value)| (key.clone(), value.ty())).collect()))
-            }
+            Self::Object(object) => Type::Object(Arc::new(
+                object
+                    .entries
+                    .iter()
+                    .map(|(key, value)| (key.clone(), value.ty()))
+                    .collect(),
+            )),
         }
     }
 }
@@ -134,7 +146,9 @@ impl Value {
 /// The type that values of all these types convert to, if there is one. For none it is [`Type::Any`].
 pub fn unify(types: &[Type]) -> Option<Type> {
     let typed: Vec<&Type> = types.iter().filter(|ty| **ty != Type::Any).collect();
-    let Some(&first) = typed.first() else { return Some(Type::Any) };
+    let Some(&first) = typed.first() else {
+        return Some(Type::Any);
+    };
     let all = |test: &dyn Fn(&Type) -> bool| typed.iter().all(|ty| test(ty));
     let any = |test: &dyn Fn(&Type) -> bool| typed.iter().any(|ty| test(ty));
     if all(&Type::is_primitive) && any(&|ty| *ty == Type::String) {
@@ -143,7 +157,8 @@ pub fn unify(types: &[Type]) -> Option<Type> {
         return Some(first.clone());
     } else if typed.len() < types.len() {
         // What has no type yet leaves the whole open, unless an object meets a tuple.
-        let clashes = any(&|ty| matches!(ty, Type::Object(_))) && any(&|ty| matches!(ty, Type::Tuple(_)));
+        let clashes =
+            any(&|ty| matches!(ty, Type::Object(_))) && any(&|ty| matches!(ty, Type::Tuple(_)));
         return (!clashes).then_some(Type::Any);
     } else if !all(&Type::is_sequence) && !all(&Type::is_keyed) {
         return None;
@@ -153,24 +168,37 @@ pub fn unify(types: &[Type]) -> Option<Type> {
 
     let parts: Vec<Vec<Type>> = typed.iter().map(|ty| ty.parts()).collect();
     if all(&|ty| ty.has_layout_of(first)) {
-        let columns = (0..parts[0].len()).map(|at| unify(&parts.iter().map(|own| own[at].clone()).collect::<Vec<_>>()));
+        let columns = (0..parts[0].len())
+            .map(|at| unify(&parts.iter().map(|own| own[at].clone()).collect::<Vec<_>>()));
         let columns = columns.collect::<Option<Vec<_>>>()?;
         return Some(match first {
-            Type::Object(attributes) => Type::Object(Arc::new(attributes.keys().cloned().zip(columns).collect())),
+            Type::Object(attributes) => {
+                Type::Object(Arc::new(attributes.keys().cloned().zip(columns).collect()))
+            }
             _ => Type::Tuple(columns.into()),
         });
     }
     let is_set = |ty: &Type| matches!(ty, Type::Set(_));
     if any(&is_set) && !any(&|ty| matches!(ty, Type::List(_))) {
-        let of_sets: Vec<Type> = typed.iter().filter(|ty| is_set(ty)).flat_map(|ty| ty.parts()).collect();
-        return Some(Type::Set(unify(&of_sets)?.into())).filter(|set| all(&|ty| ty.converts_to(set)));
+        let of_sets: Vec<Type> = typed
+            .iter()
+            .filter(|ty| is_set(ty))
+            .flat_map(|ty| ty.parts())
+            .collect();
+        return Some(Type::Set(unify(&of_sets)?.into()))
+            .filter(|set| all(&|ty| ty.converts_to(set)));
     }
     let element = Arc::new(unify(&parts.concat())?);
     // A tuple can become a list only if its own elements settle on a type, or none of them has one.
-    let is_unsettled =
-        |own: &[Type]| own.iter().any(|part| *part != Type::Any) && unify(own).is_none_or(|ty| ty == Type::Any);
+    let is_unsettled = |own: &[Type]| {
+        own.iter().any(|part| *part != Type::Any) && unify(own).is_none_or(|ty| ty == Type::Any)
+    };
     if *element == Type::Any && any(&|ty| matches!(ty, Type::Tuple(own) if is_unsettled(own))) {
         return None;
     }
-    Some(if first.is_keyed() { Type::Map(element) } else { Type::List(element) })
+    Some(if first.is_keyed() {
+        Type::Map(element)
+    } else {
+        Type::List(element)
+    })
 }

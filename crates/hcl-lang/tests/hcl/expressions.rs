@@ -73,7 +73,10 @@ fn types_outlive_their_elements() {
     );
     let list = |element: Type| Type::List(element.into());
     for make in [Value::Null, Value::Unknown] {
-        assert_eq!(make(list(Type::String)).convert(&list(Type::Any)), Ok(make(list(Type::String))));
+        assert_eq!(
+            make(list(Type::String)).convert(&list(Type::Any)),
+            Ok(make(list(Type::String)))
+        );
     }
 }
 
@@ -81,7 +84,10 @@ fn types_outlive_their_elements() {
 fn a_collection_that_has_the_type_is_not_rebuilt() {
     let list = Value::list(Type::Bool, [true.into()]);
     let converted = list.convert(&list.ty()).unwrap();
-    assert!(std::ptr::eq(list.items().unwrap(), converted.items().unwrap()));
+    assert!(std::ptr::eq(
+        list.items().unwrap(),
+        converted.items().unwrap()
+    ));
 }
 
 #[test]

@@ -82,8 +82,16 @@ fn columns_count_graphemes_on_lines_of_any_length() {
     for count in [0, 1, 247, 248, 249, 250, 251, 252, 253, 3000] {
         let mut sources = Sources::default();
         let filler = "o\u{308}".repeat(count);
-        let body = sources.parse("f", &format!("\u{feff}# {filler}\r\n/*{filler}*/ a = 1\r\nb = [\n]\n")).unwrap();
-        assert_eq!(sources.range(body.attributes[0].name_span), format!("f:2,{}-{}", count + 6, count + 7));
+        let body = sources
+            .parse(
+                "f",
+                &format!("\u{feff}# {filler}\r\n/*{filler}*/ a = 1\r\nb = [\n]\n"),
+            )
+            .unwrap();
+        assert_eq!(
+            sources.range(body.attributes[0].name_span),
+            format!("f:2,{}-{}", count + 6, count + 7)
+        );
         assert_eq!(sources.range(body.attributes[1].value.span), "f:3,5-4,2");
     }
 }
@@ -91,8 +99,16 @@ fn columns_count_graphemes_on_lines_of_any_length() {
 #[test]
 fn references_are_the_free_names_with_their_literal_steps() {
     let mut sources = Sources::default();
-    let body = sources.parse("f", r#"a = [for v in v.all : try(v.p, w["k"][0][i].q) if false]"#).unwrap();
+    let body = sources
+        .parse(
+            "f",
+            r#"a = [for v in v.all : try(v.p, w["k"][0][i].q) if false]"#,
+        )
+        .unwrap();
     let references = body.attributes[0].value.references();
-    let texts: Vec<_> = references.iter().map(|reference| sources.text(reference.span())).collect();
+    let texts: Vec<_> = references
+        .iter()
+        .map(|reference| sources.text(reference.span()))
+        .collect();
     assert_eq!(texts, ["v.all", r#"w["k"][0]"#, "i"]);
 }

@@ -11,16 +11,22 @@ use crate::{Error, KubeObject, ResourceList, Result, input};
 
 impl KubeObject {
     /// The ConfigMap that kpt makes of `key=value` arguments, or of a step's `configMap`.
-    pub fn from_arguments(arguments: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<Self> {
+    pub fn from_arguments(
+        arguments: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Result<Self> {
         let mut config = Self::new("v1", "ConfigMap", ARGUMENTS_NAME);
         let data = config.root_mut().make_at("data")?.make_mapping()?;
-        arguments.into_iter().for_each(|(key, value)| data.insert(key.as_ref(), value.as_ref()));
+        arguments
+            .into_iter()
+            .for_each(|(key, value)| data.insert(key.as_ref(), value.as_ref()));
         Ok(config)
     }
 }
 
 /// An argument with `=` is data, unless a file has that name.
-pub(super) fn split_inputs<'a>(inputs: impl Iterator<Item = &'a OsString>) -> (Vec<PathBuf>, Vec<(String, String)>) {
+pub(super) fn split_inputs<'a>(
+    inputs: impl Iterator<Item = &'a OsString>,
+) -> (Vec<PathBuf>, Vec<(String, String)>) {
     let (mut paths, mut arguments) = (Vec::new(), Vec::new());
     for input in inputs {
         match input.to_str().and_then(|text| text.split_once('=')) {
@@ -39,13 +45,18 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     }
     input::read_file(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => Error::new(format!("file not found: {}", path.display())),
-        _ if path.is_dir() => Error::new(format!("{} is a directory; name the files in it", path.display())),
+        _ if path.is_dir() => Error::new(format!(
+            "{} is a directory; name the files in it",
+            path.display()
+        )),
         _ => Error::from(error).context(format_args!("cannot read {}", path.display())),
     })
 }
 
 pub(super) fn read_text(path: &Path) -> Result<String> {
-    input::text(&read_bytes(path)?).map(str::to_owned).map_err(|error| error.context(path.display()))
+    input::text(&read_bytes(path)?)
+        .map(str::to_owned)
+        .map_err(|error| error.context(path.display()))
 }
 
 pub(crate) fn read_config(path: &Path) -> Result<KubeObject> {
@@ -53,24 +64,39 @@ pub(crate) fn read_config(path: &Path) -> Result<KubeObject> {
 }
 
 pub(super) fn read_list(paths: &[PathBuf]) -> Result<ResourceList> {
-    read_named(paths.iter().map(|path| (path.as_path(), path.display().to_string())))
+    read_named(
+        paths
+            .iter()
+            .map(|path| (path.as_path(), path.display().to_string())),
+    )
 }
 
 /// Reads files of resources, each under the name that results should give it. A lone `ResourceList` is taken as it is.
-pub(crate) fn read_named<'a>(files: impl ExactSizeIterator<Item = (&'a Path, String)>) -> Result<ResourceList> {
+pub(crate) fn read_named<'a>(
+    files: impl ExactSizeIterator<Item = (&'a Path, String)>,
+) -> Result<ResourceList> {
     parse_named(files.map(|(path, name)| Ok((name, read_bytes(path)?))))
 }
 
-fn parse_named(files: impl ExactSizeIterator<Item = Result<(String, Vec<u8>)>>) -> Result<ResourceList> {
+fn parse_named(
+    files: impl ExactSizeIterator<Item = Result<(String, Vec<u8>)>>,
+) -> Result<ResourceList> {
     let is_lone = files.len() == 1;
     let mut items = Vec::new();
     for file in files {
         let (name, text) = file?;
         let stream = Stream::parse(Input::named(&name, text))?;
-        match stream.documents().iter().filter(|document| !document.root().is_null()).collect::<Vec<_>>()[..] {
+        match stream
+            .documents()
+            .iter()
+            .filter(|document| !document.root().is_null())
+            .collect::<Vec<_>>()[..]
+        {
             [only] if is_lone && is_list(only) => return ResourceList::from_document(only.clone()),
             ref all if all.iter().copied().any(is_list) => {
-                return Err(Error::new(format!("{name} holds a ResourceList, so it must be the only input")));
+                return Err(Error::new(format!(
+                    "{name} holds a ResourceList, so it must be the only input"
+                )));
             }
             _ => {}
         }
@@ -113,6 +139,15 @@ fn is_list(document: &Document) -> bool {
 
 /// Results name the files, but their items leave without annotations that they did not come with.
 pub(crate) fn forget_placement(list: &mut ResourceList, is_input: impl Fn(&str) -> bool) {
-    let forget = |item: KubeObject| if item.file().is_some_and(&is_input) { item.without_placement() } else { item };
-    list.items = std::mem::take(&mut list.items).into_iter().map(forget).collect();
+    let forget = |item: KubeObject| {
+        if item.file().is_some_and(&is_input) {
+            item.without_placement()
+        } else {
+            item
+        }
+    };
+    list.items = std::mem::take(&mut list.items)
+        .into_iter()
+        .map(forget)
+        .collect();
 }

@@ -22,12 +22,16 @@ const USAGE: u8 = 2;
 /// With no arguments it reads a `ResourceList` on stdin and writes one on stdout, as hosts expect. Files of resources,
 /// `--fn-config FILE` and `key=value` arguments are for people. After a failure it exits with 1, and repeats each error
 /// on stderr, since kustomize and Porch show nothing else.
-#[expect(clippy::needless_pass_by_value, reason = "callers pass a temporary, and should need no `&`")]
+#[expect(
+    clippy::needless_pass_by_value,
+    reason = "callers pass a temporary, and should need no `&`"
+)]
 pub fn main(function: impl Processor, docs: Docs) -> ExitCode {
     Cli::new(docs).run(&function)
 }
 
-type MakeConfig = fn(path: &str, content: &str, arguments: &[(String, String)]) -> Result<KubeObject>;
+type MakeConfig =
+    fn(path: &str, content: &str, arguments: &[(String, String)]) -> Result<KubeObject>;
 
 /// The command line of [`main`], with more ways to give the config.
 #[derive(Debug)]
@@ -40,12 +44,20 @@ pub struct Cli {
 impl Cli {
     /// The standard command line.
     pub fn new(docs: Docs) -> Self {
-        Self { docs, config_flags: Vec::new() }
+        Self {
+            docs,
+            config_flags: Vec::new(),
+        }
     }
 
     /// Adds `--NAME FILE`, for which `make_config` turns the file's path, its text and the `key=value` arguments into
     /// the config.
-    pub fn config_flag(mut self, name: &'static str, help: &'static str, make_config: MakeConfig) -> Self {
+    pub fn config_flag(
+        mut self,
+        name: &'static str,
+        help: &'static str,
+        make_config: MakeConfig,
+    ) -> Self {
         self.config_flags.push((name, help, make_config));
         self
     }
@@ -56,7 +68,11 @@ impl Cli {
             Ok(matches) => self.dispatch(function, &matches),
             Err(error) => {
                 drop(error.print());
-                return if error.use_stderr() { USAGE.into() } else { ExitCode::SUCCESS };
+                return if error.use_stderr() {
+                    USAGE.into()
+                } else {
+                    ExitCode::SUCCESS
+                };
             }
         };
         outcome.unwrap_or_else(|error| {
@@ -66,10 +82,16 @@ impl Cli {
     }
 
     fn command(&self) -> Command {
-        let file_flag =
-            |name: &'static str| Arg::new(name).long(name).value_name("FILE").value_parser(value_parser!(PathBuf));
-        let own_flags =
-            self.config_flags.iter().map(|&(name, help, _)| file_flag(name).help(help).conflicts_with("fn-config"));
+        let file_flag = |name: &'static str| {
+            Arg::new(name)
+                .long(name)
+                .value_name("FILE")
+                .value_parser(value_parser!(PathBuf))
+        };
+        let own_flags = self
+            .config_flags
+            .iter()
+            .map(|&(name, help, _)| file_flag(name).help(help).conflicts_with("fn-config"));
         Command::new(self.docs.name())
             .version(self.docs.version())
             .before_help(self.docs.help())
@@ -96,21 +118,28 @@ impl Cli {
 
     fn dispatch(&self, function: &impl Processor, matches: &ArgMatches) -> Result<ExitCode> {
         if matches.get_flag("doc") {
-            let metadata =
-                self.docs.metadata().inspect_err(|error| Context::new().log(format_args!("warning: {error}")));
+            let metadata = self
+                .docs
+                .metadata()
+                .inspect_err(|error| Context::new().log(format_args!("warning: {error}")));
             let json = self.docs.to_json(&metadata.unwrap_or_default())?;
             return finish_writing(writeln!(io::stdout(), "{json}"), true);
         }
         let lossy = |text: OsString| text.to_string_lossy().into_owned();
         let environment = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value)));
         let context = self.context(matches)?.with_environment(environment);
-        let (paths, arguments) = files::split_inputs(matches.get_many("inputs").into_iter().flatten());
+        let (paths, arguments) =
+            files::split_inputs(matches.get_many("inputs").into_iter().flatten());
         if paths.is_empty() && io::stdin().is_terminal() {
             context.log(self.command().render_help());
             return Ok(USAGE.into());
         }
         let config = self.config(matches, &arguments)?;
-        let mut list = if paths.is_empty() { read_list(self.docs.name())? } else { files::read_list(&paths)? };
+        let mut list = if paths.is_empty() {
+            read_list(self.docs.name())?
+        } else {
+            files::read_list(&paths)?
+        };
         if config.is_some() {
             list.function_config = config;
         }
@@ -120,7 +149,9 @@ impl Cli {
         if !paths.is_empty() {
             files::forget_placement(&mut list, |file| paths.iter().any(|path| path == file));
         }
-        let document = list.to_document().map_err(|error| error.context("cannot write stdout"))?;
+        let document = list
+            .to_document()
+            .map_err(|error| error.context("cannot write stdout"))?;
         let written = document.write(io::stdout().lock());
         // The process is about to end, and freeing a large tree takes time.
         std::mem::forget((list, document));
@@ -128,32 +159,56 @@ impl Cli {
     }
 
     fn context(&self, matches: &ArgMatches) -> Result<Context> {
-        let from_environment = || std::env::var_os(TAG_VARIABLE).map(|tag| tag.to_string_lossy().into_owned());
-        let tag = matches.get_one::<String>("as-tag").cloned().or_else(from_environment).filter(|tag| !tag.is_empty());
-        let Some(tag) = tag.map(Tag::new) else { return Ok(Context::new()) };
+        let from_environment =
+            || std::env::var_os(TAG_VARIABLE).map(|tag| tag.to_string_lossy().into_owned());
+        let tag = matches
+            .get_one::<String>("as-tag")
+            .cloned()
+            .or_else(from_environment)
+            .filter(|tag| !tag.is_empty());
+        let Some(tag) = tag.map(Tag::new) else {
+            return Ok(Context::new());
+        };
         let metadata = self.docs.metadata()?;
         if metadata.stands_in_for(&tag) {
             return Ok(Context::new().with_tag(tag));
         }
-        let known =
-            if metadata.stands_in_for.is_empty() { "none".to_owned() } else { metadata.stands_in_for.join(", ") };
+        let known = if metadata.stands_in_for.is_empty() {
+            "none".to_owned()
+        } else {
+            metadata.stands_in_for.join(", ")
+        };
         Err(Error::new(format!(
             "{} does not know the rules of the tag `{tag}`, from --as-tag or {TAG_VARIABLE}; it knows: {known}",
             self.docs.name()
         )))
     }
 
-    fn config(&self, matches: &ArgMatches, arguments: &[(String, String)]) -> Result<Option<KubeObject>> {
+    fn config(
+        &self,
+        matches: &ArgMatches,
+        arguments: &[(String, String)],
+    ) -> Result<Option<KubeObject>> {
         for &(name, _, make_config) in &self.config_flags {
             if let Some(path) = matches.get_one::<PathBuf>(name) {
-                return make_config(&path.display().to_string(), &files::read_text(path)?, arguments).map(Some);
+                return make_config(
+                    &path.display().to_string(),
+                    &files::read_text(path)?,
+                    arguments,
+                )
+                .map(Some);
             }
         }
         match (matches.get_one::<PathBuf>("fn-config"), arguments) {
             (None, []) => Ok(None),
-            (None, _) => KubeObject::from_arguments(arguments.iter().map(|(key, value)| (key, value))).map(Some),
+            (None, _) => {
+                KubeObject::from_arguments(arguments.iter().map(|(key, value)| (key, value)))
+                    .map(Some)
+            }
             (Some(path), []) => files::read_config(path).map(Some),
-            (Some(_), _) => Err(Error::new("give the config by --fn-config or by key=value arguments, not both")),
+            (Some(_), _) => Err(Error::new(
+                "give the config by --fn-config or by key=value arguments, not both",
+            )),
         }
     }
 }
@@ -161,9 +216,16 @@ impl Cli {
 fn read_list(name: &str) -> Result<ResourceList> {
     ResourceList::parse(read_stdin()?).map_err(|error| {
         let message = &error.finding().message;
-        let may_be_resources = message.contains("its `kind` is") || message.contains("a second starts");
-        let advice = if may_be_resources { format!("; for plain resources, run `{name} -`") } else { String::new() };
-        Error::new(format!("cannot read the ResourceList on stdin: {message}{advice}"))
+        let may_be_resources =
+            message.contains("its `kind` is") || message.contains("a second starts");
+        let advice = if may_be_resources {
+            format!("; for plain resources, run `{name} -`")
+        } else {
+            String::new()
+        };
+        Error::new(format!(
+            "cannot read the ResourceList on stdin: {message}{advice}"
+        ))
     })
 }
 

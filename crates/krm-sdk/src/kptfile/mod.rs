@@ -7,7 +7,9 @@ use std::borrow::{Borrow, BorrowMut};
 use krm_yaml::{Entry, Node, NodeRef, Path};
 use serde::Serialize;
 
-pub use self::model::{Condition, ConditionStatus, ConfigRef, Info, Manifest, Pipeline, ReadinessGate, Stage, Step};
+pub use self::model::{
+    Condition, ConditionStatus, ConfigRef, Info, Manifest, Pipeline, ReadinessGate, Stage, Step,
+};
 use crate::{Error, Items, KubeObject, Result};
 
 const CONDITIONS: [&str; 2] = ["status", "conditions"];
@@ -28,7 +30,9 @@ const CONDITIONS: [&str; 2] = ["status", "conditions"];
 pub struct Kptfile<O>(O);
 
 fn root_position(items: &[KubeObject]) -> Result<usize> {
-    items.root_kptfile().ok_or_else(|| Error::new("there is no Kptfile among the resources"))
+    items
+        .root_kptfile()
+        .ok_or_else(|| Error::new("there is no Kptfile among the resources"))
 }
 
 impl<'a> Kptfile<&'a KubeObject> {
@@ -51,7 +55,10 @@ impl<O: Borrow<KubeObject>> Kptfile<O> {
         if object.borrow().is_kptfile() {
             return Ok(Self(object));
         }
-        Err(Error::new("expected `apiVersion: kpt.dev/v1` and `kind: Kptfile`").about(object.borrow()))
+        Err(
+            Error::new("expected `apiVersion: kpt.dev/v1` and `kind: Kptfile`")
+                .about(object.borrow()),
+        )
     }
 
     /// The object itself.
@@ -63,7 +70,10 @@ impl<O: Borrow<KubeObject>> Kptfile<O> {
     pub fn decode(&self) -> Result<Manifest> {
         let object = self.object();
         if object.version() != "v1" {
-            let message = format!("Kptfile version `{}` is not supported; use `kpt.dev/v1`", object.version());
+            let message = format!(
+                "Kptfile version `{}` is not supported; use `kpt.dev/v1`",
+                object.version()
+            );
             return Err(Error::new(message).at(object, "apiVersion"));
         }
         let decoder = krm_yaml::Decoder::new().skip_nulls();
@@ -81,42 +91,66 @@ impl<O: Borrow<KubeObject>> Kptfile<O> {
 
     /// The condition of a type.
     pub fn condition(&self, condition_type: &str) -> Result<Option<Condition>> {
-        Ok(self.conditions()?.into_iter().find(|condition| condition.condition_type == condition_type))
+        Ok(self
+            .conditions()?
+            .into_iter()
+            .find(|condition| condition.condition_type == condition_type))
     }
 
     /// Whether the condition of a type is there, and true.
     pub fn is_condition_true(&self, condition_type: &str) -> Result<bool> {
-        Ok(self.condition(condition_type)?.is_some_and(|condition| condition.status == ConditionStatus::True))
+        Ok(self
+            .condition(condition_type)?
+            .is_some_and(|condition| condition.status == ConditionStatus::True))
     }
 }
 
 impl<O: BorrowMut<KubeObject>> Kptfile<O> {
     /// Sets the condition of its type. A new one goes last.
     pub fn set_condition(&mut self, condition: &Condition) -> Result<()> {
-        self.upsert(CONDITIONS.into(), condition, None, |old, _| has(old, "type", &condition.condition_type))
+        self.upsert(CONDITIONS.into(), condition, None, |old, _| {
+            has(old, "type", &condition.condition_type)
+        })
     }
 
     /// Sets a condition only if there is none of its type.
     pub fn default_condition(&mut self, condition: &Condition) -> Result<()> {
-        self.condition(&condition.condition_type)?.map_or_else(|| self.set_condition(condition), |_| Ok(()))
+        self.condition(&condition.condition_type)?
+            .map_or_else(|| self.set_condition(condition), |_| Ok(()))
     }
 
     /// Removes the conditions of a type.
     pub fn remove_condition(&mut self, condition_type: &str) {
-        if let Some(conditions) = self.0.borrow_mut().at_mut(CONDITIONS).and_then(Node::as_sequence_mut) {
-            conditions.entries_mut().retain(|old| !has(old.value().view(), "type", condition_type));
+        if let Some(conditions) = self
+            .0
+            .borrow_mut()
+            .at_mut(CONDITIONS)
+            .and_then(Node::as_sequence_mut)
+        {
+            conditions
+                .entries_mut()
+                .retain(|old| !has(old.value().view(), "type", condition_type));
         }
     }
 
     /// Lists a condition type in `info.readinessGates`, if it is not there.
     pub fn ensure_readiness_gate(&mut self, condition_type: &str) -> Result<()> {
-        let gate = ReadinessGate { condition_type: condition_type.to_owned() };
-        self.upsert("info.readinessGates".into(), &gate, None, |old, _| has(old, "conditionType", condition_type))
+        let gate = ReadinessGate {
+            condition_type: condition_type.to_owned(),
+        };
+        self.upsert("info.readinessGates".into(), &gate, None, |old, _| {
+            has(old, "conditionType", condition_type)
+        })
     }
 
     /// Replaces the step of the same name, or for a step with no name keeps an equal one. Otherwise the step is put at
     /// `position`, or else last.
-    pub fn upsert_step(&mut self, stage: Stage, step: &Step, position: Option<usize>) -> Result<()> {
+    pub fn upsert_step(
+        &mut self,
+        stage: Stage,
+        step: &Step,
+        position: Option<usize>,
+    ) -> Result<()> {
         let is_same = |old: NodeRef<'_>, new: NodeRef<'_>| match &step.name {
             Some(name) => has(old, "name", name),
             None => old == new || old.decode::<Step>().is_ok_and(|old| old == *step),
@@ -133,10 +167,20 @@ impl<O: BorrowMut<KubeObject>> Kptfile<O> {
     ) -> Result<()> {
         let new = Node::encode(element)?;
         self.0.borrow_mut().edit_tree(|root| {
-            let entries = root.make_at(&list)?.make_sequence().map_err(|error| error.under(list))?.entries_mut();
-            match entries.iter_mut().find(|old| is_same(old.value().view(), new.view())) {
+            let entries = root
+                .make_at(&list)?
+                .make_sequence()
+                .map_err(|error| error.under(list))?
+                .entries_mut();
+            match entries
+                .iter_mut()
+                .find(|old| is_same(old.value().view(), new.view()))
+            {
                 Some(old) => old.value_mut().update(new.view()),
-                None => entries.insert(position.unwrap_or(usize::MAX).min(entries.len()), Entry::new(new)),
+                None => entries.insert(
+                    position.unwrap_or(usize::MAX).min(entries.len()),
+                    Entry::new(new),
+                ),
             }
             Ok(())
         })

@@ -134,7 +134,10 @@ pub struct Step {
 impl Step {
     /// A step that runs an image.
     pub fn image(image: impl Into<String>) -> Self {
-        Self { image: Some(image.into()), ..Self::default() }
+        Self {
+            image: Some(image.into()),
+            ..Self::default()
+        }
     }
 }
 
@@ -176,13 +179,22 @@ pub struct Condition {
 impl Condition {
     /// A condition with no reason or message.
     pub fn new(condition_type: impl Into<String>, status: ConditionStatus) -> Self {
-        Self { condition_type: condition_type.into(), status, reason: String::new(), message: String::new() }
+        Self {
+            condition_type: condition_type.into(),
+            status,
+            reason: String::new(),
+            message: String::new(),
+        }
     }
 
     /// Says why.
     #[must_use]
     pub fn because(self, reason: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { reason: reason.into(), message: message.into(), ..self }
+        Self {
+            reason: reason.into(),
+            message: message.into(),
+            ..self
+        }
     }
 }
 

@@ -20,7 +20,9 @@ impl KubeObject {
     /// The value at a path as a Rust type. Absent or null is `None`; a wrong type, there or on the way, is an error.
     pub fn get<'a, T: Deserialize<'a>>(&'a self, path: impl Into<Path>) -> Result<Option<T>> {
         let path = path.into();
-        let fail = |error: krm_yaml::Error, depth: usize| Error::in_object(self, &error.under(&path.steps()[..depth]));
+        let fail = |error: krm_yaml::Error, depth: usize| {
+            Error::in_object(self, &error.under(&path.steps()[..depth]))
+        };
         let mut node = self.root();
         for (depth, step) in path.steps().iter().enumerate() {
             let next = match step {
@@ -34,14 +36,17 @@ impl KubeObject {
                 _ => return Ok(None),
             }
         }
-        node.decode().map(Some).map_err(|error| fail(error, path.steps().len()))
+        node.decode()
+            .map(Some)
+            .map_err(|error| fail(error, path.steps().len()))
     }
 
     /// Sets the value at a path from a Rust type, and creates what is absent or null on the way. All that is equal
     /// already keeps its text, comments and order.
     pub fn set<T: Serialize + ?Sized>(&mut self, path: impl Into<Path>, value: &T) -> Result<()> {
         let path = path.into();
-        let value = Node::encode(value).map_err(|error| Error::in_object(self, &error.under(&path)))?;
+        let value =
+            Node::encode(value).map_err(|error| Error::in_object(self, &error.under(&path)))?;
         self.edit_tree(|root| root.make_at(path).map(|node| node.update(value.view())))
     }
 
@@ -58,8 +63,13 @@ impl KubeObject {
     ) -> Result<()> {
         let path = path.into();
         self.edit_tree(|root| {
-            let map = root.make_at(&path)?.make_mapping().map_err(|error| error.under(path))?;
-            pairs.into_iter().for_each(|(key, value)| map.get_or_insert(key).set_string(value));
+            let map = root
+                .make_at(&path)?
+                .make_mapping()
+                .map_err(|error| error.under(path))?;
+            pairs
+                .into_iter()
+                .for_each(|(key, value)| map.get_or_insert(key).set_string(value));
             Ok(())
         })
     }
@@ -71,23 +81,32 @@ impl KubeObject {
 
     /// The whole object as a Rust type.
     pub fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
-        self.root().decode().map_err(|error| Error::in_object(self, &error))
+        self.root()
+            .decode()
+            .map_err(|error| Error::in_object(self, &error))
     }
 
     /// Edits the object as a Rust type, and writes back only what `change` changed. Fields that the type does not know
     /// stay. Prefer [`update`](Self::update) to drop them.
-    pub fn edit<T: DeserializeOwned + Serialize, R>(&mut self, change: impl FnOnce(&mut T) -> R) -> Result<R> {
+    pub fn edit<T: DeserializeOwned + Serialize, R>(
+        &mut self,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> Result<R> {
         let mut value: T = self.decode()?;
         let before = Node::encode(&value)?;
         let outcome = change(&mut value);
-        self.root_mut().patch(before.view(), Node::encode(&value)?.view());
+        self.root_mut()
+            .patch(before.view(), Node::encode(&value)?.view());
         Ok(outcome)
     }
 
     /// Makes the object's data equal to another's, host annotations aside, and keeps the text of all that is equal.
     pub fn update(&mut self, new: &KubeObject) -> Result<()> {
         let mut new = new.copy_as_new();
-        for (key, value) in self.annotations().filter(|(key, _)| annotations::is_host(key)) {
+        for (key, value) in self
+            .annotations()
+            .filter(|(key, _)| annotations::is_host(key))
+        {
             new.set_annotation(key, value)?;
         }
         self.root_mut().update(new.root());
@@ -95,7 +114,10 @@ impl KubeObject {
     }
 
     /// Runs an edit of the tree, and names this object in its error.
-    pub fn edit_tree<R>(&mut self, edit: impl FnOnce(&mut Node) -> krm_yaml::Result<R>) -> Result<R> {
+    pub fn edit_tree<R>(
+        &mut self,
+        edit: impl FnOnce(&mut Node) -> krm_yaml::Result<R>,
+    ) -> Result<R> {
         edit(self.root_mut()).map_err(|error| Error::in_object(self, &error))
     }
 
@@ -123,12 +145,22 @@ impl KubeObject {
         match path.pop() {
             None => Some(self.entry.view()),
             Some(Step::Key(key)) => self.at(path)?.entry(&key),
-            Some(Step::Index(index)) => self.at(path).filter(|parent| parent.is_sequence())?.entries().nth(index),
+            Some(Step::Index(index)) => self
+                .at(path)
+                .filter(|parent| parent.is_sequence())?
+                .entries()
+                .nth(index),
         }
     }
 
     fn edit_entry(&mut self, path: &Path, edit: impl FnOnce(&mut Entry)) -> Result<()> {
-        let entry = if path.is_empty() { Some(&mut self.entry) } else { self.root_mut().entry_at_mut(path) };
-        entry.map(edit).ok_or_else(|| Error::new("there is no such field to comment on").at(self, path))
+        let entry = if path.is_empty() {
+            Some(&mut self.entry)
+        } else {
+            self.root_mut().entry_at_mut(path)
+        };
+        entry
+            .map(edit)
+            .ok_or_else(|| Error::new("there is no such field to comment on").at(self, path))
     }
 }

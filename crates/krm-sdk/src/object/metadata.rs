@@ -22,13 +22,17 @@ impl KubeObject {
 
     /// The group of its `apiVersion`. The core group is empty.
     pub fn group(&self) -> &str {
-        self.api_version().split_once('/').map_or("", |(group, _)| group)
+        self.api_version()
+            .split_once('/')
+            .map_or("", |(group, _)| group)
     }
 
     /// The version of its `apiVersion`.
     pub fn version(&self) -> &str {
         let api_version = self.api_version();
-        api_version.split_once('/').map_or(api_version, |(_, version)| version)
+        api_version
+            .split_once('/')
+            .map_or(api_version, |(_, version)| version)
     }
 
     /// Its `kind`, or nothing.
@@ -68,19 +72,30 @@ impl KubeObject {
 
     /// Whether it is marked as not meant for a cluster.
     pub fn is_local_config(&self) -> bool {
-        self.annotation(LOCAL_CONFIG).is_some_and(|value| !matches!(value, "" | "false"))
+        self.annotation(LOCAL_CONFIG)
+            .is_some_and(|value| !matches!(value, "" | "false"))
     }
 
     /// Whether it lives in a namespace. A kind that Kubernetes does not define does so if it names one.
     pub fn is_namespaced(&self) -> bool {
-        Scope::of(self.group(), self.kind())
-            .map_or_else(|| self.namespace().is_some(), |scope| scope == Scope::Namespaced)
+        Scope::of(self.group(), self.kind()).map_or_else(
+            || self.namespace().is_some(),
+            |scope| scope == Scope::Namespaced,
+        )
     }
 
     /// What identifies it in a cluster.
     pub fn id(&self) -> ResourceId {
-        let namespace = self.namespace().filter(|namespace| !namespace.is_empty()).unwrap_or("default");
-        ResourceId::new(self.group(), self.kind(), self.is_namespaced().then_some(namespace), self.name())
+        let namespace = self
+            .namespace()
+            .filter(|namespace| !namespace.is_empty())
+            .unwrap_or("default");
+        ResourceId::new(
+            self.group(),
+            self.kind(),
+            self.is_namespaced().then_some(namespace),
+            self.name(),
+        )
     }
 
     /// What identified it in the upstream package, if `kpt pkg get` recorded that.
@@ -150,7 +165,8 @@ impl KubeObject {
 
     pub(super) fn first_annotation<const N: usize>(&self, keys: [&str; N]) -> Option<&str> {
         let annotations = self.metadata("annotations")?;
-        keys.into_iter().find_map(|key| annotations.get(key).and_then(entry_text))
+        keys.into_iter()
+            .find_map(|key| annotations.get(key).and_then(entry_text))
     }
 
     /// Its annotations, in their order.
@@ -162,7 +178,10 @@ impl KubeObject {
     pub fn set_annotation(&mut self, key: &str, value: &str) -> Result<()> {
         let path = ["metadata", "annotations", key];
         if key == UPSTREAM_IDENTIFIER && self.annotation(key) != Some(value) {
-            return Err(Error::new("only kpt may set this annotation, since it merges updates by it").at(self, path));
+            return Err(Error::new(
+                "only kpt may set this annotation, since it merges updates by it",
+            )
+            .at(self, path));
         }
         self.set_string(path, value)
     }
@@ -190,5 +209,9 @@ impl KubeObject {
 }
 
 fn entry_text(value: NodeRef<'_>) -> Option<&str> {
-    if value.is_null() { Some("") } else { value.text() }
+    if value.is_null() {
+        Some("")
+    } else {
+        value.text()
+    }
 }

@@ -27,8 +27,15 @@ impl KubeObject {
     /// A resource with nothing but its identity.
     pub fn new(api_version: &str, kind: &str, name: &str) -> Self {
         let metadata = Mapping::from_iter([("name", name)]);
-        let fields = [("apiVersion", Node::from(api_version)), ("kind", kind.into()), ("metadata", metadata.into())];
-        Self { entry: Entry::new(Mapping::from_iter(fields)), placement: None }
+        let fields = [
+            ("apiVersion", Node::from(api_version)),
+            ("kind", kind.into()),
+            ("metadata", metadata.into()),
+        ];
+        Self {
+            entry: Entry::new(Mapping::from_iter(fields)),
+            placement: None,
+        }
     }
 
     /// Parses one document of YAML or JSON.
@@ -38,7 +45,11 @@ impl KubeObject {
 
     /// Parses every document that is not empty.
     pub fn parse_all(input: impl Into<Input>) -> Result<Vec<Self>> {
-        Stream::parse(input)?.into_entries().into_iter().map(Self::from_entry).collect()
+        Stream::parse(input)?
+            .into_entries()
+            .into_iter()
+            .map(Self::from_entry)
+            .collect()
     }
 
     /// Converts from a struct or a map.
@@ -49,9 +60,16 @@ impl KubeObject {
     /// Takes an element of a list or the root of a document, which must be a mapping.
     pub fn from_entry(entry: Entry) -> Result<Self> {
         if !entry.value().view().is_mapping() {
-            return Err(entry.value().view().mismatch(format_args!("a resource, which is {}", Kind::Mapping)).into());
+            return Err(entry
+                .value()
+                .view()
+                .mismatch(format_args!("a resource, which is {}", Kind::Mapping))
+                .into());
         }
-        Ok(Self { entry, placement: None })
+        Ok(Self {
+            entry,
+            placement: None,
+        })
     }
 
     /// Its tree, to read.
@@ -76,7 +94,9 @@ impl KubeObject {
 
     /// Its text as a document of its own.
     pub fn to_yaml(&self) -> Result<String> {
-        Document::from(self.entry.clone()).to_yaml().map_err(|error| Error::in_object(self, &error))
+        Document::from(self.entry.clone())
+            .to_yaml()
+            .map_err(|error| Error::in_object(self, &error))
     }
 }
 

@@ -21,7 +21,8 @@ pub(super) struct Placement {
 impl KubeObject {
     /// Its file, relative to the package that owns it.
     pub fn file(&self) -> Option<&str> {
-        self.first_annotation([PATH, LEGACY_PATH]).or_else(|| self.placement.as_ref()?.file.as_deref())
+        self.first_annotation([PATH, LEGACY_PATH])
+            .or_else(|| self.placement.as_ref()?.file.as_deref())
     }
 
     /// Its position in its file, from 0.
@@ -34,7 +35,8 @@ impl KubeObject {
 
     /// The directory of the package that owns it. Only a render tells that.
     pub fn package(&self) -> Option<&str> {
-        self.annotation(PACKAGE_PATH).or_else(|| self.placement.as_ref()?.package.as_deref())
+        self.annotation(PACKAGE_PATH)
+            .or_else(|| self.placement.as_ref()?.package.as_deref())
     }
 
     /// An annotation as a function that was sent this object would see it: its file, index and package included.
@@ -58,8 +60,15 @@ impl KubeObject {
 
     /// Gives a [new copy](Self::copy_as_new) the file, the index and the package of the object that it replaces.
     pub fn take_place_of(&mut self, old: &Self) {
-        let (file, package) = (old.file().map(str::to_owned), old.package().map(str::to_owned));
-        self.placement = Some(Arc::new(Placement { file, index: old.index(), package }));
+        let (file, package) = (
+            old.file().map(str::to_owned),
+            old.package().map(str::to_owned),
+        );
+        self.placement = Some(Arc::new(Placement {
+            file,
+            index: old.index(),
+            package,
+        }));
     }
 
     /// Gives it a file, and leaves its index as it is. This is for hosts.
@@ -84,7 +93,10 @@ impl KubeObject {
     #[must_use]
     pub fn without_host_annotations(&self) -> Self {
         let mut copy = self.clone();
-        for (key, _) in self.annotations().filter(|(key, _)| annotations::is_host(key)) {
+        for (key, _) in self
+            .annotations()
+            .filter(|(key, _)| annotations::is_host(key))
+        {
             copy.remove_annotation(key);
         }
         copy
@@ -95,7 +107,10 @@ impl KubeObject {
         let mut copy = self.clone();
         if self.placement.is_some() {
             for key in [LEGACY_INDEX, LEGACY_PATH, INDEX, PATH, PACKAGE_PATH] {
-                if let Some(value) = self.annotation_or_placement(key).filter(|_| self.annotation(key).is_none()) {
+                if let Some(value) = self
+                    .annotation_or_placement(key)
+                    .filter(|_| self.annotation(key).is_none())
+                {
                     copy.set_annotation(key, &value)?;
                 }
             }
@@ -113,14 +128,23 @@ impl KubeObject {
             let old = before.and_then(|before| before.annotation_or_placement(spellings[0]));
             match values.map(|value| value.filter(|value| Some(*value) != old.as_deref())) {
                 [Some(a), Some(b)] if a != b => {
-                    let message = format!("`{}` says `{a}`, but `{}` says `{b}`", spellings[0], spellings[1]);
+                    let message = format!(
+                        "`{}` says `{a}`, but `{}` says `{b}`",
+                        spellings[0], spellings[1]
+                    );
                     Err(Error::new(message).at(self, ["metadata", "annotations"]))
                 }
-                [a, b] => Ok(a.or(b).or(values[0]).or(values[1]).filter(|value| !value.is_empty())),
+                [a, b] => Ok(a
+                    .or(b)
+                    .or(values[0])
+                    .or(values[1])
+                    .filter(|value| !value.is_empty())),
             }
         };
         let index = changed([INDEX, LEGACY_INDEX])?.map(|index| {
-            index.parse().map_err(|_| Error::new(format!("its index `{index}` is not a number from 0")).about(self))
+            index.parse().map_err(|_| {
+                Error::new(format!("its index `{index}` is not a number from 0")).about(self)
+            })
         });
         let placement = Placement {
             file: changed([PATH, LEGACY_PATH])?.map(str::to_owned),
@@ -129,13 +153,25 @@ impl KubeObject {
         };
         self.placement = Some(Arc::new(placement));
         let sent = self.clone();
-        let added = sent.annotations().filter(|(key, _)| annotations::is_host(key));
-        for (key, _) in added.filter(|(key, _)| before.is_none_or(|before| before.annotation(key).is_none())) {
+        let added = sent
+            .annotations()
+            .filter(|(key, _)| annotations::is_host(key));
+        for (key, _) in
+            added.filter(|(key, _)| before.is_none_or(|before| before.annotation(key).is_none()))
+        {
             self.remove(["metadata", "annotations", key]);
         }
         for path in [Path::from("metadata.annotations"), Path::from("metadata")] {
-            if self.at(&path).is_some_and(|map| map.is_mapping() && map.is_empty() && map.is_edited()) {
-                match (before.and_then(|before| before.at(&path)).filter(|old| old.is_empty()), self.at_mut(&path)) {
+            if self
+                .at(&path)
+                .is_some_and(|map| map.is_mapping() && map.is_empty() && map.is_edited())
+            {
+                match (
+                    before
+                        .and_then(|before| before.at(&path))
+                        .filter(|old| old.is_empty()),
+                    self.at_mut(&path),
+                ) {
                     (Some(old), Some(emptied)) => *emptied = old.to_node(),
                     _ => _ = self.remove(&path),
                 }
@@ -152,11 +188,22 @@ impl KubeObject {
     /// A host puts its annotations inside an anchored `metadata`, and takes them only from there. An alias that is
     /// written out in full must lose them, or they would end in the user's file.
     pub(crate) fn confine_host_annotations(&mut self) {
-        let Some(metadata) = self.root().get("metadata") else { return };
-        let anchored =
-            [Some(metadata), metadata.get("annotations")].into_iter().flatten().filter(|node| node.anchor().is_some());
-        let Some(expands_aliases) = anchored.map(NodeRef::is_edited).reduce(|a, b| a || b) else { return };
-        for entry in self.root_mut().as_mapping_mut().into_iter().flat_map(Mapping::entries_mut) {
+        let Some(metadata) = self.root().get("metadata") else {
+            return;
+        };
+        let anchored = [Some(metadata), metadata.get("annotations")]
+            .into_iter()
+            .flatten()
+            .filter(|node| node.anchor().is_some());
+        let Some(expands_aliases) = anchored.map(NodeRef::is_edited).reduce(|a, b| a || b) else {
+            return;
+        };
+        for entry in self
+            .root_mut()
+            .as_mapping_mut()
+            .into_iter()
+            .flat_map(Mapping::entries_mut)
+        {
             if entry.key().and_then(NodeRef::text) != Some("metadata") {
                 remove_host_annotations(entry.value_mut(), expands_aliases);
             }
@@ -164,7 +211,10 @@ impl KubeObject {
     }
 
     pub(crate) fn without_placement(self) -> Self {
-        Self { placement: None, ..self }
+        Self {
+            placement: None,
+            ..self
+        }
     }
 
     fn placement_mut(&mut self) -> &mut Placement {
@@ -187,14 +237,27 @@ fn remove_host_annotations(node: &mut Node, enters_aliases: bool) -> bool {
     if node.view().is_alias() && !enters_aliases {
         return false;
     }
-    for element in node.as_sequence_mut().into_iter().flat_map(Sequence::iter_mut) {
+    for element in node
+        .as_sequence_mut()
+        .into_iter()
+        .flat_map(Sequence::iter_mut)
+    {
         remove_host_annotations(element, enters_aliases);
     }
-    let Some(map) = node.as_mapping_mut() else { return false };
-    let is_annotations = map.position(INDEX).or(map.position(annotations::ID)).is_some();
+    let Some(map) = node.as_mapping_mut() else {
+        return false;
+    };
+    let is_annotations = map
+        .position(INDEX)
+        .or(map.position(annotations::ID))
+        .is_some();
     let mut doomed = Vec::new();
     for entry in map.entries_mut() {
-        let key = entry.key().and_then(NodeRef::text).unwrap_or_default().to_owned();
+        let key = entry
+            .key()
+            .and_then(NodeRef::text)
+            .unwrap_or_default()
+            .to_owned();
         if is_annotations && annotations::is_host(&key)
             || remove_host_annotations(entry.value_mut(), enters_aliases) && key == "annotations"
         {

@@ -48,12 +48,29 @@ impl Place<'_> {
 
     /// Whether Kubernetes takes only a string there, as in labels, arguments and the data of a ConfigMap.
     pub fn takes_only_strings(&self) -> bool {
-        const MAPS_AND_LISTS: [&str; 6] = ["labels", "annotations", "matchLabels", "nodeSelector", "args", "command"];
-        let keys: Vec<_> =
-            self.steps.iter().map(|step| if let Step::Key(key) = step { Some(&**key) } else { None }).collect();
+        const MAPS_AND_LISTS: [&str; 6] = [
+            "labels",
+            "annotations",
+            "matchLabels",
+            "nodeSelector",
+            "args",
+            "command",
+        ];
+        let keys: Vec<_> = self
+            .steps
+            .iter()
+            .map(|step| {
+                if let Step::Key(key) = step {
+                    Some(&**key)
+                } else {
+                    None
+                }
+            })
+            .collect();
         match keys[..] {
             [.., Some(parent), _] if MAPS_AND_LISTS.contains(&parent) => true,
-            [.., Some("env"), None, Some("value")] | [Some("metadata"), Some("name" | "namespace")] => true,
+            [.., Some("env"), None, Some("value")]
+            | [Some("metadata"), Some("name" | "namespace")] => true,
             [Some("data" | "stringData"), _] => self.has_string_data,
             _ => false,
         }
@@ -66,10 +83,16 @@ pub fn typed_by_text(text: &str) -> Node {
     let is_whole = |part: &str| is_digits(part) && (part == "0" || !part.starts_with('0'));
     let unsigned = text.strip_prefix('-').unwrap_or(text);
     let is_number = match unsigned.split_once('.') {
-        Some((whole, fraction)) => is_whole(whole) && is_digits(fraction) && !fraction.ends_with('0'),
+        Some((whole, fraction)) => {
+            is_whole(whole) && is_digits(fraction) && !fraction.ends_with('0')
+        }
         None => is_whole(unsigned) && text != "-0",
     };
-    if is_number || matches!(text, "true" | "false") { Node::plain(text) } else { text.into() }
+    if is_number || matches!(text, "true" | "false") {
+        Node::plain(text)
+    } else {
+        text.into()
+    }
 }
 
 impl FieldPath {
@@ -96,7 +119,10 @@ impl FieldPath {
         }
         let mut draft = root.clone();
         editor.visit(&mut draft, &self.parts)?;
-        editor.first_miss.filter(|_| editor.edited == 0).map_or(Ok(()), Err)?;
+        editor
+            .first_miss
+            .filter(|_| editor.edited == 0)
+            .map_or(Ok(()), Err)?;
         *root = draft;
         Ok(())
     }
@@ -118,7 +144,10 @@ impl FieldPath {
 }
 
 fn has_string_data(root: NodeRef<'_>) -> bool {
-    matches!(root.get("kind").and_then(NodeRef::text), Some("ConfigMap" | "Secret"))
+    matches!(
+        root.get("kind").and_then(NodeRef::text),
+        Some("ConfigMap" | "Secret")
+    )
 }
 
 type Edit<'a> = dyn FnMut(&mut Node, Place<'_>) -> Result<(), String> + 'a;
@@ -136,7 +165,10 @@ struct Editor<'a> {
 impl Editor<'_> {
     fn visit(&mut self, node: &mut Node, parts: &[Part]) -> Result<(), PathError> {
         let Some((part, rest)) = parts.split_first() else {
-            let place = Place { steps: &self.trail.steps()[self.document.0..], has_string_data: self.document.1 };
+            let place = Place {
+                steps: &self.trail.steps()[self.document.0..],
+                has_string_data: self.document.1,
+            };
             self.edited += 1;
             return (self.edit)(node, place).map_err(|reason| self.fault(reason));
         };
@@ -150,7 +182,11 @@ impl Editor<'_> {
         let steps = match part.key_in(node.view()) {
             Some(key) if self.editing.creates || node.get(key).is_some() => vec![Step::from(key)],
             Some(_) => Vec::new(),
-            None if part.enters(node.view()) => self.elements(node, part)?.into_iter().map(Step::Index).collect(),
+            None if part.enters(node.view()) => self
+                .elements(node, part)?
+                .into_iter()
+                .map(Step::Index)
+                .collect(),
             None => return Err(self.fault(part.misfit(node.view()))),
         };
         if steps.is_empty() {
@@ -173,44 +209,72 @@ impl Editor<'_> {
         let mut found = part.elements(list.view());
         let Editing { creates, is_legacy } = self.editing;
         let new = match part {
-            Part::Filter(_) if is_legacy && found.len() > 1 => return Ok(found.drain(..1).collect()),
+            Part::Filter(_) if is_legacy && found.len() > 1 => {
+                return Ok(found.drain(..1).collect());
+            }
             _ if !found.is_empty() => return Ok(found),
-            Part::Index { index, .. } if creates && !is_legacy && *index == list.view().len() => Node::null(),
-            Part::Filter(filter) if creates && (filter.is_plain() || is_legacy) => new_element(filter),
+            Part::Index { index, .. } if creates && !is_legacy && *index == list.view().len() => {
+                Node::null()
+            }
+            Part::Filter(filter) if creates && (filter.is_plain() || is_legacy) => {
+                new_element(filter)
+            }
             Part::Filter(filter) if !is_legacy => {
-                return filter.search(list.view()).map_err(|error| self.fault(error.to_string()));
+                return filter
+                    .search(list.view())
+                    .map_err(|error| self.fault(error.to_string()));
             }
             _ => return Ok(found),
         };
         let index = list.view().len();
-        Ok(list.as_sequence_mut().map(|list| list.push(new)).map(|_| index).into_iter().collect())
+        Ok(list
+            .as_sequence_mut()
+            .map(|list| list.push(new))
+            .map(|_| index)
+            .into_iter()
+            .collect())
     }
 
     fn visit_embedded(&mut self, string: &mut Node, parts: &[Part]) -> Result<(), PathError> {
         let old = string.clone();
-        let mut embedded =
-            Embedded::parse(old.view().text().unwrap_or_default()).map_err(|reason| self.fault(reason))?;
+        let mut embedded = Embedded::parse(old.view().text().unwrap_or_default())
+            .map_err(|reason| self.fault(reason))?;
         let (outer, edited) = (self.document, self.edited);
-        self.document = (self.trail.steps().len(), has_string_data(embedded.root_mut().view()));
+        self.document = (
+            self.trail.steps().len(),
+            has_string_data(embedded.root_mut().view()),
+        );
         self.visit(embedded.root_mut(), parts)?;
         self.document = outer;
         if self.edited > edited {
-            string.set(embedded.to_text().map_err(|error| self.fault(error.to_string()))?);
+            string.set(
+                embedded
+                    .to_text()
+                    .map_err(|error| self.fault(error.to_string()))?,
+            );
         }
         Ok(())
     }
 
     /// Other branches go on, unless this one had to be there.
     fn miss(&mut self, part: &Part, node: NodeRef<'_>) -> Result<(), PathError> {
-        let is_fatal = self.editing.creates || matches!(part, Part::Index { .. }) && node.is_sequence();
+        let is_fatal =
+            self.editing.creates || matches!(part, Part::Index { .. }) && node.is_sequence();
         if is_fatal || self.first_miss.is_none() {
-            self.first_miss = Some(PathError { is_missing: true, ..self.fault(part.absence(node)) });
+            self.first_miss = Some(PathError {
+                is_missing: true,
+                ..self.fault(part.absence(node))
+            });
         }
         self.first_miss.take_if(|_| is_fatal).map_or(Ok(()), Err)
     }
 
     fn fault(&self, reason: String) -> PathError {
-        PathError { reached: self.trail.clone(), reason, is_missing: false }
+        PathError {
+            reached: self.trail.clone(),
+            reason,
+            is_missing: false,
+        }
     }
 }
 

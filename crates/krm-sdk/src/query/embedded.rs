@@ -12,11 +12,19 @@ pub(super) struct Embedded<'a> {
 
 impl<'a> Embedded<'a> {
     pub(super) fn parse(text: &'a str) -> Result<Self, String> {
-        let stream = Stream::parse(text)
-            .map_err(|error| format!("the path goes on, but this string is not YAML or JSON: {error}"))?;
-        let first = stream.documents().iter().position(|document| !document.is_empty());
+        let stream = Stream::parse(text).map_err(|error| {
+            format!("the path goes on, but this string is not YAML or JSON: {error}")
+        })?;
+        let first = stream
+            .documents()
+            .iter()
+            .position(|document| !document.is_empty());
         match first.filter(|&first| stream.documents()[first].root().text().is_none()) {
-            Some(first) => Ok(Self { text, stream, first }),
+            Some(first) => Ok(Self {
+                text,
+                stream,
+                first,
+            }),
             None => Err("the path goes on, but this string holds no map or list".to_owned()),
         }
     }
@@ -31,16 +39,25 @@ impl<'a> Embedded<'a> {
             && self.text.trim_start().starts_with(['{', '['])
         {
             let is_indented = self.text.contains('\n') && self.text.contains("  ");
-            return if is_indented { json::indented(only.root()) } else { json::compact(only.root()) };
+            return if is_indented {
+                json::indented(only.root())
+            } else {
+                json::compact(only.root())
+            };
         }
         let text = self.stream.to_yaml()?;
         let margin = text
             .lines()
             .find(|line| !line.trim().is_empty())
             .map_or("", |line| &line[..line.len() - line.trim_start().len()]);
-        let flush: String = text.split_inclusive('\n').map(|line| line.strip_prefix(margin).unwrap_or(line)).collect();
+        let flush: String = text
+            .split_inclusive('\n')
+            .map(|line| line.strip_prefix(margin).unwrap_or(line))
+            .collect();
         // The last line break may belong to a block scalar.
-        let trimmed = [flush.trim(), flush.trim_start()].into_iter().find(|trimmed| self.has_the_data_of(trimmed));
+        let trimmed = [flush.trim(), flush.trim_start()]
+            .into_iter()
+            .find(|trimmed| self.has_the_data_of(trimmed));
         Ok(trimmed.map_or(text, str::to_owned))
     }
 

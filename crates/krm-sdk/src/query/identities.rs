@@ -31,29 +31,50 @@ pub struct IdentitySelector<'a> {
 impl IdentitySelector<'_> {
     /// Takes each part as plain text.
     pub fn literal(self) -> IdentityPattern {
-        IdentityPattern(self.parts().map(|text| Part { text: text.to_owned(), regex: None }))
+        IdentityPattern(self.parts().map(|text| Part {
+            text: text.to_owned(),
+            regex: None,
+        }))
     }
 
     /// Takes each part as a regular expression over the whole value.
     pub fn regular(self) -> Result<IdentityPattern> {
         let mut pattern = self.literal();
-        for part in pattern.0.iter_mut().filter(|part| !krm_gocompat::is_literal(&part.text)) {
+        for part in pattern
+            .0
+            .iter_mut()
+            .filter(|part| !krm_gocompat::is_literal(&part.text))
+        {
             part.regex = Some(krm_gocompat::whole_regex(&part.text)?);
         }
         Ok(pattern)
     }
 
     fn parts(&self) -> [&str; 5] {
-        [self.group, self.version, self.kind, self.name, self.namespace]
+        [
+            self.group,
+            self.version,
+            self.kind,
+            self.name,
+            self.namespace,
+        ]
     }
 }
 
 /// As kustomize shows it: `Deployment.[noVer].apps/web.[noNs]`.
 impl std::fmt::Display for IdentitySelector<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (parts, blanks) = (self.parts(), ["[noGrp]", "[noVer]", "[noKind]", "[noName]", "[noNs]"]);
-        let [group, version, kind, name, namespace] =
-            std::array::from_fn(|at| if parts[at].is_empty() { blanks[at] } else { parts[at] });
+        let (parts, blanks) = (
+            self.parts(),
+            ["[noGrp]", "[noVer]", "[noKind]", "[noName]", "[noNs]"],
+        );
+        let [group, version, kind, name, namespace] = std::array::from_fn(|at| {
+            if parts[at].is_empty() {
+                blanks[at]
+            } else {
+                parts[at]
+            }
+        });
         write!(f, "{kind}.{version}.{group}/{name}.{namespace}")
     }
 }
@@ -66,7 +87,11 @@ struct Part {
 
 impl Part {
     fn matches(&self, value: &str) -> bool {
-        self.regex.as_ref().map_or(self.text.is_empty() || self.text == value, |regex| regex.is_match(value))
+        self.regex
+            .as_ref()
+            .map_or(self.text.is_empty() || self.text == value, |regex| {
+                regex.is_match(value)
+            })
     }
 
     fn exact(&self) -> Option<&str> {
@@ -89,7 +114,10 @@ impl IdentityPattern {
         [KIND, NAME, 0, 1, NAMESPACE].into_iter().all(|at| {
             let (part, value) = (&self.0[at], &identity[at]);
             part.matches(value)
-                || at == NAMESPACE && value.is_empty() && part.text.contains("default") && part.matches("default")
+                || at == NAMESPACE
+                    && value.is_empty()
+                    && part.text.contains("default")
+                    && part.matches("default")
         })
     }
 }
@@ -106,38 +134,64 @@ impl Identities {
     /// Reads the identities of the items.
     pub fn of(items: &[KubeObject]) -> Self {
         let mut identities = Self::default();
-        items.iter().enumerate().for_each(|(position, item)| identities.refresh(position, item));
+        items
+            .iter()
+            .enumerate()
+            .for_each(|(position, item)| identities.refresh(position, item));
         identities
     }
 
     /// Reads an item again, after an edit that may have changed its identity.
     pub fn refresh(&mut self, position: usize, item: &KubeObject) {
         let (group, version) = (item.group(), item.version());
-        let earlier = |part| item.annotation(part).into_iter().flat_map(|list| list.split(','));
+        let earlier = |part| {
+            item.annotation(part)
+                .into_iter()
+                .flat_map(|list| list.split(','))
+        };
         let earlier = earlier("internal.config.kubernetes.io/previousNames")
             .zip(earlier("internal.config.kubernetes.io/previousNamespaces"))
             .zip(earlier("internal.config.kubernetes.io/previousKinds"));
-        let current = ((item.name(), item.namespace().unwrap_or_default()), item.kind());
+        let current = (
+            (item.name(), item.namespace().unwrap_or_default()),
+            item.kind(),
+        );
         let all = std::iter::once(current).chain(earlier);
-        let all: Vec<Identity> =
-            all.map(|((name, namespace), kind)| [group, version, kind, name, namespace].map(str::to_owned)).collect();
+        let all: Vec<Identity> = all
+            .map(|((name, namespace), kind)| {
+                [group, version, kind, name, namespace].map(str::to_owned)
+            })
+            .collect();
         for identity in &all {
-            self.by_name.entry(identity[NAME].clone()).or_default().insert(position);
+            self.by_name
+                .entry(identity[NAME].clone())
+                .or_default()
+                .insert(position);
         }
-        self.of_item.resize_with(self.of_item.len().max(position + 1), Vec::new);
+        self.of_item
+            .resize_with(self.of_item.len().max(position + 1), Vec::new);
         self.of_item[position] = all;
     }
 
     /// Whether the item at a position matches.
     pub fn matches(&self, position: usize, pattern: &IdentityPattern) -> bool {
-        self.of_item.get(position).is_some_and(|all| all.iter().any(|identity| pattern.matches(identity)))
+        self.of_item
+            .get(position)
+            .is_some_and(|all| all.iter().any(|identity| pattern.matches(identity)))
     }
 
     /// The positions of the items that match, in order.
     pub fn find(&self, pattern: &IdentityPattern) -> Vec<usize> {
         let matches = |position: &usize| self.matches(*position, pattern);
         match pattern.0[NAME].exact() {
-            Some(name) => self.by_name.get(name).into_iter().flatten().copied().filter(matches).collect(),
+            Some(name) => self
+                .by_name
+                .get(name)
+                .into_iter()
+                .flatten()
+                .copied()
+                .filter(matches)
+                .collect(),
             None => (0..self.of_item.len()).filter(matches).collect(),
         }
     }

@@ -27,18 +27,23 @@ impl LabelSelector {
 
     /// Whether an object's labels meet it.
     pub fn matches_labels(&self, object: &KubeObject) -> bool {
-        self.0.iter().all(|(key, test)| test.holds(object.label(key)))
+        self.0
+            .iter()
+            .all(|(key, test)| test.holds(object.label(key)))
     }
 
     /// Whether an object's annotations meet it, the host's included.
     pub fn matches_annotations(&self, object: &KubeObject) -> bool {
-        self.0.iter().all(|(key, test)| test.holds(object.annotation_or_placement(key).as_deref()))
+        self.0
+            .iter()
+            .all(|(key, test)| test.holds(object.annotation_or_placement(key).as_deref()))
     }
 }
 
 impl Test {
     fn holds(&self, value: Option<&str>) -> bool {
-        let is_among = |values: &[String]| values.iter().any(|listed| Some(listed.as_str()) == value);
+        let is_among =
+            |values: &[String]| values.iter().any(|listed| Some(listed.as_str()) == value);
         let number = || value?.parse::<i64>().ok();
         match self {
             Self::Present => value.is_some(),
@@ -57,8 +62,14 @@ impl FromStr for LabelSelector {
     fn from_str(text: &str) -> Result<Self> {
         let mut parser = Parser(text.trim());
         parser.requirements().map(Self).map_err(|expected| {
-            let place = if parser.0.is_empty() { "the end".to_owned() } else { format!("`{}`", parser.0) };
-            Error::new(format!("invalid selector \"{text}\": expected {expected} at {place}"))
+            let place = if parser.0.is_empty() {
+                "the end".to_owned()
+            } else {
+                format!("`{}`", parser.0)
+            };
+            Error::new(format!(
+                "invalid selector \"{text}\": expected {expected} at {place}"
+            ))
         })
     }
 }
@@ -74,8 +85,17 @@ impl<'a> Parser<'a> {
                 return Err("a comma");
             }
             let is_negated = self.take("!");
-            let key = Some(self.word()).filter(|key| !key.is_empty()).ok_or("a key")?;
-            requirements.push((key.to_owned(), if is_negated { Test::Absent } else { self.test()? }));
+            let key = Some(self.word())
+                .filter(|key| !key.is_empty())
+                .ok_or("a key")?;
+            requirements.push((
+                key.to_owned(),
+                if is_negated {
+                    Test::Absent
+                } else {
+                    self.test()?
+                },
+            ));
         }
         Ok(requirements)
     }
@@ -105,15 +125,25 @@ impl<'a> Parser<'a> {
         while self.take(if values.is_empty() { "(" } else { "," }) {
             values.push(self.word().to_owned());
         }
-        if !values.is_empty() && self.take(")") { Ok(values) } else { Err("values in parentheses") }
+        if !values.is_empty() && self.take(")") {
+            Ok(values)
+        } else {
+            Err("values in parentheses")
+        }
     }
 
     fn take(&mut self, token: &str) -> bool {
-        self.0.strip_prefix(token).map(|rest| self.0 = rest.trim_start()).is_some()
+        self.0
+            .strip_prefix(token)
+            .map(|rest| self.0 = rest.trim_start())
+            .is_some()
     }
 
     fn word(&mut self) -> &'a str {
-        let end = self.0.find(|c: char| c.is_whitespace() || "=!(),<>".contains(c)).unwrap_or(self.0.len());
+        let end = self
+            .0
+            .find(|c: char| c.is_whitespace() || "=!(),<>".contains(c))
+            .unwrap_or(self.0.len());
         let (word, rest) = self.0.split_at(end);
         self.0 = rest.trim_start();
         word

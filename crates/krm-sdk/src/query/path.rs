@@ -73,18 +73,29 @@ impl FieldPath {
                 None => pieces.push(piece.to_owned()),
             }
             is_escaped = piece.ends_with('\\');
-            is_bracketed = pieces.last().is_some_and(|last| last.starts_with('[') && !last.ends_with(']'));
+            is_bracketed = pieces
+                .last()
+                .is_some_and(|last| last.starts_with('[') && !last.ends_with(']'));
         }
-        Self { text: text.to_owned(), parts: pieces.into_iter().map(Part::new).collect() }
+        Self {
+            text: text.to_owned(),
+            parts: pieces.into_iter().map(Part::new).collect(),
+        }
     }
 
     /// The one field that it names. A filter takes the first equal element, and `*` is an error.
     pub fn get<'a>(&self, root: NodeRef<'a>) -> Result<NodeRef<'a>, PathError> {
         let (mut node, mut reached) = (root, Path::new());
         for part in &self.parts {
-            let fail = |reason, is_missing| PathError { reached: reached.clone(), reason, is_missing };
+            let fail = |reason, is_missing| PathError {
+                reached: reached.clone(),
+                reason,
+                is_missing,
+            };
             let (step, next) = match (part, part.key_in(node)) {
-                (Part::Every, _) => return Err(fail("`*` cannot name one field".to_owned(), false)),
+                (Part::Every, _) => {
+                    return Err(fail("`*` cannot name one field".to_owned(), false));
+                }
                 _ if node.is_null() => None,
                 (_, Some(key)) => node.get(key).map(|next| (key.into(), next)),
                 _ if !part.enters(node) => return Err(fail(part.misfit(node), false)),
@@ -107,19 +118,29 @@ impl fmt::Display for FieldPath {
 
 impl Part {
     fn new(text: String) -> Self {
-        if let Some(inner) = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        if let Some(inner) = text
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'))
+        {
             return match inner.split_once('=') {
-                Some((field, value)) => {
-                    Self::Filter(Filter { field: field.into(), value: value.into(), regex: OnceLock::new() })
-                }
+                Some((field, value)) => Self::Filter(Filter {
+                    field: field.into(),
+                    value: value.into(),
+                    regex: OnceLock::new(),
+                }),
                 None => Self::Key(inner.to_owned()),
             };
         }
         match text.as_str() {
             "-" => Self::Last,
             "*" => Self::Every,
-            _ if text.is_empty() || !text.bytes().all(|byte| byte.is_ascii_digit()) => Self::Key(text),
-            _ => Self::Index { index: text.parse().unwrap_or(usize::MAX), key: text },
+            _ if text.is_empty() || !text.bytes().all(|byte| byte.is_ascii_digit()) => {
+                Self::Key(text)
+            }
+            _ => Self::Index {
+                index: text.parse().unwrap_or(usize::MAX),
+                key: text,
+            },
         }
     }
 
@@ -165,16 +186,24 @@ impl Part {
         match (self, self.key_in(node)) {
             _ if node.is_null() => "the value is null".to_owned(),
             (_, Some(key)) => {
-                let nearest = krm_yaml::nearest_name(key, node.pairs().filter_map(|(key, _)| key.text()));
+                let nearest =
+                    krm_yaml::nearest_name(key, node.pairs().filter_map(|(key, _)| key.text()));
                 let advice = match nearest {
-                    _ if key.contains('[') => " (a filter or index is a part of its own: `a.[b=c]`, `a.0`)".to_owned(),
+                    _ if key.contains('[') => {
+                        " (a filter or index is a part of its own: `a.[b=c]`, `a.0`)".to_owned()
+                    }
                     Some(nearest) => format!(" (did you mean `{nearest}`?)"),
                     None => String::new(),
                 };
                 format!("there is no key `{key}`{advice}")
             }
-            (Self::Index { key, .. }, _) => format!("index {key} specified but only {} elements found", node.len()),
-            (Self::Filter(Filter { field, value, .. }), _) => format!("no element matches `[{field}={value}]`"),
+            (Self::Index { key, .. }, _) => format!(
+                "index {key} specified but only {} elements found",
+                node.len()
+            ),
+            (Self::Filter(Filter { field, value, .. }), _) => {
+                format!("no element matches `[{field}={value}]`")
+            }
             _ => "the list is empty".to_owned(),
         }
     }
@@ -182,9 +211,18 @@ impl Part {
 
 impl Filter {
     fn elements(&self, list: NodeRef<'_>, takes: impl Fn(&str) -> bool) -> Vec<usize> {
-        let texts =
-            list.items().map(|item| if self.field.is_empty() { item.text() } else { item.get(&self.field)?.text() });
-        texts.enumerate().filter(|(_, text)| text.is_some_and(&takes)).map(|(index, _)| index).collect()
+        let texts = list.items().map(|item| {
+            if self.field.is_empty() {
+                item.text()
+            } else {
+                item.get(&self.field)?.text()
+            }
+        });
+        texts
+            .enumerate()
+            .filter(|(_, text)| text.is_some_and(&takes))
+            .map(|(index, _)| index)
+            .collect()
     }
 
     /// The elements in whose text its value is found as a regular expression.
@@ -192,7 +230,11 @@ impl Filter {
         if krm_gocompat::is_literal(&self.value) {
             return Ok(self.elements(list, |text| text.contains(&self.value)));
         }
-        let regex = self.regex.get_or_init(|| krm_gocompat::regex(&self.value)).as_ref().map_err(Clone::clone)?;
+        let regex = self
+            .regex
+            .get_or_init(|| krm_gocompat::regex(&self.value))
+            .as_ref()
+            .map_err(Clone::clone)?;
         Ok(self.elements(list, |text| regex.is_match(text)))
     }
 

@@ -18,17 +18,25 @@ fn steps_are_upserted_by_name_or_by_content() {
     named.name = Some("labels".into());
     for _ in 0..2 {
         kptfile.upsert_step(Stage::Mutators, &named, None).unwrap();
-        kptfile.upsert_step(Stage::Mutators, &Step::image("first"), Some(0)).unwrap();
+        kptfile
+            .upsert_step(Stage::Mutators, &Step::image("first"), Some(0))
+            .unwrap();
     }
-    let expected = KPTFILE.replace("v0.1", "v0.2").replace("    - name", "    - image: first\n    - name");
+    let expected = KPTFILE
+        .replace("v0.1", "v0.2")
+        .replace("    - name", "    - image: first\n    - name");
     assert_eq!(kptfile.object().to_yaml().unwrap(), expected);
 }
 
 #[test]
 fn conditions_go_by_type() {
     let mut kptfile = Kptfile::new(object(KPTFILE)).unwrap();
-    kptfile.set_condition(&Condition::new("Priced", ConditionStatus::True)).unwrap();
-    kptfile.default_condition(&Condition::new("Priced", ConditionStatus::False)).unwrap();
+    kptfile
+        .set_condition(&Condition::new("Priced", ConditionStatus::True))
+        .unwrap();
+    kptfile
+        .default_condition(&Condition::new("Priced", ConditionStatus::False))
+        .unwrap();
     kptfile.ensure_readiness_gate("Priced").unwrap();
     kptfile.ensure_readiness_gate("Priced").unwrap();
     assert!(kptfile.is_condition_true("Priced").unwrap());
@@ -39,8 +47,15 @@ fn conditions_go_by_type() {
 
 #[test]
 fn decoding_is_strict() {
-    let error = Kptfile::new(object(&KPTFILE.replace("image", "imgae"))).unwrap().decode().unwrap_err().to_string();
-    assert!(error.contains("pipeline.mutators[0].imgae") && error.contains("`image`"), "{error}");
+    let error = Kptfile::new(object(&KPTFILE.replace("image", "imgae")))
+        .unwrap()
+        .decode()
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("pipeline.mutators[0].imgae") && error.contains("`image`"),
+        "{error}"
+    );
 }
 
 #[test]

@@ -22,7 +22,11 @@ fn an_untouched_list_comes_out_byte_for_byte() {
 
 #[test]
 fn the_output_always_has_items_and_never_a_null_config() {
-    let output = run(&nothing, &Context::new(), "kind: ResourceList\nfunctionConfig: null\n");
+    let output = run(
+        &nothing,
+        &Context::new(),
+        "kind: ResourceList\nfunctionConfig: null\n",
+    );
     assert_eq!(output.text, "kind: ResourceList\nitems: []\n");
 }
 
@@ -36,13 +40,20 @@ fn earlier_results_pass_on_and_do_not_fail_the_run() {
     let input = "kind: ResourceList\nitems: []\nresults:\n- {message: m, severity: error}\n";
     let output = run(&warn, &Context::new(), input);
     assert!(output.is_success());
-    assert_eq!(output.text, format!("{input}- message: \"after error: m\"\n  severity: warning\n"));
+    assert_eq!(
+        output.text,
+        format!("{input}- message: \"after error: m\"\n  severity: warning\n")
+    );
 }
 
 #[test]
 fn a_result_carries_its_resource_file_and_field() {
     let check = |_: &Context, list: &mut ResourceList| {
-        list.results.error("closed").at(&list.items[0], "spec.ports[0]").current(80).proposed("http");
+        list.results
+            .error("closed")
+            .at(&list.items[0], "spec.ports[0]")
+            .current(80)
+            .proposed("http");
         Ok(())
     };
     let input = "kind: ResourceList
@@ -50,7 +61,10 @@ items:
 - {kind: Service, metadata: {name: web, annotations: {config.kubernetes.io/path: a.yaml, config.kubernetes.io/index: '1'}}}
 ";
     let output = run(&check, &Context::new(), input);
-    assert_eq!(output.errors, ["error: a.yaml: Service/web spec.ports[0]: closed"]);
+    assert_eq!(
+        output.errors,
+        ["error: a.yaml: Service/web spec.ports[0]: closed"]
+    );
     let expected = "results:
 - message: closed
   severity: error
@@ -75,7 +89,11 @@ fn a_chain_goes_on_after_an_error_result_and_stops_at_a_returned_error() {
         Ok(())
     };
     let stop = |_: &Context, _: &mut ResourceList| Err(Error::new("returned"));
-    let output = run(&report.then(stop).then(report), &Context::new(), "kind: ResourceList");
+    let output = run(
+        &report.then(stop).then(report),
+        &Context::new(),
+        "kind: ResourceList",
+    );
     assert_eq!(output.errors, ["error: reported", "error: returned"]);
 }
 
@@ -89,21 +107,38 @@ fn the_host_has_the_log_and_the_deadline() {
         Ok(())
     };
     assert!(run(&greet, &context, "kind: ResourceList").is_success());
-    let late = run(&greet, &context.with_deadline(Instant::now()), "kind: ResourceList");
+    let late = run(
+        &greet,
+        &context.with_deadline(Instant::now()),
+        "kind: ResourceList",
+    );
     assert_eq!(late.errors, ["error: the function ran past its deadline"]);
     assert_eq!(*lines.lock().unwrap(), ["hello"]);
 }
 
 #[test]
 fn an_upsert_keeps_the_place_file_and_comments_of_the_old_item() {
-    let old =
-        "kind: Kiln\nmetadata:\n  name: a\n  annotations: {config.kubernetes.io/path: a.yaml}\nsize: 1 # litres\n";
+    let old = "kind: Kiln\nmetadata:\n  name: a\n  annotations: {config.kubernetes.io/path: a.yaml}\nsize: 1 # litres\n";
     let mut items = vec![object(old), object("{kind: Kiln, metadata: {name: b}}")];
-    items.upsert(object("{size: 2, kind: Kiln, metadata: {name: a}}")).unwrap();
-    assert_eq!(items[0].to_yaml().unwrap(), old.replace("size: 1", "size: 2"));
+    items
+        .upsert(object("{size: 2, kind: Kiln, metadata: {name: a}}"))
+        .unwrap();
+    assert_eq!(
+        items[0].to_yaml().unwrap(),
+        old.replace("size: 1", "size: 2")
+    );
     assert!(!items.insert_if_absent(object("{kind: Kiln, metadata: {name: b}}")));
-    assert_eq!(items.single(&Selector::new().name("b")).unwrap().name(), "b");
-    assert!(items.single(&Selector::new().kind("Kiln")).unwrap_err().to_string().ends_with("found 2"));
+    assert_eq!(
+        items.single(&Selector::new().name("b")).unwrap().name(),
+        "b"
+    );
+    assert!(
+        items
+            .single(&Selector::new().kind("Kiln"))
+            .unwrap_err()
+            .to_string()
+            .ends_with("found 2")
+    );
 }
 
 #[test]
@@ -113,8 +148,16 @@ fn a_copied_item_has_no_alias_into_its_original() {
         list.items[1].root_mut().set_at("c", part)?;
         Ok(())
     };
-    let output = run(&copy, &Context::new(), "kind: ResourceList\nitems:\n- {a: &x 1, b: [*x]}\n- {d: 2}\n");
-    assert!(output.text.ends_with("- {d: 2, c: [1]}\n"), "{}", output.text);
+    let output = run(
+        &copy,
+        &Context::new(),
+        "kind: ResourceList\nitems:\n- {a: &x 1, b: [*x]}\n- {d: 2}\n",
+    );
+    assert!(
+        output.text.ends_with("- {d: 2, c: [1]}\n"),
+        "{}",
+        output.text
+    );
 }
 
 #[test]
@@ -126,9 +169,23 @@ items:
 ";
     let edit = |path: &'static str| {
         let set = move |_: &Context, list: &mut ResourceList| list.items[0].set_string(path, "x");
-        run(&set, &Context::new(), input).text.lines().last().unwrap().to_owned()
+        run(&set, &Context::new(), input)
+            .text
+            .lines()
+            .last()
+            .unwrap()
+            .to_owned()
     };
-    assert_eq!(edit("metadata.namespace"), "  spec: {template: {metadata: {name: b}}}");
-    assert_eq!(edit("spec.template.metadata.name"), "  spec: {template: {metadata: {name: x}}}");
-    assert_eq!(edit("spec.zone"), "  spec: {template: {metadata: *m}, zone: x}");
+    assert_eq!(
+        edit("metadata.namespace"),
+        "  spec: {template: {metadata: {name: b}}}"
+    );
+    assert_eq!(
+        edit("spec.template.metadata.name"),
+        "  spec: {template: {metadata: {name: x}}}"
+    );
+    assert_eq!(
+        edit("spec.zone"),
+        "  spec: {template: {metadata: *m}, zone: x}"
+    );
 }

@@ -32,7 +32,9 @@ fn a_typed_edit_changes_only_what_differs() {
         port: u16,
     }
     let mut service = object(SERVICE);
-    service.edit(|service: &mut Service| service.spec.ports[1].port = 8443).unwrap();
+    service
+        .edit(|service: &mut Service| service.spec.ports[1].port = 8443)
+        .unwrap();
     assert_eq!(service.to_yaml().unwrap(), SERVICE.replace("443", "8443"));
 }
 
@@ -42,7 +44,10 @@ fn a_read_tells_absent_from_wrong() {
     assert_eq!(service.get::<u16>("spec.ports[0].port").unwrap(), Some(80));
     assert_eq!(service.get::<u16>("spec.ports[2].port").unwrap(), None);
     let error = service.get::<u16>("spec.ports.port").unwrap_err();
-    assert_eq!(error.to_string(), "v1/Service/web spec.ports: expected a map, found a list");
+    assert_eq!(
+        error.to_string(),
+        "v1/Service/web spec.ports: expected a map, found a list"
+    );
 }
 
 #[test]
@@ -64,8 +69,13 @@ fn comments_are_read_and_written() {
     let mut service = object(SERVICE);
     assert_eq!(service.head_comment("").as_deref(), Some("# The front."));
     assert_eq!(service.line_comment("spec.ports[1].port"), Some("# secure"));
-    service.set_line_comment("metadata.name", Some("fixed")).unwrap();
-    assert_eq!(service.to_yaml().unwrap(), SERVICE.replace("web", "web # fixed"));
+    service
+        .set_line_comment("metadata.name", Some("fixed"))
+        .unwrap();
+    assert_eq!(
+        service.to_yaml().unwrap(),
+        SERVICE.replace("web", "web # fixed")
+    );
     assert!(service.set_line_comment("absent", None).is_err());
 }
 
@@ -73,7 +83,10 @@ fn comments_are_read_and_written() {
 fn a_null_on_the_way_becomes_a_map_and_the_last_label_takes_its_map_along() {
     let mut pod = object("metadata:\n  labels:\n  name: p\n");
     pod.set_label("on", "12").unwrap();
-    assert_eq!(pod.to_yaml().unwrap(), "metadata:\n  labels:\n    \"on\": \"12\"\n  name: p\n");
+    assert_eq!(
+        pod.to_yaml().unwrap(),
+        "metadata:\n  labels:\n    \"on\": \"12\"\n  name: p\n"
+    );
     assert!(pod.remove_label("on"));
     assert_eq!(pod.to_yaml().unwrap(), "metadata:\n  name: p\n");
 }
@@ -81,22 +94,41 @@ fn a_null_on_the_way_becomes_a_map_and_the_last_label_takes_its_map_along() {
 #[test]
 fn identities_follow_scope_and_upstream() {
     assert_eq!(object(SERVICE).id().to_string(), "|Service|default|web");
-    assert_eq!(KubeObject::new("clay.example/v1", "Kiln", "k").id().to_string(), "clay.example|Kiln|~C|k");
-    let mut moved =
-        object("metadata: {name: b, annotations: {internal.kpt.dev/upstream-identifier: '|Pod|a|db.example'}}");
+    assert_eq!(
+        KubeObject::new("clay.example/v1", "Kiln", "k")
+            .id()
+            .to_string(),
+        "clay.example|Kiln|~C|k"
+    );
+    let mut moved = object(
+        "metadata: {name: b, annotations: {internal.kpt.dev/upstream-identifier: '|Pod|a|db.example'}}",
+    );
     assert_eq!(moved.origin_id().name, "db.example");
-    assert!(moved.set_annotation("internal.kpt.dev/upstream-identifier", "x").is_err());
+    assert!(
+        moved
+            .set_annotation("internal.kpt.dev/upstream-identifier", "x")
+            .is_err()
+    );
 }
 
 #[test]
 fn a_file_is_an_annotation_only_on_the_wire() {
     let mut service = object(SERVICE);
     service.set_file("web.yaml", 2);
-    assert_eq!((service.to_yaml().unwrap().as_str(), service.file()), (SERVICE, Some("web.yaml")));
+    assert_eq!(
+        (service.to_yaml().unwrap().as_str(), service.file()),
+        (SERVICE, Some("web.yaml"))
+    );
     let sent = service.with_host_annotations().unwrap();
-    assert_eq!(sent.annotation("internal.config.kubernetes.io/index"), Some("2"));
+    assert_eq!(
+        sent.annotation("internal.config.kubernetes.io/index"),
+        Some("2")
+    );
     let copy = sent.copy_as_new();
-    assert_eq!((copy.to_yaml().unwrap().as_str(), copy.file()), (SERVICE, None));
+    assert_eq!(
+        (copy.to_yaml().unwrap().as_str(), copy.file()),
+        (SERVICE, None)
+    );
 }
 
 #[test]
@@ -112,8 +144,13 @@ fn host_annotations_leave_no_trace() {
         let mut before = object(&text);
         before.set_file("a.yaml", 1);
         let mut after = before.with_host_annotations().unwrap();
-        after.set_annotation("config.kubernetes.io/path", "b.yaml").unwrap();
+        after
+            .set_annotation("config.kubernetes.io/path", "b.yaml")
+            .unwrap();
         after.absorb_host_annotations(Some(&before)).unwrap();
-        assert_eq!((after.to_yaml().unwrap(), after.file(), after.index()), (text, Some("b.yaml"), Some(1)));
+        assert_eq!(
+            (after.to_yaml().unwrap(), after.file(), after.index()),
+            (text, Some("b.yaml"), Some(1))
+        );
     }
 }

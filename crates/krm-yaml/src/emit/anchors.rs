@@ -32,7 +32,11 @@ pub(super) struct Anchors<'a> {
 
 impl<'a> Anchors<'a> {
     pub(super) fn in_document(directives: Option<&'a Source>, aliases_follow: bool) -> Self {
-        Self { directives, aliases_follow, ..Self::default() }
+        Self {
+            directives,
+            aliases_follow,
+            ..Self::default()
+        }
     }
 
     pub(super) fn enter_part(&mut self, origin: Option<Layout<'a>>) {
@@ -47,9 +51,13 @@ impl<'a> Anchors<'a> {
     /// Whether an alias, written now, would still have its value.
     pub(super) fn resolves(&self, source: &Arc<Source>, alias: SlotId) -> bool {
         let target = source.resolve(alias);
-        let Some(written) = self.written(source, target) else { return false };
+        let Some(written) = self.written(source, target) else {
+            return false;
+        };
         let crossed_before = self.part_origin.is_some_and(|origin| {
-            Arc::ptr_eq(origin.source, source) && origin.slots().contains(&alias) && !origin.slots().contains(&target)
+            Arc::ptr_eq(origin.source, source)
+                && origin.slots().contains(&alias)
+                && !origin.slots().contains(&target)
         });
         (written.part == self.part || self.part == 0 || crossed_before)
             && (self.aliases_follow || written.node == NodeRef::parsed(source, target))
@@ -58,7 +66,11 @@ impl<'a> Anchors<'a> {
     /// The latest anchor with the name of this one, if it is this one.
     fn written(&self, source: &Arc<Source>, id: SlotId) -> Option<&Written<'a>> {
         let written = self.latest.get(source.anchor(id)?)?;
-        written.node.origin().is_some_and(|(own, own_id)| own_id == id && Arc::ptr_eq(own, source)).then_some(written)
+        written
+            .node
+            .origin()
+            .is_some_and(|(own, own_id)| own_id == id && Arc::ptr_eq(own, source))
+            .then_some(written)
     }
 
     /// Whether a node's anchor and tag can be written as they were. A second copy of a node loses the anchor.
@@ -67,7 +79,10 @@ impl<'a> Anchors<'a> {
     }
 
     fn keeps_anchor(&self, source: &Arc<Source>, id: SlotId) -> bool {
-        !self.is_copying && self.written(source, id).is_none_or(|written| written.part != self.part)
+        !self.is_copying
+            && self
+                .written(source, id)
+                .is_none_or(|written| written.part != self.part)
     }
 
     pub(super) fn keeps_tag(&self, source: &Source, id: SlotId) -> bool {
@@ -78,14 +93,24 @@ impl<'a> Anchors<'a> {
     /// Records a node's anchor, and returns it, if it is to be written.
     pub(super) fn define(&mut self, node: NodeRef<'a>) -> Option<&'a str> {
         let (source, id) = node.origin()?;
-        let name = source.anchor(id).filter(|_| self.keeps_anchor(source, id))?;
-        self.latest.insert(name, Written { node, part: self.part });
+        let name = source
+            .anchor(id)
+            .filter(|_| self.keeps_anchor(source, id))?;
+        self.latest.insert(
+            name,
+            Written {
+                node,
+                part: self.part,
+            },
+        );
         Some(name)
     }
 
     /// Whether the text of some whole subtrees means the same here. If so their anchors are recorded.
     pub(super) fn admit_copy(&mut self, source: &'a Arc<Source>, slots: Range<SlotId>) -> bool {
-        let tops = std::iter::successors(Some(slots.start), |&id| Some(source.after(id)).filter(|&id| id < slots.end));
+        let tops = std::iter::successors(Some(slots.start), |&id| {
+            Some(source.after(id)).filter(|&id| id < slots.end)
+        });
         if !tops.into_iter().any(|id| source.slot(id).is_linked) {
             return true;
         }

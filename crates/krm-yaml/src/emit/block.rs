@@ -31,12 +31,18 @@ struct Edited<'a> {
 }
 
 impl<'a> Emitter<'a, '_> {
-    pub(super) fn block_entry(&mut self, mut entry: EntryRef<'a>, setting: Setting, column: usize) -> Result<()> {
+    pub(super) fn block_entry(
+        &mut self,
+        mut entry: EntryRef<'a>,
+        setting: Setting,
+        column: usize,
+    ) -> Result<()> {
         entry.key = entry.key.filter(|_| setting == Setting::BlockMapping);
         entry.value = entry.value.settled();
         let native = entry.layout.filter(|layout| {
-            let would_be_marker =
-                column == 0 && setting != Setting::Root && text::is_document_marker(&layout.text()[layout.start()..]);
+            let would_be_marker = column == 0
+                && setting != Setting::Root
+                && text::is_document_marker(&layout.text()[layout.start()..]);
             layout.setting() == setting && !would_be_marker
         });
         let shift = native.map_or(0, |layout| shift_between(layout.column(), column));
@@ -46,15 +52,25 @@ impl<'a> Emitter<'a, '_> {
             && entry.value.is_slot(layout.source, layout.value())
             && self.anchors.admit_copy(layout.source, layout.slots())
         {
-            self.out.copy_trivia(layout.source, layout.lead(), shift, column);
+            self.out
+                .copy_trivia(layout.source, layout.lead(), shift, column);
             let start = self.start_copy(layout, column);
             self.out.copy(layout.source, start..layout.end(), shift);
-            self.out.copied_through(layout.source, layout.value(), layout.end(), shift);
+            self.out
+                .copied_through(layout.source, layout.value(), layout.end(), shift);
             return Ok(());
         }
-        let is_in_place =
-            native.is_some_and(|layout| entry.value.came_from(layout) && layout.value_shape() != Shape::Alias);
-        self.edited_entry(Edited { entry, setting, column, native, shift, is_in_place })
+        let is_in_place = native.is_some_and(|layout| {
+            entry.value.came_from(layout) && layout.value_shape() != Shape::Alias
+        });
+        self.edited_entry(Edited {
+            entry,
+            setting,
+            column,
+            native,
+            shift,
+            is_in_place,
+        })
     }
 
     /// Moves to where a copy of the entry goes, and returns where in the source it starts.
@@ -78,12 +94,20 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn edited_entry(&mut self, edited: Edited<'a>) -> Result<()> {
-        let Edited { entry, setting, column, shift, .. } = edited;
+        let Edited {
+            entry,
+            setting,
+            column,
+            shift,
+            ..
+        } = edited;
         let form = self.form(edited);
         let labelled = edited.native.filter(|layout| {
             entry.has_original_key()
                 && layout.label_end().is_some()
-                && layout.key().is_none_or(|key| self.anchors.admit_copy(layout.source, key..layout.value()))
+                && layout
+                    .key()
+                    .is_none_or(|key| self.anchors.admit_copy(layout.source, key..layout.value()))
         });
         // The text between the label and the value can hold comments, so it is kept wherever it still fits.
         let gapped = labelled.filter(|&layout| self.keeps_gap(edited, layout, form));
@@ -120,7 +144,16 @@ impl<'a> Emitter<'a, '_> {
         })
     }
 
-    fn form(&self, Edited { entry, setting, native, is_in_place, .. }: Edited<'a>) -> Form {
+    fn form(
+        &self,
+        Edited {
+            entry,
+            setting,
+            native,
+            is_in_place,
+            ..
+        }: Edited<'a>,
+    ) -> Form {
         let value = entry.value;
         if self.stays_alias(value) {
             return Form::Inline;
@@ -132,22 +165,42 @@ impl<'a> Emitter<'a, '_> {
             return Form::OldBlockScalar;
         }
         if let Some(text) = value.text() {
-            let is_copied = is_in_place && value.origin().is_some_and(|(source, id)| value.is_slot(source, id));
+            let is_copied = is_in_place
+                && value
+                    .origin()
+                    .is_some_and(|(source, id)| value.is_slot(source, id));
             // Readers disagree on what an indentation digit means at the root.
             let is_unclear = setting == Setting::Root && needs_indentation_digit(text);
-            return block_style(value).filter(|_| !is_copied && !is_unclear).map_or(Form::Inline, Form::NewBlockScalar);
+            return block_style(value)
+                .filter(|_| !is_copied && !is_unclear)
+                .map_or(Form::Inline, Form::NewBlockScalar);
         }
         let was_empty = value.origin().is_some_and(|(source, id)| {
             let id = source.resolve(id);
             source.after(id) == id + 1 && !source.raw(id).contains('#')
         });
         let is_empty = value.entries().next().is_none();
-        if is_empty || value.is_flow() && !was_empty { Form::Inline } else { Form::Block }
+        if is_empty || value.is_flow() && !was_empty {
+            Form::Inline
+        } else {
+            Form::Block
+        }
     }
 
-    fn keeps_gap(&self, Edited { entry, is_in_place, .. }: Edited<'a>, layout: Layout<'a>, form: Form) -> bool {
-        let sets_head = entry.comments.is_some_and(|comments| comments.head.is_some());
-        let sets_line = entry.comments.is_some_and(|comments| comments.line.is_some());
+    fn keeps_gap(
+        &self,
+        Edited {
+            entry, is_in_place, ..
+        }: Edited<'a>,
+        layout: Layout<'a>,
+        form: Form,
+    ) -> bool {
+        let sets_head = entry
+            .comments
+            .is_some_and(|comments| comments.head.is_some());
+        let sets_line = entry
+            .comments
+            .is_some_and(|comments| comments.line.is_some());
         let old = layout.value_shape();
         if sets_head && entry.key.is_none() {
             return false;
@@ -159,19 +212,35 @@ impl<'a> Emitter<'a, '_> {
                     && !sets_line
                     && self.anchors.keeps_properties(layout.source, layout.value())
             }
-            Form::Inline => old.is_inline() && (old != Shape::Omitted || layout.setting() != Setting::Root),
+            Form::Inline => {
+                old.is_inline() && (old != Shape::Omitted || layout.setting() != Setting::Root)
+            }
             Form::OldBlockScalar => true,
             Form::NewBlockScalar(_) => false,
         }
     }
 
     /// The comments and blank lines above the entry, and those that its gap can no longer hold.
-    fn lead(&mut self, Edited { entry, column, native, shift, .. }: Edited<'a>, keeps_gap: bool) {
-        let sets_head = entry.comments.is_some_and(|comments| comments.head.is_some());
+    fn lead(
+        &mut self,
+        Edited {
+            entry,
+            column,
+            native,
+            shift,
+            ..
+        }: Edited<'a>,
+        keeps_gap: bool,
+    ) {
+        let sets_head = entry
+            .comments
+            .is_some_and(|comments| comments.head.is_some());
         if let Some(layout) = native {
             let mut lead = layout.lead();
             if sets_head {
-                let blank = layout.text()[lead.clone()].split_inclusive('\n').take_while(|line| text::is_blank(line));
+                let blank = layout.text()[lead.clone()]
+                    .split_inclusive('\n')
+                    .take_while(|line| text::is_blank(line));
                 lead.end = lead.start + blank.map(str::len).sum::<usize>();
             }
             self.out.copy_trivia(layout.source, lead, shift, column);
@@ -192,7 +261,9 @@ impl<'a> Emitter<'a, '_> {
                 lines.extend(layout.inner_comments());
             }
         }
-        lines.into_iter().for_each(|line| self.out.comment_line(column, line));
+        lines
+            .into_iter()
+            .for_each(|line| self.out.comment_line(column, line));
     }
 
     /// The entry's line comment, with the white space that it had.
@@ -219,7 +290,14 @@ impl<'a> Emitter<'a, '_> {
 
     fn inline_after_label(
         &mut self,
-        Edited { entry, setting, column, shift, is_in_place, .. }: Edited<'a>,
+        Edited {
+            entry,
+            setting,
+            column,
+            shift,
+            is_in_place,
+            ..
+        }: Edited<'a>,
         separator: &str,
         comment: Option<&str>,
         gapped: Option<Layout<'a>>,
@@ -227,22 +305,33 @@ impl<'a> Emitter<'a, '_> {
         let value = entry.value;
         let is_omitted = is_in_place
             && entry.layout.is_some_and(|layout| {
-                layout.value_shape() == Shape::Omitted && value.is_slot(layout.source, layout.value())
+                layout.value_shape() == Shape::Omitted
+                    && value.is_slot(layout.source, layout.value())
             });
         if is_omitted {
             self.properties(value, separator);
         } else {
             self.out.push(separator);
-            let style = FlowStyle::under_block(if setting == Setting::Root { 0 } else { column + INDENT });
+            let style = FlowStyle::under_block(if setting == Setting::Root {
+                0
+            } else {
+                column + INDENT
+            });
             self.inline(value, style, is_in_place.then_some(shift))?;
         }
-        let old_tail = gapped.filter(|_| entry.comments.is_none_or(|comments| comments.line.is_none()));
+        let old_tail = gapped.filter(|_| {
+            entry
+                .comments
+                .is_none_or(|comments| comments.line.is_none())
+        });
         match old_tail.map(|layout| (layout, layout.value_end()..layout.end())) {
             Some((layout, tail)) if !layout.text()[tail.clone()].starts_with('#') => {
                 self.out.copy(layout.source, tail, 0)
             }
             _ => {
-                comment.into_iter().for_each(|comment| self.trailing_comment(comment));
+                comment
+                    .into_iter()
+                    .for_each(|comment| self.trailing_comment(comment));
                 self.out.newline();
             }
         }
@@ -250,7 +339,13 @@ impl<'a> Emitter<'a, '_> {
         Ok(())
     }
 
-    fn block_scalar_after_label(&mut self, edited: Edited<'a>, form: Form, separator: &str, comment: Option<&str>) {
+    fn block_scalar_after_label(
+        &mut self,
+        edited: Edited<'a>,
+        form: Form,
+        separator: &str,
+        comment: Option<&str>,
+    ) {
         let value = edited.entry.value;
         self.out.push(separator);
         if self.properties(value, "") {
@@ -258,16 +353,26 @@ impl<'a> Emitter<'a, '_> {
         }
         match (form, edited.native) {
             (Form::NewBlockScalar(style), _) => {
-                self.block_scalar(value.text().unwrap_or_default(), style, comment, edited.column);
+                self.block_scalar(
+                    value.text().unwrap_or_default(),
+                    style,
+                    comment,
+                    edited.column,
+                );
             }
             (_, Some(layout)) => {
                 let (source, slot) = (layout.source, layout.source.slot(layout.value()));
                 let line = text::rest_of_line(layout.text(), slot.start());
                 let header_length = line.find([' ', '\t', '#']).unwrap_or(line.len());
-                self.out.copy(source, slot.start()..slot.start() + header_length, 0);
-                comment.into_iter().for_each(|comment| self.trailing_comment(comment));
-                self.out.copy(source, slot.start() + line.len()..slot.end(), edited.shift);
-                self.out.copied_through(source, layout.value(), slot.end(), edited.shift);
+                self.out
+                    .copy(source, slot.start()..slot.start() + header_length, 0);
+                comment
+                    .into_iter()
+                    .for_each(|comment| self.trailing_comment(comment));
+                self.out
+                    .copy(source, slot.start() + line.len()..slot.end(), edited.shift);
+                self.out
+                    .copied_through(source, layout.value(), slot.end(), edited.shift);
             }
             (_, None) => {}
         }
@@ -280,9 +385,18 @@ impl<'a> Emitter<'a, '_> {
         comment: Option<&str>,
         has_header: bool,
     ) -> Result<()> {
-        let Edited { entry, setting, column, shift, is_in_place, .. } = edited;
+        let Edited {
+            entry,
+            setting,
+            column,
+            shift,
+            is_in_place,
+            ..
+        } = edited;
         let value = entry.value;
-        let old_column = block_column(value).filter(|_| is_in_place).map(|old| old.saturating_add_signed(shift));
+        let old_column = block_column(value)
+            .filter(|_| is_in_place)
+            .map(|old| old.saturating_add_signed(shift));
         let inner_column = match setting {
             Setting::BlockSequence => old_column.filter(|_| has_header).unwrap_or(column + INDENT),
             Setting::BlockMapping if value.is_mapping() => old_column.unwrap_or(column + INDENT),
@@ -293,17 +407,28 @@ impl<'a> Emitter<'a, '_> {
             if !self.out.at_line_start() {
                 self.out.after_dash();
             }
-        } else if self.properties(value, separator) || comment.is_some() || setting != Setting::BlockSequence {
-            comment.into_iter().for_each(|comment| self.trailing_comment(comment));
+        } else if self.properties(value, separator)
+            || comment.is_some()
+            || setting != Setting::BlockSequence
+        {
+            comment
+                .into_iter()
+                .for_each(|comment| self.trailing_comment(comment));
         } else {
             self.out.push(" ");
             self.out.after_dash();
         }
 
-        let inner_setting = if value.is_mapping() { Setting::BlockMapping } else { Setting::BlockSequence };
+        let inner_setting = if value.is_mapping() {
+            Setting::BlockMapping
+        } else {
+            Setting::BlockSequence
+        };
         self.nested(|emitter| {
             value.entries().try_for_each(|entry| {
-                emitter.as_part_of(value, entry, |emitter| emitter.block_entry(entry, inner_setting, inner_column))
+                emitter.as_part_of(value, entry, |emitter| {
+                    emitter.block_entry(entry, inner_setting, inner_column)
+                })
             })
         })?;
         self.foot(value, inner_column, column);
@@ -317,7 +442,12 @@ impl<'a> Emitter<'a, '_> {
             && !self.is_json
         {
             let shift = shift_between(old_column, inner_column);
-            self.out.copy_trivia(source, layout::foot(source, source.resolve(id)), shift, inner_column.max(column));
+            self.out.copy_trivia(
+                source,
+                layout::foot(source, source.resolve(id)),
+                shift,
+                inner_column.max(column),
+            );
         }
     }
 }
@@ -326,5 +456,7 @@ impl<'a> Emitter<'a, '_> {
 fn block_column(node: NodeRef<'_>) -> Option<usize> {
     let (source, id) = node.origin()?;
     let slot = source.slot(source.resolve(id));
-    slot.shape.is_block_collection().then(|| text::column(&source.text, slot.start()))
+    slot.shape
+        .is_block_collection()
+        .then(|| text::column(&source.text, slot.start()))
 }

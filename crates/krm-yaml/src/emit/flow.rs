@@ -27,7 +27,12 @@ pub(super) struct FlowStyle {
 
 impl FlowStyle {
     pub(super) fn under_block(indent: usize) -> Self {
-        Self { syntax: Syntax::Block, indent, step: None, is_tight: false }
+        Self {
+            syntax: Syntax::Block,
+            indent,
+            step: None,
+            is_tight: false,
+        }
     }
 
     /// For an entry that a comment pushes to a line of its own. At column 0 its text could be a document marker.
@@ -91,15 +96,24 @@ pub(super) fn looks_like_json(node: NodeRef<'_>) -> Option<bool> {
 }
 
 pub(super) fn is_simple_key(key: NodeRef<'_>) -> bool {
-    let width = |c: char| if c.is_ascii_control() { r"\u0000".len() } else { c.escape_default().len() };
+    let width = |c: char| {
+        if c.is_ascii_control() {
+            r"\u0000".len()
+        } else {
+            c.escape_default().len()
+        }
+    };
     let is_short = |text: &str| text.len() * r"\u0000".len() <= MAX_SIMPLE_KEY_WIDTH;
-    key.text().is_some_and(|text| is_short(text) || text.chars().map(width).sum::<usize>() <= MAX_SIMPLE_KEY_WIDTH)
+    key.text().is_some_and(|text| {
+        is_short(text) || text.chars().map(width).sum::<usize>() <= MAX_SIMPLE_KEY_WIDTH
+    })
 }
 
 impl<'a> NodeRef<'a> {
     /// Whether it is the value that the entry had, or was opened from that value or replaced it.
     pub(super) fn came_from(self, layout: Layout<'a>) -> bool {
-        self.origin().is_some_and(|(source, id)| id == layout.value() && Arc::ptr_eq(source, layout.source))
+        self.origin()
+            .is_some_and(|(source, id)| id == layout.value() && Arc::ptr_eq(source, layout.source))
     }
 }
 
@@ -116,7 +130,10 @@ impl<'a> Emitter<'a, '_> {
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let was_copying = self.anchors.is_copying;
-        self.anchors.is_copying |= may_be_copy && node.origin().is_some_and(|(source, id)| source.resolve(id) != id);
+        self.anchors.is_copying |= may_be_copy
+            && node
+                .origin()
+                .is_some_and(|(source, id)| source.resolve(id) != id);
         write(self)?;
         self.anchors.is_copying = was_copying;
         Ok(())
@@ -129,11 +146,17 @@ impl<'a> Emitter<'a, '_> {
         entry: EntryRef<'a>,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let Some(open) = parent.opened() else { return write(self) };
+        let Some(open) = parent.opened() else {
+            return write(self);
+        };
         // JSON has no anchors, so what is brought into it loses them.
-        let enters_json = self.is_json && entry.layout.is_none_or(|layout| layout.setting() != Setting::Flow);
+        let enters_json = self.is_json
+            && entry
+                .layout
+                .is_none_or(|layout| layout.setting() != Setting::Flow);
         let was_copying = self.anchors.is_copying;
-        self.anchors.is_copying |= enters_json || !open.keeps_entries_apart && was_brought_in(parent, entry);
+        self.anchors.is_copying |=
+            enters_json || !open.keeps_entries_apart && was_brought_in(parent, entry);
         if open.keeps_entries_apart {
             self.anchors.enter_part(entry.layout);
         }
@@ -166,7 +189,12 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// Writes a value at the cursor. `in_place` is how far its lines move, if it still stands where it stood.
-    pub(super) fn inline(&mut self, node: NodeRef<'a>, style: FlowStyle, in_place: Option<isize>) -> Result<()> {
+    pub(super) fn inline(
+        &mut self,
+        node: NodeRef<'a>,
+        style: FlowStyle,
+        in_place: Option<isize>,
+    ) -> Result<()> {
         let node = node.settled();
         if let View::Parsed(source, id) = node.0
             && self.stays_alias(node)
@@ -174,8 +202,11 @@ impl<'a> Emitter<'a, '_> {
             self.out.push(source.raw(id));
             return Ok(());
         }
-        let origin = node.origin().map(|(source, id)| (source, source.resolve(id)));
-        let in_place = in_place.filter(|_| origin.map(|(_, id)| id) == node.origin().map(|(_, id)| id));
+        let origin = node
+            .origin()
+            .map(|(source, id)| (source, source.resolve(id)));
+        let in_place =
+            in_place.filter(|_| origin.map(|(_, id)| id) == node.origin().map(|(_, id)| id));
         self.expanding_alias(node, true, |emitter| {
             let as_written = origin.zip(in_place).filter(|&((source, id), _)| {
                 source.slot(id).has_properties
@@ -186,67 +217,104 @@ impl<'a> Emitter<'a, '_> {
             });
             if let Some(((source, id), shift)) = as_written {
                 emitter.anchors.define(node);
-                emitter.out.copy(source, source.outer_start(id)..source.slot(id).start(), shift);
+                emitter.out.copy(
+                    source,
+                    source.outer_start(id)..source.slot(id).start(),
+                    shift,
+                );
                 emitter.out.follow_shift(shift, true);
             } else if emitter.properties(node, "") {
                 emitter.out.push(" ");
             }
             match (node.0, in_place) {
-                (View::Parsed(source, id), Some(shift)) if node.text().is_some() && !source.raw(id).is_empty() => {
-                    emitter.out.copy(source, source.slot(id).start()..source.slot(id).end(), shift);
+                (View::Parsed(source, id), Some(shift))
+                    if node.text().is_some() && !source.raw(id).is_empty() =>
+                {
+                    emitter.out.copy(
+                        source,
+                        source.slot(id).start()..source.slot(id).end(),
+                        shift,
+                    );
                 }
                 _ if node.text().is_some() => emitter.one_line_scalar(node, style.syntax),
                 _ => {
-                    let brackets = origin.and_then(|(source, id)| old_brackets(source, id, style, in_place));
-                    return emitter.nested(|emitter| emitter.flow_collection(node, brackets.as_ref(), style));
+                    let brackets =
+                        origin.and_then(|(source, id)| old_brackets(source, id, style, in_place));
+                    return emitter
+                        .nested(|emitter| emitter.flow_collection(node, brackets.as_ref(), style));
                 }
             }
             Ok(())
         })
     }
 
-    fn flow_collection(&mut self, node: NodeRef<'a>, brackets: Option<&Brackets<'a>>, outer: FlowStyle) -> Result<()> {
+    fn flow_collection(
+        &mut self,
+        node: NodeRef<'a>,
+        brackets: Option<&Brackets<'a>>,
+        outer: FlowStyle,
+    ) -> Result<()> {
         let style = inner_style(node, brackets, outer);
         let mut entries: Vec<EntryRef<'a>> = node.entries().collect();
         if style.syntax == Syntax::Json && brackets.is_none() && node.is_mapping() && self.is_json {
-            entries = node.pairs().map(|(key, value)| EntryRef::bare(Some(key), value)).collect();
+            entries = node
+                .pairs()
+                .map(|(key, value)| EntryRef::bare(Some(key), value))
+                .collect();
         }
         self.out.push(if node.is_mapping() { "{" } else { "[" });
         let mut after_comment = false;
         for (index, mut entry) in entries.iter().copied().enumerate() {
             entry.key = entry.key.filter(|_| node.is_mapping());
-            let own = entry.layout.filter(|layout| brackets.is_some_and(|old| layout.is_child_of(old.source, old.id)));
+            let own = entry.layout.filter(|layout| {
+                brackets.is_some_and(|old| layout.is_child_of(old.source, old.id))
+            });
             let shift = brackets.map_or(0, |old| old.shift);
             let gap = match (brackets, style.step) {
                 (Some(old), _) => old.gap_like(index == 0, style),
                 (None, Some(_)) => Gap::Break(style.indent),
                 (None, None) => Gap::Spaces(if index == 0 { "" } else { style.space() }),
             };
-            let sets_head = entry.comments.is_some_and(|comments| comments.head.is_some());
+            let sets_head = entry
+                .comments
+                .is_some_and(|comments| comments.head.is_some());
             let fitting = own.filter(|layout| {
                 let lead = &layout.text()[layout.lead()];
                 !sets_head
                     && (lead.contains('#')
-                        || layout.is_first() == (index == 0) && (!after_comment || lead.contains('\n')))
+                        || layout.is_first() == (index == 0)
+                            && (!after_comment || lead.contains('\n')))
             });
             match fitting {
-                Some(layout) => {
-                    self.old_gap(layout.source, layout.lead(), shift, after_comment.then_some(style.entry_indent()))
-                }
+                Some(layout) => self.old_gap(
+                    layout.source,
+                    layout.lead(),
+                    shift,
+                    after_comment.then_some(style.entry_indent()),
+                ),
                 None => self.new_gap(entry, gap, after_comment, style),
             }
             let stays = fitting.is_some() && !after_comment;
             let copied = own.filter(|&layout| stays || !has_wrapped_key(layout));
-            self.as_part_of(node, entry, |emitter| emitter.flow_entry(entry, node.is_mapping(), copied, shift, style))?;
-            let has_comma =
-                index + 1 < entries.len() || brackets.is_some_and(|old| old.last.flow_tail().before_comma.is_some());
+            self.as_part_of(node, entry, |emitter| {
+                emitter.flow_entry(entry, node.is_mapping(), copied, shift, style)
+            })?;
+            let has_comma = index + 1 < entries.len()
+                || brackets.is_some_and(|old| old.last.flow_tail().before_comma.is_some());
             after_comment = self.flow_tail(entry, own, shift, has_comma);
         }
         match brackets {
             Some(old) if !entries.is_empty() || old.source.text[old.closing()].contains('#') => {
-                self.old_gap(old.source, old.closing(), old.shift, after_comment.then_some(outer.indent));
+                self.old_gap(
+                    old.source,
+                    old.closing(),
+                    old.shift,
+                    after_comment.then_some(outer.indent),
+                );
             }
-            None if after_comment || style.step.is_some() && !entries.is_empty() => self.break_line(outer.indent),
+            None if after_comment || style.step.is_some() && !entries.is_empty() => {
+                self.break_line(outer.indent)
+            }
             _ => {}
         }
         self.out.push(if node.is_mapping() { "}" } else { "]" });
@@ -259,10 +327,18 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// Copies white space and comments. `after_comment` is the indentation to use if the line must be ended first.
-    fn old_gap(&mut self, source: &Source, gap: Range<usize>, shift: isize, after_comment: Option<usize>) {
+    fn old_gap(
+        &mut self,
+        source: &Source,
+        gap: Range<usize>,
+        shift: isize,
+        after_comment: Option<usize>,
+    ) {
         let text = &source.text[gap.clone()];
         match after_comment {
-            Some(indent) if !text::trim_start(text).starts_with(['\r', '\n']) => self.break_line(indent),
+            Some(indent) if !text::trim_start(text).starts_with(['\r', '\n']) => {
+                self.break_line(indent)
+            }
             None if text.starts_with('#') => self.out.push(" "),
             _ => {}
         }
@@ -270,10 +346,24 @@ impl<'a> Emitter<'a, '_> {
         self.out.follow_shift(shift, true);
     }
 
-    fn new_gap(&mut self, entry: EntryRef<'a>, gap: Gap<'a>, after_comment: bool, style: FlowStyle) {
-        let indent = if let Gap::Break(indent) = gap { indent } else { style.entry_indent() };
+    fn new_gap(
+        &mut self,
+        entry: EntryRef<'a>,
+        gap: Gap<'a>,
+        after_comment: bool,
+        style: FlowStyle,
+    ) {
+        let indent = if let Gap::Break(indent) = gap {
+            indent
+        } else {
+            style.entry_indent()
+        };
         let mut must_break = after_comment;
-        for comment in entry.head_lines().filter(|_| !self.is_json).collect::<Vec<_>>() {
+        for comment in entry
+            .head_lines()
+            .filter(|_| !self.is_json)
+            .collect::<Vec<_>>()
+        {
             self.break_line(indent);
             self.out.push(comment);
             must_break = true;
@@ -304,12 +394,17 @@ impl<'a> Emitter<'a, '_> {
             && value.is_slot(layout.source, layout.value())
             && self.anchors.admit_copy(layout.source, layout.slots())
         {
-            self.out.copy(layout.source, layout.start()..layout.value_end(), shift);
+            self.out
+                .copy(layout.source, layout.start()..layout.value_end(), shift);
             return Ok(());
         }
-        let labelled = keyed_as_before.and_then(|layout| Some((layout, layout.gap()?))).filter(|(layout, _)| {
-            layout.key().is_some_and(|key| self.anchors.admit_copy(layout.source, key..layout.value()))
-        });
+        let labelled = keyed_as_before
+            .and_then(|layout| Some((layout, layout.gap()?)))
+            .filter(|(layout, _)| {
+                layout
+                    .key()
+                    .is_some_and(|key| self.anchors.admit_copy(layout.source, key..layout.value()))
+            });
         if let Some((layout, gap)) = labelled {
             self.out.copy(layout.source, layout.start()..gap.end, shift);
             self.out.follow_shift(shift, true);
@@ -323,23 +418,46 @@ impl<'a> Emitter<'a, '_> {
             if style.syntax != Syntax::Json && !entry.key.is_none_or(is_simple_key) {
                 self.out.push("? ");
             }
-            self.key(entry.key, if entry.is_merge() { FlowStyle { syntax: Syntax::Flow, ..style } } else { style })?;
+            self.key(
+                entry.key,
+                if entry.is_merge() {
+                    FlowStyle {
+                        syntax: Syntax::Flow,
+                        ..style
+                    }
+                } else {
+                    style
+                },
+            )?;
             self.out.push(":");
             // Only a quoted key may touch its value.
-            self.out.push(if entry.is_merge() { " " } else { style.space() });
+            self.out
+                .push(if entry.is_merge() { " " } else { style.space() });
         }
-        self.inline(value, style, own.filter(|&layout| value.came_from(layout)).map(|_| shift))
+        self.inline(
+            value,
+            style,
+            own.filter(|&layout| value.came_from(layout)).map(|_| shift),
+        )
     }
 
     /// Writes the comma and the comment after an entry. Returns whether the line now ends in a comment.
-    fn flow_tail(&mut self, entry: EntryRef<'a>, own: Option<Layout<'a>>, shift: isize, has_comma: bool) -> bool {
+    fn flow_tail(
+        &mut self,
+        entry: EntryRef<'a>,
+        own: Option<Layout<'a>>,
+        shift: isize,
+        has_comma: bool,
+    ) -> bool {
         let old = own.and_then(|layout| Some((layout, layout.flow_tail().before_comma?)));
         match old.clone() {
             Some((layout, gap)) if has_comma || layout.text()[gap.clone()].contains('#') => {
                 self.old_gap(layout.source, gap, shift, None);
             }
             // Go cannot read a comma or a bracket straight after a colon or a tag.
-            _ if (has_comma || old.is_some()) && own.is_some_and(|layout| ends_in_nothing(layout, entry)) => {
+            _ if (has_comma || old.is_some())
+                && own.is_some_and(|layout| ends_in_nothing(layout, entry)) =>
+            {
                 self.out.push(" ")
             }
             _ => {}
@@ -347,16 +465,23 @@ impl<'a> Emitter<'a, '_> {
         if has_comma {
             self.out.push(",");
         }
-        let comment = self.line_comment(entry).filter(|_| own.is_some() || !self.is_json);
-        comment.inspect(|comment| self.trailing_comment(comment)).is_some()
+        let comment = self
+            .line_comment(entry)
+            .filter(|_| own.is_some() || !self.is_json);
+        comment
+            .inspect(|comment| self.trailing_comment(comment))
+            .is_some()
     }
 }
 
 /// Such a value must not take the anchors of an original that is written later, nor repeat a name that is in use.
 fn was_brought_in(parent: NodeRef<'_>, entry: EntryRef<'_>) -> bool {
-    let is_own = parent.origin().zip(entry.layout).is_some_and(|((source, id), layout)| {
-        layout.is_child_of(source, source.resolve(id)) && entry.value.came_from(layout)
-    });
+    let is_own = parent
+        .origin()
+        .zip(entry.layout)
+        .is_some_and(|((source, id), layout)| {
+            layout.is_child_of(source, source.resolve(id)) && entry.value.came_from(layout)
+        });
     entry.value.origin().is_some() && !is_own
 }
 
@@ -364,14 +489,19 @@ fn was_brought_in(parent: NodeRef<'_>, entry: EntryRef<'_>) -> bool {
 fn ends_in_indicator(layout: Layout<'_>) -> bool {
     layout.key().into_iter().chain([layout.value()]).any(|id| {
         let last_line = layout.source.raw(id).rsplit('\n').next();
-        layout.source.slot(id).shape == Shape::Plain && matches!(last_line, Some("-" | "?" | ":" | "---" | "..."))
+        layout.source.slot(id).shape == Shape::Plain
+            && matches!(last_line, Some("-" | "?" | ":" | "---" | "..."))
     })
 }
 
 /// A key on several lines with no `?` cannot start a line that has too little indentation.
 fn has_wrapped_key(layout: Layout<'_>) -> bool {
     let is_implicit = |&key: &SlotId| layout.source.outer_start(key) == layout.start();
-    let label = layout.key().filter(is_implicit).and(layout.gap()).map(|gap| layout.start()..gap.start);
+    let label = layout
+        .key()
+        .filter(is_implicit)
+        .and(layout.gap())
+        .map(|gap| layout.start()..gap.start);
     label.is_some_and(|label| layout.text()[label].contains('\n'))
 }
 
@@ -390,28 +520,58 @@ fn old_brackets<'a>(
     style: FlowStyle,
     in_place: Option<isize>,
 ) -> Option<Brackets<'a>> {
-    if !matches!(source.slot(id).shape, Shape::FlowMapping | Shape::FlowSequence) {
+    if !matches!(
+        source.slot(id).shape,
+        Shape::FlowMapping | Shape::FlowSequence
+    ) {
         return None;
     }
     let shift = in_place.or_else(|| {
-        let later_lines = source.raw(id).lines().skip(1).filter(|line| !text::is_blank(line));
-        (style.syntax == Syntax::Block)
-            .then(|| shift_between(later_lines.map(text::indent).min().unwrap_or(0), style.indent))
+        let later_lines = source
+            .raw(id)
+            .lines()
+            .skip(1)
+            .filter(|line| !text::is_blank(line));
+        (style.syntax == Syntax::Block).then(|| {
+            shift_between(
+                later_lines.map(text::indent).min().unwrap_or(0),
+                style.indent,
+            )
+        })
     })?;
     let mut layouts = Layouts::of(source, id);
     let first = layouts.next()?;
-    Some(Brackets { source, id, first, last: layouts.last().unwrap_or(first), shift })
+    Some(Brackets {
+        source,
+        id,
+        first,
+        last: layouts.last().unwrap_or(first),
+        shift,
+    })
 }
 
 fn inner_style(node: NodeRef<'_>, brackets: Option<&Brackets<'_>>, outer: FlowStyle) -> FlowStyle {
-    let inherited = if outer.syntax == Syntax::Json { Syntax::Json } else { Syntax::Flow };
-    let Some(old) = brackets else {
-        return FlowStyle { syntax: inherited, indent: outer.indent + outer.step.unwrap_or(0), ..outer };
+    let inherited = if outer.syntax == Syntax::Json {
+        Syntax::Json
+    } else {
+        Syntax::Flow
     };
-    let syntax = looks_like_json(node).map_or(inherited, |is_json| if is_json { Syntax::Json } else { Syntax::Flow });
+    let Some(old) = brackets else {
+        return FlowStyle {
+            syntax: inherited,
+            indent: outer.indent + outer.step.unwrap_or(0),
+            ..outer
+        };
+    };
+    let syntax =
+        looks_like_json(node).map_or(
+            inherited,
+            |is_json| if is_json { Syntax::Json } else { Syntax::Flow },
+        );
     let indent = old.indent_after(old.last.lead());
     let closing_indent = old.indent_after(old.closing());
-    let step = indent.map(|indent| closing_indent.map_or(INDENT, |closing| indent.saturating_sub(closing)));
+    let step = indent
+        .map(|indent| closing_indent.map_or(INDENT, |closing| indent.saturating_sub(closing)));
     let is_tight = match old.first.key() {
         Some(_) => old.first.gap().is_some_and(|gap| gap.is_empty()),
         None if old.last.is_first() => outer.is_tight,

@@ -25,8 +25,17 @@ pub(crate) struct Emitter<'a, 's> {
 }
 
 impl<'a, 's> Emitter<'a, 's> {
-    pub(crate) fn new(newline: &'static str, has_bom: bool, sink: Option<&'s mut dyn FnMut(&str)>) -> Self {
-        Self { out: Writer::new(newline, has_bom, sink), anchors: Anchors::default(), depth: 0, is_json: false }
+    pub(crate) fn new(
+        newline: &'static str,
+        has_bom: bool,
+        sink: Option<&'s mut dyn FnMut(&str)>,
+    ) -> Self {
+        Self {
+            out: Writer::new(newline, has_bom, sink),
+            anchors: Anchors::default(),
+            depth: 0,
+            is_json: false,
+        }
     }
 
     pub(crate) fn let_aliases_follow(&mut self) {
@@ -38,14 +47,22 @@ impl<'a, 's> Emitter<'a, 's> {
         self.out.finish()
     }
 
-    pub(crate) fn stream(&mut self, header: &str, starts_with_marker: bool, documents: &'a [Document]) -> Result<()> {
+    pub(crate) fn stream(
+        &mut self,
+        header: &str,
+        starts_with_marker: bool,
+        documents: &'a [Document],
+    ) -> Result<()> {
         self.out.push(header);
         let mut previous: Option<&Document> = None;
         for document in documents {
             let frame = document.frame.as_ref();
             let opening = frame.map_or("", Frame::opening);
             if let Some(previous) = previous.filter(|_| !self.out.is_empty()) {
-                let is_closed = previous.frame.as_ref().is_some_and(|frame| frame.has_end_marker);
+                let is_closed = previous
+                    .frame
+                    .as_ref()
+                    .is_some_and(|frame| frame.has_end_marker);
                 self.out.end_line();
                 if !is_closed && frame.is_some_and(Frame::has_directives) {
                     self.out.line("...");
@@ -54,7 +71,10 @@ impl<'a, 's> Emitter<'a, 's> {
                 }
             }
             // A separator is not needed once the document before it is gone.
-            let is_spare = previous.is_none() && !starts_with_marker && opening == "---" && !document.is_empty();
+            let is_spare = previous.is_none()
+                && !starts_with_marker
+                && opening == "---"
+                && !document.is_empty();
             self.document(document, !is_spare)?;
             previous = Some(document);
         }
@@ -64,14 +84,17 @@ impl<'a, 's> Emitter<'a, 's> {
     pub(crate) fn document(&mut self, document: &'a Document, with_opening: bool) -> Result<()> {
         let (root, frame) = (document.root.view(), document.frame.as_ref());
         self.is_json = flow::looks_like_json(root.value()) == Some(true);
-        let directives = frame.filter(|frame| frame.has_directives()).map(|frame| &*frame.source);
+        let directives = frame
+            .filter(|frame| frame.has_directives())
+            .map(|frame| &*frame.source);
         self.anchors = Anchors::in_document(directives, self.anchors.aliases_follow);
         if let Some(frame) = frame.filter(|_| with_opening) {
             self.out.copy(&frame.source, frame.opening.clone(), 0);
         }
         self.block_entry(root, Setting::Root, 0)?;
         if let Some(frame) = frame {
-            self.out.copy_trivia(&frame.source, frame.closing.clone(), 0, 0);
+            self.out
+                .copy_trivia(&frame.source, frame.closing.clone(), 0, 0);
         }
         self.out.leave_document();
         Ok(())

@@ -31,16 +31,27 @@ pub(super) fn needs_indentation_digit(text: &str) -> bool {
 impl<'a> Emitter<'a, '_> {
     /// Writes a node's anchor and tag, after `separator`. Returns whether it has any.
     pub(super) fn properties(&mut self, node: NodeRef<'a>, separator: &str) -> bool {
-        let Some((source, id)) = node.origin().filter(|(source, id)| source.slot(source.resolve(*id)).has_properties)
+        let Some((source, id)) = node
+            .origin()
+            .filter(|(source, id)| source.slot(source.resolve(*id)).has_properties)
         else {
             return false;
         };
         let id = source.resolve(id);
-        let mut words: Vec<String> = self.anchors.define(node).map(|name| format!("&{name}")).into_iter().collect();
+        let mut words: Vec<String> = self
+            .anchors
+            .define(node)
+            .map(|name| format!("&{name}"))
+            .into_iter()
+            .collect();
         if let Some(tag) = source.tag(id).filter(|_| node.tag().is_some()) {
             let written = source.text[tag.span.clone()].to_owned();
             let is_first = tag.span.start == source.outer_start(id);
-            let word = if self.anchors.keeps_tag(source, id) { written } else { format!("!<{}>", tag.name) };
+            let word = if self.anchors.keeps_tag(source, id) {
+                written
+            } else {
+                format!("!<{}>", tag.name)
+            };
             words.insert(if is_first { 0 } else { words.len() }, word);
         }
         if !words.is_empty() {
@@ -57,11 +68,17 @@ impl<'a> Emitter<'a, '_> {
             (Kind::String, _) if syntax == Syntax::Json => self.double_quoted(text),
             (_, _) if syntax == Syntax::Json => self.out.push(&json_literal(node)),
             (Kind::Null, _) if text.is_empty() => self.out.push("null"),
-            (_, Some(Style::SingleQuoted | Style::DoubleQuoted)) if let Some(raw) = one_line_source(node) => {
+            (_, Some(Style::SingleQuoted | Style::DoubleQuoted))
+                if let Some(raw) = one_line_source(node) =>
+            {
                 self.out.push(raw);
             }
-            (Kind::String, Some(Style::Plain)) if quoting::fits_plain(text, in_flow) => self.out.push(text),
-            (Kind::String, None) if quoting::is_safe_plain_string(text, in_flow) => self.out.push(text),
+            (Kind::String, Some(Style::Plain)) if quoting::fits_plain(text, in_flow) => {
+                self.out.push(text)
+            }
+            (Kind::String, None) if quoting::is_safe_plain_string(text, in_flow) => {
+                self.out.push(text)
+            }
             (Kind::String, Some(Style::SingleQuoted)) if quoting::fits_single_quotes(text) => {
                 self.out.push(&format!("'{}'", text.replace('\'', "''")));
             }
@@ -81,7 +98,9 @@ impl<'a> Emitter<'a, '_> {
                 '\n' => quoted.push_str("\\n"),
                 '\r' => quoted.push_str("\\r"),
                 '\t' => quoted.push_str("\\t"),
-                _ if quoting::needs_escape(c) => quoted.push_str(&format!("\\u{:04X}", u32::from(c))),
+                _ if quoting::needs_escape(c) => {
+                    quoted.push_str(&format!("\\u{:04X}", u32::from(c)))
+                }
                 _ => quoted.push(c),
             }
         }
@@ -90,9 +109,16 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// Writes the header, the comment beside it and the content, for an entry at `column`.
-    pub(super) fn block_scalar(&mut self, text: &str, style: Style, comment: Option<&str>, column: usize) {
+    pub(super) fn block_scalar(
+        &mut self,
+        text: &str,
+        style: Style,
+        comment: Option<&str>,
+        column: usize,
+    ) {
         let keeps = text.ends_with("\n\n");
-        self.out.push(if style == Style::Folded { ">" } else { "|" });
+        self.out
+            .push(if style == Style::Folded { ">" } else { "|" });
         if needs_indentation_digit(text) {
             self.out.push(&INDENT.to_string());
         }
@@ -101,7 +127,9 @@ impl<'a> Emitter<'a, '_> {
             true => "",
             false => "-",
         });
-        comment.into_iter().for_each(|comment| self.trailing_comment(comment));
+        comment
+            .into_iter()
+            .for_each(|comment| self.trailing_comment(comment));
         self.out.newline();
         let mut previous_folds = false;
         for line in text.strip_suffix('\n').unwrap_or(text).split('\n') {
@@ -120,7 +148,9 @@ impl<'a> Emitter<'a, '_> {
 }
 
 fn one_line_source(node: NodeRef<'_>) -> Option<&str> {
-    let View::Parsed(source, id) = node.resolved() else { return None };
+    let View::Parsed(source, id) = node.resolved() else {
+        return None;
+    };
     Some(source.raw(id)).filter(|raw| !raw.contains('\n'))
 }
 

@@ -28,9 +28,20 @@ pub(super) struct Writer<'s> {
 }
 
 impl<'s> Writer<'s> {
-    pub(super) fn new(newline: &'static str, has_bom: bool, sink: Option<&'s mut dyn FnMut(&str)>) -> Self {
+    pub(super) fn new(
+        newline: &'static str,
+        has_bom: bool,
+        sink: Option<&'s mut dyn FnMut(&str)>,
+    ) -> Self {
         let buffer = if has_bom { text::BOM } else { "" }.to_owned();
-        Self { buffer, sink, newline, is_after_dash: false, open_scalar: None, unterminated_header: None }
+        Self {
+            buffer,
+            sink,
+            newline,
+            is_after_dash: false,
+            open_scalar: None,
+            unterminated_header: None,
+        }
     }
 
     pub(super) fn finish(self) -> String {
@@ -114,7 +125,8 @@ impl<'s> Writer<'s> {
         match &source.tape.unterminated_header {
             Some(header) if range.contains(&header.start) => {
                 self.copy_shifted(source, range.start..header.end, shift);
-                self.unterminated_header = Some(self.buffer.len() - header.len()..self.buffer.len());
+                self.unterminated_header =
+                    Some(self.buffer.len() - header.len()..self.buffer.len());
                 self.copy_shifted(source, header.end..range.end, shift);
             }
             _ => self.copy_shifted(source, range, shift),
@@ -144,7 +156,9 @@ impl<'s> Writer<'s> {
             self.spaces(shift.max(0).unsigned_abs());
             let cut = text::indent(content).min(shift.min(0).unsigned_abs());
             // Go lets a flow value continue at any indentation, but at column 0 `---` ends the document.
-            self.push(&content[cut - usize::from(cut > 0 && text::is_document_marker(&content[cut..]))..]);
+            self.push(
+                &content[cut - usize::from(cut > 0 && text::is_document_marker(&content[cut..]))..],
+            );
         }
         match &line[content.len()..] {
             "" => {}
@@ -154,10 +168,17 @@ impl<'s> Writer<'s> {
     }
 
     /// Copies whole lines of comments and white space, which stand above an entry at `column`.
-    pub(super) fn copy_trivia(&mut self, source: &Source, range: Range<usize>, shift: isize, column: usize) {
+    pub(super) fn copy_trivia(
+        &mut self,
+        source: &Source,
+        range: Range<usize>,
+        shift: isize,
+        column: usize,
+    ) {
         let lines = &source.text[range];
-        let is_new_neighbour =
-            self.open_scalar.is_some_and(|open| open.followed_by != Some((lines.as_ptr().addr(), shift)));
+        let is_new_neighbour = self
+            .open_scalar
+            .is_some_and(|open| open.followed_by != Some((lines.as_ptr().addr(), shift)));
         for line in lines.split_inclusive('\n') {
             let open_scalar = self.open_scalar.filter(|_| is_new_neighbour);
             let indent = text::indent(line).saturating_add_signed(shift);
@@ -172,7 +193,10 @@ impl<'s> Writer<'s> {
                     self.end_line();
                     self.shifted_line(source, line, shift);
                 }
-            } else if self.is_after_dash || reaches_content || open_scalar.is_some() && line.contains("\t#") {
+            } else if self.is_after_dash
+                || reaches_content
+                || open_scalar.is_some() && line.contains("\t#")
+            {
                 self.start_line(column);
                 self.shifted_line(source, text::trim_start(line), 0);
             } else {
@@ -196,6 +220,10 @@ impl<'s> Writer<'s> {
     }
 
     pub(super) fn wrote_block_scalar(&mut self, content_indent: usize, keeps_blank_lines: bool) {
-        self.open_scalar = Some(OpenScalar { content_indent, keeps_blank_lines, followed_by: None });
+        self.open_scalar = Some(OpenScalar {
+            content_indent,
+            keeps_blank_lines,
+            followed_by: None,
+        });
     }
 }

@@ -72,10 +72,20 @@ impl<'a> Builder<'a> {
         {
             previous.end = marker;
         }
-        let start = self.tape.documents.last().map_or(0, |previous| previous.end);
+        let start = self
+            .tape
+            .documents
+            .last()
+            .map_or(0, |previous| previous.end);
         self.root_cursor = marker.map_or(start, |marker| marker + "---".len());
         let root = self.next_id();
-        self.tape.documents.push(DocumentSpan { start, marker, root, end: self.text.len(), has_end_marker: false });
+        self.tape.documents.push(DocumentSpan {
+            start,
+            marker,
+            root,
+            end: self.text.len(),
+            has_end_marker: false,
+        });
     }
 
     pub(super) fn end_document(&mut self, marker: Option<usize>) {
@@ -123,7 +133,12 @@ impl<'a> Builder<'a> {
         let text = self.text;
         let body = text::next_line(text, header.span.start);
         let has_content = value.bytes().any(|byte| byte != b'\n');
-        let mut end = if scanned_to == text.len() { scanned_to } else { text::line_start(text, scanned_to) }.max(body);
+        let mut end = if scanned_to == text.len() {
+            scanned_to
+        } else {
+            text::line_start(text, scanned_to)
+        }
+        .max(body);
         while end > body {
             let start = text::line_start(text, text.floor_char_boundary(end - 1));
             let line = &text[start..end];
@@ -139,10 +154,17 @@ impl<'a> Builder<'a> {
         if end > body && !text::at_line_start(text, end) && !header.strips {
             self.tape.unterminated_header = Some(header.span.clone());
         }
-        let shape = if text.as_bytes()[header.span.start] == b'|' { Shape::Literal } else { Shape::Folded };
+        let shape = if text.as_bytes()[header.span.start] == b'|' {
+            Shape::Literal
+        } else {
+            Shape::Folded
+        };
         // With no content yet, the first line deeper than the parent would set the indentation.
-        let content_indent =
-            if has_content { header.content_indent } else { self.open.last().map_or(0, |parent| parent.column + 1) };
+        let content_indent = if has_content {
+            header.content_indent
+        } else {
+            self.open.last().map_or(0, |parent| parent.column + 1)
+        };
         self.scalar(shape, header.span.start..end, value.len());
         self.store_decoded(value, content_indent, header.keeps);
     }
@@ -151,7 +173,9 @@ impl<'a> Builder<'a> {
         let (offset, written) = (span.start, &self.text[span.clone()]);
         let refuse = |message: String| Fault { offset, message };
         let extent = *self.anchored.get(&target).ok_or_else(|| {
-            refuse(format!("the alias `{written}` is inside its own anchor, so the value would be endless"))
+            refuse(format!(
+                "the alias `{written}` is inside its own anchor, so the value would be endless"
+            ))
         })?;
         self.alias_budget = self.alias_budget.checked_sub(extent.weight).ok_or_else(|| {
             refuse(format!(
@@ -172,12 +196,22 @@ impl<'a> Builder<'a> {
 
     pub(super) fn open(&mut self, shape: Shape, reported_start: usize) -> Result<(), Fault> {
         if self.open.len() == MAX_DEPTH {
-            return Err(Fault { offset: reported_start, message: too_deep().to_string() });
+            return Err(Fault {
+                offset: reported_start,
+                message: too_deep().to_string(),
+            });
         }
         let is_value = self.open.last().is_some_and(Frame::expects_value);
-        let in_mapping = self.open.last().is_some_and(|parent| parent.shape.is_mapping());
+        let in_mapping = self
+            .open
+            .last()
+            .is_some_and(|parent| parent.shape.is_mapping());
         // A sequence at its key's column is reported after its dash.
-        let start = if shape == Shape::BlockSequence && in_mapping { self.first_dash() } else { reported_start };
+        let start = if shape == Shape::BlockSequence && in_mapping {
+            self.first_dash()
+        } else {
+            reported_start
+        };
         let id = self.next_id();
         self.push(shape, start..start).is_marked = is_value;
         self.open.push(Frame {
@@ -185,7 +219,11 @@ impl<'a> Builder<'a> {
             shape,
             cursor: start + usize::from(matches!(shape, Shape::FlowMapping | Shape::FlowSequence)),
             children: 0,
-            column: if shape.is_block_collection() { text::column(self.text, start) } else { 0 },
+            column: if shape.is_block_collection() {
+                text::column(self.text, start)
+            } else {
+                0
+            },
             weight_before: self.weight,
             height: 0,
         });
@@ -204,7 +242,10 @@ impl<'a> Builder<'a> {
         let link = self.next_id();
         let slot = &mut self.tape.slots[frame.id as usize];
         (slot.end, slot.link) = (end as u32, link);
-        let extent = Extent { weight: self.weight - frame.weight_before, height: frame.height + 1 };
+        let extent = Extent {
+            weight: self.weight - frame.weight_before,
+            height: frame.height + 1,
+        };
         if slot.has_properties {
             self.anchored.insert(frame.id, extent);
         }
@@ -217,7 +258,13 @@ impl<'a> Builder<'a> {
         let end = span.end;
         self.latest_properties(end).anchor = Some(span);
         if !self.tape.slots[id as usize].shape.is_collection() {
-            self.anchored.insert(id, Extent { weight: self.last_scalar_weight, height: 0 });
+            self.anchored.insert(
+                id,
+                Extent {
+                    weight: self.last_scalar_weight,
+                    height: 0,
+                },
+            );
         }
         self.mark_linked();
         id
@@ -242,7 +289,10 @@ impl<'a> Builder<'a> {
             }
         }
         if !std::mem::replace(&mut slot.has_properties, true) {
-            self.tape.properties.push(Properties { slot: id, ..Properties::default() });
+            self.tape.properties.push(Properties {
+                slot: id,
+                ..Properties::default()
+            });
         }
         let last = self.tape.properties.len() - 1;
         &mut self.tape.properties[last]
@@ -280,13 +330,22 @@ impl<'a> Builder<'a> {
     }
 
     fn store_decoded(&mut self, value: &str, content_indent: usize, keeps_blank_lines: bool) {
-        let Tape { slots, decoded, decoded_text, .. } = &mut self.tape;
+        let Tape {
+            slots,
+            decoded,
+            decoded_text,
+            ..
+        } = &mut self.tape;
         if let Some(slot) = slots.last_mut() {
             (slot.is_marked, slot.link) = (true, decoded.len() as u32);
         }
         let start = decoded_text.len();
         decoded_text.push_str(value);
-        decoded.push(Decoded { value: start..decoded_text.len(), content_indent, keeps_blank_lines });
+        decoded.push(Decoded {
+            value: start..decoded_text.len(),
+            content_indent,
+            keeps_blank_lines,
+        });
     }
 
     fn child_ended(&mut self, end: usize, height: usize) {
@@ -299,13 +358,16 @@ impl<'a> Builder<'a> {
 
     /// Just past the `-`, `?` or `:` that introduces the next node, or where it would be.
     fn after_indicator(&self) -> usize {
-        let Some(parent) = self.open.last() else { return self.root_cursor };
+        let Some(parent) = self.open.last() else {
+            return self.root_cursor;
+        };
         let (text, bytes) = (self.text, self.text.as_bytes());
         let mut next = text::skip_trivia(text, parent.cursor);
         if parent.expects_value() {
             let is_ours = match parent.shape {
                 Shape::BlockMapping => {
-                    text::is_indicator(text, next, b':') && text::column(text, next) >= parent.column
+                    text::is_indicator(text, next, b':')
+                        && text::column(text, next) >= parent.column
                 }
                 _ => bytes.get(next) == Some(&b':'),
             };
@@ -320,7 +382,10 @@ impl<'a> Builder<'a> {
     fn first_dash(&self) -> usize {
         let mut offset = text::skip_trivia(self.text, self.after_indicator());
         while self.text[offset..].starts_with(['&', '!']) {
-            let length = self.text[offset..].bytes().take_while(|byte| !byte.is_ascii_whitespace()).count();
+            let length = self.text[offset..]
+                .bytes()
+                .take_while(|byte| !byte.is_ascii_whitespace())
+                .count();
             offset = text::skip_trivia(self.text, offset + length);
         }
         offset

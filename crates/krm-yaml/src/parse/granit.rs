@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use granit_parser::{Chomping, ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StructureStyle};
+use granit_parser::{
+    Chomping, ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StructureStyle,
+};
 
 use super::Fault;
 use super::builder::{BlockHeader, Builder};
@@ -29,29 +31,39 @@ pub(super) fn build_tape(text: &str) -> Result<Tape, Fault> {
             Err(Failure::Syntax(error)) => error,
         };
         let offset = error.marker().byte_offset().unwrap_or(0).min(text.len());
-        let is_tight_comment =
-            matches!(error.kind(), ErrorKind::CommentNotSeparated) && text.as_bytes().get(offset) == Some(&b'#');
+        let is_tight_comment = matches!(error.kind(), ErrorKind::CommentNotSeparated)
+            && text.as_bytes().get(offset) == Some(&b'#');
         if !is_tight_comment || repairs == MAX_REPAIRED_COMMENTS {
-            return Err(Fault { offset, message: explain(&error, text, offset) });
+            return Err(Fault {
+                offset,
+                message: explain(&error, text, offset),
+            });
         }
         // Go accepts `"x"# note` and granit does not. Blanking the comment in a copy moves no offset.
         let length = text::rest_of_line(text, offset).len();
         // It must not hide a character that no comment may hold.
         if let Err(Failure::Syntax(error)) = read_events(&text[offset..offset + length]) {
             let offset = offset + error.marker().byte_offset().unwrap_or(0).min(length);
-            return Err(Fault { offset, message: explain(&error, text, offset) });
+            return Err(Fault {
+                offset,
+                message: explain(&error, text, offset),
+            });
         }
-        readable.to_mut().replace_range(offset..offset + length, &" ".repeat(length));
+        readable
+            .to_mut()
+            .replace_range(offset..offset + length, &" ".repeat(length));
         repairs += 1;
     }
 }
 
 /// The value of a text that is one quoted scalar.
 pub(super) fn decode_quoted(written: &str) -> Option<Cow<'_, str>> {
-    Parser::new_from_str(written).map_while(Result::ok).find_map(|(event, _)| match event {
-        Event::Scalar { value, .. } => Some(value),
-        _ => None,
-    })
+    Parser::new_from_str(written)
+        .map_while(Result::ok)
+        .find_map(|(event, _)| match event {
+            Event::Scalar { value, .. } => Some(value),
+            _ => None,
+        })
 }
 
 fn explain(error: &ScanError, text: &str, offset: usize) -> String {
@@ -59,15 +71,25 @@ fn explain(error: &ScanError, text: &str, offset: usize) -> String {
     let line = text::rest_of_line(text, text::line_start(text, offset));
     let advice = match error.kind() {
         ErrorKind::RecursionLimitExceeded => return too_deep().to_string(),
-        _ if line.contains("{{") => "; this looks like a template, so render it first or quote the value",
+        _ if line.contains("{{") => {
+            "; this looks like a template, so render it first or quote the value"
+        }
         ErrorKind::UnknownAnchor => {
             "; define the anchor earlier in the document, or quote a value that starts with `*`"
         }
-        ErrorKind::MappingValueNotAllowed => "; check the indentation, or quote a value that contains `: `",
+        ErrorKind::MappingValueNotAllowed => {
+            "; check the indentation, or quote a value that contains `: `"
+        }
         _ if line.trim_start_matches(' ').starts_with('\t') => "; indent with spaces, not tabs",
         _ => "",
     };
-    format!("invalid YAML: {}{advice}", error.info().to_string().replace(char::is_control, "\u{fffd}"))
+    format!(
+        "invalid YAML: {}{advice}",
+        error
+            .info()
+            .to_string()
+            .replace(char::is_control, "\u{fffd}")
+    )
 }
 
 fn read_events(text: &str) -> Result<Tape, Failure> {
@@ -84,11 +106,17 @@ fn read_events(text: &str) -> Result<Tape, Failure> {
         let (event, span) = next.map_err(Failure::Syntax)?;
         let range = bytes(&span);
         let tag = match event {
-            Event::Scalar { value, style, tag, .. } => {
+            Event::Scalar {
+                value, style, tag, ..
+            } => {
                 match style {
                     ScalarStyle::Plain { implicit: true, .. } => builder.omitted(),
-                    ScalarStyle::SingleQuoted { .. } => builder.flow_scalar(Shape::SingleQuoted, range, &value),
-                    ScalarStyle::DoubleQuoted { .. } => builder.flow_scalar(Shape::DoubleQuoted, range, &value),
+                    ScalarStyle::SingleQuoted { .. } => {
+                        builder.flow_scalar(Shape::SingleQuoted, range, &value)
+                    }
+                    ScalarStyle::DoubleQuoted { .. } => {
+                        builder.flow_scalar(Shape::DoubleQuoted, range, &value)
+                    }
                     ScalarStyle::Literal { syntax, .. } | ScalarStyle::Folded { syntax, .. } => {
                         let header = syntax.and_then(|syntax| {
                             Some(BlockHeader {
@@ -98,7 +126,9 @@ fn read_events(text: &str) -> Result<Tape, Failure> {
                                 strips: syntax.chomping == Chomping::Strip,
                             })
                         });
-                        let header = header.ok_or_else(|| refused(range.start, "this block scalar is too large"))?;
+                        let header = header.ok_or_else(|| {
+                            refused(range.start, "this block scalar is too large")
+                        })?;
                         builder.block_scalar(&header, range.end, &value);
                     }
                     _ => builder.flow_scalar(Shape::Plain, range, &value),
@@ -115,7 +145,11 @@ fn read_events(text: &str) -> Result<Tape, Failure> {
                 tag
             }
             Event::SequenceStart { style, tag, .. } => {
-                let shape = if style == StructureStyle::Block { Shape::BlockSequence } else { Shape::FlowSequence };
+                let shape = if style == StructureStyle::Block {
+                    Shape::BlockSequence
+                } else {
+                    Shape::FlowSequence
+                };
                 builder.open(shape, range.start).map_err(Failure::Refused)?;
                 tag
             }
@@ -129,7 +163,9 @@ fn read_events(text: &str) -> Result<Tape, Failure> {
                 None
             }
             Event::Alias { anchor_id, .. } => {
-                let target = anchored.get(anchor_id).ok_or_else(|| refused(range.start, "unknown anchor"))?;
+                let target = anchored
+                    .get(anchor_id)
+                    .ok_or_else(|| refused(range.start, "unknown anchor"))?;
                 builder.alias(range, *target).map_err(Failure::Refused)?;
                 None
             }
@@ -148,7 +184,11 @@ fn read_events(text: &str) -> Result<Tape, Failure> {
         {
             let span = bytes(&written);
             let name = format!("{}{}", tag.handle(), tag.suffix());
-            builder.tag(Tag { needs_directive: needs_directive(&text[span.clone()], &name), span, name });
+            builder.tag(Tag {
+                needs_directive: needs_directive(&text[span.clone()], &name),
+                span,
+                name,
+            });
         }
     }
     Ok(builder.finish())
@@ -157,7 +197,9 @@ fn read_events(text: &str) -> Result<Tape, Failure> {
 fn needs_directive(written: &str, name: &str) -> bool {
     match written.strip_prefix("!!") {
         Some(_) => !name.starts_with(crate::scalar::CORE_TAG_PREFIX),
-        None => !written.starts_with("!<") && (written[1..].contains('!') || !name.starts_with('!')),
+        None => {
+            !written.starts_with("!<") && (written[1..].contains('!') || !name.starts_with('!'))
+        }
     }
 }
 
@@ -166,5 +208,8 @@ fn bytes(span: &Span) -> Range<usize> {
 }
 
 fn refused(offset: usize, message: &str) -> Failure {
-    Failure::Refused(Fault { offset, message: message.to_owned() })
+    Failure::Refused(Fault {
+        offset,
+        message: message.to_owned(),
+    })
 }

@@ -21,13 +21,19 @@ pub struct Input {
 impl Input {
     /// Input whose errors and positions carry `name`, usually a file's.
     pub fn named(name: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
-        Self { name: Some(name.into()), bytes: content.into() }
+        Self {
+            name: Some(name.into()),
+            bytes: content.into(),
+        }
     }
 }
 
 impl<T: Into<Vec<u8>>> From<T> for Input {
     fn from(content: T) -> Self {
-        Self { name: None, bytes: content.into() }
+        Self {
+            name: None,
+            bytes: content.into(),
+        }
     }
 }
 
@@ -43,27 +49,53 @@ pub(crate) fn parse(Input { name, bytes }: Input) -> Result<Arc<Source>> {
     if has_bom {
         text.drain(..BOM.len());
     }
-    let tape = check_line_breaks(&text).and_then(|()| build_tape(&text)).map_err(|fault| {
-        Error::new(fault.message).located(|| Some(Position::of(name.as_deref(), &text, fault.offset)))
-    })?;
-    let is_crlf = text.find('\n').is_some_and(|newline| text[..newline].ends_with('\r'));
-    Ok(Arc::new(Source { name, text, has_bom, newline: if is_crlf { "\r\n" } else { "\n" }, tape }))
+    let tape = check_line_breaks(&text)
+        .and_then(|()| build_tape(&text))
+        .map_err(|fault| {
+            Error::new(fault.message)
+                .located(|| Some(Position::of(name.as_deref(), &text, fault.offset)))
+        })?;
+    let is_crlf = text
+        .find('\n')
+        .is_some_and(|newline| text[..newline].ends_with('\r'));
+    Ok(Arc::new(Source {
+        name,
+        text,
+        has_bom,
+        newline: if is_crlf { "\r\n" } else { "\n" },
+        tape,
+    }))
 }
 
 fn build_tape(text: &str) -> Result<Tape, Fault> {
-    let Some(tape) = quick::build_tape(text) else { return granit::build_tape(text) };
-    debug_assert!(granit::build_tape(text).is_ok_and(|full| full == tape), "the two parsers disagree");
+    let Some(tape) = quick::build_tape(text) else {
+        return granit::build_tape(text);
+    };
+    debug_assert!(
+        granit::build_tape(text).is_ok_and(|full| full == tape),
+        "the two parsers disagree"
+    );
     Ok(tape)
 }
 
 fn decode(name: Option<&str>, bytes: Vec<u8>) -> Result<String> {
-    let refuse =
-        |message: &str, before: &str| Error::new(message).located(|| Some(Position::of(name, before, before.len())));
+    let refuse = |message: &str, before: &str| {
+        Error::new(message).located(|| Some(Position::of(name, before, before.len())))
+    };
     if bytes.len() > MAX_INPUT_BYTES {
-        return Err(refuse(&format!("the input is larger than {} GiB", MAX_INPUT_BYTES >> 30), ""));
+        return Err(refuse(
+            &format!("the input is larger than {} GiB", MAX_INPUT_BYTES >> 30),
+            "",
+        ));
     }
-    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]) {
-        return Err(refuse("the text is UTF-16, as a redirect in Windows PowerShell writes it; save it as UTF-8", ""));
+    if matches!(
+        bytes[..],
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]
+    ) {
+        return Err(refuse(
+            "the text is UTF-16, as a redirect in Windows PowerShell writes it; save it as UTF-8",
+            "",
+        ));
     }
     String::from_utf8(bytes).map_err(|error| {
         let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
@@ -77,7 +109,8 @@ fn check_line_breaks(text: &str) -> Result<(), Fault> {
         let mut rest = text[offset..].chars();
         let message = match rest.next() {
             Some('\r') if rest.next() != Some('\n') => {
-                "a carriage return without a line feed; save the text with LF or CRLF line ends".to_owned()
+                "a carriage return without a line feed; save the text with LF or CRLF line ends"
+                    .to_owned()
             }
             Some(found @ ('\u{85}' | '\u{2028}' | '\u{2029}')) => format!(
                 "YAML readers disagree on whether a raw U+{0:04X} is a line break; \

@@ -15,7 +15,10 @@ impl de::Error for Error {
     }
 
     fn unknown_variant(variant: &str, expected: &'static [&'static str]) -> Self {
-        Self::new(format!("unknown value `{variant}`, expected one of `{}`", expected.join("`, `")))
+        Self::new(format!(
+            "unknown value `{variant}`, expected one of `{}`",
+            expected.join("`, `")
+        ))
     }
 }
 
@@ -31,10 +34,15 @@ impl<'a, 'd> Deserializer<'a, 'd> {
     }
 
     /// Decodes a child, and puts its step in front of the paths of what it reports.
-    fn child<T>(self, node: NodeRef<'a>, step: impl Fn() -> Step, decode: impl FnOnce(Self) -> Result<T>) -> Result<T> {
+    fn child<T>(
+        self,
+        node: NodeRef<'a>,
+        step: impl Fn() -> Step,
+        decode: impl FnOnce(Self) -> Result<T>,
+    ) -> Result<T> {
         let known = self.options.unknown.borrow().len();
-        let value =
-            decode(Self { node, ..self }).map_err(|error| error.located(|| node.position()).under_step(step()))?;
+        let value = decode(Self { node, ..self })
+            .map_err(|error| error.located(|| node.position()).under_step(step()))?;
         for field in &mut self.options.unknown.borrow_mut()[known..] {
             field.path = Path::new().with(step()).join(&field.path);
         }
@@ -43,9 +51,20 @@ impl<'a, 'd> Deserializer<'a, 'd> {
 
     /// Reads a boolean or a number, from a string too if the options say so.
     fn literal<T>(self, expected: Kind, read: impl Fn(NodeRef<'_>) -> Option<T>) -> Result<T> {
-        let from_string =
-            || read(Node::plain(self.node.as_str().filter(|_| self.options.parses_strings)?.trim()).view());
-        read(self.node).or_else(from_string).ok_or_else(|| self.node.mismatch(expected))
+        let from_string = || {
+            read(
+                Node::plain(
+                    self.node
+                        .as_str()
+                        .filter(|_| self.options.parses_strings)?
+                        .trim(),
+                )
+                .view(),
+            )
+        };
+        read(self.node)
+            .or_else(from_string)
+            .ok_or_else(|| self.node.mismatch(expected))
     }
 
     fn integer<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
@@ -57,11 +76,20 @@ impl<'a, 'd> Deserializer<'a, 'd> {
         }
     }
 
-    fn mapping<V: Visitor<'a>>(self, fields: Option<&'static [&'static str]>, visitor: V) -> Result<V::Value> {
+    fn mapping<V: Visitor<'a>>(
+        self,
+        fields: Option<&'static [&'static str]>,
+        visitor: V,
+    ) -> Result<V::Value> {
         if !self.node.is_mapping() && !self.node.is_null() {
             return Err(self.node.mismatch(Kind::Mapping));
         }
-        visitor.visit_map(Pairs { parent: self, rest: self.node.pairs(), current: None, fields })
+        visitor.visit_map(Pairs {
+            parent: self,
+            rest: self.node.pairs(),
+            current: None,
+            fields,
+        })
     }
 }
 
@@ -103,25 +131,44 @@ impl<'a> de::Deserializer<'a> for Deserializer<'a, '_> {
     }
 
     fn deserialize_str<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        let text = self.node.text().ok_or_else(|| self.node.mismatch(Kind::String))?;
+        let text = self
+            .node
+            .text()
+            .ok_or_else(|| self.node.mismatch(Kind::String))?;
         visitor.visit_borrowed_str(if self.node.is_null() { "" } else { text })
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        if self.node.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.node.is_null() {
+            visitor.visit_none()
+        } else {
+            visitor.visit_some(self)
+        }
     }
 
     fn deserialize_unit<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        if self.node.is_null() { visitor.visit_unit() } else { Err(self.node.mismatch(Kind::Null)) }
+        if self.node.is_null() {
+            visitor.visit_unit()
+        } else {
+            Err(self.node.mismatch(Kind::Null))
+        }
     }
 
     /// A struct with no fields takes a mapping as well, and reports its keys as unknown.
-    fn deserialize_unit_struct<V: Visitor<'a>>(self, _: &'static str, visitor: V) -> Result<V::Value> {
+    fn deserialize_unit_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
         self.mapping(Some(&[]), de::IgnoredAny)?;
         visitor.visit_unit()
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'a>>(self, name: &'static str, visitor: V) -> Result<V::Value> {
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
         if name == node::NAME {
             return node::hand_over(self.node.to_node(), || visitor.visit_unit());
         }
@@ -132,10 +179,16 @@ impl<'a> de::Deserializer<'a> for Deserializer<'a, '_> {
         if !self.node.is_sequence() && !self.node.is_null() {
             return Err(self.node.mismatch(Kind::Sequence));
         }
-        let mut items = Items { parent: self, rest: self.node.items().enumerate() };
+        let mut items = Items {
+            parent: self,
+            rest: self.node.items().enumerate(),
+        };
         let value = visitor.visit_seq(&mut items)?;
         match items.rest.next() {
-            Some((taken, _)) => Err(Error::new(format!("expected a list of {taken}, found {}", self.node.len()))),
+            Some((taken, _)) => Err(Error::new(format!(
+                "expected a list of {taken}, found {}",
+                self.node.len()
+            ))),
             None => Ok(value),
         }
     }
@@ -144,7 +197,12 @@ impl<'a> de::Deserializer<'a> for Deserializer<'a, '_> {
         self.deserialize_seq(visitor)
     }
 
-    fn deserialize_tuple_struct<V: Visitor<'a>>(self, _: &'static str, _: usize, visitor: V) -> Result<V::Value> {
+    fn deserialize_tuple_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        _: usize,
+        visitor: V,
+    ) -> Result<V::Value> {
         self.deserialize_seq(visitor)
     }
 
@@ -170,7 +228,12 @@ impl<'a> de::Deserializer<'a> for Deserializer<'a, '_> {
         match (self.node.text(), self.node.pairs().as_slice()) {
             (Some(name), _) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
             (None, [_]) => {
-                let pairs = Pairs { parent: self, rest: self.node.pairs(), current: None, fields: None };
+                let pairs = Pairs {
+                    parent: self,
+                    rest: self.node.pairs(),
+                    current: None,
+                    fields: None,
+                };
                 visitor.visit_enum(de::value::MapAccessDeserializer::new(pairs))
             }
             _ => Err(self.node.mismatch("a name, or a map with one key")),
@@ -191,8 +254,12 @@ impl<'a, I: Iterator<Item = (usize, NodeRef<'a>)>> de::SeqAccess<'a> for Items<'
     type Error = Error;
 
     fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>> {
-        let Some((index, item)) = self.rest.next() else { return Ok(None) };
-        self.parent.child(item, || index.into(), |child| seed.deserialize(child)).map(Some)
+        let Some((index, item)) = self.rest.next() else {
+            return Ok(None);
+        };
+        self.parent
+            .child(item, || index.into(), |child| seed.deserialize(child))
+            .map(Some)
     }
 }
 
@@ -213,8 +280,12 @@ impl<'a> de::MapAccess<'a> for Pairs<'a, '_> {
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>> {
         let options = self.parent.options;
         let skips_nulls = options.skips_nulls && self.fields.is_some();
-        self.current = self.rest.find(|(_, value)| !(skips_nulls && value.is_null()));
-        let Some((key, _)) = self.current else { return Ok(None) };
+        self.current = self
+            .rest
+            .find(|(_, value)| !(skips_nulls && value.is_null()));
+        let Some((key, _)) = self.current else {
+            return Ok(None);
+        };
         let (Some(fields), Some(name)) = (self.fields, key.text()) else {
             // A key such as `null` or `~` is text to a map of strings.
             let decode = |child| match key.text().filter(|_| key.is_null()) {
@@ -223,18 +294,31 @@ impl<'a> de::MapAccess<'a> for Pairs<'a, '_> {
             };
             return self.parent.child(key, || step_of(key), decode).map(Some);
         };
-        let field = (fields.iter().find(|&&field| field == name))
-            .or_else(|| fields.iter().find(|field| options.ignores_case && field.eq_ignore_ascii_case(name)));
+        let field = (fields.iter().find(|&&field| field == name)).or_else(|| {
+            fields
+                .iter()
+                .find(|field| options.ignores_case && field.eq_ignore_ascii_case(name))
+        });
         if field.is_none() {
             let nearest = nearest_name(name, fields.iter().copied());
-            options.unknown.borrow_mut().push(UnknownField { path: [name].into(), key: key.to_node(), nearest });
+            options.unknown.borrow_mut().push(UnknownField {
+                path: [name].into(),
+                key: key.to_node(),
+                nearest,
+            });
         }
         let name = BorrowedStrDeserializer::<Error>::new(field.copied().unwrap_or(name));
-        seed.deserialize(name).map(Some).map_err(|error| error.located(|| key.position()))
+        seed.deserialize(name)
+            .map(Some)
+            .map_err(|error| error.located(|| key.position()))
     }
 
     fn next_value_seed<V: DeserializeSeed<'a>>(&mut self, seed: V) -> Result<V::Value> {
-        let (key, value) = self.current.take().ok_or_else(|| Error::new("a value was asked for before its key"))?;
-        self.parent.child(value, || step_of(key), |child| seed.deserialize(child))
+        let (key, value) = self
+            .current
+            .take()
+            .ok_or_else(|| Error::new("a value was asked for before its key"))?;
+        self.parent
+            .child(value, || step_of(key), |child| seed.deserialize(child))
     }
 }

@@ -49,7 +49,8 @@ impl Decoder {
 
     /// Decodes a value.
     pub fn decode<'a, T: Deserialize<'a>>(&self, node: NodeRef<'a>) -> Result<T> {
-        T::deserialize(Deserializer::new(node, self)).map_err(|error| error.located(|| node.position()))
+        T::deserialize(Deserializer::new(node, self))
+            .map_err(|error| error.located(|| node.position()))
     }
 
     /// The keys met so far that their struct has no field for.
@@ -73,19 +74,31 @@ pub struct UnknownField {
 impl fmt::Display for UnknownField {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "unknown field `{}`", self.path)?;
-        self.nearest.map_or(Ok(()), |nearest| write!(f, "; did you mean `{nearest}`?"))
+        self.nearest
+            .map_or(Ok(()), |nearest| write!(f, "; did you mean `{nearest}`?"))
     }
 }
 
 /// The candidate that `name` is most likely a slip for, if any is close.
-pub fn nearest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest_name<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let name = name.to_lowercase();
     let allowed = name.chars().count().div_ceil(3);
     let distances = candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed)
-        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate));
-    distances.filter(|&(distance, _)| distance <= allowed).min_by_key(|&(distance, _)| distance).map(|(_, found)| found)
+        .map(|candidate| {
+            (
+                strsim::osa_distance(&name, &candidate.to_lowercase()),
+                candidate,
+            )
+        });
+    distances
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, found)| found)
 }
 
 impl<'a> NodeRef<'a> {

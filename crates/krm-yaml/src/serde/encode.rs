@@ -30,7 +30,9 @@ pub(super) fn wide_integer(value: impl Display) -> Node {
 pub(super) fn json_number(text: &str) -> Node {
     let number = Node::plain(text);
     match number.view().as_f64() {
-        Some(value) if number.view().kind() == Kind::Float && text.contains(['e', 'E']) => value.into(),
+        Some(value) if number.view().kind() == Kind::Float && text.contains(['e', 'E']) => {
+            value.into()
+        }
         _ => number,
     }
 }
@@ -46,7 +48,12 @@ impl Serializer {
         if depth > MAX_DEPTH {
             return Err(too_deep());
         }
-        Ok(Builder { inner: Self { depth }, entries: Vec::new(), key: None, variant })
+        Ok(Builder {
+            inner: Self { depth },
+            entries: Vec::new(),
+            key: None,
+            variant,
+        })
     }
 }
 
@@ -110,12 +117,24 @@ impl ser::Serializer for Serializer {
         Ok(Node::null())
     }
 
-    fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Result<Node> {
+    fn serialize_unit_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+    ) -> Result<Node> {
         Ok(variant.into())
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Result<Node> {
-        (name == node::NAME).then(node::take_over).flatten().map_or_else(|| value.serialize(self), Ok)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        name: &'static str,
+        value: &T,
+    ) -> Result<Node> {
+        (name == node::NAME)
+            .then(node::take_over)
+            .flatten()
+            .map_or_else(|| value.serialize(self), Ok)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -142,7 +161,13 @@ impl ser::Serializer for Serializer {
         self.collection(None)
     }
 
-    fn serialize_tuple_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Result<Builder> {
+    fn serialize_tuple_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Result<Builder> {
         self.collection(Some(variant))
     }
 
@@ -154,7 +179,13 @@ impl ser::Serializer for Serializer {
         self.collection(None)
     }
 
-    fn serialize_struct_variant(self, _: &'static str, _: u32, variant: &'static str, _: usize) -> Result<Builder> {
+    fn serialize_struct_variant(
+        self,
+        _: &'static str,
+        _: u32,
+        variant: &'static str,
+        _: usize,
+    ) -> Result<Builder> {
         self.collection(Some(variant))
     }
 }
@@ -168,19 +199,26 @@ struct Builder {
 
 impl Builder {
     fn element<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
-        let value = value.serialize(self.inner).map_err(|error| error.under_step(self.entries.len()))?;
+        let value = value
+            .serialize(self.inner)
+            .map_err(|error| error.under_step(self.entries.len()))?;
         self.entries.push(Entry::new(value));
         Ok(())
     }
 
     fn field<T: Serialize + ?Sized>(&mut self, key: Node, value: &T) -> Result<()> {
-        let value = value.serialize(self.inner).map_err(|error| error.under_step(key.view().text().unwrap_or("?")))?;
+        let value = value
+            .serialize(self.inner)
+            .map_err(|error| error.under_step(key.view().text().unwrap_or("?")))?;
         self.entries.push(Entry::new(value).with_key(key));
         Ok(())
     }
 
     fn into_sequence(self) -> Node {
-        in_variant(self.variant, self.entries.into_iter().collect::<Sequence>().into())
+        in_variant(
+            self.variant,
+            self.entries.into_iter().collect::<Sequence>().into(),
+        )
     }
 
     fn into_mapping(self) -> Node {

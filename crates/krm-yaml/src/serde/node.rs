@@ -37,7 +37,9 @@ impl Serialize for Node {
 
 impl Serialize for NodeRef<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        hand_over(self.to_node(), || serializer.serialize_newtype_struct(NAME, &Data(*self)))
+        hand_over(self.to_node(), || {
+            serializer.serialize_newtype_struct(NAME, &Data(*self))
+        })
     }
 }
 
@@ -55,7 +57,9 @@ impl Serialize for Data<'_> {
             },
             Kind::Float => serializer.serialize_f64(node.as_f64().unwrap_or(f64::NAN)),
             Kind::String => serializer.serialize_str(node.text().unwrap_or_default()),
-            Kind::Mapping => serializer.collect_map(node.pairs().map(|(key, value)| (Data(key), Data(value)))),
+            Kind::Mapping => {
+                serializer.collect_map(node.pairs().map(|(key, value)| (Data(key), Data(value))))
+            }
             Kind::Sequence => serializer.collect_seq(node.items().map(Data)),
         }
     }
@@ -108,7 +112,10 @@ impl<'de> Visitor<'de> for NodeVisitor {
         deserializer.deserialize_any(self)
     }
 
-    fn visit_newtype_struct<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
+    fn visit_newtype_struct<D: de::Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<Node, D::Error> {
         deserializer.deserialize_any(self)
     }
 
@@ -119,7 +126,9 @@ impl<'de> Visitor<'de> for NodeVisitor {
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut pairs: A) -> Result<Node, A::Error> {
         let pairs = std::iter::from_fn(|| pairs.next_entry::<MapKey, Node>().transpose());
-        let mapping: Mapping = pairs.map(|pair| pair.map(|(key, value)| (key.0, value))).collect::<Result<_, _>>()?;
+        let mapping: Mapping = pairs
+            .map(|pair| pair.map(|(key, value)| (key.0, value)))
+            .collect::<Result<_, _>>()?;
         match mapping.get(JSON_NUMBER).and_then(NodeRef::text) {
             Some(number) => Ok(super::encode::json_number(number)),
             None => Ok(mapping.into()),

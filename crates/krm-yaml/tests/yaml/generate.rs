@@ -37,7 +37,13 @@ pub(crate) fn document(rng: &mut Rng) -> Generated {
         after_block_scalar: false,
         has_bare_pair: false,
     };
-    let opening = g.pick(&["", "", "# licence\n\n", "---\n", "# above\n--- # beside\n# below\n"]);
+    let opening = g.pick(&[
+        "",
+        "",
+        "# licence\n\n",
+        "---\n",
+        "# above\n--- # beside\n# below\n",
+    ]);
     g.put(opening);
     match g.rng.usize(..8) {
         0 => {
@@ -47,14 +53,24 @@ pub(crate) fn document(rng: &mut Rng) -> Generated {
         1 => g.block(0, 3, false, false),
         _ => g.block(0, 3, true, false),
     }
-    let Generator { mut text, owners, rng, has_bare_pair, .. } = g;
+    let Generator {
+        mut text,
+        owners,
+        rng,
+        has_bare_pair,
+        ..
+    } = g;
     if rng.usize(..4) == 0 {
         text.pop();
     }
     if rng.usize(..6) == 0 {
         text = text.replace('\n', "\r\n");
     }
-    Generated { text, owners, has_bare_pair }
+    Generated {
+        text,
+        owners,
+        has_bare_pair,
+    }
 }
 
 impl Generator<'_> {
@@ -73,7 +89,8 @@ impl Generator<'_> {
 
     fn put(&mut self, text: &str) {
         self.text.push_str(text);
-        self.owners.extend(text.matches('\n').map(|_| self.path.clone()));
+        self.owners
+            .extend(text.matches('\n').map(|_| self.path.clone()));
     }
 
     fn indent(&mut self, column: usize) {
@@ -82,14 +99,20 @@ impl Generator<'_> {
 
     fn end_line(&mut self) {
         let name = self.name("c");
-        let tail = self.pick(&["", "", "", "", " # @", "   #@", " "]).replace('@', &name);
+        let tail = self
+            .pick(&["", "", "", "", " # @", "   #@", " "])
+            .replace('@', &name);
         self.put(&format!("{tail}\n"));
     }
 
     fn lead(&mut self, column: usize) {
         while self.one_in(4) {
             let comment = self.name("# lead");
-            let deeper = if self.after_block_scalar { 0 } else { self.rng.usize(..3) * 3 };
+            let deeper = if self.after_block_scalar {
+                0
+            } else {
+                self.rng.usize(..3) * 3
+            };
             match self.rng.usize(..4) {
                 0 if !self.after_block_scalar => self.put(&format!("{}\n", " ".repeat(deeper * 2))),
                 1 => self.put(&format!("{comment}\n")),
@@ -111,13 +134,23 @@ impl Generator<'_> {
                 self.lead(column);
                 self.indent(column);
             }
-            let mergeable = self.anchors.iter().rfind(|(_, is_mapping)| *is_mapping).cloned();
-            if let Some((anchor, _)) = mergeable.filter(|_| is_mapping && index == 0 && self.one_in(3)) {
+            let mergeable = self
+                .anchors
+                .iter()
+                .rfind(|(_, is_mapping)| *is_mapping)
+                .cloned();
+            if let Some((anchor, _)) =
+                mergeable.filter(|_| is_mapping && index == 0 && self.one_in(3))
+            {
                 let tag = self.pick(&["", "!!merge "]);
                 self.put(&format!("{tag}<<: *{anchor}\n"));
                 self.indent(column);
             }
-            let label = if is_mapping { self.pick(&["@:", "@:", "@:", "@:", "\"@\":", "@ :", "? @\n_:"]) } else { "-" };
+            let label = if is_mapping {
+                self.pick(&["@:", "@:", "@:", "@:", "\"@\":", "@ :", "? @\n_:"])
+            } else {
+                "-"
+            };
             self.put(&label.replace('@', &key).replace('_', &" ".repeat(column)));
             self.value(column, depth, is_mapping);
             self.path.pop();
@@ -148,7 +181,11 @@ impl Generator<'_> {
                 is_mapping = !self.one_in(3);
                 let is_compact = !in_mapping && anchor.is_none() && !self.one_in(4);
                 let at_key_column = in_mapping && !is_mapping && self.rng.bool();
-                let step = if at_key_column { 0 } else { [2, 2, 4][self.rng.usize(..3)] };
+                let step = if at_key_column {
+                    0
+                } else {
+                    [2, 2, 4][self.rng.usize(..3)]
+                };
                 if is_compact {
                     self.indent(step - 1)
                 } else {
@@ -157,17 +194,34 @@ impl Generator<'_> {
                 self.block(column + step, depth - 1, is_mapping, is_compact);
             }
         }
-        self.anchors.extend(anchor.map(|anchor| (anchor, is_mapping)));
+        self.anchors
+            .extend(anchor.map(|anchor| (anchor, is_mapping)));
     }
 
     fn block_scalar(&mut self, column: usize) {
         let header = self.pick(&["|", "|", "|-", "|+", ">", ">-", "|2", "|2+"]);
-        let indent = " ".repeat(column + if header.contains('2') { 2 } else { self.rng.usize(1..5) });
+        let indent = " ".repeat(
+            column
+                + if header.contains('2') {
+                    2
+                } else {
+                    self.rng.usize(1..5)
+                },
+        );
         self.put(&format!(" {header}"));
         self.end_line();
-        self.put(&format!("{indent}{}text\n", if header.contains('2') { " " } else { "" }));
+        self.put(&format!(
+            "{indent}{}text\n",
+            if header.contains('2') { " " } else { "" }
+        ));
         for _ in 0..self.rng.usize(..3) {
-            let line = self.pick(&["_more\n", "\n", "_  deeper\n", "_# not a comment\n", "_  \n"]);
+            let line = self.pick(&[
+                "_more\n",
+                "\n",
+                "_  deeper\n",
+                "_# not a comment\n",
+                "_  \n",
+            ]);
             self.put(&line.replace('_', &indent));
         }
         self.after_block_scalar = true;
@@ -175,7 +229,10 @@ impl Generator<'_> {
 
     fn flow_value(&mut self, indent: usize, depth: usize, is_json: bool, may_alias: bool) {
         let name = self.name("v");
-        let alias = self.rng.choice(&self.anchors).map(|(anchor, _)| format!("*{anchor}"));
+        let alias = self
+            .rng
+            .choice(&self.anchors)
+            .map(|(anchor, _)| format!("*{anchor}"));
         match alias.filter(|_| may_alias && !is_json && self.one_in(3)) {
             Some(alias) => self.put(&alias),
             None if depth > 0 && self.one_in(2) => {
@@ -220,7 +277,11 @@ impl Generator<'_> {
             let key = self.name("k");
             if is_mapping || !is_json && self.one_in(8) {
                 self.has_bare_pair |= !is_mapping && depth > 0;
-                self.put(&if is_json { format!("\"{key}\":{space}") } else { format!("{key}: ") });
+                self.put(&if is_json {
+                    format!("\"{key}\":{space}")
+                } else {
+                    format!("{key}: ")
+                });
             }
             if is_json || !is_mapping || !self.one_in(8) {
                 self.flow_value(indent + 2, depth, is_json, true);

@@ -8,14 +8,19 @@ use serde_yaml::{Mapping, Value};
 /// The documents of a text with their merge keys applied, if serde_yaml accepts it.
 pub(crate) fn read_all(text: &str) -> Result<Vec<Value>, serde_yaml::Error> {
     let text = text.trim_start_matches('\u{feff}');
-    serde_yaml::Deserializer::from_str(text).map(|document| Value::deserialize(document).map(merged)).collect()
+    serde_yaml::Deserializer::from_str(text)
+        .map(|document| Value::deserialize(document).map(merged))
+        .collect()
 }
 
 fn merged(value: Value) -> Value {
     match value {
         Value::Sequence(items) => items.into_iter().map(merged).collect(),
         Value::Mapping(pairs) => {
-            let mut own: Mapping = pairs.into_iter().map(|(key, value)| (key, merged(value))).collect();
+            let mut own: Mapping = pairs
+                .into_iter()
+                .map(|(key, value)| (key, merged(value)))
+                .collect();
             let sources = match own.shift_remove("<<") {
                 Some(Value::Sequence(sources)) => sources,
                 other => other.into_iter().collect(),
@@ -30,13 +35,15 @@ fn merged(value: Value) -> Value {
 }
 
 const PIECES: [&str; 44] = [
-    "word", "x", " ", "  ", "\n", "\n", "\n\n", "\t", ": ", " #", "#", "-", "- ", "'", "\"", "\\", ",", "[", "}", "?",
-    "*", "&", "!", "|", "%", "---", "...", "1", "0x", ".5", "e3", "_", "on", "null", "~", "é", "🚀", "\r", "\u{85}",
-    "\u{2028}", "\u{feff}", "\u{7}", ":", "=",
+    "word", "x", " ", "  ", "\n", "\n", "\n\n", "\t", ": ", " #", "#", "-", "- ", "'", "\"", "\\",
+    ",", "[", "}", "?", "*", "&", "!", "|", "%", "---", "...", "1", "0x", ".5", "e3", "_", "on",
+    "null", "~", "é", "🚀", "\r", "\u{85}", "\u{2028}", "\u{feff}", "\u{7}", ":", "=",
 ];
 
 pub(crate) fn hard_string(rng: &mut Rng) -> String {
-    (0..rng.usize(0..5)).map(|_| PIECES[rng.usize(..PIECES.len())]).collect()
+    (0..rng.usize(0..5))
+        .map(|_| PIECES[rng.usize(..PIECES.len())])
+        .collect()
 }
 
 fn new_value(rng: &mut Rng, depth: usize) -> Value {
@@ -47,24 +54,38 @@ fn new_value(rng: &mut Rng, depth: usize) -> Value {
         3 => [0.5, -2.0, 1e30][rng.usize(..3)].into(),
         4 => "plain".into(),
         5 | 6 => hard_string(rng).into(),
-        7 => (0..rng.usize(..3)).map(|_| new_value(rng, depth - 1)).collect(),
-        _ => {
-            Value::Mapping((0..rng.usize(..3)).map(|_| (hard_string(rng).into(), new_value(rng, depth - 1))).collect())
-        }
+        7 => (0..rng.usize(..3))
+            .map(|_| new_value(rng, depth - 1))
+            .collect(),
+        _ => Value::Mapping(
+            (0..rng.usize(..3))
+                .map(|_| (hard_string(rng).into(), new_value(rng, depth - 1)))
+                .collect(),
+        ),
     }
 }
 
 fn children(value: &Value) -> Vec<(Step, &Value)> {
     match value {
-        Value::Sequence(items) => items.iter().enumerate().map(|(index, item)| (index.into(), item)).collect(),
-        Value::Mapping(pairs) => pairs.iter().filter_map(|(key, value)| Some((key.as_str()?.into(), value))).collect(),
+        Value::Sequence(items) => items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (index.into(), item))
+            .collect(),
+        Value::Mapping(pairs) => pairs
+            .iter()
+            .filter_map(|(key, value)| Some((key.as_str()?.into(), value)))
+            .collect(),
         _ => Vec::new(),
     }
 }
 
 fn random_path(rng: &mut Rng, mut value: &Value) -> Path {
     let mut path = Path::new();
-    while let Some((step, child)) = rng.choice(children(value)).filter(|_| path.is_empty() || rng.usize(..4) > 0) {
+    while let Some((step, child)) = rng
+        .choice(children(value))
+        .filter(|_| path.is_empty() || rng.usize(..4) > 0)
+    {
         path.push(step);
         value = child;
     }
@@ -93,13 +114,22 @@ impl Pair {
         }
         let path = random_path(rng, &self.data);
         let whole = self.tree.clone();
-        let entry = whole.value().clone().entry_at_mut(&path).cloned().unwrap_or(whole);
+        let entry = whole
+            .value()
+            .clone()
+            .entry_at_mut(&path)
+            .cloned()
+            .unwrap_or(whole);
         (entry, at(&mut self.data, &path).clone())
     }
 
     /// Makes one edit. Returns what it did, and the path of the entry that it changed or added.
     pub(crate) fn edit(&mut self, rng: &mut Rng, other: &Pair) -> (String, Path) {
-        let (gift, gift_data) = if rng.bool() { self.donate(rng) } else { other.clone().donate(rng) };
+        let (gift, gift_data) = if rng.bool() {
+            self.donate(rng)
+        } else {
+            other.clone().donate(rng)
+        };
         let path = random_path(rng, &self.data);
         let mut parent = path.clone();
         let last = parent.pop();
@@ -125,17 +155,32 @@ impl Pair {
             }
             (2 | 3, _, Value::Sequence(items)) => {
                 let index = rng.usize(..=items.len());
-                root.at_mut(&path).unwrap().as_sequence_mut().unwrap().entries_mut().insert(index, gift.clone());
+                root.at_mut(&path)
+                    .unwrap()
+                    .as_sequence_mut()
+                    .unwrap()
+                    .entries_mut()
+                    .insert(index, gift.clone());
                 items.insert(index, gift_data);
                 changed.push(usize::MAX);
                 "insert"
             }
             (4, _, Value::Mapping(_)) => {
-                root.at_mut(&path).unwrap().as_mapping_mut().unwrap().entries_mut().reverse();
+                root.at_mut(&path)
+                    .unwrap()
+                    .as_mapping_mut()
+                    .unwrap()
+                    .entries_mut()
+                    .reverse();
                 "reverse"
             }
             (4, _, Value::Sequence(items)) => {
-                root.at_mut(&path).unwrap().as_sequence_mut().unwrap().entries_mut().reverse();
+                root.at_mut(&path)
+                    .unwrap()
+                    .as_sequence_mut()
+                    .unwrap()
+                    .entries_mut()
+                    .reverse();
                 items.reverse();
                 "reverse"
             }
@@ -152,8 +197,12 @@ impl Pair {
             (6, _, Value::Mapping(_) | Value::Sequence(_)) => {
                 let node = root.at_mut(&path).unwrap();
                 let is_flow = !node.view().is_flow();
-                node.as_mapping_mut().into_iter().for_each(|mapping| mapping.set_flow(is_flow));
-                node.as_sequence_mut().into_iter().for_each(|sequence| sequence.set_flow(is_flow));
+                node.as_mapping_mut()
+                    .into_iter()
+                    .for_each(|mapping| mapping.set_flow(is_flow));
+                node.as_sequence_mut()
+                    .into_iter()
+                    .for_each(|sequence| sequence.set_flow(is_flow));
                 "restyle"
             }
             (7, _, data) => {

@@ -13,7 +13,9 @@ fn seeds() -> impl Iterator<Item = (u64, Rng)> {
 
 fn load(text: &str) -> (Document, Pair) {
     let document = Document::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-    let data = read_all(text).unwrap_or_else(|error| panic!("{error}\n{text}")).remove(0);
+    let data = read_all(text)
+        .unwrap_or_else(|error| panic!("{error}\n{text}"))
+        .remove(0);
     let tree = document.entry().clone();
     (document, Pair { tree, data })
 }
@@ -37,15 +39,29 @@ pub(crate) fn check_edits(
         )
     };
     let read = read_all(&after).unwrap_or_else(|error| panic!("{error}{}", report()));
-    assert!(read[0] == pair.data, "read {:?}\nwant {:?}{}", read[0], pair.data, report());
-    let reparsed = Node::parse(after.as_str()).unwrap_or_else(|error| panic!("{error}{}", report()));
-    assert!(reparsed.view() == document.root(), "{reparsed:?}{}", report());
+    assert!(
+        read[0] == pair.data,
+        "read {:?}\nwant {:?}{}",
+        read[0],
+        pair.data,
+        report()
+    );
+    let reparsed =
+        Node::parse(after.as_str()).unwrap_or_else(|error| panic!("{error}{}", report()));
+    assert!(
+        reparsed.view() == document.root(),
+        "{reparsed:?}{}",
+        report()
+    );
     (after, log[0].1.clone())
 }
 
 pub(crate) fn open_everything(node: &mut Node) {
     if let Some(mapping) = node.as_mapping_mut() {
-        mapping.entries_mut().iter_mut().for_each(|entry| open_everything(entry.value_mut()));
+        mapping
+            .entries_mut()
+            .iter_mut()
+            .for_each(|entry| open_everything(entry.value_mut()));
     } else if let Some(sequence) = node.as_sequence_mut() {
         sequence.iter_mut().for_each(open_everything);
     }
@@ -56,7 +72,11 @@ fn opening_changes_nothing() {
     for (seed, mut rng) in seeds() {
         let text = generate::document(&mut rng).text;
         let (mut document, pair) = load(&text);
-        assert_eq!(document.root().decode::<serde_yaml::Value>().unwrap(), pair.data, "seed {seed}\n{text}");
+        assert_eq!(
+            document.root().decode::<serde_yaml::Value>().unwrap(),
+            pair.data,
+            "seed {seed}\n{text}"
+        );
         open_everything(document.root_mut());
         assert_eq!(document.to_yaml().unwrap(), text, "seed {seed}");
     }
@@ -87,19 +107,28 @@ fn lines_of_untouched_entries_are_unchanged() {
         let parent = &changed[..changed.len().saturating_sub(1)];
         let lines: Vec<_> = generated.text.lines().zip(&generated.owners).collect();
         // An edit inside a flow collection, or through an alias, is one of the block entry that holds it.
-        let holder = lines.iter().map(|(_, owner)| owner.steps()).filter(|owner| parent.starts_with(owner));
+        let holder = lines
+            .iter()
+            .map(|(_, owner)| owner.steps())
+            .filter(|owner| parent.starts_with(owner));
         let holder = holder.max_by_key(|owner| owner.len());
         let mut rest = after.lines();
         for (index, (line, owner)) in lines.iter().enumerate() {
             let owner = owner.steps();
             let is_trivia = line.trim().is_empty() || line.trim_start().starts_with('#');
             let is_near = owner.starts_with(parent)
-                || is_trivia && lines[..index].iter().any(|(_, above)| above.steps().starts_with(parent));
-            let above_merge = is_trivia && owner.starts_with(parent) && generated.text.contains("<<");
-            let may_expand = above_merge || line.contains('*') || line.contains('&') && owner.starts_with(parent);
+                || is_trivia
+                    && lines[..index]
+                        .iter()
+                        .any(|(_, above)| above.steps().starts_with(parent));
+            let above_merge =
+                is_trivia && owner.starts_with(parent) && generated.text.contains("<<");
+            let may_expand = above_merge
+                || line.contains('*')
+                || line.contains('&') && owner.starts_with(parent);
             // A block scalar that ended the file may need another header, and a blank line may have to go.
-            let may_adapt =
-                !generated.text.ends_with('\n') && line.contains(['|', '>']) || is_near && line.trim().is_empty();
+            let may_adapt = !generated.text.ends_with('\n') && line.contains(['|', '>'])
+                || is_near && line.trim().is_empty();
             if owner.starts_with(changed)
                 || Some(owner) == holder
                 || may_expand
@@ -117,7 +146,9 @@ fn lines_of_untouched_entries_are_unchanged() {
             let may_go = is_trivia
                 && lines[..index]
                     .iter()
-                    .rfind(|(above, _)| !above.trim().is_empty() && !above.trim_start().starts_with('#'))
+                    .rfind(|(above, _)| {
+                        !above.trim().is_empty() && !above.trim_start().starts_with('#')
+                    })
                     .is_some_and(|(_, above)| above.steps().starts_with(changed));
             assert!(
                 may_go || rest.any(same),
@@ -148,10 +179,16 @@ fn any_string_reads_back_in_any_place() {
                 root.set_at("k", &text).unwrap();
                 root.set_at(["new", &text], "value").unwrap();
             });
-            let read = read_all(&written).unwrap_or_else(|error| panic!("{error}: {written:?}")).remove(0);
+            let read = read_all(&written)
+                .unwrap_or_else(|error| panic!("{error}: {written:?}"))
+                .remove(0);
             assert_eq!(read["k"], text.as_str(), "{written:?}");
             assert_eq!(read["new"][text.as_str()], "value", "{written:?}");
-            assert_eq!(crate::node(&written).get("k").unwrap().as_str(), Some(text.as_str()), "{written:?}");
+            assert_eq!(
+                crate::node(&written).get("k").unwrap().as_str(),
+                Some(text.as_str()),
+                "{written:?}"
+            );
         }
     }
 }
@@ -162,16 +199,21 @@ fn damaged_text_never_panics() {
         let mut text: Vec<char> = generate::document(&mut rng).text.chars().collect();
         for _ in 0..rng.usize(1..4) {
             let at = rng.usize(..=text.len());
-            text.splice(at..(at + rng.usize(..4)).min(text.len()), hard_string(&mut rng).chars().take(3));
+            text.splice(
+                at..(at + rng.usize(..4)).min(text.len()),
+                hard_string(&mut rng).chars().take(3),
+            );
         }
         let text = String::from_iter(text);
-        let Ok(mut document) = Document::parse(text.as_str()) else { continue };
+        let Ok(mut document) = Document::parse(text.as_str()) else {
+            continue;
+        };
         assert_eq!(document.to_yaml().unwrap(), text, "seed {seed}");
         let data = document.root().to_node();
         crate::external::touch_everything(document.root_mut());
         let touched = document.to_yaml().unwrap();
-        let reread =
-            Node::parse(touched.as_str()).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text:?}\n{touched:?}"));
+        let reread = Node::parse(touched.as_str())
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text:?}\n{touched:?}"));
         assert_eq!(reread, data, "seed {seed}\n{text:?}\n{touched:?}");
     }
 }

@@ -9,7 +9,10 @@ fn refusal(input: impl Into<Input>) -> String {
 
 #[test]
 fn an_error_has_the_file_line_and_column_in_characters() {
-    assert!(refusal(Input::named("app.yaml", "a: 1\né: b: c\n")).starts_with("app.yaml:2:5: invalid YAML: "));
+    assert!(
+        refusal(Input::named("app.yaml", "a: 1\né: b: c\n"))
+            .starts_with("app.yaml:2:5: invalid YAML: ")
+    );
     assert!(refusal("\u{feff}*a").starts_with("line 1, column 1: "));
 }
 
@@ -20,10 +23,19 @@ fn common_slips_get_advice() {
         (b"{{- if .Values.x }}\na: 1\n", "template"),
         (b"host: *.example.org\n", "quote a value"),
         (b"\xff\xfea\0:\0", "UTF-16"),
-        (b"a: caf\xe9\n", "line 1, column 7: the text is not valid UTF-8"),
+        (
+            b"a: caf\xe9\n",
+            "line 1, column 7: the text is not valid UTF-8",
+        ),
         (b"a: 1\rb: 2\r", "carriage return"),
-        ("a: x\u{2028}y".as_bytes(), "write \\u2028 inside double quotes"),
-        (b"a: 1\n---\nb: 2\n", "line 2, column 1: expected one YAML document"),
+        (
+            "a: x\u{2028}y".as_bytes(),
+            "write \\u2028 inside double quotes",
+        ),
+        (
+            b"a: 1\n---\nb: 2\n",
+            "line 2, column 1: expected one YAML document",
+        ),
     ];
     for (input, advice) in table {
         assert!(refusal(input).contains(advice), "{}", refusal(input));
@@ -32,7 +44,10 @@ fn common_slips_get_advice() {
 
 #[test]
 fn what_go_accepts_is_accepted() {
-    assert_eq!(Node::parse("args: [\n  a\n]\nb: \"x\"# note\n").unwrap(), Node::parse("{args: [a], b: x}").unwrap());
+    assert_eq!(
+        Node::parse("args: [\n  a\n]\nb: \"x\"# note\n").unwrap(),
+        Node::parse("{args: [a], b: x}").unwrap()
+    );
 }
 
 #[test]
@@ -41,17 +56,38 @@ fn nesting_is_limited() {
     let mut deepest = Node::parse(flow(MAX_DEPTH)).unwrap();
     crate::external::touch_everything(&mut deepest);
     assert_eq!(Node::parse(deepest.to_yaml().unwrap()).unwrap(), deepest);
-    for text in [flow(MAX_DEPTH + 1), flow(100_000), "- ".repeat(100_000), "- ".repeat(200) + &flow(200)] {
+    for text in [
+        flow(MAX_DEPTH + 1),
+        flow(100_000),
+        "- ".repeat(100_000),
+        "- ".repeat(200) + &flow(200),
+    ] {
         assert!(refusal(text).contains("more than 255 levels"));
     }
-    assert!(refusal(format!("a: &x {}\nb: {}", flow(200), flow(200).replace("[]", "[*x]"))).contains("`*x` expanded"));
+    assert!(
+        refusal(format!(
+            "a: &x {}\nb: {}",
+            flow(200),
+            flow(200).replace("[]", "[*x]")
+        ))
+        .contains("`*x` expanded")
+    );
 }
 
 #[test]
 fn nesting_by_code_is_limited_too() {
     let deep = (0..=MAX_DEPTH).fold(Node::null(), |inner, _| Sequence::from_iter([inner]).into());
-    assert!(deep.to_yaml().unwrap_err().to_string().contains("more than 255 levels"));
-    assert!(Node::null().set_at("a.".repeat(100_000).as_str(), 1).is_err());
+    assert!(
+        deep.to_yaml()
+            .unwrap_err()
+            .to_string()
+            .contains("more than 255 levels")
+    );
+    assert!(
+        Node::null()
+            .set_at("a.".repeat(100_000).as_str(), 1)
+            .is_err()
+    );
 }
 
 #[test]
@@ -61,7 +97,14 @@ fn alias_expansion_is_limited() {
         refusal("a0: &a0 x\n".to_owned() + &(1..=10).map(level).collect::<String>())
             .contains("aliases expand to more than")
     );
-    assert!(refusal(format!("- &a {}\n{}", "x".repeat(1 << 20), "- *a\n".repeat(1000))).contains("aliases expand"));
+    assert!(
+        refusal(format!(
+            "- &a {}\n{}",
+            "x".repeat(1 << 20),
+            "- *a\n".repeat(1000)
+        ))
+        .contains("aliases expand")
+    );
     assert!(refusal("&a [*a]").contains("inside its own anchor"));
 }
 
@@ -74,6 +117,9 @@ fn comments_without_a_space_are_limited() {
 #[test]
 fn a_comment_with_no_space_before_it_hides_no_forbidden_character() {
     for character in ['\u{1}', '\u{1b}', '\u{ffff}'] {
-        assert_eq!(refusal(format!("a: 'x'#  {character}\n")), refusal(format!("a: 'x' # {character}\n")));
+        assert_eq!(
+            refusal(format!("a: 'x'#  {character}\n")),
+            refusal(format!("a: 'x' # {character}\n"))
+        );
     }
 }

@@ -24,36 +24,76 @@ enum Protocol {
 
 #[test]
 fn a_wrong_type_names_its_field_and_position() {
-    let error = node("ports:\n- containerPort: web\n").view().decode::<BTreeMap<String, Vec<Port>>>().unwrap_err();
-    assert_eq!(error.to_string(), "line 2, column 18: `ports[0].containerPort`: expected an integer, found a string");
+    let error = node("ports:\n- containerPort: web\n")
+        .view()
+        .decode::<BTreeMap<String, Vec<Port>>>()
+        .unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "line 2, column 18: `ports[0].containerPort`: expected an integer, found a string"
+    );
 }
 
 #[test]
 fn types_go_both_ways() {
-    let ports = [Some(Protocol::Tcp), Some(Protocol::Other { number: 4 }), None]
-        .map(|protocol| Port { protocol, ..Port::default() });
+    let ports = [
+        Some(Protocol::Tcp),
+        Some(Protocol::Other { number: 4 }),
+        None,
+    ]
+    .map(|protocol| Port {
+        protocol,
+        ..Port::default()
+    });
     let text = Node::encode(&ports).unwrap().to_yaml().unwrap();
     assert_eq!(node(&text).view().decode::<[Port; 3]>().unwrap(), ports);
 }
 
 #[test]
 fn a_number_is_its_text_where_a_string_is_expected() {
-    assert_eq!(node("[1.10, true, ~]").view().decode::<Vec<String>>().unwrap(), ["1.10", "true", ""]);
+    assert_eq!(
+        node("[1.10, true, ~]")
+            .view()
+            .decode::<Vec<String>>()
+            .unwrap(),
+        ["1.10", "true", ""]
+    );
 }
 
 #[test]
 fn a_decoder_can_be_lenient_and_reports_unknown_fields() {
     let decoder = Decoder::new().parse_strings().ignore_case().skip_nulls();
-    let ports: Vec<Port> = decoder.decode(node("- {containerport: '80', open: ~, nmae: x, other: y}").view()).unwrap();
-    assert_eq!(ports, [Port { container_port: 80, ..Port::default() }]);
-    let unknown: Vec<_> = decoder.into_unknown_fields().iter().map(ToString::to_string).collect();
-    assert_eq!(unknown, ["unknown field `[0].nmae`; did you mean `name`?", "unknown field `[0].other`"]);
+    let ports: Vec<Port> = decoder
+        .decode(node("- {containerport: '80', open: ~, nmae: x, other: y}").view())
+        .unwrap();
+    assert_eq!(
+        ports,
+        [Port {
+            container_port: 80,
+            ..Port::default()
+        }]
+    );
+    let unknown: Vec<_> = decoder
+        .into_unknown_fields()
+        .iter()
+        .map(ToString::to_string)
+        .collect();
+    assert_eq!(
+        unknown,
+        [
+            "unknown field `[0].nmae`; did you mean `name`?",
+            "unknown field `[0].other`"
+        ]
+    );
 }
 
 #[test]
 fn a_node_inside_a_type_keeps_its_text() {
     let fields: BTreeMap<String, Node> = node("a: 1.10\nb: [x,  y]\n").view().decode().unwrap();
-    assert_eq!(Node::encode(&fields).unwrap().to_yaml().unwrap(), "a: 1.10\nb: [x,  y]\n");
+    assert_eq!(
+        Node::encode(&fields).unwrap().to_yaml().unwrap(),
+        "a: 1.10\nb: [x,  y]\n"
+    );
 }
 
 #[test]
@@ -61,7 +101,10 @@ fn json_numbers_are_exact() {
     let json = r#"{"big":18446744073709551615,"half":0.5,"low":-9007199254740993,"none":null}"#;
     let value: serde_json::Value = serde_json::from_str(json).unwrap();
     let tree = Node::encode(&value).unwrap();
-    assert_eq!(tree.to_yaml().unwrap(), "big: 18446744073709551615\nhalf: 0.5\nlow: -9007199254740993\nnone: null\n");
+    assert_eq!(
+        tree.to_yaml().unwrap(),
+        "big: 18446744073709551615\nhalf: 0.5\nlow: -9007199254740993\nnone: null\n"
+    );
     assert_eq!(tree.view().decode::<serde_json::Value>().unwrap(), value);
     assert_eq!(serde_json::to_string(&tree).unwrap(), json);
     assert_eq!(serde_json::from_str::<Node>(json).unwrap(), tree);
@@ -69,8 +112,7 @@ fn json_numbers_are_exact() {
 
 #[test]
 fn update_keeps_the_text_of_all_that_is_equal() {
-    let old =
-        "# head\nb: 0x10 # hex\ngone: 1 # gone\nlist:\n# first\n- name: one # 1\n  v: 1\n- name: two # 2\n  v: 2.0\n";
+    let old = "# head\nb: 0x10 # hex\ngone: 1 # gone\nlist:\n# first\n- name: one # 1\n  v: 1\n- name: two # 2\n  v: 2.0\n";
     let new = node("{added: x, list: [{name: zero}, {v: 2, name: two}, {name: one, v: 9}], b: 16}");
     assert_eq!(
         edited(old, |root| root.update(new.view())),

@@ -4,16 +4,27 @@ use crate::{Package, read_all};
 
 fn copy_of(example: &Path) -> Package {
     let files = read_all(example);
-    Package::new(&files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect::<Vec<_>>())
+    Package::new(
+        &files
+            .iter()
+            .map(|(name, text)| (name.as_str(), text.as_str()))
+            .collect::<Vec<_>>(),
+    )
 }
 
 #[test]
 fn every_mutator_changes_its_example_once() {
-    let examples = std::fs::read_dir("../../examples").unwrap().map(|entry| entry.unwrap().path());
-    let examples: Vec<_> = examples.filter(|example| example.join("Kptfile").exists()).collect();
+    let examples = std::fs::read_dir("../../examples")
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let examples: Vec<_> = examples
+        .filter(|example| example.join("Kptfile").exists())
+        .collect();
     for builtin in krm_exec::BUILTINS {
         let uses_it = |example: &&_| {
-            std::fs::read_to_string(Path::join(example, "Kptfile")).unwrap().contains(&format!("{}:", builtin.name()))
+            std::fs::read_to_string(Path::join(example, "Kptfile"))
+                .unwrap()
+                .contains(&format!("{}:", builtin.name()))
         };
         let examples: Vec<&Path> = examples.iter().map(AsRef::as_ref).collect();
         let package = copy_of(
@@ -26,7 +37,12 @@ fn every_mutator_changes_its_example_once() {
         let before = package.files();
         package.render("").exits(0, "Successfully executed");
         let first = package.files();
-        let is_mutator = builtin.docs().metadata().unwrap().tags.contains(&"mutator".to_owned());
+        let is_mutator = builtin
+            .docs()
+            .metadata()
+            .unwrap()
+            .tags
+            .contains(&"mutator".to_owned());
         assert_eq!(first != before, is_mutator, "{builtin:?}");
         package.render("--check").exits(0, "");
         package.render("").exits(0, "");
@@ -38,18 +54,40 @@ fn every_mutator_changes_its_example_once() {
 fn a_changed_setting_changes_only_its_lines() {
     let shop = copy_of("../../examples/shop".as_ref());
     shop.render("").exits(0, "5 function(s) in 1 package(s)");
-    shop.write("functions/settings.yaml", &shop.read("functions/settings.yaml").replace("EUR", "NOK"));
+    shop.write(
+        "functions/settings.yaml",
+        &shop.read("functions/settings.yaml").replace("EUR", "NOK"),
+    );
     let diff = shop.render("--diff").exits(0, "").stdout;
-    let added: Vec<_> =
-        diff.lines().filter_map(|line| line.strip_prefix("+ ")?.trim().split(['-', '#']).next()).collect();
+    let added: Vec<_> = diff
+        .lines()
+        .filter_map(|line| line.strip_prefix("+ ")?.trim().split(['-', '#']).next())
+        .collect();
     assert_eq!(added, ["name: web", "CURRENCY: NOK", "name: web"], "{diff}");
 }
 
 #[test]
 fn the_catalog_describes_itself() {
     let folder = Package::new(&[]);
-    assert!(folder.shell("krm list").stdout.contains("Tags: v0.1, v0.2, v0.4, latest"));
-    assert!(folder.shell("krm doc set-labels").stdout.starts_with("# set-labels\n\nSets labels"));
-    folder.shell("krm doc set-lables").exits(1, "did you mean `set-labels`?");
-    assert!(folder.shell("krm completions bash").stdout.contains("--function-config"));
+    assert!(
+        folder
+            .shell("krm list")
+            .stdout
+            .contains("Tags: v0.1, v0.2, v0.4, latest")
+    );
+    assert!(
+        folder
+            .shell("krm doc set-labels")
+            .stdout
+            .starts_with("# set-labels\n\nSets labels")
+    );
+    folder
+        .shell("krm doc set-lables")
+        .exits(1, "did you mean `set-labels`?");
+    assert!(
+        folder
+            .shell("krm completions bash")
+            .stdout
+            .contains("--function-config")
+    );
 }

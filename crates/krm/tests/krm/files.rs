@@ -20,10 +20,22 @@ fn only_the_edited_lines_change() {
     let inode = |name| package.path(name).metadata().unwrap().ino();
     let (mut expected, untouched) = (package.files(), inode("c.yml"));
     package.render("").exits(0, "(built in)");
-    expected.insert("my é.yaml".into(), yaml.replace("name: a\r\n", "name: a\r\n    labels:\r\n      a: b\r\n"));
-    expected.insert("b.json".into(), json.replace("1.10", "1.10, \"labels\": {\"a\": \"b\"}"));
+    expected.insert(
+        "my é.yaml".into(),
+        yaml.replace("name: a\r\n", "name: a\r\n    labels:\r\n      a: b\r\n"),
+    );
+    expected.insert(
+        "b.json".into(),
+        json.replace("1.10", "1.10, \"labels\": {\"a\": \"b\"}"),
+    );
     assert_eq!(package.files(), expected);
-    assert_eq!((inode("c.yml"), package.path("b.json").metadata().unwrap().mode() & 0o777), (untouched, 0o464));
+    assert_eq!(
+        (
+            inode("c.yml"),
+            package.path("b.json").metadata().unwrap().mode() & 0o777
+        ),
+        (untouched, 0o464)
+    );
 }
 
 #[test]
@@ -36,15 +48,39 @@ new = lambda name: {'apiVersion': 'v1', 'kind': 'Pod', 'metadata': {'name': name
 kptfile, a, b, c = items
 ctx.resource_list['items'] = [kptfile, place(new('last'), './a.yaml'), a, place(b, '/deep/b.yaml'), new('d'), place(new('e'), 'e.json')]";
     let first = format!("# Licence\n---\n{}---\n# Of b.\n{}", pod("a"), pod("b"));
-    let package = Package::new(&[("Kptfile", &mutators(&script(source))), ("a.yaml", &first), ("c.yaml", &pod("c"))]);
+    let package = Package::new(&[
+        ("Kptfile", &mutators(&script(source))),
+        ("a.yaml", &first),
+        ("c.yaml", &pod("c")),
+    ]);
     package.render("").exits(0, "");
     assert_eq!(
         Vec::from_iter(package.files().into_keys()),
-        ["Kptfile", "a.yaml", "deep/b.yaml", "e.json", "ns/pod_d.yaml"]
+        [
+            "Kptfile",
+            "a.yaml",
+            "deep/b.yaml",
+            "e.json",
+            "ns/pod_d.yaml"
+        ]
     );
-    assert_eq!(package.read("a.yaml"), format!("# Licence\n---\n{}---\n{}  namespace: ns\n", pod("a"), pod("last")));
-    assert_eq!(package.read("deep/b.yaml"), format!("# Of b.\n{}", pod("b")));
-    assert!(package.read("e.json").starts_with("{\n  \"apiVersion\": \"v1\",\n"));
+    assert_eq!(
+        package.read("a.yaml"),
+        format!(
+            "# Licence\n---\n{}---\n{}  namespace: ns\n",
+            pod("a"),
+            pod("last")
+        )
+    );
+    assert_eq!(
+        package.read("deep/b.yaml"),
+        format!("# Of b.\n{}", pod("b"))
+    );
+    assert!(
+        package
+            .read("e.json")
+            .starts_with("{\n  \"apiVersion\": \"v1\",\n")
+    );
 }
 
 #[test]
@@ -57,7 +93,10 @@ fn a_change_of_comments_or_of_needed_quotes_is_written() {
         ("b.yaml", &labelled("b", "on")),
     ]);
     package.render("").exits(0, "on 2 resource(s)");
-    assert_eq!(package.read("a.yaml"), labelled("web # kpt-set: ${app}", "'on'"));
+    assert_eq!(
+        package.read("a.yaml"),
+        labelled("web # kpt-set: ${app}", "'on'")
+    );
     assert_eq!(package.read("b.yaml"), labelled("b", "\"on\""));
 }
 
@@ -65,7 +104,10 @@ fn a_change_of_comments_or_of_needed_quotes_is_written() {
 fn krmignore_hides_files_but_no_subpackage() {
     let package = Package::new(&[
         ("Kptfile", &mutators(LABEL)),
-        (".krmignore", "\u{feff}charts/\r\n!a.yaml\r\n{{x\r\nvalues.yaml\r\nsub\r\n"),
+        (
+            ".krmignore",
+            "\u{feff}charts/\r\n!a.yaml\r\n{{x\r\nvalues.yaml\r\nsub\r\n",
+        ),
         ("charts/a.yaml", "{{ template }}: ["),
         ("deep/values.yaml", "replicas: 1"),
         ("sub/Kptfile", &mutators("")),
@@ -81,21 +123,38 @@ fn krmignore_hides_files_but_no_subpackage() {
 fn an_error_has_its_line_and_an_excerpt_unless_it_is_in_a_secret() {
     let broken = format!("{}  labels: [hunter2]\n", pod("a"));
     let package = Package::new(&[("Kptfile", &mutators(LABEL)), ("a.yaml", &broken)]);
-    package.refuses("", "at p/a.yaml:5:11\n      5 |   labels: [hunter2]\n        |           ^\n");
+    package.refuses(
+        "",
+        "at p/a.yaml:5:11\n      5 |   labels: [hunter2]\n        |           ^\n",
+    );
     package.write("a.yaml", &broken.replace("Pod", "Secret"));
-    assert!(!package.refuses("", "at p/a.yaml:5:11").stderr.contains("hunter2"));
+    assert!(
+        !package
+            .refuses("", "at p/a.yaml:5:11")
+            .stderr
+            .contains("hunter2")
+    );
     package.write("a.yaml", "a: 1\n b: 2\n");
     package.refuses("", "2 |  b: 2");
 }
 
 #[test]
 fn a_header_outlasts_the_first_resource_and_follows_a_renamed_file() {
-    let step = script("items[3]['metadata']['annotations']['config.kubernetes.io/path'] = 'new.yaml'\nitems.pop(1)");
+    let step = script(
+        "items[3]['metadata']['annotations']['config.kubernetes.io/path'] = 'new.yaml'\nitems.pop(1)",
+    );
     let (first, second) = (
         format!("# Licence\n\n# Of a.\n{}---\n{}", pod("a"), pod("b")),
         format!("# Licence\n---\n{}---\n# End\n", pod("c")),
     );
-    let package = Package::new(&[("Kptfile", &mutators(&step)), ("a.yaml", &first), ("c.yaml", &second)]);
+    let package = Package::new(&[
+        ("Kptfile", &mutators(&step)),
+        ("a.yaml", &first),
+        ("c.yaml", &second),
+    ]);
     package.render("").exits(0, "");
-    assert_eq!((package.read("a.yaml"), package.read("new.yaml")), (format!("# Licence\n\n{}", pod("b")), second));
+    assert_eq!(
+        (package.read("a.yaml"), package.read("new.yaml")),
+        (format!("# Licence\n\n{}", pod("b")), second)
+    );
 }

@@ -30,7 +30,10 @@ fn mutators(steps: &str) -> String {
 
 /// A step that runs a script, in which `items` is the list.
 fn script(source: &str) -> String {
-    format!("{{image: starlark, configMap: {{source: {:?}}}}}", format!("items = ctx.resource_list['items']\n{source}"))
+    format!(
+        "{{image: starlark, configMap: {{source: {:?}}}}}",
+        format!("items = ctx.resource_list['items']\n{source}")
+    )
 }
 
 fn pod(name: &str) -> String {
@@ -49,7 +52,12 @@ struct Run {
 impl Run {
     #[track_caller]
     fn exits(self, code: i32, said: &str) -> Self {
-        assert!(self.code == Some(code) && self.stderr.contains(said), "{:?}\n{}", self.code, self.stderr);
+        assert!(
+            self.code == Some(code) && self.stderr.contains(said),
+            "{:?}\n{}",
+            self.code,
+            self.stderr
+        );
         self
     }
 }
@@ -57,7 +65,9 @@ impl Run {
 impl Package {
     fn new(files: &[(&str, &str)]) -> Self {
         let package = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| package.write(name, text));
+        files
+            .iter()
+            .for_each(|(name, text)| package.write(name, text));
         package
     }
 
@@ -79,11 +89,24 @@ impl Package {
     }
 
     fn shell(&self, command: &str) -> Run {
-        let path = format!("{}:/usr/bin:/bin", Path::new(KRM).parent().unwrap().display());
+        let path = format!(
+            "{}:/usr/bin:/bin",
+            Path::new(KRM).parent().unwrap().display()
+        );
         let mut shell = Command::new("sh");
-        let output = shell.args(["-c", command]).current_dir(&self.0).env_clear().env("PATH", path).output().unwrap();
+        let output = shell
+            .args(["-c", command])
+            .current_dir(&self.0)
+            .env_clear()
+            .env("PATH", path)
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Run {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 
     fn render(&self, flags: &str) -> Run {
@@ -105,7 +128,11 @@ fn read_all(folder: &Path) -> BTreeMap<String, String> {
     for entry in std::fs::read_dir(folder).unwrap().map(Result::unwrap) {
         let name = entry.file_name().into_string().unwrap();
         if entry.file_type().unwrap().is_dir() {
-            files.extend(read_all(&entry.path()).into_iter().map(|(inner, text)| (format!("{name}/{inner}"), text)));
+            files.extend(
+                read_all(&entry.path())
+                    .into_iter()
+                    .map(|(inner, text)| (format!("{name}/{inner}"), text)),
+            );
         } else if let Ok(text) = std::fs::read_to_string(entry.path()) {
             files.insert(name, text);
         }

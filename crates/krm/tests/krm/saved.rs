@@ -10,8 +10,14 @@ fn files() -> [(&'static str, String); 7] {
     [
         ("Kptfile", mutators(steps)),
         (".krmignore", "schémas/\n".into()),
-        ("my functions", "functions:\n- function: /bin/cat\n  images: [example.org/same:1.10]\n".into()),
-        ("mes réglages/a b.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  v: 1.10\n".into()),
+        (
+            "my functions",
+            "functions:\n- function: /bin/cat\n  images: [example.org/same:1.10]\n".into(),
+        ),
+        (
+            "mes réglages/a b.yaml",
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  v: 1.10\n".into(),
+        ),
         ("é a.yaml", pod("a")),
         ("schémas/pod.json", "{\n\"$ref\": \"any.json\"}\n".into()),
         ("schémas/any.json", "{\n\"type\": \"object\"}\n".into()),
@@ -20,23 +26,36 @@ fn files() -> [(&'static str, String); 7] {
 
 fn package() -> Package {
     let package = Package::new(&[]);
-    files().iter().for_each(|(name, text)| package.write(name, text));
+    files()
+        .iter()
+        .for_each(|(name, text)| package.write(name, text));
     package
 }
 
 fn data(package: &Package) -> Vec<krm_sdk::yaml::Node> {
-    let objects = krm_sdk::KubeObject::parse_all(package.shell(RENDER).exits(0, "").stdout).unwrap();
-    objects.iter().map(|object| object.root().to_node()).collect()
+    let objects =
+        krm_sdk::KubeObject::parse_all(package.shell(RENDER).exits(0, "").stdout).unwrap();
+    objects
+        .iter()
+        .map(|object| object.root().to_node())
+        .collect()
 }
 
 #[test]
 fn line_ends_marks_and_empty_documents_change_nothing() {
     let package = package();
     let clean = data(&package);
-    assert!(format!("{clean:?}").contains(r#""labels": {"v": "1.10"}"#), "{clean:?}");
+    assert!(
+        format!("{clean:?}").contains(r#""labels": {"v": "1.10"}"#),
+        "{clean:?}"
+    );
     for (name, text) in files() {
-        let mut forms = vec![format!("\u{feff}{}", text.replace('\n', "  \r\n")), text.trim_end().to_owned()];
-        forms.extend((!name.ends_with("json")).then(|| format!("---\n---\n{text}---\n# The end\n")));
+        let mut forms = vec![
+            format!("\u{feff}{}", text.replace('\n', "  \r\n")),
+            text.trim_end().to_owned(),
+        ];
+        forms
+            .extend((!name.ends_with("json")).then(|| format!("---\n---\n{text}---\n# The end\n")));
         for form in forms.into_iter().chain([text]) {
             package.write(name, &form);
             assert_eq!(data(&package), clean, "{name}: {form:?}");
@@ -48,8 +67,14 @@ fn line_ends_marks_and_empty_documents_change_nothing() {
 fn another_encoding_is_named() {
     for (name, text) in files() {
         let package = package();
-        let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for (bytes, said) in [(utf16, "the text is UTF-16"), (b"# caf\xe9\n".to_vec(), "not valid UTF-8")] {
+        let utf16: Vec<u8> = format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        for (bytes, said) in [
+            (utf16, "the text is UTF-16"),
+            (b"# caf\xe9\n".to_vec(), "not valid UTF-8"),
+        ] {
             std::fs::write(package.path(name), bytes).unwrap();
             package.shell(RENDER).exits(1, said);
         }
@@ -65,9 +90,14 @@ fn what_other_systems_leave_is_passed_over_or_named() {
     assert_eq!(data(&package), clean);
 
     if cfg!(target_os = "linux") {
-        package.shell(&format!("touch p/caf$(printf '\\351').yaml; {RENDER}")).exits(1, "is not UTF-8; rename it");
+        package
+            .shell(&format!("touch p/caf$(printf '\\351').yaml; {RENDER}"))
+            .exits(1, "is not UTF-8; rename it");
         package.shell("rm p/caf*").exits(0, "");
     }
-    package.write("Kptfile", &mutators(r"{image: set-labels:v0.2, configPath: mes réglages\a b.yaml}"));
+    package.write(
+        "Kptfile",
+        &mutators(r"{image: set-labels:v0.2, configPath: mes réglages\a b.yaml}"),
+    );
     package.shell(RENDER).exits(1, "write `/` between folders");
 }

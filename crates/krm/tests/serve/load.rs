@@ -7,7 +7,16 @@ use crate::{Server, eventually, request, script};
 
 fn resident_mib(server: &Server) -> usize {
     let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
-    status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<usize>().unwrap() >> 10
+    status
+        .split_once("VmRSS:")
+        .unwrap()
+        .1
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .parse::<usize>()
+        .unwrap()
+        >> 10
 }
 
 #[tokio::test]
@@ -25,19 +34,32 @@ async fn ten_thousand_mixed_calls() {
         let (sent, expected) = match n % 200 {
             0 => (script("while True: pass"), Err(Code::Cancelled)),
             1 => (script("s = 'x'\nwhile True: s += s"), Err(Code::Internal)),
-            2..10 => {
-                (script(&format!("ctx.resource_list['items'][0]['sum'] = {n} + 1")), Ok(format!("sum: {}}}]", n + 1)))
-            }
-            10..30 => (request("set-namespace", "namespace: ''"), Err(Code::Internal)),
-            _ => {
-                (request("set-namespace", &format!("namespace: n{n}")), Ok(format!("private-name, namespace: n{n}}}")))
-            }
+            2..10 => (
+                script(&format!("ctx.resource_list['items'][0]['sum'] = {n} + 1")),
+                Ok(format!("sum: {}}}]", n + 1)),
+            ),
+            10..30 => (
+                request("set-namespace", "namespace: ''"),
+                Err(Code::Internal),
+            ),
+            _ => (
+                request("set-namespace", &format!("namespace: n{n}")),
+                Ok(format!("private-name, namespace: n{n}}}")),
+            ),
         };
-        let patience = Duration::from_millis(if expected == Err(Code::Cancelled) { 200 } else { 100_000 });
+        let patience = Duration::from_millis(if expected == Err(Code::Cancelled) {
+            200
+        } else {
+            100_000
+        });
         let answer = tokio::time::timeout(patience, server.send(sent));
         calls.spawn(async move {
-            match (answer.await.map_or(Err(Code::Cancelled), |answer| answer.map_err(|status| status.code())), expected)
-            {
+            match (
+                answer.await.map_or(Err(Code::Cancelled), |answer| {
+                    answer.map_err(|status| status.code())
+                }),
+                expected,
+            ) {
                 (Ok(text), Ok(part)) => assert!(text.contains(&part), "{part} is not in {text}"),
                 (answer, expected) => assert_eq!(answer, expected),
             }
@@ -45,6 +67,9 @@ async fn ten_thousand_mixed_calls() {
     }
     calls.join_all().await;
     eventually(|| server.children() == 0).await;
-    println!("{warm} MiB after 2,000 calls, and {} after 10,000", resident_mib(&server));
+    println!(
+        "{warm} MiB after 2,000 calls, and {} after 10,000",
+        resident_mib(&server)
+    );
     assert!(resident_mib(&server) <= warm + 8);
 }

@@ -26,31 +26,76 @@ struct Server {
 
 impl Server {
     fn start(flags: &[&str]) -> Self {
-        let krm =
-            std::env::var("KRM_BIN").map_or(env!("CARGO_BIN_EXE_krm").to_owned(), |folder| format!("{folder}/krm"));
+        let krm = std::env::var("KRM_BIN").map_or(env!("CARGO_BIN_EXE_krm").to_owned(), |folder| {
+            format!("{folder}/krm")
+        });
         let mut command = Command::new(krm);
-        command.args(["serve", "--address=127.0.0.1:0", "--metrics-address=127.0.0.1:0"]).args(flags);
-        let mut process = command.env("SERVER_SECRET", "x").stderr(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
+        command
+            .args([
+                "serve",
+                "--address=127.0.0.1:0",
+                "--metrics-address=127.0.0.1:0",
+            ])
+            .args(flags);
+        let mut process = command
+            .env("SERVER_SECRET", "x")
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(process.stderr.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
         let first = Node::parse(lines.next().unwrap()).unwrap();
-        let field = |key| first.get(key).unwrap_or_else(|| panic!("{first:?}")).text().unwrap().to_owned();
+        let field = |key| {
+            first
+                .get(key)
+                .unwrap_or_else(|| panic!("{first:?}"))
+                .text()
+                .unwrap()
+                .to_owned()
+        };
         let log = Arc::new(Mutex::new(String::new()));
         let sink = Arc::clone(&log);
-        std::thread::spawn(move || lines.for_each(|line| sink.lock().unwrap().extend([&line, "\n"])));
-        let channel = Endpoint::from_shared(format!("http://{}", field("address"))).unwrap().connect_lazy();
-        Self { process, address: field("address"), metrics: field("metrics"), channel, log }
+        std::thread::spawn(move || {
+            lines.for_each(|line| sink.lock().unwrap().extend([&line, "\n"]))
+        });
+        let channel = Endpoint::from_shared(format!("http://{}", field("address")))
+            .unwrap()
+            .connect_lazy();
+        Self {
+            process,
+            address: field("address"),
+            metrics: field("metrics"),
+            channel,
+            log,
+        }
     }
 
-    fn send(&self, request: EvaluateFunctionRequest) -> impl Future<Output = Result<String, Status>> + use<> {
-        let mut client = FunctionEvaluatorClient::new(self.channel.clone()).max_decoding_message_size(usize::MAX);
-        async move { Ok(String::from_utf8(client.evaluate_function(request).await?.into_inner().resource_list).unwrap()) }
+    fn send(
+        &self,
+        request: EvaluateFunctionRequest,
+    ) -> impl Future<Output = Result<String, Status>> + use<> {
+        let mut client = FunctionEvaluatorClient::new(self.channel.clone())
+            .max_decoding_message_size(usize::MAX);
+        async move {
+            Ok(String::from_utf8(
+                client
+                    .evaluate_function(request)
+                    .await?
+                    .into_inner()
+                    .resource_list,
+            )
+            .unwrap())
+        }
     }
 
     fn children(&self) -> usize {
         let statuses = std::fs::read_dir("/proc")
             .unwrap()
             .filter_map(|entry| std::fs::read_to_string(entry.ok()?.path().join("status")).ok());
-        statuses.filter(|status| status.contains(&format!("\nPPid:\t{}\n", self.process.id()))).count()
+        statuses
+            .filter(|status| status.contains(&format!("\nPPid:\t{}\n", self.process.id())))
+            .count()
     }
 
     fn has_logged(&self, text: &str) -> bool {
@@ -70,7 +115,11 @@ fn request(image: &str, data: &str) -> EvaluateFunctionRequest {
         "kind: ResourceList\nitems: [{{apiVersion: v1, kind: Pod, metadata: {{name: private-name}}}}]\n\
          functionConfig: {{apiVersion: v1, kind: ConfigMap, data: {{{data}}}}}\n"
     );
-    EvaluateFunctionRequest { resource_list: list.into(), image: image.into(), ..Default::default() }
+    EvaluateFunctionRequest {
+        resource_list: list.into(),
+        image: image.into(),
+        ..Default::default()
+    }
 }
 
 fn script(source: &str) -> EvaluateFunctionRequest {

@@ -8,16 +8,32 @@ use crate::fault::{self, FORBIDDEN, Fault, SEVERAL_MATCH};
 use crate::schema::Schema;
 
 impl<'v> Checker<'_, '_, 'v> {
-    pub(super) fn check_branches(&mut self, schema: &Schema, value: NodeRef<'v>, place: Place<'_>) -> Result<()> {
-        let within = Place { is_strict: false, enclosing: place.enclosing.or(Some(schema)), ..place };
+    pub(super) fn check_branches(
+        &mut self,
+        schema: &Schema,
+        value: NodeRef<'v>,
+        place: Place<'_>,
+    ) -> Result<()> {
+        let within = Place {
+            is_strict: false,
+            enclosing: place.enclosing.or(Some(schema)),
+            ..place
+        };
         // Where a match can be a fault, a default must not make one.
-        let apart = Place { enclosing: None, ..within };
+        let apart = Place {
+            enclosing: None,
+            ..within
+        };
         for branch in &schema.all_of {
             self.check(branch, value, within)?;
         }
         self.count_matches(&schema.any_of, value, within, 1)?;
         // A built-in `oneOf` only chooses by type, and strict mode must reach the schemas of a CRD through it.
-        let is_strict = place.is_strict && schema.one_of.iter().any(|branch| branch.reference.is_some());
+        let is_strict = place.is_strict
+            && schema
+                .one_of
+                .iter()
+                .any(|branch| branch.reference.is_some());
         if self.count_matches(&schema.one_of, value, Place { is_strict, ..apart }, 2)? > 1 {
             self.report(SEVERAL_MATCH.to_owned())?;
         }
@@ -55,7 +71,12 @@ impl<'v> Checker<'_, '_, 'v> {
     }
 
     /// The faults that a branch finds, without reporting them.
-    fn attempt(&mut self, branch: &Schema, value: NodeRef<'v>, place: Place<'_>) -> Result<Vec<Fault>> {
+    fn attempt(
+        &mut self,
+        branch: &Schema,
+        value: NodeRef<'v>,
+        place: Place<'_>,
+    ) -> Result<Vec<Fault>> {
         let before = self.faults.len();
         self.check(branch, value, place)?;
         Ok(self.faults.split_off(before))

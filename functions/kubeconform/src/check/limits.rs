@@ -13,7 +13,9 @@ use crate::{budget, fault, json};
 impl Checker<'_, '_, '_> {
     pub(super) fn check_limits(&mut self, schema: &Schema, value: NodeRef<'_>) -> Result<()> {
         if let Some(name) = &schema.unknown_type {
-            self.report(format!("the CustomResourceDefinition gives this field the unknown type '{name}'"))?;
+            self.report(format!(
+                "the CustomResourceDefinition gives this field the unknown type '{name}'"
+            ))?;
         }
         if let Some(allowed) = &schema.allowed {
             self.budget.spend(budget::weight(value))?;
@@ -31,33 +33,58 @@ impl Checker<'_, '_, '_> {
     fn check_string(&mut self, schema: &Schema, text: &str) -> Result<()> {
         self.check_count(schema.length, text.chars().count(), "Length")?;
         match &schema.pattern {
-            Some(pattern) if !self.patterns.allows(pattern, text, self.budget)? => {
-                self.report(format!("does not match pattern '{}'", fault::clipped(pattern)))
-            }
+            Some(pattern) if !self.patterns.allows(pattern, text, self.budget)? => self.report(
+                format!("does not match pattern '{}'", fault::clipped(pattern)),
+            ),
             _ => Ok(()),
         }
     }
 
     fn check_number(&mut self, schema: &Schema, number: Number) -> Result<()> {
         let sides = [
-            (schema.minimum, Ordering::Greater, "minimum", ["at least", "more than"]),
-            (schema.maximum, Ordering::Less, "maximum", ["at most", "less than"]),
+            (
+                schema.minimum,
+                Ordering::Greater,
+                "minimum",
+                ["at least", "more than"],
+            ),
+            (
+                schema.maximum,
+                Ordering::Less,
+                "maximum",
+                ["at most", "less than"],
+            ),
         ];
         for (bound, inside, keyword, words) in sides {
-            let Some(Bound { limit, is_exclusive }) = bound else { continue };
-            if !number.compare(limit).is_some_and(|order| order == inside || order.is_eq() && !is_exclusive) {
-                self.report(format!("{keyword}: want {} {limit}", words[usize::from(is_exclusive)]))?;
+            let Some(Bound {
+                limit,
+                is_exclusive,
+            }) = bound
+            else {
+                continue;
+            };
+            if !number
+                .compare(limit)
+                .is_some_and(|order| order == inside || order.is_eq() && !is_exclusive)
+            {
+                self.report(format!(
+                    "{keyword}: want {} {limit}",
+                    words[usize::from(is_exclusive)]
+                ))?;
             }
         }
         match schema.multiple_of {
-            Some(step) if !number.is_multiple_of(step) => self.report(format!("multipleOf: want a multiple of {step}")),
+            Some(step) if !number.is_multiple_of(step) => {
+                self.report(format!("multipleOf: want a multiple of {step}"))
+            }
             _ => Ok(()),
         }
     }
 
     /// `noun` is the end of the keywords' names, as in `minItems`.
     pub(super) fn check_count(&mut self, limits: Count, count: usize, noun: &str) -> Result<()> {
-        let is = |order, limit: &Number| Number::Whole(count as i128).compare(*limit) == Some(order);
+        let is =
+            |order, limit: &Number| Number::Whole(count as i128).compare(*limit) == Some(order);
         if let Some(min) = limits.min.filter(|min| is(Ordering::Less, min)) {
             self.report(format!("min{noun}: want at least {min}"))?;
         }

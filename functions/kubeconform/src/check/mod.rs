@@ -23,8 +23,21 @@ pub(crate) fn faults(
     patterns: &mut Patterns,
     budget: &mut Budget<'_>,
 ) -> Result<Vec<Fault>> {
-    let mut checker = Checker { patterns, budget, trail: Vec::new(), faults: Vec::new() };
-    checker.check(schema, resource, Place { is_strict, is_optional: false, enclosing: None })?;
+    let mut checker = Checker {
+        patterns,
+        budget,
+        trail: Vec::new(),
+        faults: Vec::new(),
+    };
+    checker.check(
+        schema,
+        resource,
+        Place {
+            is_strict,
+            is_optional: false,
+            enclosing: None,
+        },
+    )?;
     Ok(checker.faults)
 }
 
@@ -60,8 +73,15 @@ impl<'v> Checker<'_, '_, 'v> {
             return Ok(());
         }
         if schema.types != Types::NONE && !schema.types.admits(value) {
-            let want = if may_be_null { schema.types | Types::NULL } else { schema.types };
-            return self.report(Problem::Type { got: Types::of(value), want });
+            let want = if may_be_null {
+                schema.types | Types::NULL
+            } else {
+                schema.types
+            };
+            return self.report(Problem::Type {
+                got: Types::of(value),
+                want,
+            });
         }
         self.check_limits(schema, value)?;
         if value.is_mapping() {
@@ -69,7 +89,14 @@ impl<'v> Checker<'_, '_, 'v> {
         } else if value.is_sequence() {
             self.check_array(schema, value, place)?;
         }
-        self.check_branches(schema, value, Place { is_optional: may_be_null, ..place })
+        self.check_branches(
+            schema,
+            value,
+            Place {
+                is_optional: may_be_null,
+                ..place
+            },
+        )
     }
 
     fn check_array(&mut self, schema: &Schema, array: NodeRef<'v>, place: Place<'_>) -> Result<()> {
@@ -77,9 +104,19 @@ impl<'v> Checker<'_, '_, 'v> {
         self.budget.spend(count)?;
         self.check_count(schema.item_count, count, "Items")?;
         for (index, item) in array.items().enumerate() {
-            let Some(schema) = schema.leading_items.get(index).or(schema.items.as_deref()) else { break };
+            let Some(schema) = schema.leading_items.get(index).or(schema.items.as_deref()) else {
+                break;
+            };
             self.trail.push(Crumb::Index(index));
-            self.check(schema, item, Place { is_optional: true, enclosing: None, ..place })?;
+            self.check(
+                schema,
+                item,
+                Place {
+                    is_optional: true,
+                    enclosing: None,
+                    ..place
+                },
+            )?;
             self.trail.pop();
         }
         Ok(())
@@ -100,7 +137,14 @@ impl<'v> Checker<'_, '_, 'v> {
 
     fn report(&mut self, problem: impl Into<Problem>) -> Result<()> {
         let (path, problem) = (self.path()?, problem.into());
-        self.budget.spend(STEPS_PER_FAULT + if let Problem::Other(text) = &problem { text_weight(text) } else { 0 })?;
+        self.budget.spend(
+            STEPS_PER_FAULT
+                + if let Problem::Other(text) = &problem {
+                    text_weight(text)
+                } else {
+                    0
+                },
+        )?;
         self.faults.push(Fault { path, problem });
         Ok(())
     }

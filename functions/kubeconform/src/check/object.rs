@@ -11,9 +11,15 @@ use crate::fault::{self, COMPLEX_KEY};
 use crate::schema::{Additional, Schema};
 
 impl<'v> Checker<'_, '_, 'v> {
-    pub(super) fn check_object(&mut self, schema: &Schema, object: NodeRef<'v>, place: Place<'_>) -> Result<()> {
+    pub(super) fn check_object(
+        &mut self,
+        schema: &Schema,
+        object: NodeRef<'v>,
+        place: Place<'_>,
+    ) -> Result<()> {
         let pairs = object.pairs();
-        self.budget.spend(schema.required.iter().map(|name| text_weight(name)).sum())?;
+        self.budget
+            .spend(schema.required.iter().map(|name| text_weight(name)).sum())?;
         self.check_count(schema.property_count, pairs.len(), "Properties")?;
 
         let outer = |name: &str| place.enclosing?.property(name);
@@ -21,11 +27,14 @@ impl<'v> Checker<'_, '_, 'v> {
         let required = required.filter(|name| !outer(name).is_some_and(|field| field.has_default));
         let mut missing: HashSet<_> = required.clone().collect();
         let is_closed = match schema.additional {
-            Additional::Unstated => place.is_strict && schema.properties.is_some() && !schema.keeps_unknown_fields,
+            Additional::Unstated => {
+                place.is_strict && schema.properties.is_some() && !schema.keeps_unknown_fields
+            }
             Additional::Refused => true,
             Additional::Matching(_) => false,
         };
-        let is_resource = schema.is_resource || place.enclosing.is_some_and(|outer| outer.is_resource);
+        let is_resource =
+            schema.is_resource || place.enclosing.is_some_and(|outer| outer.is_resource);
         let mut unknown = Vec::new();
 
         for (key, value) in pairs {
@@ -42,15 +51,24 @@ impl<'v> Checker<'_, '_, 'v> {
             if field.is_none() && is_closed && !is_implied {
                 unknown.push(key);
             }
-            let is_optional = !missing.remove(key) || outer(key).is_some_and(|field| field.is_nullable);
-            let place = Place { is_strict: place.is_strict && !is_implied, is_optional, enclosing: None };
+            let is_optional =
+                !missing.remove(key) || outer(key).is_some_and(|field| field.is_nullable);
+            let place = Place {
+                is_strict: place.is_strict && !is_implied,
+                is_optional,
+                enclosing: None,
+            };
             self.trail.push(Crumb::Key(key));
             self.check_field(field, value, place)?;
             self.trail.pop();
         }
 
         if !missing.is_empty() {
-            self.report(fault::missing(&required.filter(|name| missing.contains(name)).collect::<Vec<_>>()))?;
+            self.report(fault::missing(
+                &required
+                    .filter(|name| missing.contains(name))
+                    .collect::<Vec<_>>(),
+            ))?;
         }
         if !unknown.is_empty() {
             self.report(fault::unknown(&mut unknown))?;
@@ -58,7 +76,12 @@ impl<'v> Checker<'_, '_, 'v> {
         Ok(())
     }
 
-    fn check_field(&mut self, schema: Option<&Schema>, value: NodeRef<'v>, place: Place<'_>) -> Result<()> {
+    fn check_field(
+        &mut self,
+        schema: Option<&Schema>,
+        value: NodeRef<'v>,
+        place: Place<'_>,
+    ) -> Result<()> {
         let before = self.faults.len();
         if let Some(schema) = schema {
             self.check(schema, value, place)?;

@@ -32,22 +32,37 @@ struct Subschema {
 
 impl Outline {
     pub(super) fn of(registry: &Registry<'_>, uri: &str) -> Result<Self, ReferencingError> {
-        let root = registry.resolver(jsonschema::uri::from_str(uri)?).lookup("#")?.into_inner();
-        let root = (root.0, root.1.in_subresource(root.2.create_resource_ref(root.0))?, root.2);
+        let root = registry
+            .resolver(jsonschema::uri::from_str(uri)?)
+            .lookup("#")?
+            .into_inner();
+        let root = (
+            root.0,
+            root.1.in_subresource(root.2.create_resource_ref(root.0))?,
+            root.2,
+        );
         let mut indexes = HashMap::from([(std::ptr::from_ref(root.0), 0)]);
         let (mut queue, mut outline) = (vec![root], Vec::new());
         while let Some((source, resolver, draft)) = queue.get(outline.len()).cloned() {
             let mut index_of = |entry: (_, _, _)| {
-                *indexes.entry(std::ptr::from_ref(entry.0)).or_insert_with(|| {
-                    queue.push(entry);
-                    queue.len() - 1
-                })
+                *indexes
+                    .entry(std::ptr::from_ref(entry.0))
+                    .or_insert_with(|| {
+                        queue.push(entry);
+                        queue.len() - 1
+                    })
             };
             let mut subschema = Subschema::default();
             for (keyword, value) in source.as_object().into_iter().flatten() {
-                if let ("$ref" | "$dynamicRef" | "$recursiveRef", Some(target)) = (keyword.as_str(), value.as_str()) {
+                if let ("$ref" | "$dynamicRef" | "$recursiveRef", Some(target)) =
+                    (keyword.as_str(), value.as_str())
+                {
                     // The crate has refused a broken reference already, unless its draft ignores this one.
-                    subschema.to_itself.extend(resolver.lookup(target).map(|found| index_of(found.into_inner())));
+                    subschema.to_itself.extend(
+                        resolver
+                            .lookup(target)
+                            .map(|found| index_of(found.into_inner())),
+                    );
                     continue;
                 }
                 for (name, child) in children(keyword, value) {
@@ -64,10 +79,18 @@ impl Outline {
         self.visit(&[0], resource, 0, budget)
     }
 
-    fn visit(&self, indexes: &[usize], value: &Value, nesting: usize, budget: &mut Budget<'_>) -> Result<()> {
+    fn visit(
+        &self,
+        indexes: &[usize],
+        value: &Value,
+        nesting: usize,
+        budget: &mut Budget<'_>,
+    ) -> Result<()> {
         for subschema in indexes.iter().map(|&index| &self.0[index]) {
             if nesting > MAX_NESTING {
-                return Err(Error::new("checking stopped here: the schema's references loop or are nested too deeply"));
+                return Err(Error::new(
+                    "checking stopped here: the schema's references loop or are nested too deeply",
+                ));
             }
             budget.spend(STEPS_PER_VISIT + value.as_str().map_or(0, text_weight))?;
             self.visit(&subschema.to_itself, value, nesting + 1, budget)?;
@@ -77,7 +100,10 @@ impl Outline {
             }
             for (key, field) in value.as_object().into_iter().flatten() {
                 budget.spend(text_weight(key))?;
-                let own = subschema.to_field.get(key).map_or(&*subschema.to_other_fields, std::slice::from_ref);
+                let own = subschema
+                    .to_field
+                    .get(key)
+                    .map_or(&*subschema.to_other_fields, std::slice::from_ref);
                 self.visit(own, field, nesting + 1, budget)?;
                 self.visit(&subschema.to_all_fields, field, nesting + 1, budget)?;
                 self.visit(&subschema.to_keys, &Value::Null, nesting + 1, budget)?;
@@ -94,7 +120,9 @@ impl Subschema {
             "additionalProperties" | "unevaluatedProperties" => self.to_other_fields.push(index),
             "patternProperties" => self.to_all_fields.push(index),
             "propertyNames" => self.to_keys.push(index),
-            "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "contains" => self.to_items.push(index),
+            "items" | "prefixItems" | "additionalItems" | "unevaluatedItems" | "contains" => {
+                self.to_items.push(index)
+            }
             _ => self.to_itself.push(index),
         }
     }
@@ -103,9 +131,12 @@ impl Subschema {
 /// The subschemas under a keyword of any draft, with their names if they have any.
 fn children<'a>(keyword: &str, value: &'a Value) -> Vec<(&'a str, &'a Value)> {
     match keyword {
-        "properties" | "patternProperties" | "dependencies" | "dependentSchemas" => {
-            value.as_object().into_iter().flatten().map(|(name, child)| (name.as_str(), child)).collect()
-        }
+        "properties" | "patternProperties" | "dependencies" | "dependentSchemas" => value
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, child)| (name.as_str(), child))
+            .collect(),
         "allOf"
         | "anyOf"
         | "oneOf"

@@ -12,14 +12,19 @@ pub(super) fn faults(errors: &[ValidationError<'_>], resource: &Value) -> Vec<Fa
     let mut found = Vec::new();
     // The crate has an error for each missing field, and we have one for the object.
     let go_together = |a: &ValidationError<'_>, b: &ValidationError<'_>| {
-        missing_field(a).is_some() && missing_field(b).is_some() && a.instance_path() == b.instance_path()
+        missing_field(a).is_some()
+            && missing_field(b).is_some()
+            && a.instance_path() == b.instance_path()
     };
     for group in errors.chunk_by(go_together) {
         let error = &group[0];
         let path = path_of(error.instance_path().as_str(), resource);
         let problem = match error.kind() {
             ErrorKind::AnyOf { context } | ErrorKind::OneOfNotValid { context } => {
-                let branches = context.iter().map(|errors| faults(errors, resource)).collect();
+                let branches = context
+                    .iter()
+                    .map(|errors| faults(errors, resource))
+                    .collect();
                 let deepest = fault::of_alternatives(&path, branches);
                 if !deepest.is_empty() {
                     found.extend(deepest);
@@ -27,19 +32,35 @@ pub(super) fn faults(errors: &[ValidationError<'_>], resource: &Value) -> Vec<Fa
                 }
                 error.masked().to_string().into()
             }
-            ErrorKind::Type { kind } => Problem::Type { got: type_of(error.instance()), want: wanted(kind) },
+            ErrorKind::Type { kind } => Problem::Type {
+                got: type_of(error.instance()),
+                want: wanted(kind),
+            },
             ErrorKind::Required { .. } => {
                 fault::missing(&group.iter().filter_map(missing_field).collect::<Vec<_>>()).into()
             }
-            ErrorKind::AdditionalProperties { unexpected } => fault::unknown(&mut unexpected.clone()).into(),
+            ErrorKind::AdditionalProperties { unexpected } => {
+                fault::unknown(&mut unexpected.clone()).into()
+            }
             ErrorKind::Enum { options } => {
-                let options: Vec<_> = options.as_array().into_iter().flatten().map(Value::to_string).collect();
-                format!("value must be one of {}", fault::clipped(&options.join(", "))).into()
+                let options: Vec<_> = options
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(Value::to_string)
+                    .collect();
+                format!(
+                    "value must be one of {}",
+                    fault::clipped(&options.join(", "))
+                )
+                .into()
             }
             ErrorKind::OneOfMultipleValid { .. } => SEVERAL_MATCH.to_owned().into(),
             ErrorKind::Not { .. } => FORBIDDEN.to_owned().into(),
             // The crate's message lists the elements even when it is masked.
-            ErrorKind::UnevaluatedItems { .. } => "unevaluated items are not allowed".to_owned().into(),
+            ErrorKind::UnevaluatedItems { .. } => {
+                "unevaluated items are not allowed".to_owned().into()
+            }
             _ => fault::clipped(&error.masked().to_string()).into(),
         };
         found.push(Fault { path, problem });
@@ -48,7 +69,11 @@ pub(super) fn faults(errors: &[ValidationError<'_>], resource: &Value) -> Vec<Fa
 }
 
 fn missing_field<'a>(error: &'a ValidationError<'_>) -> Option<&'a str> {
-    if let ErrorKind::Required { property } = error.kind() { property.as_str() } else { None }
+    if let ErrorKind::Required { property } = error.kind() {
+        property.as_str()
+    } else {
+        None
+    }
 }
 
 /// Only the data can tell whether digits in a JSON pointer are a key or an index.
@@ -82,6 +107,9 @@ fn wanted(kind: &TypeKind) -> Types {
     let named = |kind: jsonschema::JsonType| Types::named(&kind.to_string()).unwrap_or_default();
     match kind {
         TypeKind::Single(kind) => named(*kind),
-        TypeKind::Multiple(kinds) => kinds.iter().map(named).fold(Types::NONE, |all, one| all | one),
+        TypeKind::Multiple(kinds) => kinds
+            .iter()
+            .map(named)
+            .fold(Types::NONE, |all, one| all | one),
     }
 }

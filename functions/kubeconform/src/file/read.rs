@@ -16,7 +16,14 @@ const MAX_MEBIBYTES: u64 = 32;
 pub(super) fn document(path: &Path) -> Result<Option<Value>, String> {
     // Opening a FIFO would wait for a writer, so look first.
     let size = match fs::metadata(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidFilename) => return Ok(None),
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::NotFound | ErrorKind::InvalidFilename
+            ) =>
+        {
+            return Ok(None);
+        }
         Err(error) => return Err(error.to_string()),
         Ok(metadata) if !metadata.is_file() => return Err("it is not a regular file".to_owned()),
         Ok(metadata) => metadata.len(),
@@ -25,9 +32,12 @@ pub(super) fn document(path: &Path) -> Result<Option<Value>, String> {
         return Err(format!("it is larger than {MAX_MEBIBYTES} MiB"));
     }
     let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(size).read_to_end(&mut bytes)).map_err(|error| error.to_string())?;
+    File::open(path)
+        .and_then(|file| file.take(size).read_to_end(&mut bytes))
+        .map_err(|error| error.to_string())?;
     let text = krm_sdk::input::text(&bytes).map_err(|error| error.to_string())?;
-    let mut document = serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
+    let mut document =
+        serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
     respell_numbers(&mut document).ok_or("it is not JSON: number out of range")?;
     Ok(Some(document))
 }
@@ -47,10 +57,16 @@ fn respell_numbers(value: &mut Value) -> Option<()> {
 /// The address against which a file's references are resolved.
 pub(super) fn uri(path: &Path) -> Result<String, String> {
     let path = fs::canonicalize(path).map_err(|error| error.to_string())?;
-    let escaped = path.as_os_str().as_encoded_bytes().iter().map(|&byte| match byte {
-        b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    });
+    let escaped = path
+        .as_os_str()
+        .as_encoded_bytes()
+        .iter()
+        .map(|&byte| match byte {
+            b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {
+                char::from(byte).to_string()
+            }
+            _ => format!("%{byte:02X}"),
+        });
     Ok(format!("file://{}", escaped.collect::<String>()))
 }
 
@@ -62,6 +78,9 @@ impl Retrieve for LocalFiles {
         if uri.scheme().as_str() != "file" {
             return Err("this function has no HTTP client, so a $ref can only name a file".into());
         }
-        Ok(document(Path::new(&*uri.path().decode().to_string_lossy()))?.ok_or("there is no such file")?)
+        Ok(
+            document(Path::new(&*uri.path().decode().to_string_lossy()))?
+                .ok_or("there is no such file")?,
+        )
     }
 }

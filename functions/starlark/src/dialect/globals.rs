@@ -1,6 +1,9 @@
 //! The built-ins: the crate's, with those replaced that differ from Go's.
 
-#![expect(unsafe_code, reason = "the interpreter's derives implement its unsafe traits")]
+#![expect(
+    unsafe_code,
+    reason = "the interpreter's derives implement its unsafe traits"
+)]
 
 use std::sync::LazyLock;
 
@@ -20,22 +23,32 @@ use super::text::{to_repr, to_str};
 use crate::bounds::{MAX_MEMORY, OUT_OF_MEMORY};
 use crate::fault;
 
-static STANDARD: LazyLock<Globals> = LazyLock::new(|| Globals::extended_by(&[LibraryExtension::SetType]));
+static STANDARD: LazyLock<Globals> =
+    LazyLock::new(|| Globals::extended_by(&[LibraryExtension::SetType]));
 
 pub(crate) static GLOBALS: LazyLock<Globals> = LazyLock::new(|| {
     let mut builder = GlobalsBuilder::new();
     builder.frozen_heap().add_reference(STANDARD.heap());
-    STANDARD.iter().for_each(|(name, value)| builder.set(name, value));
+    STANDARD
+        .iter()
+        .for_each(|(name, value)| builder.set(name, value));
     // The limit on steps ends a loop before this range does.
     builder.set(
         "__krm_forever",
-        Range::new(0, i32::MAX, std::num::NonZeroI32::new(1).unwrap_or(std::num::NonZeroI32::MAX)),
+        Range::new(
+            0,
+            i32::MAX,
+            std::num::NonZeroI32::new(1).unwrap_or(std::num::NonZeroI32::MAX),
+        ),
     );
     builder.with(replaced).with(hidden).build()
 });
 
 fn find(globals: &Globals, name: &str) -> Option<FrozenValue> {
-    globals.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+    globals
+        .iter()
+        .find(|(own, _)| *own == name)
+        .map(|(_, value)| value)
 }
 
 pub(super) fn builtin(name: &str) -> Option<FrozenValue> {
@@ -46,8 +59,16 @@ pub(super) fn builtin(name: &str) -> Option<FrozenValue> {
 #[derive(ProvidesStaticType)]
 pub(crate) struct Log(pub(crate) Context);
 
-fn join<'v>(values: UnpackTuple<Value<'v>>, separator: &str, heap: Heap<'v>) -> starlark::Result<String> {
-    Ok(values.into_iter().map(|value| to_str(value, heap)).collect::<starlark::Result<Vec<_>>>()?.join(separator))
+fn join<'v>(
+    values: UnpackTuple<Value<'v>>,
+    separator: &str,
+    heap: Heap<'v>,
+) -> starlark::Result<String> {
+    Ok(values
+        .into_iter()
+        .map(|value| to_str(value, heap))
+        .collect::<starlark::Result<Vec<_>>>()?
+        .join(separator))
 }
 
 #[starlark_module]
@@ -58,7 +79,9 @@ fn replaced(builder: &mut GlobalsBuilder) {
         eval: &mut Evaluator<'v, '_, '_>,
     ) -> starlark::Result<NoneType> {
         let line = join(values, sep, eval.heap())?;
-        eval.extra.and_then(|extra| extra.downcast_ref::<Log>()).inspect(|log| log.0.log(line));
+        eval.extra
+            .and_then(|extra| extra.downcast_ref::<Log>())
+            .inspect(|log| log.0.log(line));
         Ok(NoneType)
     }
 
@@ -67,14 +90,26 @@ fn replaced(builder: &mut GlobalsBuilder) {
         #[starlark(require = named, default = " ")] sep: &str,
         heap: Heap<'v>,
     ) -> starlark::Result<NoneType> {
-        Err(starlark::Error::new_kind(ErrorKind::Fail(anyhow::Error::msg(join(values, sep, heap)?))))
+        Err(starlark::Error::new_kind(ErrorKind::Fail(
+            anyhow::Error::msg(join(values, sep, heap)?),
+        )))
     }
 
-    fn str<'v>(#[starlark(require = pos)] value: Value<'v>, heap: Heap<'v>) -> starlark::Result<Value<'v>> {
-        Ok(if value.unpack_str().is_some() { value } else { heap.alloc(to_str(value, heap)?) })
+    fn str<'v>(
+        #[starlark(require = pos)] value: Value<'v>,
+        heap: Heap<'v>,
+    ) -> starlark::Result<Value<'v>> {
+        Ok(if value.unpack_str().is_some() {
+            value
+        } else {
+            heap.alloc(to_str(value, heap)?)
+        })
     }
 
-    fn repr<'v>(#[starlark(require = pos)] value: Value<'v>, heap: Heap<'v>) -> starlark::Result<String> {
+    fn repr<'v>(
+        #[starlark(require = pos)] value: Value<'v>,
+        heap: Heap<'v>,
+    ) -> starlark::Result<String> {
         to_repr(value, heap)
     }
 
@@ -86,7 +121,8 @@ fn replaced(builder: &mut GlobalsBuilder) {
     ) -> starlark::Result<Value<'v>> {
         let mut named = vec![("reverse", Value::new_bool(reverse))];
         named.extend(key.into_option().map(|key| ("key", key)));
-        let sorted = find(&STANDARD, "sorted").ok_or_else(|| fault("the interpreter lacks `sorted`"))?;
+        let sorted =
+            find(&STANDARD, "sorted").ok_or_else(|| fault("the interpreter lacks `sorted`"))?;
         eval.eval_function(sorted.to_value(), &[iterable], &named)
     }
 
@@ -109,7 +145,12 @@ fn replaced(builder: &mut GlobalsBuilder) {
 
     fn dir<'v>(#[starlark(require = pos)] value: Value<'v>) -> starlark::Result<Vec<String>> {
         let mut names = value.dir_attr();
-        names.extend(OVERRIDDEN.into_iter().filter(|name| methods::is_overridden(value, name)).map(str::to_owned));
+        names.extend(
+            OVERRIDDEN
+                .into_iter()
+                .filter(|name| methods::is_overridden(value, name))
+                .map(str::to_owned),
+        );
         names.sort();
         names.dedup();
         Ok(names)

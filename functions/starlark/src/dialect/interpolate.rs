@@ -10,9 +10,16 @@ use starlark::values::{Heap, StringValue, UnpackValue, Value, ValueLike};
 use super::text::{float_to_str, to_repr, to_str};
 use crate::fault;
 
-pub(super) fn percent<'v>(mut format: &str, operand: Value<'v>, heap: Heap<'v>) -> starlark::Result<String> {
+pub(super) fn percent<'v>(
+    mut format: &str,
+    operand: Value<'v>,
+    heap: Heap<'v>,
+) -> starlark::Result<String> {
     let alone = [operand];
-    let mut arguments = TupleRef::from_value(operand).map_or(&alone[..], |tuple| tuple.content()).iter().copied();
+    let mut arguments = TupleRef::from_value(operand)
+        .map_or(&alone[..], |tuple| tuple.content())
+        .iter()
+        .copied();
     let mut out = String::new();
     while let Some((text, mut rest)) = format.split_once('%') {
         out += text;
@@ -21,13 +28,20 @@ pub(super) fn percent<'v>(mut format: &str, operand: Value<'v>, heap: Heap<'v>) 
             continue;
         } else if let Some(keyed) = rest.strip_prefix('(') {
             let key;
-            (key, rest) = keyed.split_once(')').ok_or_else(|| fault("incomplete format key"))?;
+            (key, rest) = keyed
+                .split_once(')')
+                .ok_or_else(|| fault("incomplete format key"))?;
             DictRef::from_value(operand).ok_or_else(|| fault("format requires a mapping"))?;
             operand.at(heap.alloc(key), heap)?
         } else {
-            arguments.next().ok_or_else(|| fault("not enough arguments for format string"))?
+            arguments
+                .next()
+                .ok_or_else(|| fault("not enough arguments for format string"))?
         };
-        let verb = rest.chars().next().ok_or_else(|| fault("incomplete format"))?;
+        let verb = rest
+            .chars()
+            .next()
+            .ok_or_else(|| fault("incomplete format"))?;
         out += &convert(verb, argument, heap)?;
         format = &rest[verb.len_utf8()..];
     }
@@ -38,33 +52,62 @@ pub(super) fn percent<'v>(mut format: &str, operand: Value<'v>, heap: Heap<'v>) 
 }
 
 fn convert<'v>(verb: char, value: Value<'v>, heap: Heap<'v>) -> starlark::Result<String> {
-    let needs = |what: &str| fault(format!("%{verb} format requires {what}, not {}", value.get_type()));
+    let needs = |what: &str| {
+        fault(format!(
+            "%{verb} format requires {what}, not {}",
+            value.get_type()
+        ))
+    };
     let integer = || match value.downcast_ref::<StarlarkFloat>() {
-        Some(float) => format!("{:.0}", float.0.trunc()).parse().map_err(|_| needs("a finite number")),
+        Some(float) => format!("{:.0}", float.0.trunc())
+            .parse()
+            .map_err(|_| needs("a finite number")),
         None => BigInt::unpack_value(value)?.ok_or_else(|| needs("an integer")),
     };
     let text = match verb {
-        's' => return value.unpack_str().map_or_else(|| to_repr(value, heap), |text| Ok(text.to_owned())),
+        's' => {
+            return value
+                .unpack_str()
+                .map_or_else(|| to_repr(value, heap), |text| Ok(text.to_owned()));
+        }
         'r' => return to_repr(value, heap),
         'c' => {
             let own = value.unpack_str().and_then(|text| text.parse().ok());
-            let coded = value.unpack_i32().and_then(|code| char::from_u32(code.try_into().ok()?));
-            return own.or(coded).map(String::from).ok_or_else(|| needs("a code point or one character"));
+            let coded = value
+                .unpack_i32()
+                .and_then(|code| char::from_u32(code.try_into().ok()?));
+            return own
+                .or(coded)
+                .map(String::from)
+                .ok_or_else(|| needs("a code point or one character"));
         }
         'd' | 'i' => integer()?.to_string(),
         'o' => integer()?.to_str_radix(8),
         'x' | 'X' => integer()?.to_str_radix(16),
         'e' | 'E' | 'f' | 'F' | 'g' | 'G' => {
-            match (verb, UnpackFloat::unpack_value(value)?.ok_or_else(|| needs("a number"))?.0) {
+            match (
+                verb,
+                UnpackFloat::unpack_value(value)?
+                    .ok_or_else(|| needs("a number"))?
+                    .0,
+            ) {
                 (_, float) if !float.is_finite() => return Ok(float_to_str(float)),
                 ('e' | 'E', float) => krm_gocompat::format_exponent(float),
                 ('f' | 'F', float) => format!("{float:.6}"),
                 (_, float) => float_to_str(float),
             }
         }
-        _ => return Err(fault(format!("unknown conversion %{verb}; Starlark has no flags, widths or precisions"))),
+        _ => {
+            return Err(fault(format!(
+                "unknown conversion %{verb}; Starlark has no flags, widths or precisions"
+            )));
+        }
     };
-    Ok(if verb.is_ascii_uppercase() { text.to_uppercase() } else { text })
+    Ok(if verb.is_ascii_uppercase() {
+        text.to_uppercase()
+    } else {
+        text
+    })
 }
 
 pub(super) fn format<'v>(
@@ -83,21 +126,44 @@ pub(super) fn format<'v>(
             continue;
         }
         let field;
-        (field, template) =
-            rest.split_once('}').filter(|_| brace == "{").ok_or_else(|| fail(&format!("unmatched '{brace}'")))?;
+        (field, template) = rest
+            .split_once('}')
+            .filter(|_| brace == "{")
+            .ok_or_else(|| fail(&format!("unmatched '{brace}'")))?;
         let (field, spec) = field.split_once(':').unwrap_or((field, ""));
         let (name, conversion) = field.split_once('!').unwrap_or((field, "s"));
         let value = if name.bytes().all(|byte| byte.is_ascii_digit()) {
-            let index = if name.is_empty() { automatic } else { name.parse().unwrap_or(usize::MAX) };
-            (automatic, has_manual) = (automatic + usize::from(name.is_empty()), has_manual || !name.is_empty());
-            positional.get(index).ok_or_else(|| fail("tuple index out of range"))?
+            let index = if name.is_empty() {
+                automatic
+            } else {
+                name.parse().unwrap_or(usize::MAX)
+            };
+            (automatic, has_manual) = (
+                automatic + usize::from(name.is_empty()),
+                has_manual || !name.is_empty(),
+            );
+            positional
+                .get(index)
+                .ok_or_else(|| fail("tuple index out of range"))?
         } else {
             let found = named.iter().find(|(key, _)| key.as_str() == name);
-            found.ok_or_else(|| fail(&format!("keyword {name} not found; a field has no attributes or indexes")))?.1
+            found
+                .ok_or_else(|| {
+                    fail(&format!(
+                        "keyword {name} not found; a field has no attributes or indexes"
+                    ))
+                })?
+                .1
         };
         out += &match conversion {
-            _ if automatic > 0 && has_manual => return Err(fail("cannot mix {} with numbered fields")),
-            _ if !spec.is_empty() => return Err(fail(&format!("format spec features are not supported: {spec}"))),
+            _ if automatic > 0 && has_manual => {
+                return Err(fail("cannot mix {} with numbered fields"));
+            }
+            _ if !spec.is_empty() => {
+                return Err(fail(&format!(
+                    "format spec features are not supported: {spec}"
+                )));
+            }
             "s" => to_str(*value, heap)?,
             "r" => to_repr(*value, heap)?,
             _ => return Err(fail(&format!("unknown conversion !{conversion}"))),

@@ -1,6 +1,9 @@
 //! The methods of strings, lists, dicts and sets that differ from Go's.
 
-#![expect(unsafe_code, reason = "the interpreter's derives implement its unsafe traits")]
+#![expect(
+    unsafe_code,
+    reason = "the interpreter's derives implement its unsafe traits"
+)]
 
 use std::fmt;
 
@@ -39,8 +42,15 @@ pub(super) fn is_overridden(value: Value<'_>, name: &str) -> bool {
     }
 }
 
-pub(super) fn attribute<'v>(receiver: Value<'v>, name: &str, heap: Heap<'v>) -> starlark::Result<Value<'v>> {
-    match OVERRIDDEN.into_iter().find(|own| *own == name && is_overridden(receiver, name)) {
+pub(super) fn attribute<'v>(
+    receiver: Value<'v>,
+    name: &str,
+    heap: Heap<'v>,
+) -> starlark::Result<Value<'v>> {
+    match OVERRIDDEN
+        .into_iter()
+        .find(|own| *own == name && is_overridden(receiver, name))
+    {
         Some(name) => Ok(heap.alloc_complex_no_freeze(Method { receiver, name })),
         None => receiver.get_attr_error(name, heap),
     }
@@ -56,7 +66,12 @@ struct Method<'v> {
 
 impl fmt::Display for Method<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "<built-in method {} of {} value>", self.name, self.receiver.get_type())
+        write!(
+            f,
+            "<built-in method {} of {} value>",
+            self.name,
+            self.receiver.get_type()
+        )
     }
 }
 
@@ -75,11 +90,18 @@ impl<'v> StarlarkValue<'v> for Method<'v> {
         let heap = eval.heap();
         let positional: Vec<Value<'v>> = arguments.positions(heap)?.collect();
         match self.receiver.unpack_str() {
-            Some(text) if self.name == "format" => {
-                Ok(heap.alloc(interpolate::format(text, &positional, &arguments.names_map()?, heap)?))
-            }
-            Some(text) => arguments.no_named_args().and_then(|()| self.of_string(text, &positional, eval)),
-            None => arguments.no_named_args().and_then(|()| self.of_collection(&positional, eval)),
+            Some(text) if self.name == "format" => Ok(heap.alloc(interpolate::format(
+                text,
+                &positional,
+                &arguments.names_map()?,
+                heap,
+            )?)),
+            Some(text) => arguments
+                .no_named_args()
+                .and_then(|()| self.of_string(text, &positional, eval)),
+            None => arguments
+                .no_named_args()
+                .and_then(|()| self.of_collection(&positional, eval)),
         }
     }
 }
@@ -96,11 +118,19 @@ impl<'v> Method<'v> {
             ("codepoints" | "elems", []) => heap.alloc(AllocList(text.chars())),
             ("codepoint_ords", []) => heap.alloc(AllocList(text.chars().map(u32::from))),
             ("elem_ords", []) => heap.alloc(AllocList(text.bytes().map(u32::from))),
-            ("codepoint_ords" | "elem_ords", _) => return Err(fault(format!("{} takes no arguments", self.name))),
+            ("codepoint_ords" | "elem_ords", _) => {
+                return Err(fault(format!("{} takes no arguments", self.name)));
+            }
             ("splitlines", [] | [_]) => {
                 let keeps_ends = arguments.first().is_some_and(|keeps| keeps.to_bool());
                 let lines = text.split_inclusive('\n');
-                heap.alloc(AllocList(lines.map(|line| if keeps_ends { line } else { line.trim_end_matches('\n') })))
+                heap.alloc(AllocList(lines.map(|line| {
+                    if keeps_ends {
+                        line
+                    } else {
+                        line.trim_end_matches('\n')
+                    }
+                })))
             }
             ("lstrip" | "rstrip" | "strip", [chars]) if chars.unpack_str() == Some("") => {
                 self.real(self.name, &[], eval)?
@@ -112,27 +142,42 @@ impl<'v> Method<'v> {
         })
     }
 
-    fn of_collection(&self, arguments: &[Value<'v>], eval: &mut Evaluator<'v, '_, '_>) -> starlark::Result<Value<'v>> {
+    fn of_collection(
+        &self,
+        arguments: &[Value<'v>],
+        eval: &mut Evaluator<'v, '_, '_>,
+    ) -> starlark::Result<Value<'v>> {
         let (receiver, heap) = (self.receiver, eval.heap());
         match (receiver.get_type(), self.name, arguments) {
-            ("list", "pop", [index]) if let Some(back) = index.unpack_i32().filter(|index| index.is_negative()) => {
+            ("list", "pop", [index])
+                if let Some(back) = index.unpack_i32().filter(|index| index.is_negative()) =>
+            {
                 let from_start = Some(receiver.length()? + back).filter(|index| *index >= 0);
                 self.real("pop", &[heap.alloc(from_start.unwrap_or(back))], eval)
             }
             ("set", "pop", []) => {
-                let first = receiver.iterate(heap)?.next().ok_or_else(|| fault("pop: the set is empty"))?;
+                let first = receiver
+                    .iterate(heap)?
+                    .next()
+                    .ok_or_else(|| fault("pop: the set is empty"))?;
                 self.real("remove", &[first], eval).map(|_| first)
             }
             ("set", "union", others) => {
                 let union = self.real("union", &[heap.alloc(AllocList::EMPTY)], eval)?;
-                Self { receiver: union, name: "update" }.of_collection(others, eval).map(|_| union)
+                Self {
+                    receiver: union,
+                    name: "update",
+                }
+                .of_collection(others, eval)
+                .map(|_| union)
             }
-            ("set", "update", others) => {
-                others.iter().try_fold(Value::new_none(), |_, other| self.real("update", &[*other], eval))
-            }
+            ("set", "update", others) => others.iter().try_fold(Value::new_none(), |_, other| {
+                self.real("update", &[*other], eval)
+            }),
             // A present key changes nothing, so it is allowed in a loop over the dict.
             ("dict", "setdefault", [key] | [key, _]) => {
-                let present = DictRef::from_value(receiver).map_or(Ok(None), |dict| dict.get(*key))?;
+                let present =
+                    DictRef::from_value(receiver).map_or(Ok(None), |dict| dict.get(*key))?;
                 present.map_or_else(|| self.real("setdefault", arguments, eval), Ok)
             }
             _ => self.real(self.name, arguments, eval),
@@ -146,6 +191,10 @@ impl<'v> Method<'v> {
         arguments: &[Value<'v>],
         eval: &mut Evaluator<'v, '_, '_>,
     ) -> starlark::Result<Value<'v>> {
-        eval.eval_function(self.receiver.get_attr_error(name, eval.heap())?, arguments, &[])
+        eval.eval_function(
+            self.receiver.get_attr_error(name, eval.heap())?,
+            arguments,
+            &[],
+        )
     }
 }

@@ -26,7 +26,11 @@ impl Program {
     pub(crate) fn rewrite(source: &str) -> Result<Self, (usize, String)> {
         let tokens = tokenize(source);
         check_depth(&tokens)?;
-        let mut rewriter = Rewriter { source, tokens: &tokens, edits: vec![Edit::default(); tokens.len()] };
+        let mut rewriter = Rewriter {
+            source,
+            tokens: &tokens,
+            edits: vec![Edit::default(); tokens.len()],
+        };
         rewriter.attributes();
         let mut start = 0;
         for line in tokens.split(|token| token.kind == Kind::Newline) {
@@ -37,22 +41,34 @@ impl Program {
     }
 
     pub(crate) fn parse(&self) -> starlark::Result<AstModule> {
-        let dialect = Dialect { enable_top_level_stmt: true, enable_keyword_only_arguments: true, ..Dialect::Standard };
+        let dialect = Dialect {
+            enable_top_level_stmt: true,
+            enable_keyword_only_arguments: true,
+            ..Dialect::Standard
+        };
         let mut ast = AstModule::parse("script", self.text.clone(), &dialect)?;
         let operators = [("%", "__krm_percent"), ("*", "__krm_times")];
-        ast.replace_binary_operators(&HashMap::from(operators.map(|(operator, name)| (operator.into(), name.into()))));
+        ast.replace_binary_operators(&HashMap::from(
+            operators.map(|(operator, name)| (operator.into(), name.into())),
+        ));
         Ok(ast)
     }
 
     pub(crate) fn seed(&self, module: &Module<'_>) {
-        for (name, value) in self.rebound.iter().filter_map(|name| Some((name, builtin(name)?))) {
+        for (name, value) in self
+            .rebound
+            .iter()
+            .filter_map(|name| Some((name, builtin(name)?)))
+        {
             module.set(name, value.to_value());
         }
     }
 
     pub(crate) fn source_offset(&self, offset: usize) -> usize {
         let count = self.offsets.partition_point(|&(own, _)| own <= offset);
-        count.checked_sub(1).map_or(0, |index| self.offsets[index].1)
+        count
+            .checked_sub(1)
+            .map_or(0, |index| self.offsets[index].1)
     }
 }
 
@@ -61,11 +77,23 @@ fn check_depth(tokens: &[Token<'_>]) -> Result<(), (usize, String)> {
     let mut chains = [0; MAX_NESTING + 1];
     for token in tokens {
         let chain = &mut chains[token.depth];
-        *chain = if matches!(token.text, "," | ";" | "\n") { 0 } else { *chain + 1 };
+        *chain = if matches!(token.text, "," | ";" | "\n") {
+            0
+        } else {
+            *chain + 1
+        };
         if *chain > MAX_CHAIN {
-            return Err((token.start, format!("an expression has more than {MAX_CHAIN} parts; split it")));
+            return Err((
+                token.start,
+                format!("an expression has more than {MAX_CHAIN} parts; split it"),
+            ));
         } else if token.kind == Kind::Open {
-            let too_deep = || (token.start, format!("brackets are nested more than {MAX_NESTING} deep"));
+            let too_deep = || {
+                (
+                    token.start,
+                    format!("brackets are nested more than {MAX_NESTING} deep"),
+                )
+            };
             *chains.get_mut(token.depth + 1).ok_or_else(too_deep)? = 0;
         }
     }
@@ -93,8 +121,8 @@ impl Rewriter<'_> {
         let mut operand_starts = [0; MAX_NESTING + 1];
         for (index, token) in self.tokens.iter().enumerate() {
             let previous = |back: usize| index.checked_sub(back).map(|index| self.tokens[index]);
-            let is_attribute =
-                previous(1).is_some_and(|dot| dot.text == ".") && previous(2).is_some_and(|x| x.ends_operand());
+            let is_attribute = previous(1).is_some_and(|dot| dot.text == ".")
+                && previous(2).is_some_and(|x| x.ends_operand());
             match token.kind {
                 Kind::Name if is_attribute && OVERRIDDEN.contains(&token.text) => {
                     self.edits[operand_starts[token.depth]].before += "__krm_attr(";
@@ -103,7 +131,9 @@ impl Rewriter<'_> {
                 }
                 Kind::Name if is_attribute => {}
                 Kind::Open if previous(1).is_some_and(|callee| callee.ends_operand()) => {}
-                Kind::Name | Kind::Number | Kind::String | Kind::Open => operand_starts[token.depth] = index,
+                Kind::Name | Kind::Number | Kind::String | Kind::Open => {
+                    operand_starts[token.depth] = index
+                }
                 _ => {}
             }
             if token.kind == Kind::String {
@@ -113,7 +143,9 @@ impl Rewriter<'_> {
     }
 
     fn line(&mut self, line: Range<usize>) {
-        let Some(first) = self.tokens[line.clone()].first() else { return };
+        let Some(first) = self.tokens[line.clone()].first() else {
+            return;
+        };
         let is_compound = matches!(first.text, "def" | "elif" | "else" | "for" | "if" | "while");
         let colon = self.header_end(line.clone()).filter(|_| is_compound);
         let mut start = colon.map_or(line.start, |colon| colon + 1);
@@ -129,7 +161,9 @@ impl Rewriter<'_> {
     }
 
     fn find(&self, mut range: Range<usize>, texts: &[&str]) -> Option<usize> {
-        range.find(|&index| self.tokens[index].depth == 0 && texts.contains(&self.tokens[index].text))
+        range.find(|&index| {
+            self.tokens[index].depth == 0 && texts.contains(&self.tokens[index].text)
+        })
     }
 
     /// The first colon that is no lambda's.
@@ -149,7 +183,8 @@ impl Rewriter<'_> {
     /// `while C:` becomes a `for` whose body starts with `if not (C): break`.
     fn while_loop(&mut self, line: Range<usize>, colon: usize) {
         let own = self.indent_of(line.start);
-        let next_line = (line.end..self.tokens.len()).find(|&index| self.tokens[index].kind != Kind::Newline);
+        let next_line =
+            (line.end..self.tokens.len()).find(|&index| self.tokens[index].kind != Kind::Newline);
         let body = match next_line.map(|first| self.indent_of(first)) {
             _ if colon + 1 < line.end => own + 1,
             Some(body) if body > own => body,
@@ -157,7 +192,8 @@ impl Rewriter<'_> {
             _ => return self.edits[line.start].instead = Some("if".to_owned()),
         };
         let indent = format!("\n{}", " ".repeat(body));
-        self.edits[line.start].instead = Some(format!("for __krm_pass in __krm_forever:{indent}if not ("));
+        self.edits[line.start].instead =
+            Some(format!("for __krm_pass in __krm_forever:{indent}if not ("));
         self.edits[colon].instead = Some("): break".to_owned());
         if colon + 1 < line.end {
             self.edits[colon].after = indent;
@@ -177,18 +213,34 @@ impl Rewriter<'_> {
 
     /// `T %= V` becomes `T = T % (V)`, so that our operator runs. That evaluates `T` twice, so it must call nothing.
     fn augmented_assignment(&mut self, statement: Range<usize>) {
-        let Some(operator) = self.find(statement.clone(), &["%=", "*="]) else { return };
+        let Some(operator) = self.find(statement.clone(), &["%=", "*="]) else {
+            return;
+        };
         let target = &self.tokens[statement.start..operator];
-        if operator + 1 < statement.end && target.iter().all(|token| token.text != "(" && token.kind != Kind::Keyword) {
-            let texts = target.iter().map(|token| cook(token.text).unwrap_or_else(|| token.text.to_owned()));
-            self.edits[operator].instead =
-                Some(format!("= {} {} (", texts.collect::<String>(), &self.tokens[operator].text[..1]));
+        if operator + 1 < statement.end
+            && target
+                .iter()
+                .all(|token| token.text != "(" && token.kind != Kind::Keyword)
+        {
+            let texts = target
+                .iter()
+                .map(|token| cook(token.text).unwrap_or_else(|| token.text.to_owned()));
+            self.edits[operator].instead = Some(format!(
+                "= {} {} (",
+                texts.collect::<String>(),
+                &self.tokens[operator].text[..1]
+            ));
             self.edits[statement.end - 1].after += ")";
         }
     }
 
     fn indent_of(&self, first: usize) -> usize {
-        width(self.source[..self.tokens[first].start].rsplit('\n').next().unwrap_or_default())
+        width(
+            self.source[..self.tokens[first].start]
+                .rsplit('\n')
+                .next()
+                .unwrap_or_default(),
+        )
     }
 
     fn finish(self) -> Program {
@@ -198,27 +250,49 @@ impl Rewriter<'_> {
                 expand_tabs(&self.source[end..token.start], &mut text);
             }
             offsets.push((text.len(), token.start));
-            text.extend([&edit.before, edit.instead.as_deref().unwrap_or(token.text), &edit.after]);
+            text.extend([
+                &edit.before,
+                edit.instead.as_deref().unwrap_or(token.text),
+                &edit.after,
+            ]);
             end = token.end();
         }
         let may_be_bound = |index: usize| {
-            self.tokens.get(index + 1).is_none_or(|next| next.text != "(")
+            self.tokens
+                .get(index + 1)
+                .is_none_or(|next| next.text != "(")
                 || index > 0 && self.tokens[index - 1].text == "def"
         };
-        let names =
-            self.tokens.iter().enumerate().filter(|&(index, token)| token.kind == Kind::Name && may_be_bound(index));
-        Program { text, offsets, rebound: names.map(|(_, token)| token.text.to_owned()).collect() }
+        let names = self
+            .tokens
+            .iter()
+            .enumerate()
+            .filter(|&(index, token)| token.kind == Kind::Name && may_be_bound(index));
+        Program {
+            text,
+            offsets,
+            rebound: names.map(|(_, token)| token.text.to_owned()).collect(),
+        }
     }
 }
 
 fn width(indent: &str) -> usize {
-    indent.chars().fold(0, |width, c| if c == '\t' { (width / TAB_STOP + 1) * TAB_STOP } else { width + 1 })
+    indent.chars().fold(0, |width, c| {
+        if c == '\t' {
+            (width / TAB_STOP + 1) * TAB_STOP
+        } else {
+            width + 1
+        }
+    })
 }
 
 /// Only in the indentation does the width of a tab matter, and there a gap starts its line.
 fn expand_tabs(gap: &str, out: &mut String) {
     let rest = gap.trim_start_matches([' ', '\t']);
-    out.extend(std::iter::repeat_n(' ', width(&gap[..gap.len() - rest.len()])));
+    out.extend(std::iter::repeat_n(
+        ' ',
+        width(&gap[..gap.len() - rest.len()]),
+    ));
     out.extend(rest.chars().map(|c| if c == '\t' { ' ' } else { c }));
 }
 
@@ -226,6 +300,9 @@ fn expand_tabs(gap: &str, out: &mut String) {
 fn cook(literal: &str) -> Option<String> {
     let (prefix, quote) = string_opening(literal).filter(|(prefix, _)| prefix.contains('r'))?;
     let content = literal[prefix.len() + quote.len()..].strip_suffix(quote)?;
-    let escaped = content.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    let escaped = content
+        .replace('\\', r"\\")
+        .replace('"', "\\\"")
+        .replace('\n', r"\n");
     Some(format!("{}\"{escaped}\"", prefix.replace('r', "")))
 }

@@ -17,7 +17,11 @@ pub(super) fn to_str<'v>(value: Value<'v>, heap: Heap<'v>) -> starlark::Result<S
 }
 
 pub(super) fn to_repr<'v>(value: Value<'v>, heap: Heap<'v>) -> starlark::Result<String> {
-    let mut printer = Printer { out: String::new(), open: Vec::new(), heap };
+    let mut printer = Printer {
+        out: String::new(),
+        open: Vec::new(),
+        heap,
+    };
     printer.value(value).map(|()| printer.out)
 }
 
@@ -72,7 +76,10 @@ impl<'v> Printer<'v> {
     fn entries(&mut self, collection: Value<'v>) -> starlark::Result<()> {
         let entries: Vec<_> = match DictRef::from_value(collection) {
             Some(dict) => dict.iter().map(|(key, value)| (Some(key), value)).collect(),
-            None => collection.iterate(self.heap)?.map(|element| (None, element)).collect(),
+            None => collection
+                .iterate(self.heap)?
+                .map(|element| (None, element))
+                .collect(),
         };
         for (position, (key, value)) in entries.into_iter().enumerate() {
             self.out += if position > 0 { ", " } else { "" };

@@ -28,13 +28,16 @@ impl Token<'_> {
     }
 
     pub(super) fn ends_operand(&self) -> bool {
-        matches!(self.kind, Kind::Name | Kind::Number | Kind::String | Kind::Close)
+        matches!(
+            self.kind,
+            Kind::Name | Kind::Number | Kind::String | Kind::Close
+        )
     }
 }
 
 const KEYWORDS: [&str; 16] = [
-    "and", "break", "continue", "def", "elif", "else", "for", "if", "in", "lambda", "load", "not", "or", "pass",
-    "return", "while",
+    "and", "break", "continue", "def", "elif", "else", "for", "if", "in", "lambda", "load", "not",
+    "or", "pass", "return", "while",
 ];
 
 /// White space and comments lie between the tokens.
@@ -51,16 +54,31 @@ pub(super) fn tokenize(source: &str) -> Vec<Token<'_>> {
             '(' | '[' | '{' => (Some(Kind::Open), 1),
             ')' | ']' | '}' => (Some(Kind::Close), 1),
             _ if let Some(length) = string_length(rest) => (Some(Kind::String), length),
-            '0'..='9' => (Some(Kind::Number), until(|c| !c.is_ascii_alphanumeric() && c != '.')),
+            '0'..='9' => (
+                Some(Kind::Number),
+                until(|c| !c.is_ascii_alphanumeric() && c != '.'),
+            ),
             _ if c.is_alphabetic() || c == '_' => {
                 let length = until(|c| !c.is_alphanumeric() && c != '_');
-                (Some(if KEYWORDS.contains(&&rest[..length]) { Kind::Keyword } else { Kind::Name }), length)
+                (
+                    Some(if KEYWORDS.contains(&&rest[..length]) {
+                        Kind::Keyword
+                    } else {
+                        Kind::Name
+                    }),
+                    length,
+                )
             }
             '%' | '*' if rest[1..].starts_with('=') => (Some(Kind::Punctuation), 2),
             _ => (Some(Kind::Punctuation), c.len_utf8()),
         };
         depth = depth.saturating_sub(usize::from(kind == Some(Kind::Close)));
-        tokens.extend(kind.map(|kind| Token { kind, text: &rest[..length], start, depth }));
+        tokens.extend(kind.map(|kind| Token {
+            kind,
+            text: &rest[..length],
+            start,
+            depth,
+        }));
         depth += usize::from(kind == Some(Kind::Open));
         start += length;
     }
@@ -71,7 +89,10 @@ pub(super) fn tokenize(source: &str) -> Vec<Token<'_>> {
 pub(super) fn string_opening(text: &str) -> Option<(&'static str, &'static str)> {
     ["", "r", "b", "rb", "br"].into_iter().find_map(|prefix| {
         let quoted = text.strip_prefix(prefix)?;
-        ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| quoted.starts_with(quote)).map(|quote| (prefix, quote))
+        ["\"\"\"", "'''", "\"", "'"]
+            .into_iter()
+            .find(|quote| quoted.starts_with(quote))
+            .map(|quote| (prefix, quote))
     })
 }
 

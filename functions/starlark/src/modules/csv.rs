@@ -21,9 +21,18 @@ pub(super) fn members(builder: &mut GlobalsBuilder) {
         #[starlark(default = 0)] fields_per_record: i32,
         #[starlark(default = 0)] skip: i32,
     ) -> starlark::Result<Vec<Vec<String>>> {
-        let comment = if comment.is_empty() { None } else { Some(separator("comment", comment)?) };
+        let comment = if comment.is_empty() {
+            None
+        } else {
+            Some(separator("comment", comment)?)
+        };
         let source = source.replace("\r\n", "\n").replace('\r', "\n");
-        let mut reader = Reader { rest: &source, comma: separator("comma", comma)?, lazy_quotes, trim_leading_space };
+        let mut reader = Reader {
+            rest: &source,
+            comma: separator("comma", comma)?,
+            lazy_quotes,
+            trim_leading_space,
+        };
         let mut records: Vec<Vec<String>> = Vec::new();
         while let Some(first) = reader.rest.chars().next() {
             if first == '\n' || Some(first) == comment {
@@ -32,31 +41,55 @@ pub(super) fn members(builder: &mut GlobalsBuilder) {
             }
             let start = source.len() - reader.rest.len();
             let fail = |reason: &str| {
-                fault(format!("csv: record on line {}: {reason}", source[..start].matches('\n').count() + 1))
+                fault(format!(
+                    "csv: record on line {}: {reason}",
+                    source[..start].matches('\n').count() + 1
+                ))
             };
             let record = reader.record().map_err(fail)?;
-            let width =
-                if fields_per_record == 0 { records.first().map(Vec::len) } else { fields_per_record.try_into().ok() };
+            let width = if fields_per_record == 0 {
+                records.first().map(Vec::len)
+            } else {
+                fields_per_record.try_into().ok()
+            };
             if let Some(width) = width.filter(|&width| width != record.len()) {
-                return Err(fail(&format!("wrong number of fields: expected {width}, found {}", record.len())));
+                return Err(fail(&format!(
+                    "wrong number of fields: expected {width}, found {}",
+                    record.len()
+                )));
             }
             records.push(record);
         }
         Ok(records.into_iter().skip(skip.max(0) as usize).collect())
     }
 
-    fn write_all<'v>(source: Value<'v>, #[starlark(default = ",")] comma: &str) -> starlark::Result<String> {
+    fn write_all<'v>(
+        source: Value<'v>,
+        #[starlark(default = ",")] comma: &str,
+    ) -> starlark::Result<String> {
         let separator = separator("comma", comma)?;
         let listed = |value: Value<'v>| {
-            sequence(value).ok_or_else(|| fault(format!("csv.write_all: expected a list, got {}", value.get_type())))
+            sequence(value).ok_or_else(|| {
+                fault(format!(
+                    "csv.write_all: expected a list, got {}",
+                    value.get_type()
+                ))
+            })
         };
         let quoted = |cell: String| {
-            let needs_quotes =
-                cell.contains([separator, '"', '\r', '\n']) || cell.starts_with(char::is_whitespace) || cell == r"\.";
-            if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+            let needs_quotes = cell.contains([separator, '"', '\r', '\n'])
+                || cell.starts_with(char::is_whitespace)
+                || cell == r"\.";
+            if needs_quotes {
+                format!("\"{}\"", cell.replace('"', "\"\""))
+            } else {
+                cell
+            }
         };
         let line = |row| {
-            let cells = listed(row)?.into_iter().map(|value| cell(value, 0).map(quoted));
+            let cells = listed(row)?
+                .into_iter()
+                .map(|value| cell(value, 0).map(quoted));
             Ok(cells.collect::<starlark::Result<Vec<_>>>()?.join(comma) + "\n")
         };
         listed(source)?.into_iter().map(line).collect()
@@ -64,23 +97,43 @@ pub(super) fn members(builder: &mut GlobalsBuilder) {
 }
 
 fn separator(name: &str, text: &str) -> starlark::Result<char> {
-    let valid = text.parse().ok().filter(|c: &char| c.is_ascii() && !matches!(c, '"' | '\r' | '\n' | '\0'));
-    valid.ok_or_else(|| fault(format!("csv: `{name}` must be one ASCII character, and no quote or line break")))
+    let valid = text
+        .parse()
+        .ok()
+        .filter(|c: &char| c.is_ascii() && !matches!(c, '"' | '\r' | '\n' | '\0'));
+    valid.ok_or_else(|| {
+        fault(format!(
+            "csv: `{name}` must be one ASCII character, and no quote or line break"
+        ))
+    })
 }
 
 /// A value as Go's `%v` shows it.
 fn cell(value: Value<'_>, depth: usize) -> starlark::Result<String> {
     Ok(match value.get_type() {
-        _ if depth > MAX_NESTING => return Err(fault("csv.write_all: a cell has a cycle, or is nested too deep")),
-        _ if let Some(float) = value.downcast_ref::<StarlarkFloat>() => krm_gocompat::format_float(float.0),
+        _ if depth > MAX_NESTING => {
+            return Err(fault(
+                "csv.write_all: a cell has a cycle, or is nested too deep",
+            ));
+        }
+        _ if let Some(float) = value.downcast_ref::<StarlarkFloat>() => {
+            krm_gocompat::format_float(float.0)
+        }
         _ if let Some(elements) = sequence(value) => {
             let cells = elements.into_iter().map(|element| cell(element, depth + 1));
-            format!("[{}]", cells.collect::<starlark::Result<Vec<_>>>()?.join(" "))
+            format!(
+                "[{}]",
+                cells.collect::<starlark::Result<Vec<_>>>()?.join(" ")
+            )
         }
         "NoneType" => "<nil>".to_owned(),
         "bool" => value.to_bool().to_string(),
         "string" | "int" | "time.time" => value.to_str(),
-        other => return Err(fault(format!("csv.write_all: a cell cannot be of type {other}"))),
+        other => {
+            return Err(fault(format!(
+                "csv.write_all: a cell cannot be of type {other}"
+            )));
+        }
     })
 }
 
@@ -101,16 +154,25 @@ impl Reader<'_> {
     }
 
     fn take(&mut self, c: char) -> bool {
-        self.rest.strip_prefix(c).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(c)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     fn field(&mut self) -> Result<String, &'static str> {
         if self.trim_leading_space {
-            self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
+            self.rest = self
+                .rest
+                .trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
         }
         if !self.take('"') {
             let field;
-            (field, self.rest) = self.rest.split_at(self.rest.find([self.comma, '\n']).unwrap_or(self.rest.len()));
+            (field, self.rest) = self.rest.split_at(
+                self.rest
+                    .find([self.comma, '\n'])
+                    .unwrap_or(self.rest.len()),
+            );
             return if field.contains('"') && !self.lazy_quotes {
                 Err("bare \" in a field without quotes")
             } else {
@@ -127,6 +189,10 @@ impl Reader<'_> {
             }
             field.push('"');
         }
-        if self.lazy_quotes { Ok(field + std::mem::take(&mut self.rest)) } else { Err("a quoted field is not closed") }
+        if self.lazy_quotes {
+            Ok(field + std::mem::take(&mut self.rest))
+        } else {
+            Err("a quoted field is not closed")
+        }
     }
 }

@@ -8,7 +8,10 @@ use starlark::values::Value;
 use crate::values::bytes_of;
 
 fn digest<D: Digest>(text: Value<'_>) -> starlark::Result<String> {
-    Ok(D::digest(bytes_of(text)?).iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(D::digest(bytes_of(text)?)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect())
 }
 
 #[starlark_module]

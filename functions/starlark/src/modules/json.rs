@@ -24,9 +24,15 @@ pub(super) fn members(builder: &mut GlobalsBuilder) {
         encoded(x, heap)
     }
 
-    fn decode<'v>(x: &str, default: Option<Value<'v>>, heap: Heap<'v>) -> starlark::Result<Value<'v>> {
+    fn decode<'v>(
+        x: &str,
+        default: Option<Value<'v>>,
+        heap: Heap<'v>,
+    ) -> starlark::Result<Value<'v>> {
         let mut deserializer = serde_json::Deserializer::from_str(x);
-        let decoded = Decoder(heap).deserialize(&mut deserializer).and_then(|value| deserializer.end().map(|()| value));
+        let decoded = Decoder(heap)
+            .deserialize(&mut deserializer)
+            .and_then(|value| deserializer.end().map(|()| value));
         decoded.or_else(|error| default.ok_or_else(|| fault(format!("json.decode: {error}"))))
     }
 
@@ -35,7 +41,8 @@ pub(super) fn members(builder: &mut GlobalsBuilder) {
         #[starlark(require = named, default = "")] prefix: &str,
         #[starlark(require = named, default = "\t")] indent: &str,
     ) -> starlark::Result<String> {
-        serde_json::from_str::<IgnoredAny>(text).map_err(|error| fault(format!("json.indent: {error}")))?;
+        serde_json::from_str::<IgnoredAny>(text)
+            .map_err(|error| fault(format!("json.indent: {error}")))?;
         Ok(indented(text, prefix, indent))
     }
 
@@ -54,12 +61,19 @@ fn encoded<'v>(value: Value<'v>, heap: Heap<'v>) -> starlark::Result<String> {
     write(value, 0, heap, &mut out).map(|()| out)
 }
 
-fn write<'v>(value: Value<'v>, depth: usize, heap: Heap<'v>, out: &mut String) -> starlark::Result<()> {
+fn write<'v>(
+    value: Value<'v>,
+    depth: usize,
+    heap: Heap<'v>,
+    out: &mut String,
+) -> starlark::Result<()> {
     let fail = |reason: String| Err(fault(format!("json.encode: {reason}")));
     let mut entries = Vec::new();
     let brackets = match value.get_type() {
         _ if depth > MAX_NESTING => {
-            return fail(format!("the value has a cycle, or is nested over {MAX_NESTING} deep"));
+            return fail(format!(
+                "the value has a cycle, or is nested over {MAX_NESTING} deep"
+            ));
         }
         _ if out.len() > MAX_TEXT => return fail("the text is over 256 MiB".to_owned()),
         _ if let Some(dict) = DictRef::from_value(value) => {
@@ -73,14 +87,22 @@ fn write<'v>(value: Value<'v>, depth: usize, heap: Heap<'v>, out: &mut String) -
             ['{', '}']
         }
         "list" | "tuple" | "set" | "range" => {
-            entries.extend(value.iterate(heap)?.take(MAX_TEXT).map(|element| (None, element)));
+            entries.extend(
+                value
+                    .iterate(heap)?
+                    .take(MAX_TEXT)
+                    .map(|element| (None, element)),
+            );
             ['[', ']']
         }
         kind => {
             *out += &match (kind, value.downcast_ref::<StarlarkFloat>()) {
                 (_, Some(float)) if float.0.is_finite() => float_to_str(float.0),
                 (_, Some(float)) => {
-                    return fail(format!("cannot encode the non-finite float {}", float_to_str(float.0)));
+                    return fail(format!(
+                        "cannot encode the non-finite float {}",
+                        float_to_str(float.0)
+                    ));
                 }
                 ("NoneType", _) => "null".to_owned(),
                 ("bool" | "int", _) => value.to_str().to_lowercase(),
@@ -112,8 +134,13 @@ fn quote(text: &str) -> String {
 /// Lays out valid JSON, and leaves its tokens as they are.
 fn indented(json: &str, prefix: &str, indent: &str) -> String {
     let (mut out, mut depth, mut just_opened) = (String::new(), 0, false);
-    let break_line =
-        |out: &mut String, depth| out.extend(["\n", prefix].into_iter().chain(std::iter::repeat_n(indent, depth)));
+    let break_line = |out: &mut String, depth| {
+        out.extend(
+            ["\n", prefix]
+                .into_iter()
+                .chain(std::iter::repeat_n(indent, depth)),
+        )
+    };
     let body = json.trim_end();
     let mut chars = body.chars();
     while let Some(c) = chars.find(|c| !c.is_ascii_whitespace()) {
@@ -129,7 +156,11 @@ fn indented(json: &str, prefix: &str, indent: &str) -> String {
             ',' => break_line(&mut out, depth),
             ':' => out.push(' '),
             '"' => {
-                while let Some(inner) = chars.next().inspect(|&inner| out.push(inner)).filter(|&inner| inner != '"') {
+                while let Some(inner) = chars
+                    .next()
+                    .inspect(|&inner| out.push(inner))
+                    .filter(|&inner| inner != '"')
+                {
                     out.extend((inner == '\\').then(|| chars.next()).flatten());
                 }
             }
@@ -187,10 +218,21 @@ impl<'de, 'v> Visitor<'de> for Decoder<'v> {
         while let Some(key) = access.next_key::<String>()? {
             if key == NUMBER_KEY {
                 let number: String = access.next_value()?;
-                let float =
-                    || number.parse().ok().filter(|float: &f64| float.is_finite()).map(|float| self.0.alloc(float));
-                let value = number.parse::<BigInt>().ok().map(|int| self.0.alloc(int)).or_else(float);
-                return value.ok_or_else(|| de::Error::custom(format!("the number {number} is out of range")));
+                let float = || {
+                    number
+                        .parse()
+                        .ok()
+                        .filter(|float: &f64| float.is_finite())
+                        .map(|float| self.0.alloc(float))
+                };
+                let value = number
+                    .parse::<BigInt>()
+                    .ok()
+                    .map(|int| self.0.alloc(int))
+                    .or_else(float);
+                return value.ok_or_else(|| {
+                    de::Error::custom(format!("the number {number} is out of range"))
+                });
             }
             entries.push((key, access.next_value_seed(self)?));
         }

@@ -7,18 +7,29 @@ use starlark::values::dict::DictRef;
 use crate::fault;
 
 fn text<'v>(dict: &DictRef<'v>, key: &str) -> &'v str {
-    dict.get_str(key).and_then(|value| value.unpack_str()).unwrap_or_default()
+    dict.get_str(key)
+        .and_then(|value| value.unpack_str())
+        .unwrap_or_default()
 }
 
 fn metadata<'v>(resource: &DictRef<'v>, key: &str) -> &'v str {
-    resource.get_str("metadata").and_then(DictRef::from_value).map_or("", |metadata| text(&metadata, key))
+    resource
+        .get_str("metadata")
+        .and_then(DictRef::from_value)
+        .map_or("", |metadata| text(&metadata, key))
 }
 
 #[starlark_module]
 pub(super) fn members(builder: &mut GlobalsBuilder) {
-    fn match_gvk<'v>(resource: DictRef<'v>, api_version: &str, kind: &str) -> starlark::Result<bool> {
+    fn match_gvk<'v>(
+        resource: DictRef<'v>,
+        api_version: &str,
+        kind: &str,
+    ) -> starlark::Result<bool> {
         if api_version.matches('/').count() > 1 {
-            return Err(fault(format!("match_gvk: `{api_version}` is not an apiVersion: it has more than one slash")));
+            return Err(fault(format!(
+                "match_gvk: `{api_version}` is not an apiVersion: it has more than one slash"
+            )));
         }
         let matches = |wanted: &str, key| wanted.is_empty() || wanted == text(&resource, key);
         Ok(matches(api_version, "apiVersion") && matches(kind, "kind"))

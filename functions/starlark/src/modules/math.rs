@@ -1,6 +1,9 @@
 //! `math.star`.
 
-#![expect(unsafe_code, reason = "the interpreter's derives implement its unsafe traits")]
+#![expect(
+    unsafe_code,
+    reason = "the interpreter's derives implement its unsafe traits"
+)]
 
 use std::fmt;
 
@@ -32,14 +35,20 @@ const FORMULAS: [(&str, Formula); 25] = [
     ("copysign", Formula::Binary(libm::copysign)),
     ("cos", Formula::Unary(libm::cos)),
     ("cosh", Formula::Unary(libm::cosh)),
-    ("degrees", Formula::Unary(|radians| 360.0 * radians / std::f64::consts::TAU)),
+    (
+        "degrees",
+        Formula::Unary(|radians| 360.0 * radians / std::f64::consts::TAU),
+    ),
     ("exp", Formula::Unary(f64::exp)),
     ("fabs", Formula::Unary(libm::fabs)),
     ("gamma", Formula::Unary(libm::tgamma)),
     ("hypot", Formula::Binary(libm::hypot)),
     ("mod", Formula::Binary(libm::fmod)),
     ("pow", Formula::Binary(libm::pow)),
-    ("radians", Formula::Unary(|degrees| std::f64::consts::TAU * degrees / 360.0)),
+    (
+        "radians",
+        Formula::Unary(|degrees| std::f64::consts::TAU * degrees / 360.0),
+    ),
     ("remainder", Formula::Binary(libm::remainder)),
     ("round", Formula::Unary(libm::round)),
     ("sin", Formula::Unary(libm::sin)),
@@ -82,7 +91,9 @@ impl<'v> StarlarkValue<'v> for Function {
 }
 
 pub(super) fn members(builder: &mut GlobalsBuilder) {
-    FORMULAS.into_iter().for_each(|formula| builder.set(formula.0, Function(formula)));
+    FORMULAS
+        .into_iter()
+        .for_each(|formula| builder.set(formula.0, Function(formula)));
     builder.set("e", std::f64::consts::E);
     builder.set("pi", std::f64::consts::PI);
     irregular(builder);
@@ -93,8 +104,9 @@ fn to_int<'v>(x: Value<'v>, round: fn(f64) -> f64, heap: Heap<'v>) -> starlark::
         return Ok(x);
     }
     let float = round(UnpackFloat::unpack_param(x)?.0);
-    let int: BigInt =
-        format!("{float:.0}").parse().map_err(|_| fault(format!("cannot convert {float} to an integer")))?;
+    let int: BigInt = format!("{float:.0}")
+        .parse()
+        .map_err(|_| fault(format!("cannot convert {float} to an integer")))?;
     Ok(heap.alloc(int))
 }
 

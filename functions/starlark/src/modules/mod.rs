@@ -44,9 +44,13 @@ pub(crate) struct Loader;
 
 impl FileLoader for Loader {
     fn load(&self, path: &str) -> starlark::Result<FrozenModule> {
-        let Some((file, symbol, members)) = MODULES.into_iter().find(|(file, ..)| *file == path) else {
-            let working: Vec<_> =
-                MODULES.iter().filter(|(.., members)| members.is_some()).map(|(file, ..)| *file).collect();
+        let Some((file, symbol, members)) = MODULES.into_iter().find(|(file, ..)| *file == path)
+        else {
+            let working: Vec<_> = MODULES
+                .iter()
+                .filter(|(.., members)| members.is_some())
+                .map(|(file, ..)| *file)
+                .collect();
             return Err(fault(format!(
                 "cannot load {path}: there is no such module; there are {}",
                 working.join(", ")

@@ -1,6 +1,9 @@
 //! `re.star`. It has Python's names and Go's behaviour, and ignores `flags` and `count`.
 
-#![expect(unsafe_code, reason = "the interpreter's derives implement its unsafe traits")]
+#![expect(
+    unsafe_code,
+    reason = "the interpreter's derives implement its unsafe traits"
+)]
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -58,27 +61,36 @@ impl Regexp {
             if cache.len() < MAX_CACHED && !cache.contains_key(pattern) {
                 cache.insert(pattern.to_owned(), Arc::clone(&regex));
             }
-            Ok(Self { pattern: pattern.to_owned(), regex })
+            Ok(Self {
+                pattern: pattern.to_owned(),
+                regex,
+            })
         })
     }
 
     /// It counts characters, as slicing does.
     fn search<'v>(&self, text: &str, heap: Heap<'v>) -> Value<'v> {
-        let ends =
-            self.regex.find(text).map(|found| [found.start(), found.end()].map(|end| text[..end].chars().count()));
+        let ends = self
+            .regex
+            .find(text)
+            .map(|found| [found.start(), found.end()].map(|end| text[..end].chars().count()));
         ends.map_or(Value::new_none(), |ends| heap.alloc(AllocList(ends)))
     }
 
     fn matches<'v>(&self, text: &str, heap: Heap<'v>) -> Value<'v> {
-        heap.alloc(AllocList(
-            self.regex.captures_iter(text).map(|groups| {
-                heap.alloc(AllocTuple(groups.iter().map(|group| group.map_or("", |group| group.as_str()))))
-            }),
-        ))
+        heap.alloc(AllocList(self.regex.captures_iter(text).map(|groups| {
+            heap.alloc(AllocTuple(
+                groups
+                    .iter()
+                    .map(|group| group.map_or("", |group| group.as_str())),
+            ))
+        })))
     }
 
     fn find_all<'v>(&self, text: &str, heap: Heap<'v>) -> Value<'v> {
-        heap.alloc(AllocTuple(self.regex.find_iter(text).map(|found| found.as_str())))
+        heap.alloc(AllocTuple(
+            self.regex.find_iter(text).map(|found| found.as_str()),
+        ))
     }
 
     fn split<'v>(&self, text: &str, most_pieces: i32, heap: Heap<'v>) -> Value<'v> {
@@ -91,7 +103,10 @@ impl Regexp {
             pieces.extend((separator.end() > 0).then(|| &text[start..last_end]));
             start = separator.end();
         }
-        pieces.extend((last_end < text.len() || text.is_empty() && !self.pattern.is_empty()).then(|| &text[start..]));
+        pieces.extend(
+            (last_end < text.len() || text.is_empty() && !self.pattern.is_empty())
+                .then(|| &text[start..]),
+        );
         heap.alloc(AllocTuple(pieces))
     }
 

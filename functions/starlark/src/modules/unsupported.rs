@@ -1,6 +1,9 @@
 //! What the Go function offers and this one does not. It can be loaded and named, and fails when it is used.
 
-#![expect(unsafe_code, reason = "the interpreter's derives implement its unsafe traits")]
+#![expect(
+    unsafe_code,
+    reason = "the interpreter's derives implement its unsafe traits"
+)]
 
 use std::fmt;
 
@@ -36,9 +39,15 @@ impl<'v> StarlarkValue<'v> for Unsupported {
         _: &Arguments<'v, '_>,
         _: &mut Evaluator<'v, '_, '_>,
     ) -> starlark::Result<Value<'v>> {
-        let why =
-            if matches!(&*self.0, "http.star" | "xlsx.star") { ": a script never reaches the network" } else { "" };
-        Err(fault(format!("the module {} is not supported{why}", self.0)))
+        let why = if matches!(&*self.0, "http.star" | "xlsx.star") {
+            ": a script never reaches the network"
+        } else {
+            ""
+        };
+        Err(fault(format!(
+            "the module {} is not supported{why}",
+            self.0
+        )))
     }
 }
 

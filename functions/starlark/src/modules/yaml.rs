@@ -17,14 +17,18 @@ const MAX_SIMPLE_KEY: usize = 128;
 #[starlark_module]
 pub(super) fn members(builder: &mut GlobalsBuilder) {
     fn loads<'v>(source: &str, heap: Heap<'v>) -> starlark::Result<Value<'v>> {
-        let loaded = Stream::parse(source).and_then(|stream| Originals::load(stream.documents()[0].root(), heap));
+        let loaded = Stream::parse(source)
+            .and_then(|stream| Originals::load(stream.documents()[0].root(), heap));
         loaded.map_err(|error| fault(format!("yaml.loads: {error}")))
     }
 
     fn dumps<'v>(source: Value<'v>, heap: Heap<'v>) -> starlark::Result<String> {
         let node = to_node(source, heap).map_err(|error| fault(format!("yaml.dumps: {error}")))?;
         let mut dumper = Dumper::default();
-        dumper.value(node.view(), if node.view().text().is_some() { 2 } else { 0 });
+        dumper.value(
+            node.view(),
+            if node.view().text().is_some() { 2 } else { 0 },
+        );
         dumper.start_line(0);
         Ok(dumper.out)
     }
@@ -39,8 +43,11 @@ struct Dumper {
 impl Dumper {
     fn push(&mut self, text: &str) {
         self.out += text;
-        self.column =
-            text.rsplit_once('\n').map_or(self.column + text.chars().count(), |(_, line)| line.chars().count());
+        self.column = text
+            .rsplit_once('\n')
+            .map_or(self.column + text.chars().count(), |(_, line)| {
+                line.chars().count()
+            });
     }
 
     fn start_line(&mut self, indent: usize) {
@@ -54,8 +61,13 @@ impl Dumper {
             Some(text) => self.scalar(node, text, Some(indent)),
             None if node.is_empty() => self.push(if node.is_mapping() { "{}" } else { "[]" }),
             None => {
-                let entries = sorted_pairs(node).into_iter().map(|(key, value)| (Some(key), value));
-                for (position, (key, value)) in entries.chain(node.items().map(|item| (None, item))).enumerate() {
+                let entries = sorted_pairs(node)
+                    .into_iter()
+                    .map(|(key, value)| (Some(key), value));
+                for (position, (key, value)) in entries
+                    .chain(node.items().map(|item| (None, item)))
+                    .enumerate()
+                {
                     if position > 0 {
                         self.start_line(indent);
                     }
@@ -78,7 +90,11 @@ impl Dumper {
                 self.scalar(key, text, None);
                 self.push(":");
                 if !value.is_empty() {
-                    let indent = if value.is_mapping() { indent + 2 } else { indent };
+                    let indent = if value.is_mapping() {
+                        indent + 2
+                    } else {
+                        indent
+                    };
                     self.start_line(indent);
                     return self.value(value, indent);
                 }
@@ -94,22 +110,31 @@ impl Dumper {
             return self.push(text);
         }
         let has_special = !text.chars().all(|c| c == '\n' || is_printable(c));
-        if let Some(indent) =
-            indent.filter(|_| text.contains('\n') && !has_special && !text.contains(" \n") && !text.ends_with(' '))
-        {
+        if let Some(indent) = indent.filter(|_| {
+            text.contains('\n') && !has_special && !text.contains(" \n") && !text.ends_with(' ')
+        }) {
             self.literal(text, indent);
-        } else if has_special || text.contains('\n') || reads_as_another_type(text) || text == "<<" && indent.is_none()
+        } else if has_special
+            || text.contains('\n')
+            || reads_as_another_type(text)
+            || text == "<<" && indent.is_none()
         {
             self.folded(text, "\"", indent, escaped);
         } else if fits_plain(text) {
             self.folded(text, "", indent, String::from);
         } else {
-            self.folded(text, "'", indent, |c| if c == '\'' { "''".to_owned() } else { c.into() });
+            self.folded(text, "'", indent, |c| {
+                if c == '\'' { "''".to_owned() } else { c.into() }
+            });
         }
     }
 
     fn literal(&mut self, text: &str, indent: usize) {
-        self.push(if text.starts_with([' ', '\n']) { "|2" } else { "|" });
+        self.push(if text.starts_with([' ', '\n']) {
+            "|2"
+        } else {
+            "|"
+        });
         self.push(match text.strip_suffix('\n') {
             None => "-\n",
             Some(body) if body.is_empty() || body.ends_with('\n') => "+\n",
@@ -121,13 +146,21 @@ impl Dumper {
         }
     }
 
-    fn folded(&mut self, text: &str, quote: &str, indent: Option<usize>, spell: fn(char) -> String) {
+    fn folded(
+        &mut self,
+        text: &str,
+        quote: &str,
+        indent: Option<usize>,
+        spell: fn(char) -> String,
+    ) {
         self.push(quote);
         for (at, c) in text.char_indices() {
             let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
-            let starts_spaces = c == ' ' && !before.is_empty() && !before.ends_with(' ') && !after.is_empty();
-            match indent.filter(|_| starts_spaces && self.column > WIDTH && (quote == "\"" || !after.starts_with(' ')))
-            {
+            let starts_spaces =
+                c == ' ' && !before.is_empty() && !before.ends_with(' ') && !after.is_empty();
+            match indent.filter(|_| {
+                starts_spaces && self.column > WIDTH && (quote == "\"" || !after.starts_with(' '))
+            }) {
                 Some(indent) => {
                     self.start_line(indent);
                     self.push(if after.starts_with(' ') { "\\" } else { "" });
@@ -140,7 +173,8 @@ impl Dumper {
 }
 
 fn is_printable(c: char) -> bool {
-    matches!(c, ' '..='~' | '\u{a0}'..='\u{fffd}') && !matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}')
+    matches!(c, ' '..='~' | '\u{a0}'..='\u{fffd}')
+        && !matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}')
 }
 
 fn escaped(c: char) -> String {
@@ -159,16 +193,26 @@ fn escaped(c: char) -> String {
 
 fn reads_as_another_type(text: &str) -> bool {
     static BASE_60: std::sync::LazyLock<Option<krm_gocompat::Regex>> =
-        std::sync::LazyLock::new(|| krm_gocompat::whole_regex(r"[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?").ok());
+        std::sync::LazyLock::new(|| {
+            krm_gocompat::whole_regex(r"[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?").ok()
+        });
     Kind::of_plain(text) != Kind::String
-        || krm_sdk::yaml::Node::plain(text).view().as_yaml_1_1_bool().is_some()
+        || krm_sdk::yaml::Node::plain(text)
+            .view()
+            .as_yaml_1_1_bool()
+            .is_some()
         || Time::from_yaml(text).is_some()
-        || text.contains(':') && BASE_60.as_ref().is_some_and(|base_60| base_60.is_match(text))
+        || text.contains(':')
+            && BASE_60
+                .as_ref()
+                .is_some_and(|base_60| base_60.is_match(text))
 }
 
 fn fits_plain(text: &str) -> bool {
     let starts_badly = text.starts_with(|c| " #,[]{}&*!|>'\"%@`".contains(c))
-        || ["---", "...", "- ", "? "].iter().any(|start| text.starts_with(start));
+        || ["---", "...", "- ", "? "]
+            .iter()
+            .any(|start| text.starts_with(start));
     !(starts_badly
         || matches!(text, "-" | "?")
         || text.ends_with([' ', ':'])
@@ -180,7 +224,10 @@ fn fits_plain(text: &str) -> bool {
 fn sorted_pairs(mapping: NodeRef<'_>) -> Vec<(NodeRef<'_>, NodeRef<'_>)> {
     let mut sorted: Vec<(NodeRef<'_>, NodeRef<'_>)> = Vec::new();
     for (key, value) in mapping.pairs() {
-        sorted.insert(sorted.partition_point(|(other, _)| compare_keys(*other, key).is_le()), (key, value));
+        sorted.insert(
+            sorted.partition_point(|(other, _)| compare_keys(*other, key).is_le()),
+            (key, value),
+        );
     }
     sorted
 }
@@ -190,7 +237,9 @@ fn compare_keys(a: NodeRef<'_>, b: NodeRef<'_>) -> Ordering {
     match (number(a), number(b), a.as_str(), b.as_str()) {
         (Some(a), Some(b), ..) => a.total_cmp(&b),
         (.., Some(a), Some(b)) => compare_naturally(a, b),
-        (a_number, b_number, a, b) => (a_number.is_none(), a.is_some()).cmp(&(b_number.is_none(), b.is_some())),
+        (a_number, b_number, a, b) => {
+            (a_number.is_none(), a.is_some()).cmp(&(b_number.is_none(), b.is_some()))
+        }
     }
 }
 
@@ -202,13 +251,23 @@ fn compare_naturally(a: &str, b: &str) -> Ordering {
         return (x.is_alphabetic(), x).cmp(&(y.is_alphabetic(), y));
     }
     // A zero inside a number is no leading zero.
-    let is_inside_number =
-        (x == '0' || y == '0') && a[..at].chars().rev().take_while(char::is_ascii_digit).any(|c| c != '0');
+    let is_inside_number = (x == '0' || y == '0')
+        && a[..at]
+            .chars()
+            .rev()
+            .take_while(char::is_ascii_digit)
+            .any(|c| c != '0');
     let run = |text: &str| {
         let digits = text[at..].chars().map_while(|c| c.to_digit(10));
-        digits.fold((u64::from(is_inside_number), 0), |(value, length), digit| {
-            (value.saturating_mul(10).saturating_add(digit.into()), length + 1)
-        })
+        digits.fold(
+            (u64::from(is_inside_number), 0),
+            |(value, length), digit| {
+                (
+                    value.saturating_mul(10).saturating_add(digit.into()),
+                    length + 1,
+                )
+            },
+        )
     };
     (run(a), x).cmp(&(run(b), y))
 }

@@ -33,31 +33,43 @@ pub(crate) struct Originals<'v, 'y> {
 
 impl<'v, 'y> Originals<'v, 'y> {
     pub(crate) fn new(heap: Heap<'v>) -> Self {
-        Self { heap, reading: Reading::Items, all: Vec::new(), item_count: 0, collections: HashMap::new() }
+        Self {
+            heap,
+            reading: Reading::Items,
+            all: Vec::new(),
+            item_count: 0,
+            collections: HashMap::new(),
+        }
     }
 
     /// What `yaml.loads` gives for a document.
     pub(crate) fn load(root: NodeRef<'y>, heap: Heap<'v>) -> yaml::Result<Value<'v>> {
-        let mut originals = Self { reading: Reading::Loads, ..Self::new(heap) };
+        let mut originals = Self {
+            reading: Reading::Loads,
+            ..Self::new(heap)
+        };
         originals.reserve(root, (Value::new_none(), ""));
         originals.convert(0)
     }
 
     /// The list of the items. They must be added before anything else.
     pub(crate) fn add_items(&mut self, items: &'y [KubeObject]) -> Result<Value<'v>> {
-        items.iter().for_each(|item| self.reserve(item.root(), (Value::new_none(), "")));
-        self.item_count = items.len();
-        let values = items
+        items
             .iter()
-            .enumerate()
-            .map(|(index, item)| self.convert(index).map_err(|error| Error::in_object(item, &error)));
+            .for_each(|item| self.reserve(item.root(), (Value::new_none(), "")));
+        self.item_count = items.len();
+        let values = items.iter().enumerate().map(|(index, item)| {
+            self.convert(index)
+                .map_err(|error| Error::in_object(item, &error))
+        });
         let values = values.collect::<Result<Vec<_>>>()?;
         Ok(self.heap.alloc(values))
     }
 
     pub(crate) fn add(&mut self, object: &'y KubeObject) -> Result<Value<'v>> {
         self.reserve(object.root(), (Value::new_none(), ""));
-        self.convert(self.all.len() - 1).map_err(|error| Error::in_object(object, &error))
+        self.convert(self.all.len() - 1)
+            .map_err(|error| Error::in_object(object, &error))
     }
 
     /// The original of a dict or a list that was made here.
@@ -66,11 +78,17 @@ impl<'v, 'y> Originals<'v, 'y> {
     }
 
     pub(super) fn item_position(&self, dict: Value<'v>) -> Option<usize> {
-        self.position(dict).filter(|&position| position < self.item_count)
+        self.position(dict)
+            .filter(|&position| position < self.item_count)
     }
 
     fn reserve(&mut self, node: NodeRef<'y>, key: (Value<'v>, &'y str)) {
-        self.all.push(Original { node, value: Value::new_none(), key, children: 0..0 });
+        self.all.push(Original {
+            node,
+            value: Value::new_none(),
+            key,
+            children: 0..0,
+        });
     }
 
     fn convert(&mut self, index: usize) -> yaml::Result<Value<'v>> {
@@ -80,26 +98,36 @@ impl<'v, 'y> Originals<'v, 'y> {
             return Ok(self.all[index].value);
         }
         let start = self.all.len();
-        node.items().for_each(|item| self.reserve(item, (Value::new_none(), "")));
+        node.items()
+            .for_each(|item| self.reserve(item, (Value::new_none(), "")));
         for (key, value) in node.pairs() {
-            let text = key.text().ok_or_else(|| key.mismatch("a key that is a scalar"))?;
+            let text = key
+                .text()
+                .ok_or_else(|| key.mismatch("a key that is a scalar"))?;
             self.reserve(value, (self.reading.scalar(key, text, self.heap), text));
         }
         let children = start..self.all.len();
-        children.clone().try_for_each(|child| self.convert(child).map(drop))?;
+        children
+            .clone()
+            .try_for_each(|child| self.convert(child).map(drop))?;
 
         let made = &self.all[children.clone()];
         let value = if node.is_mapping() {
             let mut content = SmallMap::with_capacity(made.len());
             for child in made {
                 content.insert_hashed(
-                    child.key.0.get_hashed().map_err(|error| yaml::Error::new(error.to_string()))?,
+                    child
+                        .key
+                        .0
+                        .get_hashed()
+                        .map_err(|error| yaml::Error::new(error.to_string()))?,
                     child.value,
                 );
             }
             self.heap.alloc(Dict::new(content))
         } else {
-            self.heap.alloc(AllocList(made.iter().map(|child| child.value)))
+            self.heap
+                .alloc(AllocList(made.iter().map(|child| child.value)))
         };
         self.collections.insert(value.identity(), index);
         (self.all[index].value, self.all[index].children) = (value, children);

@@ -18,7 +18,9 @@ pub(crate) use self::scalars::{Reading, bytes_of, from_bytes};
 /// The elements of a list or a tuple.
 pub(crate) fn sequence(value: Value<'_>) -> Option<Vec<Value<'_>>> {
     let content = ListRef::from_value(value).map(ListRef::content);
-    content.or_else(|| TupleRef::from_value(value).map(TupleRef::content)).map(<[_]>::to_vec)
+    content
+        .or_else(|| TupleRef::from_value(value).map(TupleRef::content))
+        .map(<[_]>::to_vec)
 }
 
 /// A value as new YAML.
@@ -35,23 +37,41 @@ pub(crate) fn items_of<'v>(
 ) -> Result<Vec<KubeObject>> {
     const ITEMS: &str = "ctx.resource_list[\"items\"]";
     let items = DictRef::from_value(resource_list).and_then(|list| list.get_str("items"));
-    let Some(items) = items.filter(|items| !items.is_none()) else { return Ok(Vec::new()) };
-    let items = sequence(items)
-        .ok_or_else(|| Error::new(format!("{ITEMS} must be a list, but is of type {}", items.get_type())))?;
+    let Some(items) = items.filter(|items| !items.is_none()) else {
+        return Ok(Vec::new());
+    };
+    let items = sequence(items).ok_or_else(|| {
+        Error::new(format!(
+            "{ITEMS} must be a list, but is of type {}",
+            items.get_type()
+        ))
+    })?;
 
     let mut writer = Writer::new(originals);
     let convert = |(position, item): (usize, Value<'v>)| {
         if DictRef::from_value(item).is_none() {
-            return Err(Error::new(format!("{ITEMS}[{position}] must be a dict, but is of type {}", item.get_type())));
+            return Err(Error::new(format!(
+                "{ITEMS}[{position}] must be a dict, but is of type {}",
+                item.get_type()
+            )));
         }
         let fail = |error: krm_sdk::yaml::Error| {
-            let field = if error.path().is_empty() { String::new() } else { format!(", at `{}`", error.path()) };
-            Error::new(format!("cannot write {ITEMS}[{position}]{field}: {}", error.message()))
+            let field = if error.path().is_empty() {
+                String::new()
+            } else {
+                format!(", at `{}`", error.path())
+            };
+            Error::new(format!(
+                "cannot write {ITEMS}[{position}]{field}: {}",
+                error.message()
+            ))
         };
         let Some(origin) = originals.item_position(item) else {
             return KubeObject::from_entry(Entry::new(writer.node(item).map_err(fail)?));
         };
-        let Some(root) = writer.changed(item, Some(origin)).map_err(fail)? else { return Ok(received[origin].clone()) };
+        let Some(root) = writer.changed(item, Some(origin)).map_err(fail)? else {
+            return Ok(received[origin].clone());
+        };
         let mut object = sent[origin].clone();
         *object.root_mut() = root;
         if received[origin].is_placed() {

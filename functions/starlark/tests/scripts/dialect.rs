@@ -23,15 +23,30 @@ while lambda: 0: print(f()); break
 
 #[test]
 fn statements_that_the_crate_lacks() {
-    assert_eq!(run("for x, y in (1, 2), (3, 4):\n  print(x, y, sep='-')"), "1-2\n3-4");
-    assert_eq!(run("print(len('ab'))\nlist = list((1,))\nlen = 5\nprint(list, len)"), "2\n[1] 5");
+    assert_eq!(
+        run("for x, y in (1, 2), (3, 4):\n  print(x, y, sep='-')"),
+        "1-2\n3-4"
+    );
+    assert_eq!(
+        run("print(len('ab'))\nlist = list((1,))\nlen = 5\nprint(list, len)"),
+        "2\n[1] 5"
+    );
     assert_eq!(
         run("d = {'k': '%s'}\nif d: d['k'] %= 1234567.5 # so\nn = 2; n *= 1 + 2\nprint(d, n)"),
         r#"{"k": "1.2345675e+06"} 6"#
     );
-    assert_eq!(run("d = {1: 2}\nfor k in d:\n  print(d.setdefault(k, 3))"), "2");
-    assert_eq!(run("def f(n):\n  return 1 + f(n - 1) if n else 0\nprint(f(5000))"), "5000");
-    assert_eq!(run("\u{feff}x = '''a\r\n\tb'''\r\nprint(repr(x))"), r#""a\n\tb""#);
+    assert_eq!(
+        run("d = {1: 2}\nfor k in d:\n  print(d.setdefault(k, 3))"),
+        "2"
+    );
+    assert_eq!(
+        run("def f(n):\n  return 1 + f(n - 1) if n else 0\nprint(f(5000))"),
+        "5000"
+    );
+    assert_eq!(
+        run("\u{feff}x = '''a\r\n\tb'''\r\nprint(repr(x))"),
+        r#""a\n\tb""#
+    );
 }
 
 #[test]

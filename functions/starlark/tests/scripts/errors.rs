@@ -16,21 +16,33 @@ error: s:3:24: Key `\"absent\"` was not found";
 
 #[test]
 fn fail_gives_its_own_message() {
-    assert!(
-        run("fail('no', 1.0, sep=': ')")
-            .ends_with("s:1:1: in <toplevel>\n    fail('no', 1.0, sep=': ')\n    ^\nerror: fail: no: 1.0")
-    );
+    assert!(run("fail('no', 1.0, sep=': ')").ends_with(
+        "s:1:1: in <toplevel>\n    fail('no', 1.0, sep=': ')\n    ^\nerror: fail: no: 1.0"
+    ));
 }
 
 #[test]
 fn static_errors_come_before_any_statement() {
     let undefined = run("print('ran')\nwhile False: x = absent");
-    assert!(undefined.starts_with("s:2:18:") && undefined.contains("`absent` not found"), "{undefined}");
-    for broken in
-        ["x = (", "x = 'a", "while x", "while True:\nx = 1", "x.", ")", "while True:\n  pass\nelse:\n  pass", "x %="]
-    {
+    assert!(
+        undefined.starts_with("s:2:18:") && undefined.contains("`absent` not found"),
+        "{undefined}"
+    );
+    for broken in [
+        "x = (",
+        "x = 'a",
+        "while x",
+        "while True:\nx = 1",
+        "x.",
+        ")",
+        "while True:\n  pass\nelse:\n  pass",
+        "x %=",
+    ] {
         let output = run(broken);
-        assert!(output.contains("error: s:") && !output.contains("__krm"), "{output}");
+        assert!(
+            output.contains("error: s:") && !output.contains("__krm"),
+            "{output}"
+        );
     }
 }
 
@@ -51,8 +63,11 @@ fn what_is_not_supported_loads_and_says_so() {
 
 #[test]
 fn what_yaml_cannot_hold_names_its_place() {
-    let append =
-        |value: &str| run(&format!("x = []\nx.append(x)\nctx.resource_list['items'].append({{'a': [{value}]}})"));
+    let append = |value: &str| {
+        run(&format!(
+            "x = []\nx.append(x)\nctx.resource_list['items'].append({{'a': [{value}]}})"
+        ))
+    };
     assert!(append("set()").ends_with("[0], at `a[0]`: YAML cannot hold a value of type set"));
     assert!(append("1 << 63").contains("9223372036854775808"));
     assert!(append("x").contains("contains itself"));
@@ -64,7 +79,10 @@ fn what_yaml_cannot_hold_names_its_place() {
 fn a_script_file_has_any_line_ends_but_one_encoding() {
     use crate::bounds::failure;
     for end in ["\n", "\r\n", "\r", "  \r\n"] {
-        assert!(failure(&format!("\u{feff}if True:{end}  fail('ran')")).contains("s.star:2:3: in <toplevel>"));
+        assert!(
+            failure(&format!("\u{feff}if True:{end}  fail('ran')"))
+                .contains("s.star:2:3: in <toplevel>")
+        );
     }
     assert!(failure(b"\xff\xfex\0").contains("s.star: the text is UTF-16"));
     assert!(failure(b"x = 1\n# caf\xe9").contains("not valid UTF-8 on line 2"));

@@ -25,17 +25,22 @@ fn run(source: &str) -> String {
 /// Each line is `EXPRESSION => its repr`, or `EXPRESSION !! part of its error`.
 #[track_caller]
 fn check(prelude: &str, table: &str) {
-    let faults = table.lines().map(str::trim).filter(|line| !line.is_empty()).filter_map(|line| {
-        let (expression, expected) = line.split_once(" => ").or(line.split_once(" !! ")).unwrap();
-        let output = run(&format!("{prelude}\nprint(repr({expression}))"));
-        let error = output.split_once("error: ").map(|(_, error)| error);
-        let holds = if line.contains(" => ") {
-            output == expected
-        } else {
-            error.is_some_and(|error| error.contains(expected))
-        };
-        (!holds).then(|| format!("{line}\n  gave {output}\n"))
-    });
+    let faults = table
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .filter_map(|line| {
+            let (expression, expected) =
+                line.split_once(" => ").or(line.split_once(" !! ")).unwrap();
+            let output = run(&format!("{prelude}\nprint(repr({expression}))"));
+            let error = output.split_once("error: ").map(|(_, error)| error);
+            let holds = if line.contains(" => ") {
+                output == expected
+            } else {
+                error.is_some_and(|error| error.contains(expected))
+            };
+            (!holds).then(|| format!("{line}\n  gave {output}\n"))
+        });
     let faults: String = faults.collect();
     assert!(faults.is_empty(), "{faults}");
 }

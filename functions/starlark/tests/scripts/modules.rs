@@ -27,9 +27,19 @@ fn yaml() {
         yaml.loads("a: [") !! yaml.loads: line
         "#,
     );
-    let dumps = |value: &str| run(&format!("load('encoding/yaml.star', 'yaml')\nprint(yaml.dumps({value}))"));
-    assert_eq!(dumps("{'k': 'x' * 77 + ' y z'}"), format!("k: {} y\n  z\n", "x".repeat(77)));
-    assert_eq!(dumps("{'k' * 129: [1, 2]}"), format!("? {}\n: - 1\n  - 2\n", "k".repeat(129)));
+    let dumps = |value: &str| {
+        run(&format!(
+            "load('encoding/yaml.star', 'yaml')\nprint(yaml.dumps({value}))"
+        ))
+    };
+    assert_eq!(
+        dumps("{'k': 'x' * 77 + ' y z'}"),
+        format!("k: {} y\n  z\n", "x".repeat(77))
+    );
+    assert_eq!(
+        dumps("{'k' * 129: [1, 2]}"),
+        format!("? {}\n: - 1\n  - 2\n", "k".repeat(129))
+    );
 }
 
 #[test]

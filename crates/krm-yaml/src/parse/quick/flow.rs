@@ -31,11 +31,13 @@ impl Scanner<'_> {
     /// Returns the start of its value.
     fn flow_key(&mut self, start: usize) -> Option<usize> {
         let colon = if let b'"' | b'\'' = self.byte(start) {
-            self.end_in_line(start).and_then(|end| self.emit(start..end).map(|()| end))?
+            self.end_in_line(start)
+                .and_then(|end| self.emit(start..end).map(|()| end))?
         } else {
             self.flow_plain(start)?
         };
-        (self.byte(colon) == b':' && colon - start <= MAX_KEY_BYTES).then(|| self.past_spaces(colon + 1))
+        (self.byte(colon) == b':' && colon - start <= MAX_KEY_BYTES)
+            .then(|| self.past_spaces(colon + 1))
     }
 
     fn flow_plain(&mut self, start: usize) -> Option<usize> {
@@ -43,7 +45,9 @@ impl Scanner<'_> {
         loop {
             match (self.byte(at), self.byte(at + 1)) {
                 (b',' | b']' | b'}' | b'\n', _) | (b':', b' ') => break,
-                (b'[' | b'{' | b'#' | b'?' | b'\t', _) | (b':', b',' | b']' | b'}' | b'\n') | (b' ', b'-') => {
+                (b'[' | b'{' | b'#' | b'?' | b'\t', _)
+                | (b':', b',' | b']' | b'}' | b'\n')
+                | (b' ', b'-') => {
                     return None;
                 }
                 _ => at += 1,

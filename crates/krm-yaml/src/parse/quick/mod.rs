@@ -32,7 +32,13 @@ pub(super) fn build_tape(text: &str) -> Option<Tape> {
     if has_rare_character(text) {
         return None;
     }
-    let mut scanner = Scanner { text, builder: Builder::new(text), at: 0, column: None, decoded: String::new() };
+    let mut scanner = Scanner {
+        text,
+        builder: Builder::new(text),
+        at: 0,
+        column: None,
+        decoded: String::new(),
+    };
     scanner.seek(0)?;
     while scanner.at < text.len() {
         scanner.document()?;
@@ -44,8 +50,10 @@ fn has_rare_character(text: &str) -> bool {
     // With no early exit it compiles to vector instructions.
     let is_control = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t') | (byte == 0x7f);
     let is_rare = |c: char| c.is_control() || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    text.bytes().fold(false, |found, byte| found | is_control(byte))
-        || memchr::memchr2_iter(0xc2, 0xef, text.as_bytes()).any(|at| text[at..].starts_with(is_rare))
+    text.bytes()
+        .fold(false, |found, byte| found | is_control(byte))
+        || memchr::memchr2_iter(0xc2, 0xef, text.as_bytes())
+            .any(|at| text[at..].starts_with(is_rare))
 }
 
 impl Scanner<'_> {
@@ -153,7 +161,11 @@ impl Scanner<'_> {
             self.emit(self.at..colon)?;
             if let Some(next_line) = self.line_after(colon + 1) {
                 self.seek(next_line)?;
-                if self.column == own && self.is_indicator(self.at, b'-') { self.sequence() } else { self.below(own) }?;
+                if self.column == own && self.is_indicator(self.at, b'-') {
+                    self.sequence()
+                } else {
+                    self.below(own)
+                }?;
             } else {
                 self.at = self.past_spaces(colon + 1);
                 self.value(own)?;
@@ -169,8 +181,12 @@ impl Scanner<'_> {
     /// A node that is no block collection.
     fn value(&mut self, parent: Column) -> Option<()> {
         match self.byte(self.at) {
-            b'[' | b'{' => self.flow(self.at, parent).and_then(|end| self.finish_line(end)),
-            b'"' | b'\'' => self.quoted(self.at, parent).and_then(|end| self.finish_line(end)),
+            b'[' | b'{' => self
+                .flow(self.at, parent)
+                .and_then(|end| self.finish_line(end)),
+            b'"' | b'\'' => self
+                .quoted(self.at, parent)
+                .and_then(|end| self.finish_line(end)),
             b'|' | b'>' => self.block_scalar(parent?),
             _ => self.plain(parent?),
         }

@@ -11,9 +11,12 @@ use crate::text;
 impl Scanner<'_> {
     pub(super) fn starts_plain(&self, at: usize) -> bool {
         match self.byte(at) {
-            b'-' => self.byte(at + 1).is_ascii_alphanumeric() || matches!(self.byte(at + 1), b'-' | b'.' | b'/'),
-            b'?' | b':' | b',' | b'[' | b']' | b'{' | b'}' | b'#' | b'&' | b'*' | b'!' | b'|' | b'>' | b'\'' | b'"'
-            | b'%' | b'@' | b'`' | b'\t' | b'\n' => false,
+            b'-' => {
+                self.byte(at + 1).is_ascii_alphanumeric()
+                    || matches!(self.byte(at + 1), b'-' | b'.' | b'/')
+            }
+            b'?' | b':' | b',' | b'[' | b']' | b'{' | b'}' | b'#' | b'&' | b'*' | b'!' | b'|'
+            | b'>' | b'\'' | b'"' | b'%' | b'@' | b'`' | b'\t' | b'\n' => false,
             _ => true,
         }
     }
@@ -23,7 +26,10 @@ impl Scanner<'_> {
         let mut at = start;
         loop {
             // Letters and most else are above all that can end it.
-            at += self.text.as_bytes()[at..].iter().take_while(|&&byte| byte > b'#' && byte != b':').count();
+            at += self.text.as_bytes()[at..]
+                .iter()
+                .take_while(|&&byte| byte > b'#' && byte != b':')
+                .count();
             match self.byte(at) {
                 b'\n' | b'\t' => break,
                 b':' if matches!(self.byte(at + 1), b' ' | b'\n') => break,
@@ -50,7 +56,9 @@ impl Scanner<'_> {
     /// The end of a scalar that could be a key.
     pub(super) fn end_in_line(&self, start: usize) -> Option<usize> {
         match self.byte(start) {
-            b'"' | b'\'' => self.quoted_end(start).filter(|&end| !self.text[start..end].contains('\n')),
+            b'"' | b'\'' => self
+                .quoted_end(start)
+                .filter(|&end| !self.text[start..end].contains('\n')),
             _ => self.starts_plain(start).then(|| self.plain_end(start)),
         }
     }
@@ -67,7 +75,13 @@ impl Scanner<'_> {
     }
 
     fn emit_quoted(&mut self, shape: Shape, span: Range<usize>, escape: u8) -> Option<()> {
-        if memchr::memchr2(escape, b'\n', &self.text.as_bytes()[span.start + 1..span.end - 1]).is_none() {
+        if memchr::memchr2(
+            escape,
+            b'\n',
+            &self.text.as_bytes()[span.start + 1..span.end - 1],
+        )
+        .is_none()
+        {
             self.builder.verbatim(shape, span);
         } else {
             let value = granit::decode_quoted(&self.text[span.clone()])?;
@@ -80,7 +94,9 @@ impl Scanner<'_> {
     pub(super) fn quoted(&mut self, start: usize, parent: Column) -> Option<usize> {
         let end = self.quoted_end(start)?;
         let mut breaks = memchr::memchr_iter(b'\n', &self.text.as_bytes()[start..end]);
-        breaks.all(|at| self.continues(start + at + 1, parent)).then_some(())?;
+        breaks
+            .all(|at| self.continues(start + at + 1, parent))
+            .then_some(())?;
         self.emit(start..end).map(|()| end)
     }
 
@@ -114,7 +130,8 @@ impl Scanner<'_> {
             self.decoded.push_str(&self.text[self.at..end]);
             self.finish_line(end)?;
         }
-        self.builder.flow_scalar(Shape::Plain, start..end, &self.decoded);
+        self.builder
+            .flow_scalar(Shape::Plain, start..end, &self.decoded);
         Some(())
     }
 
@@ -124,16 +141,31 @@ impl Scanner<'_> {
         let (keeps, strips) = (self.byte(chomping) == b'+', self.byte(chomping) == b'-');
         let end = chomping + usize::from(keeps || strips);
         let body = self.line_after(end)?;
-        let first = body + self.text.get(body..)?.bytes().take_while(|&byte| byte == b'\n').count();
+        let first = body
+            + self
+                .text
+                .get(body..)?
+                .bytes()
+                .take_while(|&byte| byte == b'\n')
+                .count();
         let indent = self.past_spaces(first) - first;
         let content_indent = digit.map_or(indent, |digit| parent + usize::from(digit - b'0'));
-        let has_content =
-            !matches!(self.byte(first + indent), b'\n' | b'\t') && indent >= content_indent.max(parent + 1);
-        has_content.then_some((BlockHeader { span: self.at..end, content_indent, keeps, strips }, body))
+        let has_content = !matches!(self.byte(first + indent), b'\n' | b'\t')
+            && indent >= content_indent.max(parent + 1);
+        has_content.then_some((
+            BlockHeader {
+                span: self.at..end,
+                content_indent,
+                keeps,
+                strips,
+            },
+            body,
+        ))
     }
 
     pub(super) fn block_scalar(&mut self, parent: usize) -> Option<()> {
-        let ((header, mut line), is_folded) = (self.block_header(parent)?, self.byte(self.at) == b'>');
+        let ((header, mut line), is_folded) =
+            (self.block_header(parent)?, self.byte(self.at) == b'>');
         let (mut breaks, mut may_fold) = (0, false);
         self.decoded.clear();
         while line < self.text.len() {
@@ -142,19 +174,31 @@ impl Scanner<'_> {
                 break;
             }
             let next = text::next_line(self.text, first);
-            let content = self.text[line..next].strip_suffix('\n')?.get(header.content_indent..).unwrap_or_default();
+            let content = self.text[line..next]
+                .strip_suffix('\n')?
+                .get(header.content_indent..)
+                .unwrap_or_default();
             if !content.is_empty() {
                 let is_foldable = is_folded && !content.starts_with([' ', '\t']);
                 match (may_fold && is_foldable, breaks) {
                     (true, 1) => self.decoded.push(' '),
-                    (folds, _) => self.decoded.extend(std::iter::repeat_n('\n', breaks - usize::from(folds))),
+                    (folds, _) => self
+                        .decoded
+                        .extend(std::iter::repeat_n('\n', breaks - usize::from(folds))),
                 }
                 self.decoded.push_str(content);
                 (breaks, may_fold) = (0, is_foldable);
             }
             (breaks, line) = (breaks + 1, next);
         }
-        self.decoded.extend(std::iter::repeat_n('\n', if header.keeps { breaks } else { usize::from(!header.strips) }));
+        self.decoded.extend(std::iter::repeat_n(
+            '\n',
+            if header.keeps {
+                breaks
+            } else {
+                usize::from(!header.strips)
+            },
+        ));
         self.builder.block_scalar(&header, line, &self.decoded);
         self.seek(line)
     }

@@ -38,20 +38,33 @@ items:
 /// Whether the scanner took it.
 fn agrees(text: &str) -> bool {
     build_tape(text)
-        .inspect(|tape| assert_eq!(Some(tape), granit::build_tape(text).ok().as_ref(), "{text:?}"))
+        .inspect(|tape| {
+            assert_eq!(
+                Some(tape),
+                granit::build_tape(text).ok().as_ref(),
+                "{text:?}"
+            )
+        })
         .is_some()
 }
 
 #[test]
 fn it_takes_what_is_usual() {
-    assert!(["", "a: 1", "---\n---\n# only\n", USUAL].into_iter().all(agrees));
+    assert!(
+        ["", "a: 1", "---\n---\n# only\n", USUAL]
+            .into_iter()
+            .all(agrees)
+    );
 }
 
 /// `KRM_ROUNDS` makes it longer.
 #[test]
 fn it_gives_up_or_agrees_with_the_full_parser() {
     const PIECES: &str = "\n¦\n¦\n ¦\n  ¦\n    ¦ ¦  ¦\t¦- ¦-¦: ¦:¦:\n¦a¦k: ¦é¦ #¦#¦'¦\"¦\\¦|¦>¦|\n¦>-\n¦+¦1¦[¦]¦{¦}¦,¦? ¦---¦...¦%¦&¦*¦!";
-    let (pieces, lines): (Vec<_>, Vec<_>) = (PIECES.split('¦').collect(), USUAL.split_inclusive('\n').collect());
+    let (pieces, lines): (Vec<_>, Vec<_>) = (
+        PIECES.split('¦').collect(),
+        USUAL.split_inclusive('\n').collect(),
+    );
     let rounds = std::env::var("KRM_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
     let taken = (0..rounds).filter(|&seed| {
         let mut random = Rng::with_seed(seed);

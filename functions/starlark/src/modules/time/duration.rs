@@ -1,6 +1,9 @@
 //! The type `time.duration`.
 
-#![expect(unsafe_code, reason = "the interpreter's derives implement its unsafe traits")]
+#![expect(
+    unsafe_code,
+    reason = "the interpreter's derives implement its unsafe traits"
+)]
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -10,7 +13,9 @@ use allocative::Allocative;
 use starlark::any::ProvidesStaticType;
 use starlark::collections::StarlarkHasher;
 use starlark::values::float::StarlarkFloat;
-use starlark::values::{Heap, NoSerialize, StarlarkValue, UnpackValue, Value, ValueError, ValueLike, starlark_value};
+use starlark::values::{
+    Heap, NoSerialize, StarlarkValue, UnpackValue, Value, ValueError, ValueLike, starlark_value,
+};
 use starlark::{StarlarkPagablePanic, starlark_simple_value};
 
 use super::Time;
@@ -63,8 +68,10 @@ impl<'v> StarlarkValue<'v> for Duration {
     }
 
     fn compare(&self, other: Value<'v>) -> starlark::Result<Ordering> {
-        length_of(other)
-            .map_or_else(|| ValueError::unsupported_with(self, "compare", other), |other| Ok(self.0.cmp(&other)))
+        length_of(other).map_or_else(
+            || ValueError::unsupported_with(self, "compare", other),
+            |other| Ok(self.0.cmp(&other)),
+        )
     }
 
     fn dir_attr(&self) -> Vec<String> {
@@ -74,7 +81,11 @@ impl<'v> StarlarkValue<'v> for Duration {
     fn get_attr(&self, name: &str, heap: Heap<'v>) -> Option<Value<'v>> {
         let (_, unit) = UNITS.into_iter().find(|(own, _)| *own == name)?;
         let (whole, rest) = (self.0 / unit, self.0 % unit);
-        Some(if unit > 1_000_000 { heap.alloc(whole as f64 + rest as f64 / unit as f64) } else { heap.alloc(whole) })
+        Some(if unit > 1_000_000 {
+            heap.alloc(whole as f64 + rest as f64 / unit as f64)
+        } else {
+            heap.alloc(whole)
+        })
     }
 
     fn add(&self, other: Value<'v>, heap: Heap<'v>) -> Option<starlark::Result<Value<'v>>> {
@@ -92,7 +103,10 @@ impl<'v> StarlarkValue<'v> for Duration {
     }
 
     fn mul(&self, other: Value<'v>, heap: Heap<'v>) -> Option<starlark::Result<Value<'v>>> {
-        Some(duration(self.0.checked_mul(i64::unpack_value(other).ok()??), heap))
+        Some(duration(
+            self.0.checked_mul(i64::unpack_value(other).ok()??),
+            heap,
+        ))
     }
 
     fn rmul(&self, other: Value<'v>, heap: Heap<'v>) -> Option<starlark::Result<Value<'v>>> {
@@ -100,12 +114,19 @@ impl<'v> StarlarkValue<'v> for Duration {
     }
 
     fn div(&self, other: Value<'v>, heap: Heap<'v>) -> starlark::Result<Value<'v>> {
-        match (length_of(other), other.downcast_ref::<StarlarkFloat>(), i64::unpack_value(other)?) {
+        match (
+            length_of(other),
+            other.downcast_ref::<StarlarkFloat>(),
+            i64::unpack_value(other)?,
+        ) {
             (Some(0), ..) => duration(None, heap),
             (Some(length), ..) => Ok(heap.alloc(self.0 as f64 / length as f64)),
-            (_, Some(float), _) => {
-                duration(Some(self.0 as f64 / float.0).filter(|x| x.abs() < i64::MAX as f64).map(|x| x as i64), heap)
-            }
+            (_, Some(float), _) => duration(
+                Some(self.0 as f64 / float.0)
+                    .filter(|x| x.abs() < i64::MAX as f64)
+                    .map(|x| x as i64),
+                heap,
+            ),
             (.., Some(int)) => duration(self.0.checked_div(int), heap),
             _ => ValueError::unsupported_with(self, "/", other),
         }

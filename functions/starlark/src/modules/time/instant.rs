@@ -1,6 +1,9 @@
 //! The type `time.time`.
 
-#![expect(unsafe_code, reason = "the interpreter's derives implement its unsafe traits")]
+#![expect(
+    unsafe_code,
+    reason = "the interpreter's derives implement its unsafe traits"
+)]
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -13,7 +16,9 @@ use jiff::{Timestamp, ZonedDateTime};
 use starlark::any::ProvidesStaticType;
 use starlark::collections::StarlarkHasher;
 use starlark::environment::{Methods, MethodsBuilder};
-use starlark::values::{Heap, NoSerialize, StarlarkValue, Value, ValueError, ValueLike, starlark_value};
+use starlark::values::{
+    Heap, NoSerialize, StarlarkValue, Value, ValueError, ValueLike, starlark_value,
+};
 use starlark::{StarlarkPagablePanic, starlark_module, starlark_simple_value};
 
 use super::duration::{Duration, duration};
@@ -41,23 +46,39 @@ fn out_of_range<E>(_: E) -> starlark::Error {
 
 impl Time {
     pub(super) fn at(unix_nanoseconds: i128, zone: TimeZone) -> starlark::Result<Self> {
-        let seconds = unix_nanoseconds.div_euclid(NANOSECONDS).try_into().map_err(out_of_range)?;
-        let timestamp =
-            Timestamp::new(seconds, unix_nanoseconds.rem_euclid(NANOSECONDS) as i32).map_err(out_of_range)?;
+        let seconds = unix_nanoseconds
+            .div_euclid(NANOSECONDS)
+            .try_into()
+            .map_err(out_of_range)?;
+        let timestamp = Timestamp::new(seconds, unix_nanoseconds.rem_euclid(NANOSECONDS) as i32)
+            .map_err(out_of_range)?;
         Ok(Self(timestamp.to_zoned_datetime(zone)))
     }
 
     /// The time that a zone's clocks show some nanoseconds after the start of a month, counted from the year 0.
-    pub(super) fn on_calendar(months: i64, nanoseconds: i128, zone: TimeZone) -> starlark::Result<Self> {
+    pub(super) fn on_calendar(
+        months: i64,
+        nanoseconds: i128,
+        zone: TimeZone,
+    ) -> starlark::Result<Self> {
         let year = months.div_euclid(12).try_into().map_err(out_of_range)?;
-        let first =
-            Date::new(year, months.rem_euclid(12) as i8 + 1, 1).and_then(|date| date.to_zoned_datetime(TimeZone::UTC));
-        let clock = Self(first.map_err(out_of_range)?).after(nanoseconds)?.0.datetime();
-        clock.to_zoned_datetime(zone).map(Self).map_err(out_of_range)
+        let first = Date::new(year, months.rem_euclid(12) as i8 + 1, 1)
+            .and_then(|date| date.to_zoned_datetime(TimeZone::UTC));
+        let clock = Self(first.map_err(out_of_range)?)
+            .after(nanoseconds)?
+            .0
+            .datetime();
+        clock
+            .to_zoned_datetime(zone)
+            .map(Self)
+            .map_err(out_of_range)
     }
 
     pub(super) fn after(&self, nanoseconds: i128) -> starlark::Result<Self> {
-        Self::at(self.unix_nanoseconds() + nanoseconds, self.0.time_zone().clone())
+        Self::at(
+            self.unix_nanoseconds() + nanoseconds,
+            self.0.time_zone().clone(),
+        )
     }
 
     pub(super) fn in_zone(&self, zone: TimeZone) -> Self {
@@ -73,8 +94,15 @@ impl Time {
         if !matches!(text.as_bytes(), [b'0'..=b'9', _, _, _, b'-', ..]) {
             return None;
         }
-        let layouts = ["2006-1-2T15:4:5Z07:00", "2006-1-2t15:4:5Z07:00", "2006-1-2 15:4:5", "2006-1-2"];
-        layouts.into_iter().find_map(|layout| parse::parse(text, layout, TimeZone::UTC))
+        let layouts = [
+            "2006-1-2T15:4:5Z07:00",
+            "2006-1-2t15:4:5Z07:00",
+            "2006-1-2 15:4:5",
+            "2006-1-2",
+        ];
+        layouts
+            .into_iter()
+            .find_map(|layout| parse::parse(text, layout, TimeZone::UTC))
     }
 
     pub(crate) fn to_yaml(&self) -> String {
@@ -102,7 +130,10 @@ impl Time {
 
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&layout::format(&self.0, "2006-01-02 15:04:05.999999999 -0700 MST"))
+        f.write_str(&layout::format(
+            &self.0,
+            "2006-01-02 15:04:05.999999999 -0700 MST",
+        ))
     }
 }
 
@@ -127,22 +158,37 @@ impl<'v> StarlarkValue<'v> for Time {
     }
 
     fn equals(&self, other: Value<'v>) -> starlark::Result<bool> {
-        Ok(other.downcast_ref::<Self>().is_some_and(|other| other.0 == self.0))
+        Ok(other
+            .downcast_ref::<Self>()
+            .is_some_and(|other| other.0 == self.0))
     }
 
     fn compare(&self, other: Value<'v>) -> starlark::Result<Ordering> {
-        let ordering = other.downcast_ref::<Self>().map(|other| self.0.cmp(&other.0));
+        let ordering = other
+            .downcast_ref::<Self>()
+            .map(|other| self.0.cmp(&other.0));
         ordering.map_or_else(|| ValueError::unsupported_with(self, "compare", other), Ok)
     }
 
     fn add(&self, other: Value<'v>, heap: Heap<'v>) -> Option<starlark::Result<Value<'v>>> {
-        Some(self.after(other.downcast_ref::<Duration>()?.0.into()).map(|time| heap.alloc(time)))
+        Some(
+            self.after(other.downcast_ref::<Duration>()?.0.into())
+                .map(|time| heap.alloc(time)),
+        )
     }
 
     fn sub(&self, other: Value<'v>, heap: Heap<'v>) -> starlark::Result<Value<'v>> {
-        match (other.downcast_ref::<Duration>(), other.downcast_ref::<Self>()) {
+        match (
+            other.downcast_ref::<Duration>(),
+            other.downcast_ref::<Self>(),
+        ) {
             (Some(length), _) => Ok(heap.alloc(self.after(-i128::from(length.0))?)),
-            (_, Some(other)) => duration((self.unix_nanoseconds() - other.unix_nanoseconds()).try_into().ok(), heap),
+            (_, Some(other)) => duration(
+                (self.unix_nanoseconds() - other.unix_nanoseconds())
+                    .try_into()
+                    .ok(),
+                heap,
+            ),
             _ => ValueError::unsupported_with(self, "-", other),
         }
     }

@@ -16,7 +16,15 @@ pub(super) const MONTHS: [&str; 12] = [
     "November",
     "December",
 ];
-pub(super) const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+pub(super) const WEEKDAYS: [&str; 7] = [
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+    "Sunday",
+];
 
 /// Of two with the same start, the longer comes first.
 const FIELDS: [&str; 33] = [
@@ -71,9 +79,15 @@ pub(super) fn tokens(mut layout: &str) -> impl Iterator<Item = Token<'_>> {
             (Some(rest), "_2") => !rest.starts_with("006"),
             (rest, _) => rest.is_some(),
         };
-        let digits = layout.strip_prefix(['.', ',']).and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
-        let is_fraction =
-            |digits: &&str| !digits.is_empty() && ['0', '9'].iter().any(|&own| digits.chars().all(|c| c == own));
+        let digits = layout
+            .strip_prefix(['.', ','])
+            .and_then(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
+        let is_fraction = |digits: &&str| {
+            !digits.is_empty()
+                && ['0', '9']
+                    .iter()
+                    .any(|&own| digits.chars().all(|c| c == own))
+        };
         let (token, length) = match (FIELDS.into_iter().find(fits), digits.filter(is_fraction)) {
             (Some(field), _) => (Token::Field(field), field.len()),
             (_, Some(digits)) => (Token::Fraction(&layout[..=digits.len()]), digits.len() + 1),
@@ -91,16 +105,22 @@ pub(super) fn format(time: &ZonedDateTime, layout: &str) -> String {
         Token::Fraction(model) => {
             let digits = format!("{}{:09}", &model[..1], time.subsec_nanosecond());
             let digits = &digits[..model.len().min(digits.len())];
-            if model.ends_with('9') { digits.trim_end_matches('0').trim_end_matches(['.', ',']) } else { digits }
-                .to_owned()
+            if model.ends_with('9') {
+                digits.trim_end_matches('0').trim_end_matches(['.', ','])
+            } else {
+                digits
+            }
+            .to_owned()
         }
     };
     tokens(layout).map(spell).collect()
 }
 
 fn format_field(time: &ZonedDateTime, field: &str) -> String {
-    let (month, weekday) =
-        (MONTHS[time.month() as usize - 1], WEEKDAYS[time.weekday().to_monday_zero_offset() as usize]);
+    let (month, weekday) = (
+        MONTHS[time.month() as usize - 1],
+        WEEKDAYS[time.weekday().to_monday_zero_offset() as usize],
+    );
     let number = match field {
         "January" => return month.to_owned(),
         "Jan" => return month[..3].to_owned(),
@@ -109,7 +129,13 @@ fn format_field(time: &ZonedDateTime, field: &str) -> String {
         "PM" => return if time.hour() < 12 { "AM" } else { "PM" }.to_owned(),
         "pm" => return if time.hour() < 12 { "am" } else { "pm" }.to_owned(),
         "MST" => return abbreviation(time).unwrap_or_else(|| format_offset(time, "-0700")),
-        "2006" => return format!("{}{:04}", if time.year() < 0 { "-" } else { "" }, time.year().abs()),
+        "2006" => {
+            return format!(
+                "{}{:04}",
+                if time.year() < 0 { "-" } else { "" },
+                time.year().abs()
+            );
+        }
         "06" => time.year().abs() % 100,
         "002" | "__2" => time.day_of_year(),
         "01" | "1" => time.month().into(),
@@ -129,7 +155,12 @@ fn format_field(time: &ZonedDateTime, field: &str) -> String {
 
 /// A zone that is only an offset has none.
 pub(super) fn abbreviation(time: &ZonedDateTime) -> Option<String> {
-    time.time_zone().iana_name().map(|_| time.time_zone().to_offset_info(time.timestamp()).abbreviation().to_owned())
+    time.time_zone().iana_name().map(|_| {
+        time.time_zone()
+            .to_offset_info(time.timestamp())
+            .abbreviation()
+            .to_owned()
+    })
 }
 
 fn format_offset(time: &ZonedDateTime, model: &str) -> String {
@@ -139,5 +170,9 @@ fn format_offset(time: &ZonedDateTime, model: &str) -> String {
     }
     let (sign, seconds) = (if offset < 0 { '-' } else { '+' }, offset.abs());
     let parts = [seconds / 3600, seconds / 60 % 60, seconds % 60].map(|part| format!("{part:02}"));
-    format!("{sign}{}", parts.join(if model.contains(':') { ":" } else { "" }))[..model.len()].to_owned()
+    format!(
+        "{sign}{}",
+        parts.join(if model.contains(':') { ":" } else { "" })
+    )[..model.len()]
+        .to_owned()
 }

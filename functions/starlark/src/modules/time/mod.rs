@@ -19,8 +19,16 @@ const RFC_3339: &str = "2006-01-02T15:04:05Z07:00";
 
 pub(super) fn members(builder: &mut GlobalsBuilder) {
     let second = NANOSECONDS as i64;
-    let units = [("nanosecond", 1), ("microsecond", 1_000), ("millisecond", 1_000_000), ("second", second)];
-    for (name, length) in units.into_iter().chain([("minute", 60 * second), ("hour", 3600 * second)]) {
+    let units = [
+        ("nanosecond", 1),
+        ("microsecond", 1_000),
+        ("millisecond", 1_000_000),
+        ("second", second),
+    ];
+    for (name, length) in units
+        .into_iter()
+        .chain([("minute", 60 * second), ("hour", 3600 * second)])
+    {
         builder.set(name, Duration(length));
     }
     functions(builder);
@@ -33,7 +41,10 @@ fn functions(builder: &mut GlobalsBuilder) {
     }
 
     fn from_timestamp(sec: i64, #[starlark(default = 0)] nsec: i64) -> starlark::Result<Time> {
-        Time::at(i128::from(sec) * NANOSECONDS + i128::from(nsec), zone("Local")?)
+        Time::at(
+            i128::from(sec) * NANOSECONDS + i128::from(nsec),
+            zone("Local")?,
+        )
     }
 
     #[expect(clippy::too_many_arguments, reason = "scripts name them")]
@@ -48,9 +59,10 @@ fn functions(builder: &mut GlobalsBuilder) {
         #[starlark(require = named, default = "")] location: &str,
     ) -> starlark::Result<Time> {
         let months = i64::from(year) * 12 + i64::from(month) - 1;
-        let seconds =
-            [(day, 86_400), (hour, 3600), (minute, 60), (second, 1)].map(|(count, unit)| i128::from(count) * unit);
-        let since_month_start = (seconds.iter().sum::<i128>() - 86_400) * NANOSECONDS + i128::from(nanosecond);
+        let seconds = [(day, 86_400), (hour, 3600), (minute, 60), (second, 1)]
+            .map(|(count, unit)| i128::from(count) * unit);
+        let since_month_start =
+            (seconds.iter().sum::<i128>() - 86_400) * NANOSECONDS + i128::from(nanosecond);
         Time::on_calendar(months, since_month_start, zone(location)?)
     }
 
@@ -64,9 +76,17 @@ fn functions(builder: &mut GlobalsBuilder) {
     }
 
     fn parse_duration<'v>(d: Value<'v>) -> starlark::Result<Duration> {
-        let parsed = d.unpack_str().and_then(krm_gocompat::parse_duration).map(Duration);
+        let parsed = d
+            .unpack_str()
+            .and_then(krm_gocompat::parse_duration)
+            .map(Duration);
         let duration = parsed.or_else(|| d.downcast_ref().copied());
-        duration.ok_or_else(|| fault(format!("invalid duration {}; write it as \"1h30m\"", d.to_repr())))
+        duration.ok_or_else(|| {
+            fault(format!(
+                "invalid duration {}; write it as \"1h30m\"",
+                d.to_repr()
+            ))
+        })
     }
 
     fn is_valid_timezone(name: &str) -> starlark::Result<bool> {

@@ -23,19 +23,27 @@ struct Parser<'a> {
 
 /// `zone` applies if the text has no offset.
 pub(super) fn parse(text: &str, layout: &str, zone: TimeZone) -> Option<Time> {
-    let mut parser = Parser { rest: text, ..Parser::default() };
+    let mut parser = Parser {
+        rest: text,
+        ..Parser::default()
+    };
     let mut tokens = tokens(layout).peekable();
     while let Some(token) = tokens.next() {
         match token {
             Token::Literal(' ') if tokens.peek() == Some(&Token::Literal(' ')) => {}
-            Token::Literal(' ') => parser.rest = parser.rest.strip_prefix(' ')?.trim_start_matches(' '),
+            Token::Literal(' ') => {
+                parser.rest = parser.rest.strip_prefix(' ')?.trim_start_matches(' ')
+            }
             Token::Literal(c) => parser.rest = parser.rest.strip_prefix(c)?,
             Token::Fraction(model) => {
-                _ = Some(parser.fraction()).filter(|length| model.ends_with('9') || *length == model.len())?
+                _ = Some(parser.fraction())
+                    .filter(|length| model.ends_with('9') || *length == model.len())?
             }
             Token::Field(field) => parser.field(field)?,
         }
-        if matches!(token, Token::Field("05" | "5")) && !matches!(tokens.peek(), Some(Token::Fraction(_))) {
+        if matches!(token, Token::Field("05" | "5"))
+            && !matches!(tokens.peek(), Some(Token::Fraction(_)))
+        {
             parser.fraction();
         }
     }
@@ -47,7 +55,11 @@ impl Parser<'_> {
         let least = field.len().min(2);
         match field {
             "2006" => self.year = self.number(4, 4, 9999)?,
-            "06" => self.year = self.number(2, 2, 99).map(|year| year + if year >= 69 { 1900 } else { 2000 })?,
+            "06" => {
+                self.year = self
+                    .number(2, 2, 99)
+                    .map(|year| year + if year >= 69 { 1900 } else { 2000 })?
+            }
             "January" | "Jan" => self.month = Some(self.name(&MONTHS, field.len() == 3)? + 1),
             "Monday" | "Mon" => _ = self.name(&WEEKDAYS, field.len() == 3)?,
             "01" | "1" => self.month = Some(self.number(least, 2, 12)?),
@@ -62,8 +74,12 @@ impl Parser<'_> {
             "PM" | "pm" => self.is_afternoon = Some(self.name(&["AM", "PM"], false)? == 1),
             "MST" => {
                 // Like Go, it takes the name of another zone for no offset at all.
-                let rest = self.rest.trim_start_matches(|c: char| c.is_ascii_uppercase());
-                (3..=5).contains(&(self.rest.len() - rest.len())).then_some(())?;
+                let rest = self
+                    .rest
+                    .trim_start_matches(|c: char| c.is_ascii_uppercase());
+                (3..=5)
+                    .contains(&(self.rest.len() - rest.len()))
+                    .then_some(())?;
                 (self.is_utc, self.rest) = (self.rest.starts_with("UTC"), rest);
             }
             _ if field.starts_with('Z') && self.rest.starts_with('Z') => {
@@ -81,26 +97,45 @@ impl Parser<'_> {
 
     fn number(&mut self, least_digits: usize, most_digits: usize, greatest: i64) -> Option<i64> {
         let digits;
-        (digits, self.rest) =
-            self.rest.split_at(self.rest.bytes().take(most_digits).take_while(u8::is_ascii_digit).count());
-        digits.parse().ok().filter(|&number| digits.len() >= least_digits && number <= greatest)
+        (digits, self.rest) = self.rest.split_at(
+            self.rest
+                .bytes()
+                .take(most_digits)
+                .take_while(u8::is_ascii_digit)
+                .count(),
+        );
+        digits
+            .parse()
+            .ok()
+            .filter(|&number| digits.len() >= least_digits && number <= greatest)
     }
 
     fn name(&mut self, names: &[&str], is_short: bool) -> Option<i64> {
-        names.iter().map(|name| if is_short { &name[..3] } else { name }).zip(0..).find_map(|(name, position)| {
-            self.rest = self.rest.split_at_checked(name.len()).filter(|(own, _)| own.eq_ignore_ascii_case(name))?.1;
-            Some(position)
-        })
+        names
+            .iter()
+            .map(|name| if is_short { &name[..3] } else { name })
+            .zip(0..)
+            .find_map(|(name, position)| {
+                self.rest = self
+                    .rest
+                    .split_at_checked(name.len())
+                    .filter(|(own, _)| own.eq_ignore_ascii_case(name))?
+                    .1;
+                Some(position)
+            })
     }
 
     /// Reads a fraction of a second if one is there, and returns its length.
     fn fraction(&mut self) -> usize {
-        let count =
-            self.rest.strip_prefix(['.', ',']).map_or(0, |rest| rest.bytes().take_while(u8::is_ascii_digit).count());
+        let count = self.rest.strip_prefix(['.', ',']).map_or(0, |rest| {
+            rest.bytes().take_while(u8::is_ascii_digit).count()
+        });
         if count == 0 {
             return 0;
         }
-        self.nanoseconds = format!("{:0<9}", &self.rest[1..=count.min(9)]).parse().unwrap_or(0);
+        self.nanoseconds = format!("{:0<9}", &self.rest[1..=count.min(9)])
+            .parse()
+            .unwrap_or(0);
         self.rest = &self.rest[count + 1..];
         count + 1
     }
@@ -108,16 +143,31 @@ impl Parser<'_> {
     fn offset(&mut self, model: &str) -> Option<i64> {
         let sign = self.name(&["-", "+"], false)? * 2 - 1;
         let mut seconds = self.number(2, 2, 24)? * 3600;
-        for unit in [60, 1].into_iter().take(model.replace(':', "").len() / 2 - 1) {
-            self.rest = if model.contains(':') { self.rest.strip_prefix(':')? } else { self.rest };
+        for unit in [60, 1]
+            .into_iter()
+            .take(model.replace(':', "").len() / 2 - 1)
+        {
+            self.rest = if model.contains(':') {
+                self.rest.strip_prefix(':')?
+            } else {
+                self.rest
+            };
             seconds += self.number(2, 2, 60)? * unit;
         }
         Some(sign * seconds)
     }
 
     fn finish(self, zone: TimeZone) -> Option<Time> {
-        let date = Date::new(self.year as i16, self.month.unwrap_or(1) as i8, self.day.unwrap_or(1) as i8).ok()?;
-        let date = self.day_of_year.map_or(Ok(date), |day| date.with().day_of_year(day as i16).build()).ok()?;
+        let date = Date::new(
+            self.year as i16,
+            self.month.unwrap_or(1) as i8,
+            self.day.unwrap_or(1) as i8,
+        )
+        .ok()?;
+        let date = self
+            .day_of_year
+            .map_or(Ok(date), |day| date.with().day_of_year(day as i16).build())
+            .ok()?;
         let hour = match self.is_afternoon {
             Some(true) if self.hour < 12 => self.hour + 12,
             Some(false) if self.hour == 12 => 0,
@@ -131,9 +181,12 @@ impl Parser<'_> {
             None => zone.clone(),
         };
         let months = self.year * 12 + i64::from(date.month()) - 1;
-        let time =
-            Time::on_calendar(months, i128::from(seconds) * NANOSECONDS + i128::from(self.nanoseconds), own_zone)
-                .ok()?;
+        let time = Time::on_calendar(
+            months,
+            i128::from(seconds) * NANOSECONDS + i128::from(self.nanoseconds),
+            own_zone,
+        )
+        .ok()?;
         // An offset that the zone has at that time stands for the zone.
         Some(
             Some(time.in_zone(zone))
