@@ -23,9 +23,9 @@ use crate::{KubeObject, Result};
 #[derive(Clone, Debug)]
 pub struct OwnPackage {
     directory: Option<String>,
-    subpackages: Vec<String>,
+    subpackages: BTreeSet<String>,
     /// The subpackages that a render names, whose items have paths from their own folders.
-    nested: Vec<String>,
+    nested: BTreeSet<String>,
 }
 
 impl OwnPackage {
@@ -52,30 +52,18 @@ impl OwnPackage {
         Self {
             directory: directory.map(str::to_owned),
             subpackages: folders.map(|(folder, _)| with_slash(folder)).collect(),
-            nested: nested
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .map(with_slash)
-                .collect(),
+            nested: nested.map(with_slash).collect(),
         }
     }
 
     /// Whether a new file at this path would be its own, and not a subpackage's.
     pub fn has_file(&self, file: &str) -> bool {
-        !self
-            .subpackages
-            .iter()
-            .chain(&self.nested)
-            .any(|sub| file.trim_start_matches("./").starts_with(sub))
+        !is_in_any(&self.subpackages, file) && !is_in_any(&self.nested, file)
     }
 
     /// Whether an item is its own, and not a subpackage's.
     pub fn has(&self, item: &KubeObject) -> bool {
-        let is_below = |file: &str| {
-            self.subpackages
-                .iter()
-                .any(|sub| file.trim_start_matches("./").starts_with(sub))
-        };
+        let is_below = |file: &str| is_in_any(&self.subpackages, file);
         item.package()
             .is_none_or(|package| Some(package) == self.directory.as_deref())
             && !item.file().is_some_and(is_below)
@@ -83,8 +71,21 @@ impl OwnPackage {
 
     /// Puts an output over the item at `previous`, which keeps its file, its host's annotations and the comments of the
     /// fields that remain. Without one it goes last, at the end of `file`. Returns its position.
+    ///
+    /// Each call reads all the items, so for many outputs prefer [`Outputs::put`].
     pub fn place(
         &self,
+        items: &mut Vec<KubeObject>,
+        previous: Option<usize>,
+        output: KubeObject,
+        file: &str,
+    ) -> Result<usize> {
+        self.place_with(&mut FileEnds::default(), items, previous, output, file)
+    }
+
+    fn place_with(
+        &self,
+        ends: &mut FileEnds,
         items: &mut Vec<KubeObject>,
         previous: Option<usize>,
         mut output: KubeObject,
@@ -101,16 +102,39 @@ impl OwnPackage {
             }
             return old.update(&output).map(|()| position);
         }
-        let neighbours = items
-            .iter()
-            .filter(|item| item.file() == Some(file) && self.has(item));
-        let index = neighbours.fold(0, |next: usize, item| {
-            next.max(item.index().unwrap_or(0)).saturating_add(1)
-        });
+        let index = ends.next_index(self, items, file);
         output = output.copy_as_new();
         output.set_file(file, index);
         items.push(output);
         Ok(items.len() - 1)
+    }
+}
+
+/// Whether a file lies below one of the folders, each of which ends in a slash.
+fn is_in_any(folders: &BTreeSet<String>, file: &str) -> bool {
+    let file = file.trim_start_matches("./");
+    file.match_indices('/')
+        .any(|(slash, _)| folders.contains(&file[..=slash]))
+}
+
+/// Where each file of a package ends. It reads every item once, however many are appended.
+#[derive(Clone, Debug, Default)]
+struct FileEnds {
+    next_indexes: HashMap<String, usize>,
+    items_read: usize,
+}
+
+impl FileEnds {
+    /// The index that puts a new item at the end of `file`.
+    fn next_index(&mut self, package: &OwnPackage, items: &[KubeObject], file: &str) -> usize {
+        for item in items.iter().skip(self.items_read) {
+            if let Some(own_file) = item.file().filter(|_| package.has(item)) {
+                let next = self.next_indexes.entry(own_file.to_owned()).or_default();
+                *next = item.index().unwrap_or(0).max(*next).saturating_add(1);
+            }
+        }
+        self.items_read = items.len();
+        self.next_indexes.get(file).copied().unwrap_or(0)
     }
 }
 
@@ -123,6 +147,7 @@ pub struct Outputs {
     package: OwnPackage,
     previous: HashMap<String, Vec<usize>>,
     stale: BTreeSet<usize>,
+    file_ends: FileEnds,
 }
 
 impl Outputs {
@@ -148,6 +173,7 @@ impl Outputs {
             package,
             previous,
             stale,
+            file_ends: FileEnds::default(),
         }
     }
 
@@ -181,9 +207,10 @@ impl Outputs {
     ) -> Result<usize> {
         output.set_annotation(GENERATED_BY, &format!("{}/{key}", self.owner))?;
         self.keep(key);
-        let position = self
-            .package
-            .place(items, self.previous(key), output, file)?;
+        let previous = self.previous(key);
+        let position =
+            self.package
+                .place_with(&mut self.file_ends, items, previous, output, file)?;
         self.previous.insert(key.to_owned(), vec![position]);
         Ok(position)
     }
