@@ -2,13 +2,14 @@
 
 use std::fmt;
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use krm_yaml::NodeRef;
 
-use crate::{Error, KubeObject, Result, Tag};
+use crate::{Error, KubeObject, Need, Result, Tag};
 
 /// The name of the ConfigMap that kpt makes of `key=value` arguments.
 pub(crate) const ARGUMENTS_NAME: &str = "function-input";
@@ -25,6 +26,9 @@ pub struct Context {
     deadline: Option<Instant>,
     cancelled: Option<Arc<AtomicBool>>,
     environment: Arc<[(String, String)]>,
+    /// `None` grants everything, as a function has it when it runs as a program of its own.
+    granted: Option<Arc<[Need]>>,
+    folder: Option<Arc<Path>>,
 }
 
 impl Context {
@@ -82,6 +86,36 @@ impl Context {
             environment: variables.into_iter().collect(),
             ..self
         }
+    }
+
+    /// Grants these needs, and no others. By default everything is granted.
+    #[must_use]
+    pub fn with_grants(self, granted: impl IntoIterator<Item = Need>) -> Self {
+        Self {
+            granted: Some(granted.into_iter().collect()),
+            ..self
+        }
+    }
+
+    /// Sets the folder of the package that the function runs on.
+    #[must_use]
+    pub fn with_folder(self, folder: PathBuf) -> Self {
+        Self {
+            folder: Some(folder.into()),
+            ..self
+        }
+    }
+
+    /// Whether the host grants a need. A [`Function`](crate::Function) gets only what it asks for.
+    pub fn allows(&self, need: Need) -> bool {
+        self.granted
+            .as_ref()
+            .is_none_or(|granted| granted.contains(&need))
+    }
+
+    /// The folder of the package, as an absolute path, if the host runs the function on one.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
     }
 
     /// The environment variables. Prefer these to the process's, which may be a server's.

@@ -33,6 +33,13 @@ impl Error {
         own
     }
 
+    /// An error at the position of a value that belongs to no resource yet.
+    pub(crate) fn at_node(message: impl Into<String>, node: krm_yaml::NodeRef<'_>) -> Self {
+        let mut error = Self::new(message);
+        error.0.place = node.position();
+        error
+    }
+
     /// Names the resource that it is about, and its file.
     #[must_use]
     pub fn about(mut self, object: &KubeObject) -> Self {

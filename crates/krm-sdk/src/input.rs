@@ -3,20 +3,61 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use krm_yaml::limits::MAX_INPUT_BYTES;
 
 use crate::{Error, Result};
 
-/// As [`std::fs::read`], but a file that is too large to parse is refused unread.
-pub fn read_file(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    read_within(&file, file.metadata()?.len(), MAX_INPUT_BYTES)
+/// The environment variable that sets [`limit`], in MiB.
+pub const LIMIT_VARIABLE: &str = "KRM_MAX_INPUT_MIB";
+
+/// A run on this much input fits in 2 GiB of memory.
+const DEFAULT_LIMIT: usize = 64 << 20;
+
+/// The most bytes that one run reads: 64 MiB, or what [`LIMIT_VARIABLE`] says, up to 2 GiB.
+pub fn limit() -> io::Result<usize> {
+    static LIMIT: LazyLock<Option<usize>> = LazyLock::new(|| {
+        let Some(text) = std::env::var_os(LIMIT_VARIABLE).filter(|text| !text.is_empty()) else {
+            return Some(DEFAULT_LIMIT);
+        };
+        let mebibytes: usize = text.to_str()?.trim().parse().ok()?;
+        (mebibytes > 0).then(|| mebibytes.saturating_mul(1 << 20).min(MAX_INPUT_BYTES))
+    });
+    LIMIT.ok_or_else(|| {
+        let message = format!("{LIMIT_VARIABLE} must be a whole number of MiB, such as 256");
+        io::Error::new(io::ErrorKind::InvalidInput, message)
+    })
 }
 
-/// All of stdin. An endless one is an error.
+/// Fails if `size` bytes are more than the [`limit`]. Hosts check the sum of their files with it.
+pub fn check_size(size: u64) -> io::Result<()> {
+    let most = limit()?;
+    if size > most as u64 {
+        return Err(too_large(most));
+    }
+    Ok(())
+}
+
+fn too_large(most: usize) -> io::Error {
+    let message = format!(
+        "it is larger than the limit of {} MiB; {LIMIT_VARIABLE} sets the limit, up to {}",
+        most >> 20,
+        MAX_INPUT_BYTES >> 20
+    );
+    io::Error::new(io::ErrorKind::FileTooLarge, message)
+}
+
+/// As [`std::fs::read`], but a file over the [`limit`] is refused unread.
+pub fn read_file(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    read_within(&file, file.metadata()?.len(), limit()?)
+}
+
+/// All of stdin. More than the [`limit`] is an error.
 pub fn read_stdin() -> Result<Vec<u8>> {
-    read_within(io::stdin(), 0, MAX_INPUT_BYTES)
+    limit()
+        .and_then(|most| read_within(io::stdin(), 0, most))
         .map_err(|error| Error::from(error).context("cannot read stdin"))
 }
 
@@ -29,30 +70,12 @@ fn read_within(source: impl Read, known_size: u64, most: usize) -> io::Result<Ve
             return Ok(bytes);
         }
     }
-    Err(io::Error::new(
-        io::ErrorKind::FileTooLarge,
-        format!("it is larger than {} GiB", most >> 30),
-    ))
+    Err(too_large(most))
 }
 
-/// The text of a file that is not YAML, without its byte order mark. An error names the encoding, or the line.
+/// The text of a file that is not YAML, without its byte order mark. An error names the line.
 pub fn text(bytes: &[u8]) -> Result<&str> {
-    if matches!(
-        bytes,
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]
-    ) {
-        return Err(Error::new(
-            "the text is UTF-16, as a redirect in Windows PowerShell writes it; save it as UTF-8",
-        ));
-    }
-    let text = str::from_utf8(bytes).map_err(|error| {
-        let line = bytes[..error.valid_up_to()]
-            .split(|&byte| byte == b'\n')
-            .count();
-        Error::new(format!(
-            "the text is not valid UTF-8 on line {line}; save it as UTF-8"
-        ))
-    })?;
+    let text = krm_yaml::utf8(None, bytes).map_err(|error| Error::new(error.message()))?;
     Ok(text.trim_start_matches('\u{feff}'))
 }
 

@@ -31,6 +31,7 @@
 //! - The [`Context`] holds what the host provides: the raw config, the image tag, a log and a deadline.
 //! - [`query`] has kustomize's selectors and field paths, and [`generated`] makes a generator safe to run in place.
 //! - [`main`] makes a binary of a function, and [`execute`] and [`run`] run one inside your own process.
+//! - A [`Function`] is a processor with its docs and its [`Need`]s, ready to be built into `krm`.
 //! - With the feature `golden`, `assert_golden!` tests a function on a folder of cases.
 //!
 //! Objects are [lossless YAML](yaml): what a function does not edit comes out byte for byte.
@@ -41,9 +42,12 @@ mod config;
 mod context;
 mod docs;
 mod error;
+mod function;
 pub mod generated;
 #[cfg(feature = "golden")]
 pub mod golden;
+#[doc(hidden)]
+pub mod host;
 mod identity;
 pub mod input;
 mod items;
@@ -66,6 +70,7 @@ pub use crate::config::{ConfigMapData, ConfigRules, UnknownFields};
 pub use crate::context::Context;
 pub use crate::docs::{Docs, Metadata};
 pub use crate::error::{Error, Result};
+pub use crate::function::{Function, Need};
 pub use crate::identity::ResourceId;
 pub use crate::items::{Items, ItemsMut};
 pub use crate::list::ResourceList;

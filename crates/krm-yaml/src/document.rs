@@ -45,7 +45,14 @@ impl Document {
 
     /// Parses text that has one document at most. Empty ones around it do not count, and no text at all is null.
     pub fn parse(input: impl Into<Input>) -> Result<Self> {
-        let source = parse::parse(input.into())?;
+        Self::only_one_of(parse::parse(input.into())?)
+    }
+
+    #[expect(
+        clippy::needless_pass_by_value,
+        reason = "both callers are done with the source"
+    )]
+    pub(crate) fn only_one_of(source: Arc<Source>) -> Result<Self> {
         let spans = &source.tape.documents;
         let mut filled = spans
             .iter()

@@ -33,6 +33,7 @@ mod compare;
 mod convert;
 mod document;
 mod emit;
+mod encoding;
 mod entry;
 mod error;
 mod layout;
@@ -54,6 +55,7 @@ mod text;
 mod view;
 
 pub use crate::document::Document;
+pub use crate::encoding::utf8;
 pub use crate::entry::{Entry, EntryRef};
 pub use crate::error::{Error, Position, Result};
 pub use crate::mapping::Mapping;

@@ -147,6 +147,8 @@ pub(crate) struct Source {
     pub(crate) has_bom: bool,
     pub(crate) newline: &'static str,
     pub(crate) tape: Tape,
+    /// Made when the first position is asked for, so that many findings in one file stay cheap.
+    pub(crate) line_starts: std::sync::OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -238,7 +240,16 @@ impl Source {
     }
 
     pub(crate) fn position(&self, offset: usize) -> Position {
-        Position::of(self.name.as_deref(), &self.text, offset)
+        let line_starts = self.line_starts.get_or_init(|| {
+            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            [0].into_iter().chain(breaks.map(|at| at + 1)).collect()
+        });
+        let line = line_starts.partition_point(|&start| start <= offset);
+        let start = line_starts[line - 1];
+        Position {
+            line,
+            ..Position::of(self.name.as_deref(), &self.text[start..], offset - start)
+        }
     }
 }
 

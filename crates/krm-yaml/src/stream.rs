@@ -93,6 +93,16 @@ impl Stream {
         entries
     }
 
+    /// What [`Document::parse`] gives for the text that this was parsed from, without parsing it
+    /// again. Edits of the stream are left out.
+    #[doc(hidden)]
+    pub fn into_document(self) -> Result<Document> {
+        match self.source {
+            Some(source) => Document::only_one_of(source),
+            None => Document::parse(""),
+        }
+    }
+
     /// The text that it was parsed from, without a byte order mark.
     pub fn source_text(&self) -> &str {
         self.source.as_ref().map_or("", |source| &source.text)

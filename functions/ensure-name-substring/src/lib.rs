@@ -24,6 +24,10 @@ use crate::renames::Renames;
 /// The README and metadata.yaml.
 pub const DOCS: Docs = krm_sdk::docs!();
 
+/// The function with its docs and needs, for a host's registry.
+pub const FUNCTION: krm_sdk::Function =
+    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
+
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
     |context: &Context, list: &mut ResourceList| {

@@ -37,9 +37,21 @@ use crate::resource::Resource;
 /// The README and metadata.yaml.
 pub const DOCS: Docs = krm_sdk::docs!();
 
+/// The function with its docs and needs, for a host's registry.
+pub const FUNCTION: krm_sdk::Function =
+    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list))
+        .needing(&[krm_sdk::Need::Files]);
+
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| run(context, list, Files::Allowed)
+    |context: &Context, list: &mut ResourceList| {
+        let files = if context.allows(krm_sdk::Need::Files) {
+            Files::Allowed
+        } else {
+            Files::Refused
+        };
+        run(context, list, files)
+    }
 }
 
 /// The function for a server, whose files are not its callers': any file location is a config error.

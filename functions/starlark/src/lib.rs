@@ -18,6 +18,7 @@ mod bounds;
 mod config;
 mod dialect;
 mod eval;
+mod meter;
 mod modules;
 mod report;
 mod values;
@@ -28,6 +29,11 @@ pub use crate::config::script_config;
 
 /// The README and metadata.yaml.
 pub const DOCS: Docs = krm_sdk::docs!().named("starlark");
+
+/// The function with its docs and needs, for a host's registry.
+pub const FUNCTION: krm_sdk::Function =
+    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list))
+        .needing(&[krm_sdk::Need::OwnProcess]);
 
 /// The function.
 ///

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use krm_yaml::{Document, Entry, EntryRef, Input, NodeRef, Stream};
 
 use crate::context::ARGUMENTS_NAME;
+use crate::host::find_impostors;
 use crate::{Error, KubeObject, ResourceList, Result, input};
 
 impl KubeObject {
@@ -82,10 +83,19 @@ fn parse_named(
     files: impl ExactSizeIterator<Item = Result<(String, Vec<u8>)>>,
 ) -> Result<ResourceList> {
     let is_lone = files.len() == 1;
-    let mut items = Vec::new();
+    let (mut items, mut impostors, mut total_size) = (Vec::new(), Vec::new(), 0);
     for file in files {
         let (name, text) = file?;
+        total_size += text.len() as u64;
+        if !is_lone {
+            input::check_size(total_size)
+                .map_err(|error| Error::from(error).context("cannot read all the files"))?;
+        }
         let stream = Stream::parse(Input::named(&name, text))?;
+        impostors.extend(find_impostors(&stream).map(|found| Error::from(found).to_string()));
+        if !impostors.is_empty() {
+            continue;
+        }
         match stream
             .documents()
             .iter()
@@ -109,6 +119,9 @@ fn parse_named(
                 items.push(item);
             }
         }
+    }
+    if !impostors.is_empty() {
+        return Err(Error::new(impostors.join("\n")));
     }
     Ok(ResourceList::new(items))
 }

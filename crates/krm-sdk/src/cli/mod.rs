@@ -8,7 +8,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use krm_yaml::Stream;
 
+use crate::host::printable;
 use crate::input::read_stdin;
 use crate::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Tag, execute};
 
@@ -76,7 +78,7 @@ impl Cli {
             }
         };
         outcome.unwrap_or_else(|error| {
-            Context::new().log(error.finding());
+            Context::new().log(printable(&error.finding().to_string()));
             ExitCode::FAILURE
         })
     }
@@ -145,7 +147,9 @@ impl Cli {
         }
 
         let succeeded = execute(function, &context, &mut list);
-        list.results.errors().for_each(|error| context.log(error));
+        for error in list.results.errors() {
+            context.log(printable(&error.to_string()));
+        }
         if !paths.is_empty() {
             files::forget_placement(&mut list, |file| paths.iter().any(|path| path == file));
         }
@@ -214,18 +218,21 @@ impl Cli {
 }
 
 fn read_list(name: &str) -> Result<ResourceList> {
-    ResourceList::parse(read_stdin()?).map_err(|error| {
-        let message = &error.finding().message;
-        let may_be_resources =
-            message.contains("its `kind` is") || message.contains("a second starts");
-        let advice = if may_be_resources {
-            format!("; for plain resources, run `{name} -`")
-        } else {
-            String::new()
-        };
-        Error::new(format!(
-            "cannot read the ResourceList on stdin: {message}{advice}"
-        ))
+    let refuse = |error: Error| error.context("cannot read the ResourceList on stdin");
+    let stream = Stream::parse(read_stdin()?).map_err(|error| refuse(error.into()))?;
+    let mut documents = stream
+        .documents()
+        .iter()
+        .filter(|each| !each.root().is_null());
+    let (first, second) = (documents.next(), documents.next());
+    let kind = first.and_then(|first| first.root().get("kind")?.as_str());
+    let may_be_resources = second.is_some() || kind.is_some_and(|kind| kind != "ResourceList");
+    let list = stream.into_document().map_err(Error::from);
+    list.and_then(ResourceList::from_document).map_err(|error| {
+        if !may_be_resources {
+            return refuse(error);
+        }
+        refuse(error).reword(|message| format!("{message}; for plain resources, run `{name} -`"))
     })
 }
 

@@ -44,7 +44,11 @@ struct Fault {
 }
 
 pub(crate) fn parse(Input { name, bytes }: Input) -> Result<Arc<Source>> {
-    let mut text = decode(name.as_deref(), bytes)?;
+    if bytes.len() > MAX_INPUT_BYTES {
+        let message = format!("the input is larger than {} GiB", MAX_INPUT_BYTES >> 30);
+        return Err(Error::new(message).located(|| Some(Position::of(name.as_deref(), "", 0))));
+    }
+    let mut text = crate::encoding::into_utf8(name.as_deref(), bytes)?;
     let has_bom = text.starts_with(BOM);
     if has_bom {
         text.drain(..BOM.len());
@@ -64,6 +68,7 @@ pub(crate) fn parse(Input { name, bytes }: Input) -> Result<Arc<Source>> {
         has_bom,
         newline: if is_crlf { "\r\n" } else { "\n" },
         tape,
+        line_starts: std::sync::OnceLock::new(),
     }))
 }
 
@@ -76,31 +81,6 @@ fn build_tape(text: &str) -> Result<Tape, Fault> {
         "the two parsers disagree"
     );
     Ok(tape)
-}
-
-fn decode(name: Option<&str>, bytes: Vec<u8>) -> Result<String> {
-    let refuse = |message: &str, before: &str| {
-        Error::new(message).located(|| Some(Position::of(name, before, before.len())))
-    };
-    if bytes.len() > MAX_INPUT_BYTES {
-        return Err(refuse(
-            &format!("the input is larger than {} GiB", MAX_INPUT_BYTES >> 30),
-            "",
-        ));
-    }
-    if matches!(
-        bytes[..],
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]
-    ) {
-        return Err(refuse(
-            "the text is UTF-16, as a redirect in Windows PowerShell writes it; save it as UTF-8",
-            "",
-        ));
-    }
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-        refuse("the text is not valid UTF-8; save it as UTF-8", &valid)
-    })
 }
 
 /// Refuses the characters that some YAML readers take for a line break and others do not.

@@ -8,16 +8,17 @@ fn a_file_past_the_limit_is_refused_unread() {
     // Sparse, so it takes no room.
     std::fs::File::create(package.path("large.yaml"))
         .unwrap()
-        .set_len((2 << 30) + 1)
+        .set_len((64 << 20) + 1)
         .unwrap();
     for command in [
         "krm render p",
         "krm render p --function-config p/large.yaml",
         "krm eval - -i set-labels --fn-config p/large.yaml",
     ] {
-        package
-            .shell(command)
-            .exits(1, "cannot read p/large.yaml: it is larger than 2 GiB");
+        package.shell(command).exits(
+            1,
+            "cannot read p/large.yaml: it is larger than the limit of 64 MiB",
+        );
     }
 }
 
