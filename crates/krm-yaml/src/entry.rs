@@ -296,7 +296,9 @@ fn is_written(entry: &Entry, parent: NodeRef<'_>) -> bool {
     if entry.role == Role::Inherited {
         return entry.comments.is_some() || parent.get_inherited(key) != Some(entry.value.view());
     }
-    let siblings = parent.opened().map_or(&[][..], |open| &open.entries);
-    let last = siblings.iter().rfind(|sibling| sibling.view().has_key(key));
+    let View::Mapping(mapping) = parent.0 else {
+        return true;
+    };
+    let last = mapping.position(key).map(|last| &mapping.entries()[last]);
     last.is_none_or(|last| std::ptr::eq(last, entry) || last.view().is_untouched())
 }

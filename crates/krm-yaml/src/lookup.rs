@@ -1,20 +1,26 @@
-//! Indexes of long collections, so that a loop over their paths is not quadratic. Each is built when first needed.
+//! Indexes of long collections, so that a loop over their paths is not quadratic. Each is built
+//! when first needed.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::Entry;
 use crate::source::{SlotId, Source};
 
 /// Below this, a search is quicker than an index.
-const LONG: usize = 64;
+pub(crate) const LONG: usize = 64;
 
-/// The elements of the long sequences of one source.
+/// The indexes of one source.
 #[derive(Debug, Default)]
-pub(crate) struct Elements(Mutex<HashMap<SlotId, Vec<SlotId>>>);
+pub(crate) struct Indexes {
+    /// The elements of each long sequence in their order, and the keys of each long mapping in the
+    /// order of their text.
+    children: Mutex<HashMap<SlotId, Vec<SlotId>>>,
+}
 
-/// It follows from the slots, so it cannot make two tapes differ.
-impl PartialEq for Elements {
+/// They follow from the text and the slots, so they cannot make two tapes differ.
+impl PartialEq for Indexes {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -25,63 +31,100 @@ impl Source {
         if index < LONG {
             return self.children(sequence).nth(index);
         }
-        let mut known = self
-            .tape
-            .elements
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let children = &self.tape.indexes.children;
+        let mut known = children.lock().unwrap_or_else(PoisonError::into_inner);
         known
             .entry(sequence)
             .or_insert_with(|| self.children(sequence).collect())
             .get(index)
             .copied()
     }
+
+    /// The keys of a long mapping that have this text, in the order in which they are written.
+    pub(crate) fn keys_named(&self, mapping: SlotId, name: &str) -> Vec<SlotId> {
+        let text_of = |key: &SlotId| self.scalar_text(self.resolve(*key));
+        let children = &self.tape.indexes.children;
+        let mut known = children.lock().unwrap_or_else(PoisonError::into_inner);
+        let sorted = known.entry(mapping).or_insert_with(|| {
+            let mut keys: Vec<_> = self.children(mapping).step_by(2).collect();
+            keys.sort_by_key(text_of);
+            keys
+        });
+        let first = sorted.partition_point(|key| text_of(key) < Some(name));
+        let named = sorted[first..].iter().copied();
+        named.take_while(|key| text_of(key) == Some(name)).collect()
+    }
 }
 
 /// Where the keys of an opened mapping are. Whatever can move or rename an entry must reset it.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Keys {
-    searches: usize,
-    places: Option<Box<Places>>,
+    searches: AtomicUsize,
+    places: OnceLock<Box<Places>>,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Places(HashMap<String, usize>);
+/// A copy starts without an index, since most copies are searched only a few times.
+impl Clone for Keys {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// The positions of the entries that have each key. There are several for a duplicate key.
+#[derive(Debug, Default)]
+struct Places(HashMap<String, Vec<usize>>);
+
+impl Places {
+    fn add(&mut self, entry: &Entry, position: usize) {
+        if let Some(key) = entry.key().and_then(|key| key.text()) {
+            self.0.entry(key.to_owned()).or_default().push(position);
+        }
+    }
+}
 
 impl Keys {
-    /// Counts a search. An index pays only after many, and cannot stand for duplicate keys or a `<<`.
-    pub(crate) fn prepare(&mut self, entries: &[Entry]) {
-        if entries.len() < LONG {
-            return;
-        }
-        self.searches += 1;
-        if self.searches == LONG {
-            self.places = Some(Box::default());
-            entries
-                .iter()
-                .enumerate()
-                .for_each(|(index, entry)| self.add(entry, index));
-        }
-    }
-
-    pub(crate) fn add(&mut self, entry: &Entry, index: usize) {
-        let Some(places) = &mut self.places else {
-            return;
+    /// The positions, in order, of the entries that may have this key. That is all of them until
+    /// a long mapping has been searched often enough for an index to pay.
+    pub(crate) fn candidates(
+        &self,
+        entries: &[Entry],
+        key: &str,
+    ) -> impl DoubleEndedIterator<Item = usize> + use<'_> {
+        let uses_index =
+            entries.len() >= LONG && self.searches.fetch_add(1, Ordering::Relaxed) >= LONG;
+        let (unindexed, indexed) = if uses_index {
+            let places = self.places.get_or_init(|| {
+                let mut places = Box::<Places>::default();
+                for (position, entry) in entries.iter().enumerate() {
+                    places.add(entry, position);
+                }
+                places
+            });
+            (0..0, places.0.get(key).map_or(&[][..], Vec::as_slice))
+        } else {
+            (0..entries.len(), &[][..])
         };
-        let key = entry
-            .key()
-            .and_then(|key| key.text())
-            .filter(|&key| key != "<<");
-        if key.is_none_or(|key| places.0.insert(key.to_owned(), index).is_some()) {
-            self.places = None;
-        }
+        unindexed.chain(indexed.iter().copied())
     }
 
-    /// `None` without an index, and otherwise the only place of the key, if it has one.
-    pub(crate) fn find(&self, key: &str) -> Option<Option<usize>> {
-        self.places
-            .as_ref()
-            .map(|places| places.0.get(key).copied())
+    pub(crate) fn add(&mut self, entry: &Entry, position: usize) {
+        if let Some(places) = self.places.get_mut() {
+            places.add(entry, position);
+        }
     }
+}
+
+#[test]
+fn a_long_mapping_is_searched_through_its_index_whatever_it_holds() {
+    let keys: String = (0..1000).map(|number| format!("k{number}: 1\n")).collect();
+    let mut node = crate::Node::parse(format!("<<: {{base: 1}}\n{keys}k7: 2\n")).unwrap();
+    let mapping = node.as_mapping_mut().unwrap();
+    for number in 0..LONG {
+        mapping.insert(&format!("k{number}"), 3);
+    }
+    mapping.insert("new", 3);
+    let compared = |key| Vec::from_iter(mapping.1.candidates(mapping.entries(), key));
+    assert_eq!(compared("k7"), [8, 1001]);
+    assert_eq!(compared("new"), [1002]);
+    assert_eq!(compared("absent"), []);
 }

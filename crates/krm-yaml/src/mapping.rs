@@ -1,7 +1,7 @@
 //! Editing a mapping.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry as Seen;
+use std::collections::{HashMap, HashSet};
 
 use crate::collection::Collection;
 use crate::entry::Role;
@@ -60,7 +60,6 @@ impl Mapping {
     /// with no key gets the key `null`.
     pub fn insert_entry(&mut self, index: usize, mut entry: Entry) {
         let key = entry.key.get_or_insert_with(Node::null).clone();
-        self.1.prepare(&self.0.entries);
         if let Some(text) = key
             .view()
             .text()
@@ -77,6 +76,7 @@ impl Mapping {
     }
 
     /// Removes a key with its comments. If a `<<` supplies it, the other inherited keys are written out instead.
+    /// Prefer [`remove_keys`](Self::remove_keys) in a loop.
     pub fn remove(&mut self, key: &str) -> Option<Entry> {
         let index = self.claim(key)?;
         let mut removed = self.rearrange().remove(index);
@@ -84,17 +84,37 @@ impl Mapping {
             .entries
             .retain(|duplicate| !duplicate.view().has_key(key));
         if self.inherited(key).is_some() {
-            self.inline_merges_without(key);
+            self.inline_merges_without(&HashSet::from([key]));
         }
         removed.role = Role::Own;
         Some(removed)
     }
 
+    /// Removes several keys as [`remove`](Self::remove) does, in one pass over the mapping.
+    pub fn remove_keys<'k>(&mut self, keys: impl IntoIterator<Item = &'k str>) {
+        let dropped: HashSet<&str> = keys.into_iter().collect();
+        if dropped.is_empty() {
+            return;
+        }
+        self.rearrange().retain(|entry| {
+            let key = entry.key().and_then(NodeRef::text);
+            entry.view().is_merge() || key.is_none_or(|key| !dropped.contains(key))
+        });
+        if dropped.iter().any(|key| self.inherited(key).is_some()) {
+            self.inline_merges_without(&dropped);
+        }
+    }
+
     /// Where a key is among the [`entries`](Self::entries).
     pub fn position(&self, key: &str) -> Option<usize> {
-        self.1
-            .find(key)
-            .unwrap_or_else(|| self.0.entries.iter().rposition(|entry| has_key(entry, key)))
+        self.positions(key).next_back()
+    }
+
+    /// Where a key is, and its duplicates.
+    fn positions(&self, key: &str) -> impl DoubleEndedIterator<Item = usize> {
+        let entries = &self.0.entries;
+        let candidates = self.1.candidates(entries, key);
+        candidates.filter(move |&position| has_key(&entries[position], key))
     }
 
     /// Its entries as written: duplicate keys and `<<` too.
@@ -126,32 +146,23 @@ impl Mapping {
 
     /// The index of the entry that an edit of `key` must go to.
     fn claim(&mut self, key: &str) -> Option<usize> {
-        self.1.prepare(&self.0.entries);
-        if let Some(only) = self.1.find(key) {
-            return only;
+        let mut positions = self.positions(key);
+        let (last, duplicates) = (positions.next_back(), Vec::from_iter(positions));
+        for duplicate in duplicates {
+            self.0.entries[duplicate].role = Role::Shadowed;
         }
-        let Some(last) = self.position(key) else {
+        last.or_else(|| {
             let inherited = Entry::new(self.inherited(key)?).with_key(key);
-            return Some(self.append(Entry {
+            Some(self.append(Entry {
                 role: Role::Inherited,
                 ..inherited
-            }));
-        };
-        for duplicate in self.0.entries[..last]
-            .iter_mut()
-            .filter(|entry| has_key(entry, key))
-        {
-            duplicate.role = Role::Shadowed;
-        }
-        Some(last)
+            }))
+        })
     }
 
-    fn inherited(&self, key: &str) -> Option<NodeRef<'_>> {
-        let mut merges = self
-            .0
-            .entries
-            .iter()
-            .map(Entry::view)
+    pub(crate) fn inherited(&self, key: &str) -> Option<NodeRef<'_>> {
+        let mut merges = (self.1.candidates(&self.0.entries, "<<"))
+            .map(|position| self.0.entries[position].view())
             .filter(|entry| entry.is_merge())
             .map(EntryRef::value);
         merges.find_map(|merged| {
@@ -161,12 +172,12 @@ impl Mapping {
         })
     }
 
-    fn inline_merges_without(&mut self, dropped: &str) {
+    fn inline_merges_without(&mut self, dropped: &HashSet<&str>) {
         let whole = Node::from(self.clone());
         let inherited: Vec<Entry> = (whole.view().pairs())
             .filter(|(key, _)| {
                 key.text()
-                    .is_none_or(|key| key != dropped && self.position(key).is_none())
+                    .is_none_or(|key| !dropped.contains(key) && self.position(key).is_none())
             })
             .map(|(key, value)| Entry::new(value).with_key(key))
             .collect();

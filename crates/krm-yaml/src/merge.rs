@@ -68,7 +68,7 @@ impl Entry {
                 Some(key) => self
                     .value
                     .as_mapping_mut()
-                    .and_then(|map| map.position(key).map(|at| &mut map.entries_mut()[at])),
+                    .and_then(|map| map.position(key).map(|at| &mut map.0.entries[at])),
                 None => self
                     .value
                     .as_sequence_mut()
@@ -96,12 +96,8 @@ fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>)
         .map(|(key, value)| (key.text(), value))
         .collect();
     let kept: HashSet<_> = after.pairs().map(|(key, _)| key.text()).collect();
-    for (key, _) in before
-        .pairs()
-        .filter(|(key, _)| !kept.contains(&key.text()))
-    {
-        mapping.remove(&name(key));
-    }
+    let dropped = old.keys().filter(|key| !kept.contains(*key));
+    mapping.remove_keys(dropped.flatten().copied());
     let mut written: Option<HashMap<_, _>> = None;
     for (key, new) in after.pairs() {
         let old = old.get(&key.text()).copied();

@@ -41,9 +41,10 @@ impl Node {
     }
 
     /// A scalar of whatever type its text has without quotes: `12` is an integer, and `yes` stays bare. Text that
-    /// cannot stand without quotes is a string. Prefer `Node::from` for what must be a string.
+    /// cannot stand without quotes, or that a reader would refuse without them, is a string.
+    /// Prefer `Node::from` for what must be a string.
     pub fn plain(text: &str) -> Self {
-        if quoting::fits_plain(text, false) {
+        if quoting::fits_plain(text, false) && !quoting::is_misread(text) {
             Self::scalar(text, Kind::of_plain(text), Some(Style::Plain))
         } else {
             text.into()
@@ -205,8 +206,10 @@ impl Node {
 
     /// The value at a path, to edit. Prefer [`make_at`](Self::make_at) to create it.
     pub fn at_mut(&mut self, path: impl Into<Path>) -> Option<&mut Node> {
-        path.into().steps().iter().try_fold(self, |node, step| {
-            node.entry_mut(step).map(Entry::value_mut)
+        let path = path.into();
+        path.steps().iter().try_fold(self, |node, step| match step {
+            Step::Key(key) => node.get_mut(key),
+            Step::Index(index) => node.as_sequence_mut()?.get_mut(*index),
         })
     }
 

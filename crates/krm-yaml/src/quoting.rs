@@ -63,6 +63,45 @@ pub fn is_ambiguous(text: &str) -> bool {
         || may_be_numeric && (is_number_of_any_size(text) || is_base_60(text) || is_date(text))
 }
 
+/// Whether kpt and Kubernetes take the plain text for a string, while PyYAML refuses it or reads a
+/// number: `<<`, `=`, `2025-13-01`, `0x_`, `12:30`.
+pub(crate) fn is_misread(text: &str) -> bool {
+    let may_be_numeric = text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+    matches!(text, "<<" | "=")
+        || may_be_numeric
+            && Kind::of_plain(text) == Kind::String
+            && (is_number_of_any_size(text)
+                || is_base_60(text)
+                || is_date(text) && !is_on_the_calendar(text))
+}
+
+/// Whether the numbers of a date or a timestamp are within their ranges.
+fn is_on_the_calendar(text: &str) -> bool {
+    let (day, time) = text.split_once(['T', 't', ' ']).unwrap_or((text, ""));
+    let numbers = |text: &str| -> Vec<u32> {
+        let parts = text.split(|c: char| !c.is_ascii_digit());
+        parts.filter_map(|part| part.parse().ok()).collect()
+    };
+    let [year, month, day] = numbers(day)[..] else {
+        return false;
+    };
+    let days_in_month = match month {
+        2 if year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) => 29,
+        2 => 28,
+        4 | 6 | 9 | 11 => 30,
+        1..=12 => 31,
+        _ => 0,
+    };
+    let (clock, zone) = time.split_once(['+', '-']).unwrap_or((time, ""));
+    let fits = |text| {
+        numbers(text)
+            .into_iter()
+            .zip([24, 60, 60])
+            .all(|(own, end)| own < end)
+    };
+    year > 0 && (1..=days_in_month).contains(&day) && fits(clock) && fits(zone)
+}
+
 fn is_number_of_any_size(text: &str) -> bool {
     let text = text.replace('_', "");
     let unsigned = without_sign(&text);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Position;
-use crate::lookup::Elements;
+use crate::lookup::Indexes;
 
 /// An index into the tape.
 pub(crate) type SlotId = u32;
@@ -136,7 +136,7 @@ pub(crate) struct Tape {
     pub(crate) documents: Vec<DocumentSpan>,
     /// The header of a block scalar that ends the input with no line break, and would gain one from more text.
     pub(crate) unterminated_header: Option<Range<usize>>,
-    pub(crate) elements: Elements,
+    pub(crate) indexes: Indexes,
 }
 
 #[derive(Debug)]

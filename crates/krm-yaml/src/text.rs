@@ -53,6 +53,11 @@ pub(crate) fn trim_start(line: &str) -> &str {
     line.trim_start_matches([' ', '\t'])
 }
 
+/// Whether the white space at its start has a tab.
+pub(crate) fn has_leading_tab(line: &str) -> bool {
+    line.trim_start_matches(' ').starts_with('\t')
+}
+
 pub(crate) fn is_blank(line: &str) -> bool {
     line.bytes()
         .all(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'))

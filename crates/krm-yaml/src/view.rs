@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::collection::Collection;
 use crate::entry::Entries;
+use crate::lookup::LONG;
 use crate::node::Repr;
 use crate::scalar::{self, Scalar};
 use crate::source::{Children, Shape, SlotId, Source};
@@ -183,12 +184,18 @@ impl<'a> NodeRef<'a> {
         match self.resolved() {
             View::Parsed(source, id) if source.slot(id).shape.is_mapping() => {
                 let mut children = source.children(id).map(|child| Self::parsed(source, child));
+                let mut compared = 0;
                 while let (Some(name), Some(value)) = (children.next(), children.next()) {
                     if may_match(name) {
                         consider(name, value);
                     }
+                    compared += 1;
+                    if compared > LONG {
+                        return Self::get_by_index(source, id, key);
+                    }
                 }
             }
+            View::Mapping(mapping) if mapping.0.entries.len() > LONG => return mapping.get(key),
             View::Mapping(mapping) => {
                 for entry in &mapping.0.entries {
                     if let Some(name) = entry.key().filter(|&name| may_match(name)) {
@@ -205,7 +212,29 @@ impl<'a> NodeRef<'a> {
         }
     }
 
+    fn get_by_index(source: &'a Arc<Source>, mapping: SlotId, key: &str) -> Option<NodeRef<'a>> {
+        let pairs_named = |name| {
+            let pair = |id| {
+                (
+                    Self::parsed(source, id),
+                    Self::parsed(source, source.after(id)),
+                )
+            };
+            source.keys_named(mapping, name).into_iter().map(pair)
+        };
+        if let Some((_, value)) = pairs_named(key).rfind(|&(name, value)| !is_merge(name, value)) {
+            return Some(value);
+        }
+        pairs_named("<<")
+            .filter(|&(name, value)| is_merge(name, value))
+            .flat_map(|(_, value)| merged_mappings(value))
+            .find_map(|mapping| mapping.get(key))
+    }
+
     pub(crate) fn get_inherited(self, key: &str) -> Option<NodeRef<'a>> {
+        if let View::Mapping(mapping) = self.0 {
+            return mapping.inherited(key);
+        }
         let merges = self
             .written_pairs()
             .filter(|&(name, value)| is_merge(name, value));
@@ -297,7 +326,9 @@ impl<'a> NodeRef<'a> {
     /// Whether it has no elements or keys.
     pub fn is_empty(self) -> bool {
         if self.is_mapping() {
-            self.pairs().len() == 0
+            self.written_pairs().all(|(key, value)| {
+                is_merge(key, value) && merged_mappings(value).all(NodeRef::is_empty)
+            })
         } else {
             self.items().next().is_none()
         }
@@ -349,10 +380,16 @@ impl<'a> NodeRef<'a> {
     pub fn may_have_comment(self, text: &str) -> bool {
         match self.0 {
             View::Parsed(source, id) => {
-                let (start, end) = (source.slot(id).start(), source.slot(id).end());
-                // The comment on the last line lies past the end of the value.
-                let end = end + crate::text::rest_of_line(&source.text, end).len();
-                source.text[start..end].contains(text)
+                let slot = source.slot(id);
+                let mut end = slot.end();
+                // The comment on the last line lies past the end of the value. If another value
+                // comes first, the line is not read: in JSON it can be the whole input.
+                let next = source.text[end..].trim_start_matches([' ', '\t', ',', ']', '}']);
+                let is_closed = slot.shape.is_inline() && slot.shape != Shape::FlowPair;
+                if !is_closed || next.starts_with(['#', ':']) {
+                    end += crate::text::rest_of_line(&source.text, end).len();
+                }
+                source.text[slot.start()..end].contains(text)
             }
             _ => true,
         }
@@ -371,7 +408,7 @@ impl<'a> NodeRef<'a> {
         source.tag(source.resolve(id)).map(|tag| tag.name.as_str())
     }
 
-    /// Where it starts in its input. This counts lines, so keep it for errors.
+    /// Where it starts in its input. The first call indexes the lines of that input.
     pub fn position(self) -> Option<Position> {
         self.origin()
             .map(|(source, id)| source.position(source.slot(id).start()))

@@ -125,7 +125,7 @@ impl<'a> Emitter<'a, '_> {
                 self.out.follow_shift(shift, form != Form::Block);
             }
             (_, Setting::Root) => self.out.start_line(0),
-            (_, Setting::BlockMapping) => self.block_key(entry.key, column)?,
+            (_, Setting::BlockMapping) => self.block_key(entry, column)?,
             _ => {
                 self.out.start_line(column);
                 self.out.push("-");
@@ -274,13 +274,13 @@ impl<'a> Emitter<'a, '_> {
         }
     }
 
-    fn block_key(&mut self, key: Option<NodeRef<'a>>, column: usize) -> Result<()> {
+    fn block_key(&mut self, entry: EntryRef<'a>, column: usize) -> Result<()> {
         self.out.start_line(column);
-        let is_simple = key.is_none_or(is_simple_key);
+        let is_simple = entry.key.is_none_or(is_simple_key);
         if !is_simple {
             self.out.push("? ");
         }
-        self.key(key, FlowStyle::under_block(column + INDENT))?;
+        self.key(entry, FlowStyle::under_block(column + INDENT))?;
         if !is_simple {
             self.out.start_line(column);
         }
@@ -325,7 +325,7 @@ impl<'a> Emitter<'a, '_> {
                 .is_none_or(|comments| comments.line.is_none())
         });
         match old_tail.map(|layout| (layout, layout.value_end()..layout.end())) {
-            Some((layout, tail)) if !layout.text()[tail.clone()].starts_with('#') => {
+            Some((layout, tail)) if can_follow_any_value(&layout.text()[tail.clone()]) => {
                 self.out.copy(layout.source, tail, 0)
             }
             _ => {
@@ -335,6 +335,7 @@ impl<'a> Emitter<'a, '_> {
                 self.out.newline();
             }
         }
+        self.out.wrote_new_value();
         self.foot(value, column + INDENT, column);
         Ok(())
     }
@@ -459,4 +460,10 @@ fn block_column(node: NodeRef<'_>) -> Option<usize> {
     slot.shape
         .is_block_collection()
         .then(|| text::column(&source.text, slot.start()))
+}
+
+/// Whether the old end of a line is safe after a new value. A comment needs a space before it, and
+/// a tab is allowed only after some values.
+fn can_follow_any_value(tail: &str) -> bool {
+    !tail.starts_with('#') && !text::has_leading_tab(tail)
 }

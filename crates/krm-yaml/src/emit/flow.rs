@@ -168,9 +168,16 @@ impl<'a> Emitter<'a, '_> {
         Ok(())
     }
 
-    pub(super) fn key(&mut self, key: Option<NodeRef<'a>>, style: FlowStyle) -> Result<()> {
-        match key {
+    pub(super) fn key(&mut self, entry: EntryRef<'a>, style: FlowStyle) -> Result<()> {
+        match entry.key {
             None => self.out.push("null"),
+            // Any other `<<` gets quotes.
+            Some(key) if entry.is_merge() => {
+                if self.properties(key, "") {
+                    self.out.push(" ");
+                }
+                self.out.push("<<");
+            }
             Some(key)
                 if style.syntax == Syntax::Json
                     && let Some(text) = key.text() =>
@@ -418,17 +425,7 @@ impl<'a> Emitter<'a, '_> {
             if style.syntax != Syntax::Json && !entry.key.is_none_or(is_simple_key) {
                 self.out.push("? ");
             }
-            self.key(
-                entry.key,
-                if entry.is_merge() {
-                    FlowStyle {
-                        syntax: Syntax::Flow,
-                        ..style
-                    }
-                } else {
-                    style
-                },
-            )?;
+            self.key(entry, style)?;
             self.out.push(":");
             // Only a quoted key may touch its value.
             self.out

@@ -110,12 +110,13 @@ impl<'a, 's> Emitter<'a, 's> {
         Ok(())
     }
 
-    /// Writes a comment after a value, with the white space that it came with.
+    /// Writes a comment after a value, with the spaces that it came with. A tab becomes a space,
+    /// since libyaml refuses one after a dash, and PyYAML anywhere.
     fn trailing_comment(&mut self, comment: &str) {
-        if text::trim_start(comment).len() == comment.len() && !self.out.at_line_start() {
-            self.out.push(" ");
-        }
-        self.out.push(comment);
+        let words = text::trim_start(comment);
+        let at_least = usize::from(!self.out.at_line_start());
+        self.out.spaces((comment.len() - words.len()).max(at_least));
+        self.out.push(words);
     }
 }
 

@@ -73,7 +73,9 @@ impl<'a> Emitter<'a, '_> {
             {
                 self.out.push(raw);
             }
-            (Kind::String, Some(Style::Plain)) if quoting::fits_plain(text, in_flow) => {
+            (Kind::String, Some(Style::Plain))
+                if quoting::fits_plain(text, in_flow) && !quoting::is_misread(text) =>
+            {
                 self.out.push(text)
             }
             (Kind::String, None) if quoting::is_safe_plain_string(text, in_flow) => {

@@ -25,6 +25,8 @@ pub(super) struct Writer<'s> {
     open_scalar: Option<OpenScalar>,
     /// In the buffer: the header of a block scalar whose last line has no line break.
     unterminated_header: Option<Range<usize>>,
+    /// The address at which the last copied text ended, unless a new value has followed it.
+    copied_to: Option<usize>,
 }
 
 impl<'s> Writer<'s> {
@@ -41,6 +43,7 @@ impl<'s> Writer<'s> {
             is_after_dash: false,
             open_scalar: None,
             unterminated_header: None,
+            copied_to: None,
         }
     }
 
@@ -135,6 +138,7 @@ impl<'s> Writer<'s> {
 
     fn copy_shifted(&mut self, source: &Source, range: Range<usize>, shift: isize) {
         let text = &source.text[range];
+        self.copied_to = Some(text.as_bytes().as_ptr_range().end.addr());
         if shift == 0 && source.newline == self.newline {
             return self.push(text);
         }
@@ -175,11 +179,31 @@ impl<'s> Writer<'s> {
         shift: isize,
         column: usize,
     ) {
+        let starts_input = range.start == 0 && self.is_empty();
         let lines = &source.text[range];
         let is_new_neighbour = self
             .open_scalar
             .is_some_and(|open| open.followed_by != Some((lines.as_ptr().addr(), shift)));
-        for line in lines.split_inclusive('\n') {
+        if lines.is_empty() {
+            return;
+        }
+        // libyaml takes a tab at the start of such a line only after a plain scalar, so a tab stays
+        // only where the text before it is still the same.
+        let span = lines.as_bytes().as_ptr_range();
+        let keeps_tabs = self.copied_to == Some(span.start.addr()) || starts_input;
+        self.copied_to = keeps_tabs.then_some(span.end.addr());
+        for mut line in lines.split_inclusive('\n') {
+            let without_tabs;
+            if !keeps_tabs && text::has_leading_tab(line) {
+                let words = text::trim_start(line);
+                let indent = if text::is_blank(line) {
+                    0
+                } else {
+                    line.len() - words.len()
+                };
+                without_tabs = " ".repeat(indent) + words;
+                line = &without_tabs;
+            }
             let open_scalar = self.open_scalar.filter(|_| is_new_neighbour);
             let indent = text::indent(line).saturating_add_signed(shift);
             let reaches_content = open_scalar.is_some_and(|open| indent >= open.content_indent);
@@ -219,7 +243,12 @@ impl<'s> Writer<'s> {
         }
     }
 
+    pub(super) fn wrote_new_value(&mut self) {
+        self.copied_to = None;
+    }
+
     pub(super) fn wrote_block_scalar(&mut self, content_indent: usize, keeps_blank_lines: bool) {
+        self.wrote_new_value();
         self.open_scalar = Some(OpenScalar {
             content_indent,
             keeps_blank_lines,

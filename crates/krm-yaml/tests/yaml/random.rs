@@ -6,12 +6,12 @@ use krm_yaml::{Document, Node, Path};
 use crate::generate;
 use crate::model::{Pair, hard_string, read_all};
 
-fn seeds() -> impl Iterator<Item = (u64, Rng)> {
+pub(crate) fn seeds() -> impl Iterator<Item = (u64, Rng)> {
     let rounds = std::env::var("KRM_ROUNDS").map_or(1500, |rounds| rounds.parse().unwrap());
     (0..rounds).map(|seed| (seed, Rng::with_seed(seed)))
 }
 
-fn load(text: &str) -> (Document, Pair) {
+pub(crate) fn load(text: &str) -> (Document, Pair) {
     let document = Document::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
     let data = read_all(text)
         .unwrap_or_else(|error| panic!("{error}\n{text}"))
