@@ -38,12 +38,18 @@ impl Editing {
 pub struct Place<'a> {
     steps: &'a [Step],
     has_string_data: bool,
+    is_embedded: bool,
 }
 
 impl Place<'_> {
     /// The way to it.
     pub fn steps(&self) -> &[Step] {
         self.steps
+    }
+
+    /// Whether it is in a document inside a string. Its steps then start at that document.
+    pub fn is_embedded(&self) -> bool {
+        self.is_embedded
     }
 
     /// Whether Kubernetes takes only a string there, as in labels, arguments and the data of a ConfigMap.
@@ -113,18 +119,25 @@ impl FieldPath {
             document: (0, has_string_data(root.view())),
             edited: 0,
             first_miss: None,
+            undo: Vec::new(),
         };
         if self.parts.len() > MAX_DEPTH {
             return Err(editor.fault(format!("a field path may have {MAX_DEPTH} parts at most")));
         }
-        let mut draft = root.clone();
-        editor.visit(&mut draft, &self.parts)?;
-        editor
-            .first_miss
-            .filter(|_| editor.edited == 0)
-            .map_or(Ok(()), Err)?;
-        *root = draft;
-        Ok(())
+        // A draft of the tree would copy every collection on the way, at each of many edits.
+        let mut outcome = editor.visit(root, &self.parts);
+        if outcome.is_ok() && editor.edited == 0 {
+            outcome = editor.first_miss.map_or(Ok(()), Err);
+        }
+        if outcome.is_err() {
+            for (path, old) in editor.undo.into_iter().rev() {
+                match (old, root.at_mut(&path)) {
+                    (Some(old), Some(field)) => *field = old,
+                    _ => _ = root.remove_at(&path),
+                }
+            }
+        }
+        outcome
     }
 
     /// As [`edit`](Self::edit), on an object as a host would send it: a path can name the annotation of its file.
@@ -160,14 +173,26 @@ struct Editor<'a> {
     document: (usize, bool),
     edited: usize,
     first_miss: Option<PathError>,
+    /// Each field that was changed, with its old value, or with `None` if it was created.
+    undo: Vec<(Path, Option<Node>)>,
 }
 
 impl Editor<'_> {
+    fn remember(&mut self, old: &Node) {
+        self.undo.push((self.trail.clone(), Some(old.clone())));
+    }
+
+    fn remember_creating(&mut self, step: impl Into<Step>) {
+        self.undo.push((self.trail.clone().with(step), None));
+    }
+
     fn visit(&mut self, node: &mut Node, parts: &[Part]) -> Result<(), PathError> {
         let Some((part, rest)) = parts.split_first() else {
+            self.remember(node);
             let place = Place {
                 steps: &self.trail.steps()[self.document.0..],
                 has_string_data: self.document.1,
+                is_embedded: self.document.0 > 0,
             };
             self.edited += 1;
             return (self.edit)(node, place).map_err(|reason| self.fault(reason));
@@ -175,12 +200,21 @@ impl Editor<'_> {
         match (node.view().kind(), part) {
             (Kind::String, _) => return self.visit_embedded(node, parts),
             (Kind::Null, _) if !self.editing.creates => return self.miss(part, node.view()),
-            (Kind::Null, Part::Key(_)) => *node = Mapping::new().into(),
-            (Kind::Null, _) => *node = Sequence::new().into(),
+            (Kind::Null, _) => {
+                self.remember(node);
+                *node = match part {
+                    Part::Key(_) => Mapping::new().into(),
+                    _ => Sequence::new().into(),
+                };
+            }
             _ => {}
         }
         let steps = match part.key_in(node.view()) {
-            Some(key) if self.editing.creates || node.get(key).is_some() => vec![Step::from(key)],
+            Some(key) if node.get(key).is_some() => vec![Step::from(key)],
+            Some(key) if self.editing.creates => {
+                self.remember_creating(key);
+                vec![Step::from(key)]
+            }
             Some(_) => Vec::new(),
             None if part.enters(node.view()) => self
                 .elements(node, part)?
@@ -205,7 +239,7 @@ impl Editor<'_> {
     }
 
     /// The indexes that a part stands for, after adding the element that it may create.
-    fn elements(&self, list: &mut Node, part: &Part) -> Result<Vec<usize>, PathError> {
+    fn elements(&mut self, list: &mut Node, part: &Part) -> Result<Vec<usize>, PathError> {
         let mut found = part.elements(list.view());
         let Editing { creates, is_legacy } = self.editing;
         let new = match part {
@@ -227,6 +261,7 @@ impl Editor<'_> {
             _ => return Ok(found),
         };
         let index = list.view().len();
+        self.remember_creating(index);
         Ok(list
             .as_sequence_mut()
             .map(|list| list.push(new))
@@ -244,9 +279,14 @@ impl Editor<'_> {
             self.trail.steps().len(),
             has_string_data(embedded.root_mut().view()),
         );
-        self.visit(embedded.root_mut(), parts)?;
+        let remembered = self.undo.len();
+        let outcome = self.visit(embedded.root_mut(), parts);
+        // The document is a copy, so only the string needs to be restored.
+        self.undo.truncate(remembered);
+        outcome?;
         self.document = outer;
         if self.edited > edited {
+            self.remember(&old);
             string.set(
                 embedded
                     .to_text()

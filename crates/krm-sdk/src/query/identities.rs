@@ -9,6 +9,7 @@ use crate::{KubeObject, Result};
 const KIND: usize = 2;
 const NAME: usize = 3;
 const NAMESPACE: usize = 4;
+const INDEXED: [usize; 3] = [KIND, NAME, NAMESPACE];
 
 /// Group, version, kind, name and namespace.
 type Identity = [String; 5];
@@ -122,12 +123,13 @@ impl IdentityPattern {
     }
 }
 
-/// The identities of a list of items, indexed by name. The earlier ones that kustomize records count too.
+/// The identities of a list of items, indexed by kind, name and namespace. The earlier ones that kustomize records count too.
 #[derive(Clone, Debug, Default)]
 pub struct Identities {
     of_item: Vec<Vec<Identity>>,
-    /// It keeps the names that an item has lost, so a hit must still be matched.
-    by_name: HashMap<String, BTreeSet<usize>>,
+    /// For each [indexed](INDEXED) part, the items with each value. It keeps the values that an
+    /// item has lost, so a hit must still be matched.
+    by_part: [HashMap<String, BTreeSet<usize>>; INDEXED.len()],
 }
 
 impl Identities {
@@ -163,10 +165,13 @@ impl Identities {
             })
             .collect();
         for identity in &all {
-            self.by_name
-                .entry(identity[NAME].clone())
-                .or_default()
-                .insert(position);
+            for (part, index) in INDEXED.into_iter().zip(&mut self.by_part) {
+                let value = match identity[part].as_str() {
+                    "" if part == NAMESPACE => "default",
+                    value => value,
+                };
+                index.entry(value.to_owned()).or_default().insert(position);
+            }
         }
         self.of_item
             .resize_with(self.of_item.len().max(position + 1), Vec::new);
@@ -183,10 +188,10 @@ impl Identities {
     /// The positions of the items that match, in order.
     pub fn find(&self, pattern: &IdentityPattern) -> Vec<usize> {
         let matches = |position: &usize| self.matches(*position, pattern);
-        match pattern.0[NAME].exact() {
-            Some(name) => self
-                .by_name
-                .get(name)
+        let indexes = INDEXED.into_iter().zip(&self.by_part);
+        let hits = indexes.filter_map(|(part, index)| Some(index.get(pattern.0[part].exact()?)));
+        match hits.min_by_key(|hits| hits.map_or(0, BTreeSet::len)) {
+            Some(fewest) => fewest
                 .into_iter()
                 .flatten()
                 .copied()

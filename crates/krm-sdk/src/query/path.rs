@@ -6,11 +6,14 @@ use std::sync::OnceLock;
 use krm_gocompat::{PatternError, Regex};
 use krm_yaml::{NodeRef, Path};
 
+/// Many paths can miss in one large map, and each miss looks for a key that is spelt alike.
+const MAX_KEYS_TO_SUGGEST: usize = 200;
+
 /// A path as kustomize's replacements write it: parts joined by dots.
 ///
 /// | Part | Meaning |
 /// |---|---|
-/// | `key`, `a\.b`, `[a.b]` | An entry of a map |
+/// | `key`, `a\.b`, `[a.b]`, `["a.b"]` | An entry of a map |
 /// | `0`, `-` | An element by index, or the last. On a map, a key |
 /// | `[name=web]`, `[=web]` | The elements whose field, or whose own text, is `web` |
 /// | `*` | Every element |
@@ -62,24 +65,20 @@ impl std::error::Error for PathError {}
 impl FieldPath {
     /// Every text is a path.
     pub fn new(text: &str) -> Self {
-        let mut pieces: Vec<String> = Vec::new();
-        let (mut is_escaped, mut is_bracketed) = (false, false);
-        for piece in text.strip_prefix('.').unwrap_or(text).split('.') {
-            match pieces.last_mut().filter(|_| is_escaped || is_bracketed) {
-                Some(last) => {
-                    last.truncate(last.len() - usize::from(is_escaped));
-                    last.extend([".", piece]);
-                }
-                None => pieces.push(piece.to_owned()),
+        let (mut parts, mut rest) = (Vec::new(), text.strip_prefix('.').unwrap_or(text));
+        while let Some((before, key, after)) = split_at_quoted_key(rest) {
+            if !before.is_empty() {
+                parts.extend(split_at_dots(before.strip_suffix('.').unwrap_or(before)));
             }
-            is_escaped = piece.ends_with('\\');
-            is_bracketed = pieces
-                .last()
-                .is_some_and(|last| last.starts_with('[') && !last.ends_with(']'));
+            parts.push(Part::Key(key.to_owned()));
+            rest = after.strip_prefix('.').unwrap_or(after);
+        }
+        if !rest.is_empty() || parts.is_empty() {
+            parts.extend(split_at_dots(rest));
         }
         Self {
             text: text.to_owned(),
-            parts: pieces.into_iter().map(Part::new).collect(),
+            parts,
         }
     }
 
@@ -108,6 +107,46 @@ impl FieldPath {
         }
         Ok(node)
     }
+}
+
+/// The text before the first `["key"]` or `['key']`, the key, and the text after it. Brackets
+/// inside a filter belong to the filter's regular expression.
+fn split_at_quoted_key(text: &str) -> Option<(&str, &str, &str)> {
+    let mut depth = 0_usize;
+    for (at, bracket) in text.match_indices(['[', ']']) {
+        if bracket == "]" {
+            depth = depth.saturating_sub(1);
+            continue;
+        }
+        let quoted = [("[\"", "\"]"), ("['", "']")]
+            .into_iter()
+            .filter(|_| depth == 0)
+            .find_map(|(open, close)| text[at..].strip_prefix(open)?.split_once(close));
+        if let Some((key, after)) = quoted {
+            return Some((&text[..at], key, after));
+        }
+        depth += 1;
+    }
+    None
+}
+
+fn split_at_dots(text: &str) -> impl Iterator<Item = Part> {
+    let mut pieces: Vec<String> = Vec::new();
+    let (mut is_escaped, mut is_bracketed) = (false, false);
+    for piece in text.split('.') {
+        match pieces.last_mut().filter(|_| is_escaped || is_bracketed) {
+            Some(last) => {
+                last.truncate(last.len() - usize::from(is_escaped));
+                last.extend([".", piece]);
+            }
+            None => pieces.push(piece.to_owned()),
+        }
+        is_escaped = piece.ends_with('\\');
+        is_bracketed = pieces
+            .last()
+            .is_some_and(|last| last.starts_with('[') && !last.ends_with(']'));
+    }
+    pieces.into_iter().map(Part::new)
 }
 
 impl fmt::Display for FieldPath {
@@ -186,8 +225,9 @@ impl Part {
         match (self, self.key_in(node)) {
             _ if node.is_null() => "the value is null".to_owned(),
             (_, Some(key)) => {
+                let keys = node.entries().take(MAX_KEYS_TO_SUGGEST);
                 let nearest =
-                    krm_yaml::nearest_name(key, node.pairs().filter_map(|(key, _)| key.text()));
+                    krm_yaml::nearest_name(key, keys.filter_map(|entry| entry.key()?.text()));
                 let advice = match nearest {
                     _ if key.contains('[') => {
                         " (a filter or index is a part of its own: `a.[b=c]`, `a.0`)".to_owned()

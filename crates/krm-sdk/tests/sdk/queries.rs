@@ -1,4 +1,4 @@
-use krm_sdk::query::{FieldPath, LabelSelector};
+use krm_sdk::query::{Editing, FieldPath, LabelSelector};
 
 use crate::object;
 
@@ -74,4 +74,45 @@ fn a_field_path_has_a_limit() {
         .edit(item.root_mut(), editing, |_, _| Ok(()))
         .unwrap_err();
     assert!(error.reason.contains("255 parts at most"));
+}
+
+#[test]
+fn an_edit_does_not_copy_the_map_that_it_changes() {
+    let mut root = krm_sdk::yaml::Node::parse("{a: 1, b: 2}").unwrap();
+    let address = root.as_mapping_mut().unwrap().entries().as_ptr();
+    let edited = FieldPath::new("b").edit(&mut root, Editing::new(), |field, _| {
+        field.set(3);
+        Ok(())
+    });
+    assert_eq!(edited, Ok(()));
+    assert_eq!(root.as_mapping_mut().unwrap().entries().as_ptr(), address);
+}
+
+#[test]
+fn a_failed_edit_is_undone() {
+    let text = "l:\n- {a: [1]} # one\n- a: ~\n- {}\n- a: '[1]'\n- &x {a: []}\n- *x\n- a: 5\n";
+    let mut root = krm_sdk::yaml::Node::parse(text).unwrap();
+    let creating = Editing::new().creating(true);
+    let edited = FieldPath::new("l.*.a.0").edit(&mut root, creating, |field, _| {
+        field.set("new");
+        Ok(())
+    });
+    assert_eq!(edited.unwrap_err().reached.to_string(), "l[6].a");
+    assert_eq!(root.to_yaml().unwrap(), text);
+}
+
+#[test]
+fn a_quoted_key_in_brackets_is_that_key() {
+    let root = krm_sdk::yaml::Node::parse("m: {a.b=c: {'0': [{k: v}]}}").unwrap();
+    for path in [
+        r#"m["a.b=c"]["0"].0.k"#,
+        "m.['a.b=c'].0.[k=v].k",
+        r#"["m"]['a.b=c'].0.0["k"]"#,
+    ] {
+        assert_eq!(
+            FieldPath::new(path).get(root.view()).unwrap().text(),
+            Some("v"),
+            "{path}"
+        );
+    }
 }
