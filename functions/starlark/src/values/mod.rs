@@ -37,12 +37,19 @@ pub(crate) fn items_of<'v>(
 ) -> Result<Vec<KubeObject>> {
     const ITEMS: &str = "ctx.resource_list[\"items\"]";
     let items = DictRef::from_value(resource_list).and_then(|list| list.get_str("items"));
-    let Some(items) = items.filter(|items| !items.is_none()) else {
-        return Ok(Vec::new());
-    };
-    let items = sequence(items).ok_or_else(|| {
+    let items = items.ok_or_else(|| {
         Error::new(format!(
-            "{ITEMS} must be a list, but is of type {}",
+            "the script removed {ITEMS}; to delete every resource, set it to []"
+        ))
+    })?;
+    let items = sequence(items).ok_or_else(|| {
+        let advice = if items.is_none() {
+            "; does a function lack its `return`? To delete every resource, set it to []"
+        } else {
+            ""
+        };
+        Error::new(format!(
+            "{ITEMS} must be a list, but is of type {}{advice}",
             items.get_type()
         ))
     })?;

@@ -136,9 +136,8 @@ impl<'a, 'v, 'y> Writer<'a, 'v, 'y> {
             Some(base) => {
                 let (mut node, kept) = (base.node.to_node(), HashSet::<usize>::from_iter(kept));
                 let mapping = node.make_mapping()?;
-                children
-                    .filter(|child| !kept.contains(child))
-                    .for_each(|child| _ = mapping.remove(all[child].key.1));
+                let dropped = children.filter(|child| !kept.contains(child));
+                mapping.remove_keys(dropped.map(|child| all[child].key.1));
                 changes
                     .into_iter()
                     .for_each(|(key, new)| *mapping.get_or_insert(key) = new);

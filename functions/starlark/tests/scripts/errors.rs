@@ -87,3 +87,21 @@ fn a_script_file_has_any_line_ends_but_one_encoding() {
     assert!(failure(b"\xff\xfex\0").contains("s.star: the text is UTF-16"));
     assert!(failure(b"x = 1\n# caf\xe9").contains("not valid UTF-8 on line 2"));
 }
+
+#[test]
+fn items_that_are_no_list_fail_the_run() {
+    for (source, advice) in [
+        (r#"ctx.resource_list["items"] = None"#, "lack its `return`"),
+        (r#"ctx.resource_list.pop("items")"#, "removed"),
+        ("ctx.resource_list.clear()", "removed"),
+        (r#"ctx.resource_list["items"] = {}"#, "of type dict"),
+        (r#"ctx.resource_list["items"] = ''"#, "of type string"),
+    ] {
+        let output = crate::run(source);
+        assert!(
+            output.contains("error: ") && output.contains(advice),
+            "{output}"
+        );
+    }
+    assert_eq!(crate::run(r#"ctx.resource_list["items"] = []"#), "");
+}
