@@ -41,6 +41,7 @@ pub fn function() -> impl Processor + Send + Sync {
 
 /// The state of one call.
 struct Run<'a> {
+    context: &'a Context,
     items: &'a mut [KubeObject],
     identities: Identities,
     results: &'a mut Results,
@@ -77,6 +78,7 @@ impl Runner for ApplyReplacements {
     ) -> Result<()> {
         let is_legacy = context.tag_is_in("v0.1.0") || context.tag_is_in("v0.1.1");
         let mut run = Run {
+            context,
             identities: Identities::of(items),
             items,
             results,

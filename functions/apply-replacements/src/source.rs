@@ -101,7 +101,11 @@ fn read_field(item: &KubeObject, source: &Source) -> Result<Node> {
             source.identity()
         )
     };
-    let seen = item.with_host_annotations()?;
+    // Adding the host's annotations copies the item's own, and cannot change a scalar that is there.
+    let seen = match path.get(item.root()) {
+        Ok(field) if field.text().is_some() => item.clone(),
+        _ => item.with_host_annotations()?,
+    };
     let field = path.get(seen.root()).map_err(|error| {
         let what = if error.is_missing {
             missing()

@@ -56,6 +56,7 @@ impl Run<'_> {
         for position in self.selected(target)? {
             let item = &mut self.items[position];
             for path in &paths {
+                self.context.check_deadline()?;
                 let written = path.edit_object(item, editing, |field, place| {
                     self.writer.write(field, place, value, &target.options)
                 });
@@ -84,6 +85,7 @@ impl Run<'_> {
     }
 
     fn selected(&self, target: &Target) -> Result<Vec<usize>> {
+        self.context.check_deadline()?;
         let select = target
             .select
             .as_ref()
@@ -94,15 +96,18 @@ impl Run<'_> {
             .iter()
             .map(|reject| Matcher::new(reject, self.is_legacy));
         let rejects = rejects.collect::<Result<Vec<_>>>()?;
-        let mut positions = self.identities.find(&select.identity);
-        positions.retain(|&position| {
+        let mut positions = Vec::new();
+        for position in self.identities.find(&select.identity) {
+            self.context.check_deadline()?;
             let item = &self.items[position];
             let excludes = |reject: &Matcher| {
                 !reject.identity.is_empty() && self.identities.matches(position, &reject.identity)
                     || reject.has_selectors() && reject.selectors_match(item)
             };
-            select.selectors_match(item) && !rejects.iter().any(excludes)
-        });
+            if select.selectors_match(item) && !rejects.iter().any(excludes) {
+                positions.push(position);
+            }
+        }
         Ok(positions)
     }
 }

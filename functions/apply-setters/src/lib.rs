@@ -45,8 +45,10 @@ fn apply(context: &Context, list: &mut ResourceList) -> Result<()> {
     }
     let reported = list.results.len();
     for item in &mut list.items {
+        context.check_deadline()?;
         let before = item.clone();
         visit_marks(item, |trail, entry, pattern| {
+            context.check_deadline()?;
             if !pattern.names().any(|name| setters.contains_key(name)) {
                 return Ok(());
             }

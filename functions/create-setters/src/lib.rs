@@ -11,8 +11,9 @@
 //! assert!(output.text.contains("image: nginx:1.27 # kpt-set: nginx:${tag}"));
 //! ```
 
-use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use krm_fields::redact::{REDACTED, is_sensitive, shown};
 use krm_fields::scalars;
 use krm_gocompat::quote;
@@ -38,11 +39,13 @@ fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
     let setters = Setters::of(context)?;
     let reported = list.results.len();
     for item in &mut list.items {
+        context.check_deadline()?;
         let before = item.clone();
         scalars::visit(
             item,
             |_| true,
             |trail, entry| {
+                context.check_deadline()?;
                 let value = entry.value().view();
                 let Some((pattern, text)) =
                     setters.pattern_for(value).filter(|_| !trail.is_hosts())
@@ -81,20 +84,25 @@ fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
     }
 }
 
-/// Each name with its present value, in the order in which they are tried.
-#[derive(Default)]
+/// The setters by their present values. Of several with one value, the first by name counts.
 struct Setters<'a> {
-    scalars: Vec<(&'a str, &'a str)>,
-    lists: Vec<(&'a str, Vec<String>)>,
+    /// Finds the longest value at each place in a text, however many setters there are.
+    scalar_values: AhoCorasick,
+    /// In the order of those values.
+    scalar_names: Vec<&'a str>,
+    /// By their sorted elements.
+    lists: HashMap<Vec<String>, &'a str>,
 }
 
 impl<'a> Setters<'a> {
     fn of(context: &'a Context) -> Result<Self> {
-        let (data, mut setters) = (context.config_data()?, Self::default());
+        let data = BTreeMap::from_iter(context.config_data()?);
         if data.is_empty() {
             return Err(Error::new("config map cannot be empty"));
         }
+        let (mut scalars, mut lists) = (BTreeMap::new(), HashMap::new());
         for (name, value) in data {
+            context.check_deadline()?;
             let fail = |reason: &str| {
                 Error::new(format!(
                     "parsing error: the value of the setter `{name}` {reason}"
@@ -107,37 +115,38 @@ impl<'a> Setters<'a> {
                 None => value.to_node(),
             };
             if parsed.view().is_sequence() {
-                setters.lists.push((name, sorted_elements(parsed.view())));
+                lists.entry(sorted_elements(parsed.view())).or_insert(name);
             } else if let Some(text) = value.text().filter(|_| !parsed.view().is_mapping()) {
-                setters.scalars.push((name, text));
+                scalars.entry(text).or_insert(name);
             }
         }
-        setters
-            .scalars
-            .sort_by_key(|&(name, value)| (Reverse(value.len()), name));
-        setters.lists.sort();
-        Ok(setters)
+        let scalar_values = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(scalars.keys())
+            .map_err(|error| Error::new(format!("the setters' values are too long: {error}")))?;
+        Ok(Self {
+            scalar_values,
+            scalar_names: scalars.into_values().collect(),
+            lists,
+        })
     }
 
     /// The pattern that marks a value, and the value as a result shows it.
     fn pattern_for(&self, value: NodeRef<'_>) -> Option<(String, String)> {
         let Some(text) = value.text() else {
             let elements = (!self.lists.is_empty()).then(|| sorted_elements(value))?;
-            let (name, _) = self.lists.iter().find(|(_, own)| *own == elements)?;
+            let name = self.lists.get(&elements)?;
             return Some((format!("${{{name}}}"), format!("[{}]", elements.join(" "))));
         };
-        if text.contains('\n') || !self.scalars.iter().any(|(_, own)| text.contains(own)) {
+        if text.contains('\n') || !self.scalar_values.is_match(text) {
             return None;
         }
-        let (mut pattern, mut rest) = (String::new(), text);
-        while let Some(first) = rest.chars().next() {
-            let found = self.scalars.iter().find(|(_, own)| rest.starts_with(own));
-            match found {
-                Some((name, _)) => pattern.extend(["${", name, "}"]),
-                None => pattern.push(first),
-            }
-            rest = &rest[found.map_or(first.len_utf8(), |(_, own)| own.len())..];
-        }
+        let mut pattern = String::new();
+        self.scalar_values
+            .replace_all_with(text, &mut pattern, |found, _, pattern| {
+                pattern.extend(["${", self.scalar_names[found.pattern()], "}"]);
+                true
+            });
         Some((pattern, text.to_owned()))
     }
 }

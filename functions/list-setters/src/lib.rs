@@ -26,10 +26,12 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    |_: &Context, list: &mut ResourceList| {
+    |context: &Context, list: &mut ResourceList| {
         let mut setters = declared(&list.items);
         for item in &list.items {
+            context.check_deadline()?;
             visit_marks(&mut item.clone(), |trail, entry, pattern| {
+                context.check_deadline()?;
                 let (value, is_sensitive) = (
                     entry.value().view(),
                     is_sensitive(item, [trail.to_string().as_str()]),

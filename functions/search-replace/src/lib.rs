@@ -38,7 +38,7 @@ pub fn function() -> impl Processor + Send + Sync {
                 .items
                 .iter_mut()
                 .filter(|item| search.admits_file(item));
-            items.try_for_each(|item| search_item(&search, item, &mut list.results))
+            items.try_for_each(|item| search_item(context, &search, item, &mut list.results))
         });
         outcome.map_err(|error| {
             error.reword(|reason| {
@@ -52,7 +52,12 @@ pub fn function() -> impl Processor + Send + Sync {
     }
 }
 
-fn search_item(search: &Search<'_>, item: &mut KubeObject, results: &mut Results) -> Result<()> {
+fn search_item(
+    context: &Context,
+    search: &Search<'_>,
+    item: &mut KubeObject,
+    results: &mut Results,
+) -> Result<()> {
     let (before, reported) = (item.clone(), results.len());
     let verb = if search.put_value.or(search.put_comment).is_some() {
         "Mutated field value to"
@@ -73,6 +78,7 @@ fn search_item(search: &Search<'_>, item: &mut KubeObject, results: &mut Results
         item,
         |_| true,
         |trail, entry| {
+            context.check_deadline()?;
             let old = entry.value().clone();
             let Some((value, comment)) = search
                 .edits_for(trail, old.view())

@@ -71,11 +71,14 @@ impl Runner for SetImage {
             .iter_mut()
             .filter(|item| item.kind() != "CustomResourceDefinition")
         {
+            context.check_deadline()?;
             let (mut sites, mut seen) = (pods::images(item), HashSet::new());
             for spec in &self.additional_image_fields {
+                context.check_deadline()?;
                 sites.extend(spec.sites(item)?);
             }
             for site in sites.into_iter().filter(|site| seen.insert(site.clone())) {
+                context.check_deadline()?;
                 if let Some(old) = item.get::<&str>(&site)?.filter(|old| matcher.is_match(old)) {
                     item.set_string(site, &self.image.apply_to(old))?;
                     count += 1;

@@ -11,8 +11,11 @@
 //! assert!(output.text.contains("items:\n- {apiVersion: v1, kind: Service, metadata: {name: web}}\n"));
 //! ```
 
-use krm_sdk::generated::OwnPackage;
+mod index;
+
 use krm_sdk::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result};
+
+use crate::index::Index;
 
 const TARGET_PATH: &str = "config.kubernetes.io/target-path";
 const FUNCTION_ANNOTATIONS: [&str; 2] = ["config.kubernetes.io/function", "config.k8s.io/function"];
@@ -30,8 +33,9 @@ pub fn function() -> impl Processor + Send + Sync {
         let config = context
             .config()
             .ok_or_else(|| Error::new("functionConfig is missing; it is the resource to upsert"))?;
+        let mut index = Index::of(config, &list.items);
         if config.kind() != "List" {
-            return upsert(config, &mut list.items);
+            return upsert(config, &mut list.items, &mut index);
         }
         let resources = config.at("items").filter(|items| !items.is_null());
         if let Some(other) = resources.filter(|items| !items.is_sequence()) {
@@ -41,20 +45,17 @@ pub fn function() -> impl Processor + Send + Sync {
             ))
             .at(config, "items"));
         }
-        resources
-            .into_iter()
-            .flat_map(|items| items.entries())
-            .try_for_each(|entry| {
-                upsert(
-                    &KubeObject::from_entry(entry.to_entry())
-                        .map_err(|error| error.context("functionConfig"))?,
-                    &mut list.items,
-                )
-            })
+        for entry in resources.into_iter().flat_map(|items| items.entries()) {
+            context.check_deadline()?;
+            let resource = KubeObject::from_entry(entry.to_entry())
+                .map_err(|error| error.context("functionConfig"))?;
+            upsert(&resource, &mut list.items, &mut index)?;
+        }
+        Ok(())
     }
 }
 
-fn upsert(resource: &KubeObject, items: &mut Vec<KubeObject>) -> Result<()> {
+fn upsert(resource: &KubeObject, items: &mut Vec<KubeObject>, index: &mut Index) -> Result<()> {
     let identity = [
         ("apiVersion", resource.api_version()),
         ("kind", resource.kind()),
@@ -74,29 +75,17 @@ fn upsert(resource: &KubeObject, items: &mut Vec<KubeObject>) -> Result<()> {
         copy.remove_annotation(key);
     }
 
-    let mut is_new = true;
-    for item in items.iter_mut().filter(|item| {
-        is_same(item, resource) && target.is_none_or(|path| item.file() == Some(path))
-    }) {
-        let old = std::mem::replace(item, copy.clone());
-        item.take_place_of(&old);
-        is_new = false;
+    let positions = index.find(resource, target);
+    for &position in positions {
+        let old = std::mem::replace(&mut items[position], copy.clone());
+        items[position].take_place_of(&old);
     }
-    match target {
-        Some(path) if is_new => {
-            _ = OwnPackage::of(resource, items).place(items, None, copy, path)?
+    if positions.is_empty() {
+        if let Some(file) = target {
+            copy.set_file(file, index.take_place_in(file));
         }
-        None if is_new => items.push(copy),
-        _ => {}
+        index.add(&copy, items.len());
+        items.push(copy);
     }
     Ok(())
-}
-
-fn is_same(item: &KubeObject, resource: &KubeObject) -> bool {
-    item.is(resource.group(), resource.kind())
-        && item.name() == resource.name()
-        && item.namespace().unwrap_or_default() == resource.namespace().unwrap_or_default()
-        && FUNCTION_ANNOTATIONS
-            .iter()
-            .all(|key| item.annotation(key).is_none_or(str::is_empty))
 }
