@@ -3,7 +3,8 @@
 use super::{Evaluator, Scope};
 use crate::functions::{self, CallError};
 use crate::syntax::Expression;
-use crate::{Diagnostic, Span, Type, Value};
+use crate::value::Row;
+use crate::{Diagnostic, Refined, Span, Type, Value};
 
 const CALL_FAILED: &str = "Error in function call";
 const INVALID_ARGUMENT: &str = "Invalid function argument";
@@ -20,15 +21,15 @@ impl Evaluator<'_> {
         expands_last: bool,
         span: Span,
         scope: &Scope<'_>,
-    ) -> Value {
+    ) -> Refined {
         match (name, arguments, expands_last) {
             ("try", [_, ..], false) => return self.first_without_error(arguments, span, scope),
             ("can", [only], false) => {
                 let (value, errors) = self.evaluate(only, scope);
                 return if errors.is_empty() && !value.is_wholly_known() {
-                    Value::Unknown(Type::Bool)
+                    Value::Unknown(Type::Bool).into()
                 } else {
-                    errors.is_empty().into()
+                    Value::Bool(errors.is_empty()).into()
                 };
             }
             ("try" | "can", ..) => {
@@ -50,17 +51,21 @@ impl Evaluator<'_> {
             return self.fail_call(error, name, arguments, span);
         }
         let mark = self.errors.len();
-        let mut values: Vec<Value> = arguments
+        let (single, expanded) = match arguments {
+            [single @ .., last] if expands_last => (single, Some(last)),
+            _ => (arguments, None),
+        };
+        let mut values: Row = single
             .iter()
             .map(|argument| self.value(argument, scope))
             .collect();
-        if let Some(last) = values.pop_if(|_| expands_last) {
+        if let Some(last) = expanded.map(|last| self.value(last, scope)) {
             match last.items() {
                 Some(items) => {
                     self.charge(items.len(), span);
-                    values.extend_from_slice(items);
+                    last.refined_items().for_each(|item| values.push(item));
                 }
-                None if last.is_unknown() => return Value::UNKNOWN,
+                None if last.is_unknown() => return Refined::UNKNOWN,
                 None => {
                     return self.fail(
                         span,
@@ -71,7 +76,7 @@ impl Evaluator<'_> {
             }
         }
         if self.errors.len() > mark || self.abort.is_some() {
-            return Value::UNKNOWN;
+            return Refined::UNKNOWN;
         }
         self.dispatch(name, values, span)
             .unwrap_or_else(|error| self.fail_call(error, name, arguments, span))
@@ -83,7 +88,7 @@ impl Evaluator<'_> {
         name: &str,
         arguments: &[Expression],
         span: Span,
-    ) -> Value {
+    ) -> Refined {
         match error {
             CallError::Undefined => {
                 let error = Diagnostic::new(
@@ -121,29 +126,25 @@ impl Evaluator<'_> {
         }
     }
 
-    fn dispatch(
-        &mut self,
-        name: &str,
-        arguments: Vec<Value>,
-        span: Span,
-    ) -> Result<Value, CallError> {
+    fn dispatch(&mut self, name: &str, arguments: Row, span: Span) -> Result<Refined, CallError> {
         self.charge(STEPS_PER_CALL, span);
         match self
             .extension
-            .map(|extension| extension.call(name, &arguments, self))
+            .map(|extension| extension.call_refined(name, arguments.values(), self))
         {
             None | Some(Err(CallError::Undefined)) => {}
             Some(called) => return called,
         }
         let is_shallow = SHALLOW.contains(&name);
         arguments
+            .values()
             .iter()
             .filter(|argument| !is_shallow || argument.depth() == 0)
             .for_each(|argument| self.charge_for(argument, span));
         if self.abort.is_some() {
-            return Ok(Value::UNKNOWN);
+            return Ok(Refined::UNKNOWN);
         }
-        let (result, steps) = functions::call_counting(name, arguments);
+        let (result, steps) = functions::call_counting(name, &arguments);
         self.charge(steps, span);
         result.inspect(|result| {
             let length = result
@@ -164,15 +165,15 @@ impl Evaluator<'_> {
         arguments: &[Expression],
         span: Span,
         scope: &Scope<'_>,
-    ) -> Value {
+    ) -> Refined {
         let mut reasons = Vec::new();
         for argument in arguments {
             match self.evaluate(argument, scope) {
                 (value, errors) if errors.is_empty() => {
                     return if value.is_wholly_known() {
-                        value
+                        value.into()
                     } else {
-                        Value::UNKNOWN
+                        Refined::UNKNOWN
                     };
                 }
                 (_, errors) => {

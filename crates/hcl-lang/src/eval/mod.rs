@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 use crate::functions::CallError;
 use crate::limits::{BYTES_PER_STEP, MAX_DEPTH, MAX_EVALUATION_DEPTH, MAX_STEPS, MAX_WEIGHT};
 use crate::syntax::{Expression, Form, Reference};
-use crate::{Diagnostic, Span, Text, Type, Value};
+use crate::value::Extent;
+use crate::{Diagnostic, Refined, Span, Text, Type, Value};
 
 const STEPS_PER_ERROR: usize = 50;
 const STEPS_BETWEEN_CHECKS: usize = 1_000;
@@ -19,7 +20,7 @@ const STEPS_BETWEEN_CHECKS: usize = 1_000;
 #[derive(Debug, Default)]
 pub struct Scope<'a> {
     parent: Option<&'a Scope<'a>>,
-    variables: BTreeMap<Text, Value>,
+    variables: BTreeMap<Text, Refined>,
 }
 
 impl Scope<'_> {
@@ -38,11 +39,20 @@ impl Scope<'_> {
 
     /// Sets a variable.
     pub fn define(&mut self, name: impl Into<Text>, value: Value) {
+        self.define_refined(name, value.into());
+    }
+
+    /// Sets a variable to a result of [`Evaluator::evaluate_refined`].
+    pub fn define_refined(&mut self, name: impl Into<Text>, value: Refined) {
         self.variables.insert(name.into(), value);
     }
 
     /// The value of a variable.
     pub fn get(&self, name: &str) -> Option<&Value> {
+        self.get_refined(name).map(|refined| &refined.value)
+    }
+
+    fn get_refined(&self, name: &str) -> Option<&Refined> {
         self.chain().find_map(|scope| scope.variables.get(name))
     }
 
@@ -61,6 +71,16 @@ pub trait Extension {
         evaluator: &mut Evaluator<'_>,
     ) -> Result<Value, CallError>;
 
+    /// As [`call`](Self::call), for an extension that can tell something of an unknown result.
+    fn call_refined(
+        &self,
+        name: &str,
+        arguments: &[Value],
+        evaluator: &mut Evaluator<'_>,
+    ) -> Result<Refined, CallError> {
+        self.call(name, arguments, evaluator).map(Refined::from)
+    }
+
     /// Whether [`call`](Self::call) may answer to a name. If not, a misspelt name is reported before any argument fails.
     fn may_define(&self, _name: &str) -> bool {
         true
@@ -69,6 +89,12 @@ pub trait Extension {
     /// Whether the answer is no longer wanted.
     fn is_cancelled(&self) -> bool {
         false
+    }
+
+    /// As [`is_cancelled`](Self::is_cancelled), for an extension that wants to know how many steps
+    /// the run has taken. The evaluator asks about once in a thousand steps.
+    fn is_cancelled_after(&self, _steps: usize) -> bool {
+        self.is_cancelled()
     }
 }
 
@@ -104,6 +130,17 @@ impl<'a> Evaluator<'a> {
         expression: &Expression,
         scope: &Scope<'_>,
     ) -> (Value, Vec<Diagnostic>) {
+        let (refined, errors) = self.evaluate_refined(expression, scope);
+        (refined.value, errors)
+    }
+
+    /// As [`evaluate`](Self::evaluate), with what is known of a result that is unknown. Prefer it
+    /// for a value that later expressions read, and store that with [`Scope::define_refined`].
+    pub fn evaluate_refined(
+        &mut self,
+        expression: &Expression,
+        scope: &Scope<'_>,
+    ) -> (Refined, Vec<Diagnostic>) {
         self.apart(|evaluator| evaluator.value(expression, scope))
     }
 
@@ -115,7 +152,9 @@ impl<'a> Evaluator<'a> {
     ) -> (Value, Vec<Diagnostic>) {
         self.apart(|evaluator| {
             let root = evaluator.variable(reference.root, reference.root_span, scope);
-            evaluator.traverse(root, reference.root_span, reference.steps, scope)
+            evaluator
+                .traverse(root, reference.root_span, reference.steps, scope)
+                .value
         })
     }
 
@@ -147,7 +186,10 @@ impl<'a> Evaluator<'a> {
                     span,
                     format!("It takes more than {MAX_STEPS} steps. Is a recursion endless?"),
                 );
-            } else if self.extension.is_some_and(Extension::is_cancelled) {
+            } else if self
+                .extension
+                .is_some_and(|extension| extension.is_cancelled_after(self.steps))
+            {
                 self.give_up(
                     span,
                     "The call was cancelled, or ran past its deadline.".to_owned(),
@@ -156,13 +198,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn give_up(&mut self, span: Span, detail: String) -> Value {
+    fn give_up(&mut self, span: Span, detail: String) -> Refined {
         self.abort
             .get_or_insert_with(|| Diagnostic::new(span, "Evaluation stopped", detail));
-        Value::UNKNOWN
+        Refined::UNKNOWN
     }
 
-    fn too_large(&mut self, span: Span) -> Value {
+    fn too_large(&mut self, span: Span) -> Refined {
         self.give_up(
             span,
             format!(
@@ -172,22 +214,22 @@ impl<'a> Evaluator<'a> {
         )
     }
 
-    fn apart(&mut self, evaluate: impl FnOnce(&mut Self) -> Value) -> (Value, Vec<Diagnostic>) {
+    fn apart<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> (T, Vec<Diagnostic>) {
         let mark = self.errors.len();
         (evaluate(self), self.errors.split_off(mark))
     }
 
-    fn report(&mut self, error: Diagnostic) -> Value {
+    fn report(&mut self, error: Diagnostic) -> Refined {
         let steps = STEPS_PER_ERROR + error.detail.len() / BYTES_PER_STEP;
         error
             .span
             .into_iter()
             .for_each(|span| self.charge(steps, span));
         self.errors.push(error);
-        Value::UNKNOWN
+        Refined::UNKNOWN
     }
 
-    fn fail(&mut self, span: Span, summary: &str, detail: impl Into<String>) -> Value {
+    fn fail(&mut self, span: Span, summary: &str, detail: impl Into<String>) -> Refined {
         self.report(Diagnostic::new(span, summary, detail))
     }
 
@@ -217,7 +259,7 @@ impl<'a> Evaluator<'a> {
             .ok()
     }
 
-    fn value(&mut self, expression: &Expression, scope: &Scope<'_>) -> Value {
+    fn value(&mut self, expression: &Expression, scope: &Scope<'_>) -> Refined {
         let span = expression.span;
         self.charge(1, span);
         if self.abort.is_some() || self.depth == MAX_EVALUATION_DEPTH {
@@ -228,11 +270,13 @@ impl<'a> Evaluator<'a> {
         }
         self.depth += 1;
         let value = match &expression.form {
-            Form::Literal(value) => value.clone(),
+            Form::Literal(value) => value.clone().into(),
             Form::Variable(name) => self.variable(name, span, scope),
             Form::Wrapped(inner) => self.value(inner, scope),
-            Form::Tuple(items) => Value::tuple(items.iter().map(|item| self.value(item, scope))),
-            Form::Object(entries) => self.object(entries, scope),
+            Form::Tuple(items) => {
+                Value::refined_tuple(items.iter().map(|item| self.value(item, scope))).into()
+            }
+            Form::Object(entries) => self.object(entries, scope).into(),
             Form::AmbiguousKey => self.fail(
                 span,
                 "Ambiguous attribute key",
@@ -253,23 +297,25 @@ impl<'a> Evaluator<'a> {
                 self.traverse(value, base.span, steps, scope)
             }
             Form::Template(parts) => {
+                let mark = self.errors.len();
                 let parts: Vec<_> = parts
                     .iter()
-                    .map(|part| (self.value(part, scope), part.span))
+                    .map(|part| (self.value(part, scope).value, part.span))
                     .collect();
-                self.join(parts, span)
+                self.join(parts, span, mark)
             }
             Form::Join(each) => match self.value(each, scope).items() {
                 Some(parts) => self.join(
                     parts.iter().map(|part| (part.clone(), span)).collect(),
                     span,
+                    self.errors.len(),
                 ),
-                None => Value::Unknown(Type::String),
+                None => Value::Unknown(Type::String).into(),
             },
         };
         self.depth -= 1;
         let weight = value.weight();
-        if let Value::Null(_) | Value::Unknown(_) = value {
+        if let Value::Null(_) | Value::Unknown(_) = *value {
             // Weighing it has walked its type.
             self.charge(weight / BYTES_PER_STEP, span);
         }
@@ -280,8 +326,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn variable(&mut self, name: &str, span: Span, scope: &Scope<'_>) -> Value {
-        scope.get(name).cloned().unwrap_or_else(|| {
+    fn variable(&mut self, name: &str, span: Span, scope: &Scope<'_>) -> Refined {
+        scope.get_refined(name).cloned().unwrap_or_else(|| {
             let names = scope
                 .chain()
                 .flat_map(|scope| scope.variables.keys())
@@ -298,7 +344,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// After a part that fails, the text so far is the value, unless another part is unknown.
-    fn join(&mut self, parts: Vec<(Value, Span)>, span: Span) -> Value {
+    /// The errors of the parts start at `mark`.
+    fn join(&mut self, parts: Vec<(Value, Span)>, span: Span, mark: usize) -> Refined {
         let (mut text, mut has_failed, mut is_known) = (String::new(), false, true);
         for (part, at) in parts {
             let part = if part.is_unknown() {
@@ -316,15 +363,17 @@ impl<'a> Evaluator<'a> {
                 Some(Value::String(own)) if text.len() + own.len() > MAX_WEIGHT => {
                     return self.too_large(span);
                 }
-                Some(Value::String(own)) => text += if has_failed { "" } else { &own },
+                Some(Value::String(own)) => text += if has_failed || !is_known { "" } else { &own },
                 Some(_) => is_known = false,
             }
         }
         self.charge(text.len() / BYTES_PER_STEP, span);
         if is_known {
-            text.into()
+            Value::from(text).into()
+        } else if self.errors.len() > mark {
+            Refined::not_null(Type::String)
         } else {
-            Value::Unknown(Type::String)
+            Refined::unknown(Type::String, true, Extent::continuing(&text))
         }
     }
 }

@@ -4,27 +4,38 @@ use super::{Evaluator, Scope};
 use crate::limits::BYTES_PER_STEP;
 use crate::syntax::Expression;
 use crate::value::is_too_large;
-use crate::{Diagnostic, Number, Span, Type, Value, unify};
+use crate::{Diagnostic, Number, Refined, Span, Type, Value, unify};
 
 const INVALID_OPERAND: &str = "Invalid operand";
 /// What a number that is no small integer adds to an operation.
 const STEPS_PER_FLOAT: usize = 20;
 
 impl Evaluator<'_> {
-    pub(super) fn not(&mut self, operand: &Expression, scope: &Scope<'_>) -> Value {
+    pub(super) fn not(&mut self, operand: &Expression, scope: &Scope<'_>) -> Refined {
+        let mark = self.errors.len();
         let value = self.value(operand, scope);
         match self.convert(&value, &Type::Bool, operand.span, INVALID_OPERAND) {
-            Some(Value::Bool(truth)) => (!truth).into(),
-            _ => Value::Unknown(Type::Bool),
+            Some(Value::Bool(truth)) => Value::Bool(!truth).into(),
+            _ => self.unknown_result(Type::Bool, mark),
         }
     }
 
-    pub(super) fn negate(&mut self, operand: &Expression, scope: &Scope<'_>) -> Value {
+    pub(super) fn negate(&mut self, operand: &Expression, scope: &Scope<'_>) -> Refined {
+        let mark = self.errors.len();
         let value = self.value(operand, scope);
-        self.number(&value, operand.span)
-            .map_or(Value::Unknown(Type::Number), |number| {
-                number.negated().into()
-            })
+        match self.number(&value, operand.span) {
+            Some(number) => Value::from(number.negated()).into(),
+            None => self.unknown_result(Type::Number, mark),
+        }
+    }
+
+    /// No operator gives null, but nothing is known of one whose operands had errors after `mark`.
+    fn unknown_result(&self, ty: Type, mark: usize) -> Refined {
+        if self.errors.len() > mark {
+            Value::Unknown(ty).into()
+        } else {
+            Refined::not_null(ty)
+        }
     }
 
     fn number(&mut self, value: &Value, span: Span) -> Option<Number> {
@@ -48,7 +59,7 @@ impl Evaluator<'_> {
         first: &Expression,
         rest: &[(&str, Expression)],
         scope: &Scope<'_>,
-    ) -> Value {
+    ) -> Refined {
         let mark = self.errors.len();
         let (mut left, mut span) = (self.value(first, scope), first.span);
         for (operator, operand) in rest {
@@ -68,10 +79,10 @@ impl Evaluator<'_> {
     fn operate(
         &mut self,
         operator: &str,
-        left: (&Value, Span),
-        right: (&Value, Span),
+        left: (&Refined, Span),
+        right: (&Refined, Span),
         mark: usize,
-    ) -> Value {
+    ) -> Refined {
         let span = left.1.to(right.1);
         if let "==" | "!=" = operator {
             // Known values are compared only as far as the smaller goes. Of others both types are walked.
@@ -88,61 +99,63 @@ impl Evaluator<'_> {
                 span,
             );
             let equal = left.0.equals(right.0).filter(|_| self.errors.len() == mark);
-            return equal.map_or(Value::Unknown(Type::Bool), |equal| {
-                (equal == (operator == "==")).into()
-            });
+            return match equal {
+                Some(equal) => Value::Bool(equal == (operator == "==")).into(),
+                None => self.unknown_result(Type::Bool, mark),
+            };
         }
-        let unknown = Value::Unknown(if operator.starts_with(['<', '>']) {
-            Type::Bool
-        } else {
-            Type::Number
-        });
+        let is_comparison = operator.starts_with(['<', '>']);
         let operands = self
             .number(left.0, left.1)
             .zip(self.number(right.0, right.1));
-        let Some((a, b)) = operands.filter(|_| self.errors.len() == mark) else {
-            return unknown;
+        let has_failed = self.errors.len() > mark;
+        let Some((a, b)) = operands.filter(|_| !has_failed) else {
+            return match compare_ranges(operator, left.0, right.0) {
+                Some(truth) if !has_failed => Value::Bool(truth).into(),
+                _ if is_comparison => self.unknown_result(Type::Bool, mark),
+                _ => self.unknown_result(Type::Number, mark),
+            };
         };
         let result = match operator {
-            "<" => return (a < b).into(),
-            "<=" => return (a <= b).into(),
-            ">" => return (a > b).into(),
-            ">=" => return (a >= b).into(),
-            "+" => a.plus(&b),
-            "-" => a.minus(&b),
-            "*" => a.times(&b),
-            "/" => a.divided_by(&b),
-            _ => a.modulo(&b),
+            "<" => Ok((a < b).into()),
+            "<=" => Ok((a <= b).into()),
+            ">" => Ok((a > b).into()),
+            ">=" => Ok((a >= b).into()),
+            "+" => a.plus(&b).map(Value::from),
+            "-" => a.minus(&b).map(Value::from),
+            "*" => a.times(&b).map(Value::from),
+            "/" => a.divided_by(&b).map(Value::from),
+            _ => a.modulo(&b).map(Value::from),
         };
-        result
-            .map_err(|reason| {
-                self.fail(
-                    span,
-                    "Operation failed",
-                    format!("It has no result: {reason}."),
-                )
-            })
-            .map_or(unknown, Value::from)
+        let result = result.unwrap_or_else(|reason| {
+            self.fail(
+                span,
+                "Operation failed",
+                format!("It has no result: {reason}."),
+            );
+            Value::Unknown(Type::Number)
+        });
+        result.into()
     }
 
     /// A side with the `deciding` value is the result, and the other side's errors are dropped. Null counts as false for
     /// that, so `null && true` is false but `null || false` an error.
     fn logical(
         &mut self,
-        left: (&Value, Span),
+        left: (&Refined, Span),
         mark: usize,
         deciding: bool,
         operand: &Expression,
         scope: &Scope<'_>,
-    ) -> Value {
+    ) -> Refined {
         let left_errors = self.errors.split_off(mark);
         self.charge(left_errors.len(), operand.span);
         let decides = |side: &Value| !side.is_unknown() && (*side == Value::Bool(true)) == deciding;
-        let converted = left.0.convert(&Type::Bool);
+        let converted = left.0.value.convert(&Type::Bool);
         let (right, right_errors) =
             self.branch(operand, scope, converted.as_ref().is_ok_and(decides));
         let (kept, result): (Vec<Vec<Diagnostic>>, _) =
-            match (converted, right.convert(&Type::Bool)) {
+            match (converted, right.value.convert(&Type::Bool)) {
                 (Ok(left), Ok(_)) if decides(&left) => (vec![left_errors], Some(deciding)),
                 (Ok(_), Ok(right)) if decides(&right) => (vec![right_errors], Some(deciding)),
                 (Ok(Value::Unknown(_)), Ok(_)) if left_errors.is_empty() => (vec![], None),
@@ -162,7 +175,10 @@ impl Evaluator<'_> {
                 }
             };
         self.errors.extend(kept.into_iter().flatten());
-        result.map_or(Value::Unknown(Type::Bool), Value::Bool)
+        match result {
+            Some(truth) => Value::Bool(truth).into(),
+            None => Refined::not_null(Type::Bool),
+        }
     }
 
     fn branch(
@@ -170,10 +186,10 @@ impl Evaluator<'_> {
         expression: &Expression,
         scope: &Scope<'_>,
         is_for_type_only: bool,
-    ) -> (Value, Vec<Diagnostic>) {
+    ) -> (Refined, Vec<Diagnostic>) {
         let outer = self.is_for_type_only;
         self.is_for_type_only |= is_for_type_only;
-        let evaluated = self.evaluate(expression, scope);
+        let evaluated = self.evaluate_refined(expression, scope);
         self.is_for_type_only = outer;
         evaluated
     }
@@ -182,14 +198,15 @@ impl Evaluator<'_> {
         &mut self,
         [condition, when_true, when_false]: &[Expression; 3],
         scope: &Scope<'_>,
-    ) -> Value {
+    ) -> Refined {
         let value = self.value(condition, scope);
-        let taken = match self.convert(
+        let converted = self.convert(
             &value,
             &Type::Bool,
             condition.span,
             "Incorrect condition type",
-        ) {
+        );
+        let taken = match converted {
             Some(Value::Bool(truth)) => Some(truth),
             _ => None,
         };
@@ -198,7 +215,7 @@ impl Evaluator<'_> {
             self.branch(when_false, scope, taken != Some(false)),
         );
         let span = when_true.span.to(when_false.span);
-        let unified = match (&a.0, &b.0) {
+        let unified = match (&*a.0, &*b.0) {
             (Value::Unknown(Type::Any), _) | (_, Value::Unknown(Type::Any)) => Some(Type::Any),
             // The other branch has its type already, so that is needed only for the null or an unknown.
             (Value::Null(Type::Any), _) if taken == Some(false) => Some(Type::Any),
@@ -226,8 +243,11 @@ impl Evaluator<'_> {
                 ),
             );
         };
-        let Some((value, errors)) = taken.map(|truth| if truth { a } else { b }) else {
-            return Value::Unknown(unified);
+        let (value, errors) = match taken {
+            Some(true) => a,
+            Some(false) => b,
+            None if value.is_unknown() => return Refined::either(&a.0, &b.0, unified),
+            None => return Value::Unknown(unified).into(),
         };
         self.errors.extend(errors);
         match value.convert(&unified) {
@@ -245,5 +265,25 @@ impl Evaluator<'_> {
                 format!("The branch does not fit {unified}: {reason}."),
             ),
         }
+    }
+}
+
+/// The result of a comparison of numbers whose ranges lie apart. As in cty, ranges that touch
+/// decide nothing, so `(u ? 3 : 1) >= 1` is unknown.
+fn compare_ranges(operator: &str, left: &Refined, right: &Refined) -> Option<bool> {
+    let range = |side: &Refined| Some(side.convert(&Type::Number).ok()?.range());
+    let (smaller, larger) = match operator {
+        "<" | "<=" => (range(left)?, range(right)?),
+        ">" | ">=" => (range(right)?, range(left)?),
+        _ => return None,
+    };
+    if smaller.end() < larger.start() {
+        Some(true)
+    } else if smaller.start() > larger.end() {
+        // cty computes `<=` as `<` or `==`, and `==` of two unknowns is unknown.
+        let needs_equality = operator.ends_with('=') && left.is_unknown() && right.is_unknown();
+        (!needs_equality).then_some(false)
+    } else {
+        None
     }
 }

@@ -2,17 +2,18 @@
 
 use super::{Evaluator, Scope};
 use crate::syntax::{Access, Step};
-use crate::{Diagnostic, Span, Type, Value};
+use crate::value::Extent;
+use crate::{Diagnostic, Refined, Span, Type, Value};
 
 impl Evaluator<'_> {
     /// Takes the steps from a value that was written at `base`. The first that fails is the last.
     pub(super) fn traverse(
         &mut self,
-        mut value: Value,
+        mut value: Refined,
         base: Span,
         steps: &[Step],
         scope: &Scope<'_>,
-    ) -> Value {
+    ) -> Refined {
         for (position, step) in steps.iter().enumerate() {
             self.charge(1, step.span);
             let next = match &step.access {
@@ -42,49 +43,82 @@ impl Evaluator<'_> {
 
     fn splat(
         &mut self,
-        value: &Value,
+        value: &Refined,
         base: Span,
         span: Span,
         each: &[Step],
         scope: &Scope<'_>,
-    ) -> Value {
-        let items = match value {
+    ) -> Refined {
+        let items: Vec<Refined> = match &value.value {
             Value::Null(ty) if ty.is_sequence() => {
                 return self.fail(span, "Splat of null value", "A null list has no elements.");
             }
-            Value::Null(_) => &[],
-            Value::Unknown(_) => return Value::UNKNOWN,
-            _ => value.items().unwrap_or(std::slice::from_ref(value)),
+            Value::Null(_) => Vec::new(),
+            Value::Unknown(Type::List(element) | Type::Set(element)) => {
+                let element = self.type_after(element, base, each, scope);
+                let length = Extent::Length(value.length());
+                return Refined::unknown(Type::List(element.into()), true, length);
+            }
+            Value::Unknown(Type::Tuple(elements)) => {
+                self.charge(elements.len(), span);
+                let types = elements
+                    .iter()
+                    .map(|element| self.type_after(element, base, each, scope));
+                return Refined::not_null(Type::Tuple(types.collect()));
+            }
+            // A null would give no element, and anything else one.
+            Value::Unknown(ty) if !value.is_never_null() => {
+                self.type_after(ty, base, each, scope);
+                return Refined::UNKNOWN;
+            }
+            _ if value.items().is_some() => value.refined_items().collect(),
+            _ => vec![value.clone()],
         };
-        let mark = self.errors.len();
+        let (mark, is_empty) = (self.errors.len(), items.is_empty());
         self.charge(items.len(), span);
-        let results = Value::tuple(
+        let results = Value::refined_tuple(
             items
-                .iter()
-                .map(|item| self.traverse(item.clone(), base, each, scope)),
+                .into_iter()
+                .map(|item| self.traverse(item, base, each, scope)),
         );
-        match value {
-            _ if self.errors.len() > mark => Value::UNKNOWN,
+        match &value.value {
+            // A splat that fails still has its type, and so a tuple still has its length.
+            Value::List(own) | Value::Set(own) if self.errors.len() > mark => {
+                let element = self
+                    .apart(|evaluator| evaluator.type_after(&own.element_type, base, each, scope))
+                    .0;
+                Value::Unknown(Type::List(element.into())).into()
+            }
+            _ if self.errors.len() > mark => {
+                self.charge_for(&results, span);
+                Value::Unknown(results.ty()).into()
+            }
             Value::List(own) | Value::Set(own) => {
                 self.charge_for(value, span);
-                let sample = Value::Unknown(own.element_type.clone());
-                let element = if items.is_empty() {
-                    self.apart(|own| own.traverse(sample, base, each, scope))
-                        .0
-                        .ty()
+                let element = if is_empty {
+                    self.apart(|evaluator| {
+                        evaluator.type_after(&own.element_type, base, each, scope)
+                    })
+                    .0
                 } else {
                     Type::Any
                 };
-                results
-                    .convert(&Type::List(element.into()))
-                    .unwrap_or(results)
+                let list = results.convert(&Type::List(element.into()));
+                list.unwrap_or(results).into()
             }
-            _ => results,
+            _ => results.into(),
         }
+    }
+
+    /// The type that the steps of a splat lead to from an element of type `ty`. A step that
+    /// the type rules out is reported.
+    fn type_after(&mut self, ty: &Type, base: Span, each: &[Step], scope: &Scope<'_>) -> Type {
+        let sample = Value::Unknown(ty.clone()).into();
+        self.traverse(sample, base, each, scope).ty()
     }
 }
 
-type Found = Result<Value, Diagnostic>;
+type Found = Result<Refined, Diagnostic>;
 
 fn missing(value: &Value, key: &str, error: Diagnostic) -> Diagnostic {
     let keys = value
@@ -95,14 +129,16 @@ fn missing(value: &Value, key: &str, error: Diagnostic) -> Diagnostic {
 }
 
 fn attribute(value: &Value, name: &str, span: Span) -> Found {
-    let (summary, detail) = match (value, value.get(name)) {
-        (_, Some(found)) => return Ok(found.clone()),
-        (Value::Unknown(ty), _) => return Ok(Value::Unknown(part_type(ty, Some(name)))),
+    let (summary, detail) = match (value, value.get_refined(name)) {
+        (_, Some(found)) => return Ok(found),
+        (Value::Unknown(ty), _) if let Some(part) = part_type(ty, name) => {
+            return Ok(Value::Unknown(part).into());
+        }
         (Value::Null(_), _) => (
             "Attempt to get attribute from null value",
             "This value is null, so it does not have any attributes.".to_owned(),
         ),
-        (Value::Object(_), _) => (
+        (Value::Object(_) | Value::Unknown(Type::Object(_)), _) => (
             "Unsupported attribute",
             format!("This object does not have an attribute named \"{name}\"."),
         ),
@@ -110,7 +146,7 @@ fn attribute(value: &Value, name: &str, span: Span) -> Found {
             "Missing map element",
             format!("This map has no key \"{name}\"."),
         ),
-        _ if value.items().is_some() => (
+        _ if value.kind().is_sequence() => (
             "Unsupported attribute",
             "A list has no attributes. Take one element, or each with [*].".to_owned(),
         ),
@@ -122,14 +158,13 @@ fn attribute(value: &Value, name: &str, span: Span) -> Found {
     Err(missing(value, name, Diagnostic::new(span, summary, detail)))
 }
 
-fn part_type(ty: &Type, name: Option<&str>) -> Type {
+/// The type of an attribute of an unknown, unless its type rules that attribute out.
+fn part_type(ty: &Type, name: &str) -> Option<Type> {
     match ty {
-        Type::List(element) | Type::Map(element) => (**element).clone(),
-        Type::Object(attributes) => name
-            .and_then(|name| attributes.get(name))
-            .cloned()
-            .unwrap_or(Type::Any),
-        _ => Type::Any,
+        Type::Any => Some(Type::Any),
+        Type::Map(element) => Some((**element).clone()),
+        Type::Object(attributes) => attributes.get(name).cloned(),
+        _ => None,
     }
 }
 
@@ -140,6 +175,20 @@ fn index(value: &Value, key: &Value, span: Span) -> Found {
         key.convert(ty)
             .map_err(|reason| invalid(&format!("The key is unfit: {reason}.")))
     };
+    let position_below = |length: usize| {
+        let position = match as_type(&Type::Number)? {
+            Value::Number(number) => number.to_i64().and_then(|own| usize::try_from(own).ok()),
+            _ => None,
+        };
+        position
+            .filter(|position| *position < length)
+            .ok_or_else(|| {
+                invalid(&format!(
+                    "The index must be a whole number from 0, and below the length, {length}."
+                ))
+            })
+    };
+    let unknown = |ty: &Type| Ok(Value::Unknown(ty.clone()).into());
     match (value, key) {
         (Value::Null(_), _) => Err(Diagnostic::new(
             span,
@@ -147,36 +196,34 @@ fn index(value: &Value, key: &Value, span: Span) -> Found {
             "This value is null, so it does not have any indices.",
         )),
         (_, Value::Null(_)) => Err(invalid("The key is null.")),
-        (Value::Unknown(ty), _) => Ok(Value::Unknown(part_type(ty, key.as_str()))),
-        (Value::List(list), Value::Unknown(ty)) if *ty != Type::Any => {
-            Ok(Value::Unknown(list.element_type.clone()))
+        (Value::Unknown(Type::Any), _) | (_, Value::Unknown(Type::Any)) => Ok(Refined::UNKNOWN),
+        (Value::Set(_) | Value::Unknown(Type::Set(_)), _) => {
+            Err(invalid("A set has no indexes. Convert it with tolist."))
         }
-        (_, Value::Unknown(_)) => Ok(Value::UNKNOWN),
+        (Value::Unknown(Type::List(element)), _) => as_type(&Type::Number).and(unknown(element)),
+        (Value::Unknown(Type::Map(element)), _) => as_type(&Type::String).and(unknown(element)),
+        // For a tuple or an object, the element type is `Any`.
+        (Value::List(own) | Value::Tuple(own), Value::Unknown(_)) => unknown(&own.element_type),
+        (Value::Map(own) | Value::Object(own), Value::Unknown(_)) => unknown(&own.element_type),
+        (Value::Unknown(Type::Tuple(_) | Type::Object(_)), Value::Unknown(_)) => {
+            Ok(Refined::UNKNOWN)
+        }
+        (Value::Unknown(Type::Tuple(elements)), _) => {
+            unknown(&elements[position_below(elements.len())?])
+        }
         (Value::List(own) | Value::Tuple(own), _) => {
-            let position = if let Value::Number(number) = as_type(&Type::Number)? {
-                number.to_i64()
-            } else {
-                None
-            };
-            let found = position
-                .and_then(|position| own.items.get(usize::try_from(position).ok()?))
-                .cloned();
-            found.ok_or_else(|| {
-                invalid(&format!(
-                    "The index must be a whole number from 0, and below the length, {}.",
-                    own.items.len()
-                ))
-            })
+            let position = position_below(own.items.len())?;
+            Ok(value.refined_item(position).unwrap_or(Refined::UNKNOWN))
         }
-        (Value::Map(_) | Value::Object(_), _) => {
+        (Value::Map(_) | Value::Object(_) | Value::Unknown(Type::Object(_)), _) => {
             let key = as_type(&Type::String)?;
             let key = key.as_str().unwrap_or_default();
-            value
-                .get(key)
-                .cloned()
-                .ok_or_else(|| missing(value, key, invalid("No element has this key.")))
+            let found = match value {
+                Value::Unknown(ty) => part_type(ty, key).map(|part| Value::Unknown(part).into()),
+                _ => value.get_refined(key),
+            };
+            found.ok_or_else(|| missing(value, key, invalid("No element has this key.")))
         }
-        (Value::Set(_), _) => Err(invalid("A set has no indexes. Convert it with tolist.")),
         _ => Err(invalid(&format!("A {} has no elements.", value.kind()))),
     }
 }

@@ -7,12 +7,12 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::CallError;
 use super::signature::{Param::*, *};
 use crate::limits::BYTES_PER_STEP;
-use crate::{Text, Type, Value, unify};
+use crate::{Refined, Text, Type, Value, unify};
 
 pub(super) const TABLE: &[Function] = &[
     function("alltrue", &[Bools], BOOL, |a| Ok(alltrue(a.items(0)))).partly_known(),
     function("anytrue", &[Bools], BOOL, |a| {
-        Ok(contains(a.items(0), &true.into()))
+        Ok(contains(&a[0], &true.into()))
     })
     .partly_known(),
     function("chunklist", &[List, Num], |a| list_of(a[0].ty()), chunklist).partly_known(),
@@ -28,7 +28,7 @@ pub(super) const TABLE: &[Function] = &[
     .at_least(1)
     .partly_known(),
     function("contains", &[Items, Any], BOOL, |a| {
-        Ok(contains(a.items(0), &a[1]))
+        Ok(contains(&a[0], &a[1]))
     })
     .partly_known(),
     function("element", &[Seq, Num], |a| element_type(&a[0]), element).partly_known(),
@@ -76,20 +76,29 @@ pub(super) const TABLE: &[Function] = &[
     function("reverse", &[Items], listed, reverse).partly_known(),
     function("slice", &[Seq, Num, Num], listed, slice).partly_known(),
     function("sort", &[Strings], STRINGS, sort),
-    function("tobool", &[Nullable], BOOL, |a| a.converted(0, &Type::Bool)).partly_known(),
+    function("tobool", &[Nullable], BOOL, |a| a.converted(0, &Type::Bool))
+        .always_typed()
+        .partly_known(),
     function("tolist", &[Nullable], as_list, |a| {
         a.converted(0, &as_list(a))
     })
+    .always_typed()
     .partly_known(),
-    function("tomap", &[Nullable], as_map, |a| a.converted(0, &as_map(a))).partly_known(),
+    function("tomap", &[Nullable], as_map, |a| a.converted(0, &as_map(a)))
+        .always_typed()
+        .partly_known(),
     function("tonumber", &[Nullable], NUMBER, |a| {
         a.converted(0, &Type::Number)
     })
+    .always_typed()
     .partly_known(),
-    function("toset", &[Nullable], as_set, |a| a.converted(0, &as_set(a))),
+    function("toset", &[Nullable], as_set, |a| a.converted(0, &as_set(a)))
+        .always_typed()
+        .partly_known(),
     function("tostring", &[Nullable], STRING, |a| {
         a.converted(0, &Type::String)
     })
+    .always_typed()
     .partly_known(),
     function(
         "transpose",
@@ -98,7 +107,7 @@ pub(super) const TABLE: &[Function] = &[
         transpose,
     ),
     function("values", &[Keyed], listed, |a| {
-        Ok(like(&a[0], a.entries(0).values().cloned()))
+        Ok(like(&a[0], a[0].refined_children()))
     })
     .partly_known(),
     function("zipmap", &[Strings, Seq], zipped, zipmap).partly_known(),
@@ -142,11 +151,11 @@ pub(super) fn is_open_set(value: &Value) -> bool {
 }
 
 /// A tuple if the items come from a tuple or an object, or else a list.
-fn like(source: &Value, items: impl Iterator<Item = Value>) -> Value {
+fn like(source: &Value, items: impl Iterator<Item = Refined>) -> Value {
     if let Value::Tuple(_) | Value::Object(_) = source {
-        Value::tuple(items)
+        Value::refined_tuple(items)
     } else {
-        Value::list(element_type(source), items)
+        Value::refined_list(element_type(source), items)
     }
 }
 
@@ -157,7 +166,8 @@ fn alltrue(items: &[Value]) -> Value {
     }
 }
 
-fn contains(items: &[Value], wanted: &Value) -> Value {
+fn contains(sequence: &Value, wanted: &Value) -> Value {
+    let items = sequence.items().unwrap_or_default();
     // Comparing with an unknown walks the whole type, so one doubt must do.
     if wanted.is_wholly_known()
         && items
@@ -166,7 +176,9 @@ fn contains(items: &[Value], wanted: &Value) -> Value {
     {
         true.into()
     } else if !items.is_empty() && !wanted.is_wholly_known()
-        || items.iter().any(|item| item.equals(wanted).is_none())
+        || sequence
+            .refined_items()
+            .any(|item| item.equals(&wanted.clone().into()).is_none())
     {
         Value::Unknown(Type::Bool)
     } else {
@@ -178,9 +190,10 @@ fn chunklist(args: &Args) -> Outcome {
     let size = Some(args.count(1)?)
         .filter(|size| *size > 0)
         .unwrap_or(usize::MAX);
+    let items: Vec<Refined> = args[0].refined_items().collect();
     Ok(Value::list(
         args[0].ty(),
-        args.items(0)
+        items
             .chunks(size)
             .map(|chunk| like(&args[0], chunk.iter().cloned())),
     ))
@@ -220,10 +233,9 @@ fn coalescelist(args: &Args) -> Outcome {
 fn compact(args: &Args) -> Outcome {
     Ok(like(
         &args[0],
-        args.items(0)
-            .iter()
-            .filter(|item| item.as_str().is_some_and(|text| !text.is_empty()))
-            .cloned(),
+        args[0]
+            .refined_items()
+            .filter(|item| item.as_str().is_some_and(|text| !text.is_empty())),
     ))
 }
 
@@ -236,7 +248,7 @@ fn common_list_type(args: &Args) -> Option<Type> {
 
 fn concat(args: &Args) -> Outcome {
     args.check_total_size()?;
-    let all = Value::tuple(args.iter().filter_map(Value::items).flatten().cloned());
+    let all = Value::refined_tuple(args.iter().flat_map(Value::refined_items));
     match common_list_type(args).map(|ty| all.convert(&ty).map_err(|reason| unconverted(0, reason)))
     {
         None | Some(Err(CallError::Argument(..))) => Ok(all),
@@ -253,23 +265,26 @@ fn element(args: &Args) -> Outcome {
 }
 
 fn flatten(args: &Args) -> Outcome {
-    let (mut pending, mut flat) = (vec![&args[0]], Vec::new());
+    let (mut pending, mut flat) = (vec![args.refined(0)], Vec::new());
     while let Some(value) = pending.pop() {
-        match (value, value.items()) {
+        match (&*value, value.items()) {
             (Value::Unknown(ty), _) if *ty == Type::Any || ty.is_sequence() => {
                 return Ok(Value::UNKNOWN);
             }
-            _ if is_open_set(value) => return Ok(Value::UNKNOWN),
-            (_, Some(items)) => pending.extend(items.iter().rev()),
-            _ => flat.push(value.clone()),
+            _ if is_open_set(&value) => return Ok(Value::UNKNOWN),
+            (_, Some(_)) => pending.extend(value.refined_items().rev()),
+            _ => flat.push(value),
         }
     }
-    Ok(Value::tuple(flat))
+    Ok(Value::refined_tuple(flat))
 }
 
 fn index(args: &Args) -> Outcome {
-    for (at, item) in (0_i64..).zip(args.items(0)) {
-        match item.equals(&args[1]).filter(|_| args[1].is_wholly_known()) {
+    for (at, item) in (0_i64..).zip(args[0].refined_items()) {
+        match item
+            .equals(&args.refined(1))
+            .filter(|_| args[1].is_wholly_known())
+        {
             Some(true) => return Ok(at.into()),
             Some(false) => {}
             None => return Ok(Value::Unknown(Type::Number)),
@@ -334,17 +349,11 @@ fn merge(args: &Args) -> Outcome {
             .sum::<usize>()
             / 2,
     )?;
-    let mut entries = BTreeMap::new();
-    entries.extend(
-        args.iter()
-            .filter_map(Value::entries)
-            .flatten()
-            .map(|(key, value)| (key.clone(), value.clone())),
-    );
+    let entries = args.iter().flat_map(Value::refined_entries);
     Ok(if common_map_type(args).is_some() {
-        Value::map(element_type(&args[0]), entries)
+        Value::refined_map(element_type(&args[0]), entries)
     } else {
-        Value::object(entries)
+        Value::refined_object(entries)
     })
 }
 
@@ -361,23 +370,19 @@ fn reverse(args: &Args) -> Outcome {
     Ok(if is_open_set(&args[0]) {
         Value::Unknown(as_list(args))
     } else {
-        like(&args[0], args.items(0).iter().rev().cloned())
+        like(&args[0], args[0].refined_items().rev())
     })
 }
 
 fn slice(args: &Args) -> Outcome {
     let (from, to) = (args.count(1)?, args.count(2)?);
-    let head = args
-        .items(0)
-        .get(..to)
-        .ok_or_else(|| unfit(2, "the end is past the length"))?;
-    Ok(like(
-        &args[0],
-        head.get(from..)
-            .ok_or_else(|| unfit(1, "the start is past the end"))?
-            .iter()
-            .cloned(),
-    ))
+    if to > args.items(0).len() {
+        return Err(unfit(2, "the end is past the length"));
+    } else if from > to {
+        return Err(unfit(1, "the start is past the end"));
+    }
+    let items = (from..to).filter_map(|at| args[0].refined_item(at));
+    Ok(like(&args[0], items))
 }
 
 fn sort(args: &Args) -> Outcome {
@@ -422,10 +427,11 @@ fn zipmap(args: &Args) -> Outcome {
     let entries = args
         .texts(0)?
         .into_iter()
-        .zip(args.items(1).iter().cloned());
+        .map(Text::from)
+        .zip(args[1].refined_items());
     Ok(if let Value::List(list) = &args[1] {
-        Value::map(list.element_type.clone(), entries)
+        Value::refined_map(list.element_type.clone(), entries)
     } else {
-        Value::object(entries)
+        Value::refined_object(entries)
     })
 }

@@ -3,14 +3,15 @@
 use num_bigint::BigUint;
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::collections::is_open_set;
 use super::json;
 use super::signature::{Param::*, *};
 use crate::limits::BYTES_PER_STEP;
-use crate::{Number, Type, Value};
+use crate::{Number, Refined, Type, Value};
 
 pub(super) const TABLE: &[Function] = &[
     function("format", &[Str, Nullable], STRING, |a| format(a, &a[1..])).at_least(1),
-    function("formatlist", &[Str, Nullable], STRINGS, formatlist).at_least(1),
+    function("formatlist", &[Str, Raw], STRINGS, formatlist).at_least(1),
 ];
 
 fn formatlist(args: &Args) -> Outcome {
@@ -22,13 +23,30 @@ fn formatlist(args: &Args) -> Outcome {
     if let Some((at, _)) = lengths.find(|(_, other)| *other != length) {
         return Err(unfit(at, "all lists must be equally long"));
     }
+    let has_open_length = |value: &Value| match value {
+        Value::Unknown(ty) => *ty == Type::Any || ty.is_sequence(),
+        _ => is_open_set(value),
+    };
+    if args.iter().any(has_open_length) {
+        return Ok(Value::Unknown(list_of(Type::String)));
+    }
     let rows = (0..length).map(|row| {
         let values = args[1..]
             .iter()
             .map(|value| value.items().map_or(value, |items| &items[row]).clone());
-        format(args, &values.collect::<Vec<_>>())
+        let values: Vec<Value> = values.collect();
+        if values.iter().all(Value::is_wholly_known) {
+            format(args, &values)
+        } else {
+            args.spend(values.len())
+                .map(|()| Value::Unknown(Type::String))
+        }
     });
-    Ok(Value::list(Type::String, gather(rows)?))
+    let rows = gather(rows)?.into_iter().map(|row| match row {
+        Value::Unknown(ty) => Refined::not_null(ty),
+        text => text.into(),
+    });
+    Ok(Value::refined_list(Type::String, rows))
 }
 
 fn format(args: &Args, values: &[Value]) -> Outcome {

@@ -20,7 +20,9 @@ pub(super) const TABLE: &[Function] = &[
     function("setsubtract", &[Set, Set], common_set, |a| {
         filter_first(a, false)
     }),
-    function("setunion", &[Set], common_set, setunion).at_least(1),
+    function("setunion", &[Set], common_set, setunion)
+        .at_least(1)
+        .partly_known(),
 ];
 
 const MIXED: &str = "the elements of the arguments must have one type";
@@ -115,7 +117,7 @@ fn filter_first(args: &Args, keeps_shared: bool) -> Outcome {
 
 fn setunion(args: &Args) -> Outcome {
     args.check_total_size()?;
-    let all = Value::tuple(args.iter().flat_map(items).cloned());
+    let all = Value::refined_tuple(args.iter().flat_map(Value::refined_items));
     all.convert(&Type::Set(common_element(args)?.into()))
         .map_err(|reason| unconverted(0, reason))
 }
@@ -138,12 +140,11 @@ fn setproduct(args: &Args) -> Outcome {
     )?;
     let rows = gather((0..count).map(|row| {
         let mut period = count;
-        Ok(Value::tuple(lists.iter().filter_map(Value::items).map(
-            |items| {
-                period /= items.len();
-                items[row / period % items.len()].clone()
-            },
-        )))
+        Ok(Value::refined_tuple(lists.iter().filter_map(|list| {
+            let length = items(list).len();
+            period /= length;
+            list.refined_item(row / period % length)
+        })))
     }))?;
     Ok(if args.iter().any(|value| matches!(value, Value::Set(_))) {
         Value::set(ty, rows)

@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
-use super::CallError;
+use super::{CallError, unknowns};
 use crate::limits::{BYTES_PER_STEP, MAX_STEPS, MAX_WEIGHT};
-use crate::value::is_too_large;
-use crate::{Number, Text, Type, Value};
+use crate::value::{Row, is_too_large};
+use crate::{Number, Refined, Text, Type, Value};
 
 pub(super) type Outcome<T = Value> = Result<T, CallError>;
 
@@ -34,8 +34,8 @@ pub(super) enum Param {
 }
 
 impl Param {
-    fn accept(self, value: Value) -> Result<Value, String> {
-        let is_fit = |test: fn(&Type) -> bool| value == Value::UNKNOWN || test(&value.kind());
+    fn accept(self, value: Refined) -> Result<Refined, String> {
+        let is_fit = |test: fn(&Type) -> bool| *value == Value::UNKNOWN || test(&value.kind());
         match self {
             Self::Nullable | Self::Raw => Ok(value),
             _ if value.is_null() => Err("it must not be null".into()),
@@ -47,8 +47,8 @@ impl Param {
             Self::Any | Self::Seq | Self::Items | Self::Keyed => Ok(value),
             Self::Str => value.convert(&Type::String),
             Self::Num => value.convert(&Type::Number),
-            Self::List if matches!(value, Value::List(_)) => Ok(value),
-            Self::Set if matches!(value, Value::Set(_)) => Ok(value),
+            Self::List if matches!(*value, Value::List(_)) => Ok(value),
+            Self::Set if matches!(*value, Value::Set(_)) => Ok(value),
             Self::List => value.convert(&list_of(element_type(&value))),
             Self::Set => value.convert(&Type::Set(element_type(&value).into())),
             Self::Strings => value.convert(&list_of(Type::String)),
@@ -73,6 +73,7 @@ pub(super) struct Function {
     least: usize,
     most: usize,
     takes_partly_known: bool,
+    takes_untyped: bool,
     returns: Returns,
     run: fn(&Args) -> Outcome,
 }
@@ -89,6 +90,7 @@ pub(super) const fn function(
         least: params.len(),
         most: params.len(),
         takes_partly_known: false,
+        takes_untyped: false,
         returns,
         run,
     }
@@ -115,6 +117,14 @@ impl Function {
         }
     }
 
+    /// Its result has a type even if an argument is an unknown that has none.
+    pub(super) const fn always_typed(self) -> Self {
+        Self {
+            takes_untyped: true,
+            ..self
+        }
+    }
+
     pub(super) fn check_arity(&self, count: usize) -> Outcome<()> {
         if !(self.least..=self.most).contains(&count) {
             let (bound, limit) = if count < self.least {
@@ -135,18 +145,20 @@ impl Function {
     }
 
     /// The result, and the steps that it took beyond reading the arguments once.
-    pub(super) fn call(&self, arguments: Vec<Value>) -> (Outcome, usize) {
+    pub(super) fn call(&self, arguments: &Row) -> (Outcome<Refined>, usize) {
         let mut args = Args {
-            values: Vec::with_capacity(arguments.len()),
+            values: Row::default(),
             steps: Cell::new(0),
         };
         (self.accept_and_run(arguments, &mut args), args.steps.get())
     }
 
-    fn accept_and_run(&self, arguments: Vec<Value>, args: &mut Args) -> Outcome {
-        self.check_arity(arguments.len())?;
+    fn accept_and_run(&self, arguments: &Row, args: &mut Args) -> Outcome<Refined> {
+        let count = arguments.values().len();
+        self.check_arity(count)?;
         let (mut is_unknown, mut is_untyped) = (false, false);
-        for (at, value) in arguments.into_iter().enumerate() {
+        for at in 0..count {
+            let value = arguments.refined(at);
             let param = self.params[at.min(self.params.len() - 1)];
             let weight = value.weight();
             let value = param
@@ -159,25 +171,26 @@ impl Function {
                 } else {
                     !value.is_wholly_known()
                 };
-                is_untyped |= value == Value::UNKNOWN;
+                is_untyped |= *value == Value::UNKNOWN;
             }
             args.values.push(value);
         }
-        if is_unknown {
-            return Ok(if is_untyped {
-                Value::UNKNOWN
-            } else {
-                Value::Unknown((self.returns)(args))
-            });
-        }
-        let result = (self.run)(args)?;
-        check_size(result.weight()).map(|()| result)
+        let result = match (is_unknown, is_untyped) {
+            (true, true) if !self.takes_untyped => Value::UNKNOWN,
+            (true, _) => Value::Unknown((self.returns)(args)),
+            (false, _) => (self.run)(args)?,
+        };
+        check_size(result.weight())?;
+        Ok(match result {
+            Value::Unknown(ty) => unknowns::refine(self.name, args, ty),
+            known => known.into(),
+        })
     }
 }
 
 /// Arguments that fit their parameters.
 pub(super) struct Args {
-    values: Vec<Value>,
+    values: Row,
     steps: Cell<usize>,
 }
 
@@ -185,7 +198,7 @@ impl Deref for Args {
     type Target = [Value];
 
     fn deref(&self) -> &[Value] {
-        &self.values
+        self.values.values()
     }
 }
 
@@ -198,6 +211,11 @@ impl Args {
         } else {
             Ok(())
         }
+    }
+
+    /// An argument, with what is known of it if it is unknown.
+    pub(super) fn refined(&self, at: usize) -> Refined {
+        self.values.refined(at)
     }
 
     pub(super) fn text(&self, at: usize) -> &str {
@@ -240,9 +258,11 @@ impl Args {
     }
 
     pub(super) fn converted(&self, at: usize, ty: &Type) -> Outcome {
-        let value = self[at]
+        let value = self
+            .refined(at)
             .convert(ty)
-            .map_err(|reason| unconverted(at, reason))?;
+            .map_err(|reason| unconverted(at, reason))?
+            .into_value();
         self.spend(value.weight().saturating_sub(self[at].weight()) / BYTES_PER_STEP)
             .map(|()| value)
     }

@@ -4,9 +4,8 @@ use super::json;
 use super::signature::{Param::*, *};
 use crate::Value;
 
-pub(super) const TABLE: &[Function] = &[function("yamlencode", &[Nullable], STRING, |a| {
-    yamlencode(&a[0])
-})];
+pub(super) const TABLE: &[Function] =
+    &[function("yamlencode", &[Nullable], STRING, |a| yamlencode(&a[0])).always_typed()];
 
 const WIDTH: usize = 80;
 const MAX_SIMPLE_KEY: usize = 128;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Type, Value};
+use super::{Refined, Type, Value};
 
 impl Value {
     /// The language's `==`, which converts nothing. `None` if that depends on an unknown.
@@ -14,6 +14,46 @@ impl Value {
             }
             _ if self.is_wholly_known() && other.is_wholly_known() => Some(self == other),
             _ => (!may_be_same(&self.ty(), &other.ty())).then_some(false),
+        }
+    }
+}
+
+impl Refined {
+    /// As [`Value::equals`], and also false where the facts about an unknown rule equality out.
+    pub(crate) fn equals(&self, other: &Self) -> Option<bool> {
+        match (self.is_unknown(), other.is_unknown()) {
+            // Whatever their types, both may turn out null.
+            (true, true) => None,
+            (true, false) if self.excludes(other) => Some(false),
+            (false, true) if other.excludes(self) => Some(false),
+            (true, false) | (false, true) => self.value.equals(other),
+            (false, false) => self
+                .value
+                .equals(other)
+                .or_else(|| self.equals_by_element(other)),
+        }
+    }
+
+    /// Compares two collections that hold unknowns, and whose types may be the same.
+    fn equals_by_element(&self, other: &Self) -> Option<bool> {
+        let has_open_type = |value: &Self| !value.is_wholly_known() && value.ty().is_open();
+        if has_open_type(self) || has_open_type(other) || matches!(self.value, Value::Set(_)) {
+            return None;
+        }
+        let have_same_keys = match self.entries().zip(other.entries()) {
+            Some((own, others)) => own.keys().eq(others.keys()),
+            None => self.length() == other.length(),
+        };
+        if !have_same_keys {
+            return Some(false);
+        }
+        let pairs = self.refined_children().zip(other.refined_children());
+        let mut answers = pairs.map(|(a, b)| a.equals(&b));
+        if self.entries().is_some() {
+            answers.any(|equal| equal == Some(false)).then_some(false)
+        } else {
+            // In a sequence, the first pair that is not sure to be equal decides.
+            answers.find(|equal| *equal != Some(true)).flatten()
         }
     }
 }
@@ -30,10 +70,10 @@ fn may_be_same(a: &Type, b: &Type) -> bool {
                 .all(|(a, b)| may_be_same(a, b))
 }
 
-pub(super) fn in_set_order(mut items: Vec<Value>) -> Vec<Value> {
+pub(super) fn in_set_order(mut items: Vec<Refined>) -> Vec<Refined> {
     items.sort_by_cached_key(|item| {
         let (mut text, mut exact) = (String::new(), Vec::new());
-        match item {
+        match &item.value {
             Value::String(own) => text.push_str(own),
             Value::Bool(truth) => text.push(if *truth { 'T' } else { 'F' }),
             Value::Number(number) => exact.push(number.clone()),
@@ -41,7 +81,7 @@ pub(super) fn in_set_order(mut items: Vec<Value>) -> Vec<Value> {
         }
         (item.is_null(), item.is_unknown(), text, exact)
     });
-    items.dedup_by(|a, b| a.equals(b) == Some(true));
+    items.dedup_by(|a, b| a.value.equals(b) == Some(true));
     items
 }
 

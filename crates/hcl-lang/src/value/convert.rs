@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Number, Type, Value, unify};
+use super::{Number, Refined, Type, Value, unify};
 use crate::limits::MAX_WEIGHT;
 
 const TOO_LARGE: &str = "the converted value is too large";
@@ -86,6 +86,10 @@ impl Value {
             (Self::List(_) | Self::Set(_) | Self::Map(_), _) if !self.ty().converts_to(target) => {
                 return Err(unfit());
             }
+            // The unknown elements may turn out equal to others, so the list has no length yet.
+            (Self::Set(own), Type::List(_)) if own.items.len() > 1 && !self.is_wholly_known() => {
+                Self::Unknown(target.completed_by(&self.ty()))
+            }
             (Self::Bool(truth), Type::String) => truth.to_string().into(),
             (Self::Number(number), Type::String) => number.to_string().into(),
             (Self::String(text), Type::Number) => Number::parse(text)?.into(),
@@ -98,40 +102,38 @@ impl Value {
                     );
                 }
             },
-            (_, Type::List(element) | Type::Set(element)) if let Some(items) = self.items() => {
+            (_, Type::List(element) | Type::Set(element)) if self.items().is_some() => {
                 let own = if let Self::List(own) | Self::Set(own) = self {
                     &own.element_type
                 } else {
                     &Type::Any
                 };
-                let (element, items) = convert_all(items.iter(), own, element, false)?;
+                let (element, items) = convert_all(self.refined_items(), own, element, false)?;
                 if matches!(target, Type::Set(_)) {
-                    Self::set(element, items)
+                    Self::refined_set(element, items)
                 } else {
-                    Self::list(element, items)
+                    Self::refined_list(element, items)
                 }
             }
             (Self::Map(own) | Self::Object(own), Type::Map(element)) => {
                 let (element, values) =
-                    convert_all(own.entries.values(), &own.element_type, element, true)?;
-                Self::map(element, own.entries.keys().cloned().zip(values))
+                    convert_all(self.refined_children(), &own.element_type, element, true)?;
+                Self::refined_map(element, own.entries.keys().cloned().zip(values))
             }
             (Self::Tuple(own), Type::Tuple(types)) if own.items.len() == types.len() => {
-                Self::tuple(
-                    own.items
-                        .iter()
+                Self::refined_tuple(
+                    self.refined_items()
                         .zip(types.iter())
                         .map(|(item, ty)| item.convert(ty))
                         .collect::<Result<Vec<_>, _>>()?,
                 )
             }
             (Self::Object(own), Type::Object(types)) if own.entries.keys().eq(types.keys()) => {
-                let converted = own
-                    .entries
-                    .iter()
+                let converted = self
+                    .refined_entries()
                     .zip(types.values())
-                    .map(|((key, value), ty)| Ok((key.clone(), value.convert(ty)?)));
-                Self::object(converted.collect::<Result<Vec<_>, String>>()?)
+                    .map(|((key, value), ty)| Ok((key, value.convert(ty)?)));
+                Self::refined_object(converted.collect::<Result<Vec<_>, String>>()?)
             }
             _ => return Err(unfit()),
         })
@@ -139,16 +141,16 @@ impl Value {
 }
 
 /// The elements of a collection, and their one type. `own` is the type that an empty one keeps if `target` names none.
-fn convert_all<'a>(
-    values: impl Iterator<Item = &'a Value> + Clone,
+fn convert_all(
+    values: impl Iterator<Item = Refined> + Clone,
     own: &Type,
     target: &Type,
     allows_untyped_null: bool,
-) -> Result<(Type, Vec<Value>), String> {
+) -> Result<(Type, Vec<Refined>), String> {
     const MIXED: &str = "all elements must have one type";
     let unified = match target {
         Type::Any if *own == Type::Any => {
-            unify(&values.clone().map(Value::ty).collect::<Vec<_>>()).ok_or(MIXED)?
+            unify(&values.clone().map(|value| value.ty()).collect::<Vec<_>>()).ok_or(MIXED)?
         }
         Type::Any => own.clone(),
         _ => target.clone(),
@@ -176,7 +178,7 @@ fn convert_all<'a>(
     let mut types = converted
         .iter()
         .filter(|value| !is_open(value) && (unified == Type::Any || !value.is_null()))
-        .map(Value::ty);
+        .map(|value| value.ty());
     let element = types.next().unwrap_or_else(|| unified.clone());
     if !types.all(|other| other == element) {
         return Err(MIXED.to_owned());
@@ -185,7 +187,7 @@ fn convert_all<'a>(
         return Err(TOO_LARGE.to_owned());
     }
     for value in &mut converted {
-        if let Value::Null(ty) | Value::Unknown(ty) = value {
+        if let Value::Null(ty) | Value::Unknown(ty) = &mut value.value {
             *ty = element.clone();
         }
     }

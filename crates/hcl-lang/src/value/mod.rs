@@ -1,8 +1,10 @@
 //! Values, which may be null, unknown, or partly unknown.
 
+mod collections;
 mod compare;
 mod convert;
 mod number;
+mod refined;
 mod types;
 
 use std::borrow::Borrow;
@@ -13,10 +15,14 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub(crate) use self::collections::Row;
+use self::collections::Summary;
+pub use self::collections::{Elements, Fields};
 pub(crate) use self::convert::is_too_large;
 pub use self::number::Number;
+pub(crate) use self::refined::Extent;
+pub use self::refined::Refined;
 pub use self::types::{Type, unify};
-use crate::limits::MAX_WEIGHT;
 
 /// What each value adds to a weight, beside its text.
 const NODE_WEIGHT: usize = 16;
@@ -93,87 +99,6 @@ pub enum Value {
     Object(Arc<Fields>),
 }
 
-/// What is known of a collection without a walk, however much of it is shared.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Summary {
-    weight: usize,
-    depth: usize,
-    is_known: bool,
-}
-
-impl Summary {
-    fn of<'a>(
-        element_type: &Type,
-        children: impl ExactSizeIterator<Item = (usize, &'a Value)>,
-    ) -> Self {
-        // Elements weigh at least what their type does.
-        let of_type = if children.len() == 0 {
-            element_type.weight()
-        } else {
-            0
-        };
-        children.fold(
-            Self {
-                weight: NODE_WEIGHT + of_type,
-                depth: 1,
-                is_known: true,
-            },
-            |sum, (key_length, child)| {
-                // Weighing a null walks its type, which is in vain once the whole is too large.
-                let own = if sum.weight > MAX_WEIGHT {
-                    0
-                } else {
-                    child.weight()
-                };
-                Self {
-                    weight: sum.weight.saturating_add(own).saturating_add(key_length),
-                    depth: sum.depth.max(child.depth() + 1),
-                    is_known: sum.is_known && child.is_wholly_known(),
-                }
-            },
-        )
-    }
-}
-
-/// The content of a list, a set or a tuple.
-#[derive(Debug, PartialEq)]
-pub struct Elements {
-    summary: Summary,
-    /// The type of each element. For a tuple it is [`Type::Any`].
-    pub element_type: Type,
-    /// The elements.
-    pub items: Vec<Value>,
-}
-
-/// The content of a map or an object.
-#[derive(Debug, PartialEq)]
-pub struct Fields {
-    summary: Summary,
-    /// The type of each value. For an object it is [`Type::Any`].
-    pub element_type: Type,
-    /// The entries.
-    pub entries: BTreeMap<Text, Value>,
-}
-
-fn elements(element_type: Type, items: Vec<Value>) -> Arc<Elements> {
-    Arc::new(Elements {
-        summary: Summary::of(&element_type, items.iter().map(|item| (0, item))),
-        element_type,
-        items,
-    })
-}
-
-fn fields(element_type: Type, entries: BTreeMap<Text, Value>) -> Arc<Fields> {
-    Arc::new(Fields {
-        summary: Summary::of(
-            &element_type,
-            entries.iter().map(|(key, value)| (key.len(), value)),
-        ),
-        element_type,
-        entries,
-    })
-}
-
 impl Value {
     /// `null`, which has no type.
     pub const NULL: Self = Self::Null(Type::Any);
@@ -183,31 +108,26 @@ impl Value {
 
     /// A tuple.
     pub fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
-        Self::Tuple(elements(Type::Any, items.into_iter().collect()))
+        Self::refined_tuple(items.into_iter().map(Refined::from))
     }
 
     /// A list of items that have its element type already.
     pub fn list(element_type: Type, items: impl IntoIterator<Item = Self>) -> Self {
-        Self::List(elements(element_type, items.into_iter().collect()))
+        Self::refined_list(element_type, items.into_iter().map(Refined::from))
     }
 
     /// A set of items that have its element type already. They are sorted, and duplicates go.
     pub fn set(element_type: Type, items: impl IntoIterator<Item = Self>) -> Self {
-        Self::Set(elements(
-            element_type,
-            compare::in_set_order(items.into_iter().collect()),
-        ))
+        Self::refined_set(element_type, items.into_iter().map(Refined::from))
     }
 
     /// An object. Of equal keys the last counts.
     pub fn object<K: Into<Text>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        Self::Object(fields(
-            Type::Any,
+        Self::refined_object(
             entries
                 .into_iter()
-                .map(|(key, value)| (key.into(), value))
-                .collect(),
-        ))
+                .map(|(key, value)| (key.into(), value.into())),
+        )
     }
 
     /// A map of values that have its element type already.
@@ -215,13 +135,12 @@ impl Value {
         element_type: Type,
         entries: impl IntoIterator<Item = (K, Self)>,
     ) -> Self {
-        Self::Map(fields(
+        Self::refined_map(
             element_type,
             entries
                 .into_iter()
-                .map(|(key, value)| (key.into(), value))
-                .collect(),
-        ))
+                .map(|(key, value)| (key.into(), value.into())),
+        )
     }
 
     /// Whether it is null.
@@ -241,7 +160,7 @@ impl Value {
     }
 
     /// About how many bytes it takes when it is written out, with any type that it holds no example of. Past
-    /// [`MAX_WEIGHT`] it is not exact.
+    /// [`MAX_WEIGHT`](crate::limits::MAX_WEIGHT) it is not exact.
     pub fn weight(&self) -> usize {
         match self {
             Self::Null(ty) | Self::Unknown(ty) => NODE_WEIGHT + ty.weight(),

@@ -41,6 +41,16 @@ impl Type {
         matches!(self, Self::List(_) | Self::Set(_) | Self::Tuple(_))
     }
 
+    /// Whether it is a list, a set or a map, whose length is not a part of the type.
+    pub(crate) fn is_collection(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Set(_) | Self::Map(_))
+    }
+
+    /// Whether it is [`Type::Any`], or has that somewhere inside.
+    pub(super) fn is_open(&self) -> bool {
+        *self == Self::Any || self.parts().iter().any(Self::is_open)
+    }
+
     /// Whether it is a map or an object.
     pub(crate) fn is_keyed(&self) -> bool {
         matches!(self, Self::Map(_) | Self::Object(_))

@@ -4,5 +4,6 @@ mod expressions;
 mod limits;
 mod numbers;
 mod properties;
+mod refinements;
 mod support;
 mod syntax;
