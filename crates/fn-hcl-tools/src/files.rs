@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result};
 use krm_yaml::{Input, Stream};
 
 fn read(path: &Path) -> Result<Vec<u8>> {
@@ -15,21 +15,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 }
 
 pub(crate) fn text_of(bytes: Vec<u8>) -> Result<String> {
-    if matches!(
-        bytes[..],
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, ..] | [_, 0, ..]
-    ) {
-        bail!(
-            "the text is UTF-16, as a redirect in Windows PowerShell writes it; save it as UTF-8"
-        );
-    }
-    String::from_utf8(bytes).map_err(|error| {
-        let line = 1 + error.as_bytes()[..error.utf8_error().valid_up_to()]
-            .iter()
-            .filter(|&&own| own == b'\n')
-            .count();
-        anyhow!("line {line} is not valid UTF-8; save it as UTF-8")
-    })
+    String::from_utf8(bytes).context("the text is not UTF-8; save it as UTF-8")
 }
 
 pub(crate) fn read_yaml(path: &Path) -> Result<Stream> {

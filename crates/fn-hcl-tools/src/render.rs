@@ -1,11 +1,11 @@
 //! `render`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hcl_compose::manifests::{self, RESOURCE_NAME, from_yaml};
-use hcl_compose::{Observed, Program, Request};
+use hcl_compose::{Matcher, Observed, Outcome, Program, Request};
 use hcl_lang::Value;
 use krm_yaml::{Document, Input};
 
@@ -34,7 +34,7 @@ pub(crate) struct Arguments {
     /// Also print the context that later steps would get
     #[arg(short = 'c', long)]
     include_context: bool,
-    /// Fail if a block is deferred
+    /// Fail if a block is deferred, or an incomplete condition would delete an observed resource
     #[arg(long)]
     strict: bool,
 }
@@ -62,15 +62,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         .other_warnings(&program)
         .iter()
         .for_each(|warning| report::tell(&format!("Warning: {warning}\n")));
-    for name in request
-        .resources
-        .keys()
-        .filter(|name| !outcome.resources.contains_key(name.as_str()))
-    {
-        report::tell(&format!(
-            "Warning: resource {name} exists but is not desired, so Crossplane would delete it\n"
-        ));
-    }
+    warn_of_missing_namespaces(&outcome, &candidates);
+    warn_of_deletions(&program, &outcome, &request);
+    let dropped: Vec<&str> = outcome.dropped.iter().map(|own| &*own.name).collect();
+    ensure!(
+        !arguments.strict || dropped.is_empty(),
+        "--strict allows no deferred block, and an incomplete condition would delete {}",
+        dropped.join(", ")
+    );
     let deferred = outcome.deferred.len();
     ensure!(
         !arguments.strict || deferred == 0,
@@ -102,6 +101,58 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     print(&manifests::documents(
         documents.iter().map(|document| (String::new(), document)),
     )?)
+}
+
+/// Lists every observed resource that the outcome lacks.
+fn warn_of_deletions(program: &Program, outcome: &Outcome, request: &Request) {
+    let conditions: HashMap<_, _> = outcome
+        .dropped
+        .iter()
+        .map(|dropped| (&dropped.name, dropped.condition))
+        .collect();
+    for name in request.resources.keys() {
+        if outcome.resources.contains_key(name.as_str()) {
+            continue;
+        }
+        let cause = conditions.get(name).map_or_else(String::new, |&span| {
+            format!(
+                ": the condition at {} is incomplete",
+                program.sources().range(span)
+            )
+        });
+        report::tell(&format!(
+            "Warning: resource {name} exists but is not desired, so Crossplane would delete it{cause}\n"
+        ));
+    }
+}
+
+/// Offline, a name alone finds a resource in any namespace. In a cluster it finds only one that
+/// has no namespace.
+fn warn_of_missing_namespaces(outcome: &Outcome, candidates: &[Value]) {
+    fn namespaced_identity(resource: &Value) -> Option<[&str; 3]> {
+        let metadata = resource.get("metadata")?;
+        metadata
+            .get("namespace")?
+            .as_str()
+            .filter(|own| !own.is_empty())?;
+        Some([
+            resource.get("apiVersion")?.as_str()?,
+            resource.get("kind")?.as_str()?,
+            metadata.get("name")?.as_str()?,
+        ])
+    }
+    let namespaced: HashSet<_> = candidates.iter().filter_map(namespaced_identity).collect();
+    for (label, selector) in &outcome.requirements {
+        if let (Matcher::Name(name), None) = (&selector.matcher, &selector.namespace)
+            && namespaced.contains(&[&*selector.api_version, &selector.kind, name])
+        {
+            report::tell(&format!(
+                "Warning: requirement {label} has no namespace, so Crossplane would not find the \
+                 namespaced {} {name}; add `namespace` to its `select`\n",
+                selector.kind
+            ));
+        }
+    }
 }
 
 fn read_request(arguments: &Arguments) -> Result<Request> {

@@ -6,7 +6,7 @@ use hcl_compose::manifests::{self, without_server_fields};
 use hcl_compose::{Matcher, Outcome, Request, Secrets, Selector};
 use hcl_lang::Value;
 
-use crate::proto::RunFunctionResponse;
+use crate::proto::{Ready, RunFunctionResponse};
 use crate::wire;
 
 fn print(what: &str, files: &[(String, String)]) {
@@ -98,7 +98,12 @@ pub(crate) fn response(
         &secrets.scrub(observed),
     );
     let decode = |bytes: &[u8]| secrets.scrub(&wire::decode(bytes).unwrap_or(Value::NULL));
-    let conditions = [&[manifests::AVAILABLE][..], &outcome.conditions()].concat();
+    let is_held = desired
+        .composite
+        .as_ref()
+        .is_some_and(|own| own.ready() == Ready::False);
+    let available = (!is_held).then_some(manifests::AVAILABLE);
+    let conditions: Vec<_> = available.into_iter().chain(outcome.conditions()).collect();
     let composite = manifests::composite(
         observed,
         &decode(desired.composite.unwrap_or_default().resource()),
@@ -136,13 +141,17 @@ pub(crate) fn response(
             .iter()
             .map(|(name, own)| (name.clone(), selector(own))),
     );
+    let field = match &response.requirements {
+        Some(asked) if !asked.resources.is_empty() => "resources",
+        _ => "extraResources",
+    };
     let mut files = vec![yaml("rendered.yaml", documents)];
     files.extend((!outcome.requirements.is_empty()).then(|| {
         yaml(
             "requirements.yaml",
             [(
                 String::new(),
-                Value::object([("extraResources", secrets.scrub(&selectors))]),
+                Value::object([(field, secrets.scrub(&selectors))]),
             )],
         )
     }));
@@ -164,9 +173,14 @@ fn selector(own: &Selector) -> Value {
             )]),
         ),
     };
-    Value::object([
+    let namespace = own
+        .namespace
+        .as_deref()
+        .map(|name| ("namespace", name.into()));
+    let fields = [
         ("apiVersion", own.api_version.as_str().into()),
         ("kind", own.kind.as_str().into()),
         matcher,
-    ])
+    ];
+    Value::object(fields.into_iter().chain(namespace))
 }

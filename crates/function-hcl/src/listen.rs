@@ -19,12 +19,18 @@ const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 /// Below the 30 s that Kubernetes waits. A client can keep a stream of reflection open for ever.
 const DRAIN_TIME: Duration = Duration::from_secs(25);
 
+/// A call that waits holds its request. With this many open on a connection for each that is
+/// evaluated, the client keeps further calls back.
+const OPEN_CALLS_PER_EVALUATION: u32 = 4;
+
 pub(crate) async fn serve(
     network: &str,
     address: &str,
     certificates: Option<&Path>,
+    concurrency: u16,
 ) -> Result<(), Failure> {
-    let mut builder = Server::builder();
+    let mut builder = Server::builder()
+        .max_concurrent_streams(u32::from(concurrency) * OPEN_CALLS_PER_EVALUATION);
     if let Some(folder) = certificates {
         builder = builder.tls_config(tls(folder)?).map_err(|error| {
             let cause = std::error::Error::source(&error)

@@ -9,6 +9,9 @@ mod dump;
 mod function;
 mod input;
 mod listen;
+mod memory;
+mod request;
+mod response;
 mod service;
 mod wire;
 
@@ -38,6 +41,9 @@ struct Arguments {
     /// Serve without TLS
     #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true")]
     insecure: Option<bool>,
+    /// How many calls are evaluated at once. Further calls wait
+    #[arg(long, value_name = "CALLS", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=256))]
+    concurrency: u16,
     /// Write readable logs, not JSON
     #[arg(short, long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true")]
     debug: Option<bool>,
@@ -85,16 +91,15 @@ fn run(arguments: Arguments) -> Result<(), Failure> {
                     .into(),
             ),
         };
-    // Evaluations only compute, so more at once would add memory and nothing else.
-    let evaluations = 4 * std::thread::available_parallelism().map_or(1, usize::from);
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     runtime
         .enable_all()
         .thread_stack_size(hcl_lang::limits::STACK_BYTES)
-        .max_blocking_threads(evaluations);
+        .max_blocking_threads(arguments.concurrency.into());
     runtime.build()?.block_on(listen::serve(
         &arguments.network,
         &arguments.address,
         certificates.as_deref(),
+        arguments.concurrency,
     ))
 }

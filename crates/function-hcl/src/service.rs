@@ -10,6 +10,7 @@ use tonic::server::NamedService;
 use tonic::{Request, Response, Status};
 
 use crate::cache::Programs;
+use crate::memory::LargeCalls;
 use crate::proto::function_runner_service_server::{
     FunctionRunnerService, FunctionRunnerServiceServer,
 };
@@ -23,7 +24,14 @@ pub(crate) fn server() -> Server {
     Server::new(Runner(Arc::default())).max_decoding_message_size(MAX_REQUEST_BYTES)
 }
 
-pub(crate) struct Runner(Arc<Programs>);
+pub(crate) struct Runner(Arc<Shared>);
+
+/// What all calls have in common.
+#[derive(Default)]
+struct Shared {
+    programs: Programs,
+    large_calls: LargeCalls,
+}
 
 /// Tells an evaluation to stop when its call is dropped.
 struct Cancellation(Arc<AtomicBool>);
@@ -40,10 +48,12 @@ impl FunctionRunnerService for Runner {
         &self,
         request: Request<RunFunctionRequest>,
     ) -> Result<Response<RunFunctionResponse>, Status> {
-        let (programs, cancellation) = (Arc::clone(&self.0), Cancellation(Arc::default()));
+        let (shared, cancellation) = (Arc::clone(&self.0), Cancellation(Arc::default()));
         let is_cancelled = Arc::clone(&cancellation.0);
         let run = move || {
-            crate::function::run(request.into_inner(), &programs, &|| {
+            let allowance = shared.large_calls.allowance();
+            crate::function::run(request.into_inner(), &shared.programs, &|steps| {
+                allowance.wait_for(steps);
                 is_cancelled.load(Ordering::Relaxed)
             })
         };

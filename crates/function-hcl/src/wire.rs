@@ -3,6 +3,8 @@
 //! prost's own type stops at about 33 levels, which resources that hold a schema pass. And as bytes, what earlier steps
 //! desire goes through without being decoded.
 
+use std::time::Duration;
+
 use hcl_lang::limits::MAX_DEPTH;
 use hcl_lang::{Number, Value};
 use prost::encoding::{decode_varint, encode_varint, encoded_len_varint};
@@ -111,6 +113,14 @@ fn entry(key: &str, out: &mut Vec<u8>, write_value: impl FnOnce(&mut Vec<u8>)) {
 pub(crate) fn encode(object: &Value) -> Vec<u8> {
     let mut out = Vec::new();
     encode_struct(object, &mut out);
+    out
+}
+
+/// A `google.protobuf.Duration`, whose fields are the seconds and the nanoseconds.
+pub(crate) fn encode_duration(duration: Duration) -> Vec<u8> {
+    let mut out = Vec::new();
+    prost::encoding::uint64::encode(1, &duration.as_secs(), &mut out);
+    prost::encoding::uint32::encode(2, &duration.subsec_nanos(), &mut out);
     out
 }
 

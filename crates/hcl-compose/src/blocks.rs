@@ -26,9 +26,8 @@ impl Run<'_> {
     }
 
     fn children(&mut self, node: &Node, scope: &Scope<'_>, resource: Option<&Text>) -> Done {
-        node.children
-            .iter()
-            .try_for_each(|child| match (&*child.kind, resource) {
+        for child in &node.children {
+            let done = match (&*child.kind, resource) {
                 ("group", _) => self.group(child, scope),
                 ("resource", _) => self.resource(child, &child.label, scope, None),
                 ("resources", _) => self.collection(child, scope),
@@ -37,7 +36,10 @@ impl Run<'_> {
                 ("context", _) => self.context(child, scope),
                 ("ready", Some(name)) => self.ready(child, name, scope),
                 _ => Ok(()),
-            })
+            };
+            done.or_else(|errors| self.hold_block(child, errors))?;
+        }
+        Ok(())
     }
 
     fn observed(&self, attribute: &str, name: &str) -> Option<&Value> {
@@ -77,7 +79,7 @@ impl Run<'_> {
                 "One of this name is rendered already.",
             )]);
         } else if self.outcome.resources.len() + self.outcome.deferred.len() >= MAX_RESOURCES {
-            return Err(vec![Diagnostic::new(
+            return self.refuse(vec![Diagnostic::new(
                 node.span,
                 "too many resources",
                 format!("The limit is {MAX_RESOURCES}."),

@@ -16,7 +16,7 @@ const MAX_LISTED: usize = 100;
 pub(crate) type Done<T = ()> = Result<T, Vec<Diagnostic>>;
 
 pub(crate) struct Run<'a> {
-    sources: &'a Sources,
+    pub(crate) sources: &'a Sources,
     pub(crate) secrets: &'a Secrets<'a>,
     pub(crate) evaluator: Evaluator<'a>,
     pub(crate) req: Value,
@@ -24,6 +24,10 @@ pub(crate) struct Run<'a> {
     pub(crate) warnings: Vec<Diagnostic>,
     pub(crate) statuses: Vec<Value>,
     pub(crate) contexts: Vec<Value>,
+    /// Whether the answer to a requirement might yet mend a fault.
+    pub(crate) can_wait: bool,
+    /// The first fault that waits for such an answer.
+    pub(crate) held: Option<Vec<Diagnostic>>,
 }
 
 /// An expression's value and errors.
@@ -54,7 +58,8 @@ impl Evaluated<'_> {
 }
 
 impl Program {
-    /// Evaluates it.
+    /// Evaluates it. If a requirement is [unanswered](Outcome::unanswered), answer it and evaluate
+    /// again, as [`settle`](Self::settle) does.
     pub fn evaluate(&self, request: &Request) -> Result<Outcome, Fatal> {
         self.evaluate_until(request, &|| false)
     }
@@ -65,6 +70,16 @@ impl Program {
         request: &Request,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Outcome, Fatal> {
+        self.evaluate_metered(request, &|_| is_cancelled())
+    }
+
+    /// As [`evaluate_until`](Self::evaluate_until), and tells `is_cancelled` how many steps the
+    /// run has taken. The memory that a run holds grows with that number.
+    pub fn evaluate_metered(
+        &self,
+        request: &Request,
+        is_cancelled: &dyn Fn(usize) -> bool,
+    ) -> Result<Outcome, Fatal> {
         let secrets = Secrets::of(request, [], &self.sources);
         let invoker = Invoker {
             functions: &self.functions,
@@ -73,7 +88,7 @@ impl Program {
             stack: Default::default(),
         };
         let evaluated = request
-            .to_value(&secrets)
+            .to_value(&secrets, &self.sources)
             .map_err(|fault| vec![fault])
             .and_then(|req| {
                 let mut scope = Scope::new();
@@ -88,9 +103,15 @@ impl Program {
                     warnings,
                     statuses,
                     contexts,
+                    can_wait: self.top.contains("requirement"),
+                    held: None,
                 };
                 run.group(&self.top, &scope)?;
-                run.finish()
+                let mut outcome = run.finish(request)?;
+                if outcome.unanswered.is_empty() && !outcome.deferred.is_empty() {
+                    outcome.dropped = self.dropped(&outcome, request, &secrets);
+                }
+                Ok(outcome)
             });
         evaluated.map_err(|errors| Fatal::new(Arc::clone(&self.sources), errors))
     }
@@ -102,7 +123,16 @@ impl Run<'_> {
         expression: &'e Expression,
         scope: &Scope<'_>,
     ) -> Done<Evaluated<'e>> {
-        let (value, mut errors) = self.evaluator.evaluate(expression, scope);
+        let (value, errors) = self.evaluator.evaluate(expression, scope);
+        Ok(Evaluated {
+            expression,
+            value,
+            errors: self.reportable(errors)?,
+        })
+    }
+
+    /// An expression's errors without repeats or secrets, unless it has reached a limit.
+    fn reportable(&self, mut errors: Vec<Diagnostic>) -> Done<Vec<Diagnostic>> {
         let mut seen = BTreeSet::new();
         errors.retain(|error| {
             seen.len() < MAX_LISTED
@@ -112,11 +142,7 @@ impl Run<'_> {
             .iter_mut()
             .flat_map(|error| &mut error.nearest)
             .for_each(|key| *key = self.secrets.hide(key));
-        self.check_limits().map(|()| Evaluated {
-            expression,
-            value,
-            errors,
-        })
+        self.check_limits().map(|()| errors)
     }
 
     /// A limit must not pass for something incomplete, or a resource could be left out for it.
@@ -154,12 +180,12 @@ impl Run<'_> {
             .cloned()
             .collect();
         if !faults.is_empty() {
-            return Err(faults);
+            return self.refuse(faults);
         }
         for local in &node.locals {
-            let Evaluated { value, errors, .. } = self.evaluate(&local.value, &scope)?;
-            self.warnings.extend(errors);
-            scope.define(local.name.clone(), value);
+            let (value, errors) = self.evaluator.evaluate_refined(&local.value, &scope);
+            self.warnings.extend(self.reportable(errors)?);
+            scope.define_refined(local.name.clone(), value);
         }
         Ok(scope)
     }
@@ -293,13 +319,13 @@ impl Run<'_> {
         }
     }
 
-    fn finish(mut self) -> Done<Outcome> {
+    /// Merges the blocks that set the composite's status, and those that set the context.
+    fn merge_blocks(&mut self) -> Done {
         let unify = |values: &[Value], what: &str| {
             merge::unify(&Vec::from_iter(values), "", self.secrets).map_err(|reason| {
                 vec![Diagnostic::new(None, format!("unify {what}: {reason}"), "")]
             })
         };
-        self.check_limits()?;
         if !self.statuses.is_empty() {
             self.outcome.status = Some(unify(&self.statuses, "composite status")?);
         }
@@ -307,6 +333,13 @@ impl Run<'_> {
             .entries()
             .cloned()
             .unwrap_or_default();
+        Ok(())
+    }
+
+    fn finish(mut self, request: &Request) -> Done<Outcome> {
+        self.check_limits()?;
+        self.merge_blocks().or_else(|errors| self.hold(errors))?;
+        self.raise_held(request)?;
         let keys = self.warnings.iter().map(|warning| {
             (
                 warning.span.map(|span| self.sources.file_name(span)),

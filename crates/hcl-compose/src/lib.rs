@@ -17,6 +17,7 @@
 
 mod analysis;
 mod blocks;
+mod candidates;
 mod constants;
 mod evaluate;
 mod locals;
@@ -31,10 +32,15 @@ mod schema;
 mod secrets;
 pub mod txtar;
 mod user_functions;
+mod waiting;
+mod withheld;
 
 pub use crate::blocks::MAX_RESOURCES;
 pub use crate::merge::overlay;
-pub use crate::outcome::{Condition, Deferral, Desired, Fatal, Matcher, Outcome, Ready, Selector};
+pub use crate::outcome::{
+    Condition, Deferral, Desired, Dropped, Fatal, Matcher, Outcome, Ready, Selector,
+};
 pub use crate::program::Program;
 pub use crate::request::{Observed, Request};
 pub use crate::secrets::Secrets;
+pub use crate::withheld::Withheld;

@@ -1,12 +1,11 @@
-//! What a host needs that has no cluster: answering requirements, and knowing what a deferral holds back.
+//! What a host needs that has no cluster: answering requirements, and sorting warnings.
 
 use std::collections::BTreeMap;
 
 use hcl_lang::Value;
 
-use crate::request::BASE_NAME;
-use crate::schema::Node;
-use crate::{Deferral, Fatal, Outcome, Program, Request};
+use crate::candidates::Candidates;
+use crate::{Fatal, Outcome, Program, Request};
 
 /// As many calls as Crossplane makes.
 const MAX_ROUNDS: usize = 6;
@@ -20,6 +19,7 @@ impl Program {
         candidates: &[Value],
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Outcome, Fatal> {
+        let (candidates, supplied) = (Candidates::new(candidates), request.extra_resources.clone());
         let mut answered = BTreeMap::new();
         for _ in 0..MAX_ROUNDS {
             let outcome = self.evaluate_until(&request, is_cancelled)?;
@@ -27,17 +27,17 @@ impl Program {
                 return Ok(outcome);
             }
             answered = outcome.requirements;
-            let answers = answered.iter().map(|(name, selector)| {
-                (
-                    name.to_string(),
-                    candidates
-                        .iter()
-                        .filter(|own| selector.matches(own))
-                        .cloned()
-                        .collect(),
-                )
-            });
-            request.extra_resources = answers.collect();
+            request.extra_resources = supplied.clone();
+            for (name, selector) in &answered {
+                if is_cancelled() {
+                    return Err(Fatal::of_input(
+                        "the call was cancelled, or ran past its deadline",
+                    ));
+                }
+                request
+                    .extra_resources
+                    .insert(name.to_string(), candidates.select(selector));
+            }
             request.context.extend(
                 outcome
                     .context
@@ -51,31 +51,6 @@ impl Program {
             names.join(", ")
         )))
     }
-
-    /// Whether a deferral is why a resource of this name is missing. `earlier` is that resource as it was last desired.
-    pub fn withholds(&self, deferral: &Deferral, name: &str, earlier: &Value) -> bool {
-        let base = ["metadata", "annotations", BASE_NAME]
-            .iter()
-            .try_fold(earlier, |parent, key| parent.get(key));
-        let makes_it = |kind: &str, label: &str| match base.and_then(Value::as_str) {
-            Some(base) if kind == "resources" => base == label,
-            _ => kind == "resource" && name == label,
-        };
-        let is_deferred = |node: &Node| {
-            node.attributes
-                .get("condition")
-                .is_some_and(|own| own.value.span == deferral.span)
-        };
-        makes_it(deferral.kind, &deferral.name)
-            || deferral.kind == "group"
-                && any(&self.top, &|group| {
-                    is_deferred(group) && any(group, &|node| makes_it(&node.kind, &node.label))
-                })
-    }
-}
-
-fn any(node: &Node, holds: &dyn Fn(&Node) -> bool) -> bool {
-    holds(node) || node.children.iter().any(|child| any(child, holds))
 }
 
 impl Outcome {

@@ -24,6 +24,23 @@ pub struct Outcome {
     pub deferred: Vec<Deferral>,
     /// The errors of locals and of deferred expressions, each as `RANGE: SUMMARY`, in the order of the sources.
     pub warnings: Vec<String>,
+    /// The requirements that the request has no answer to. While there are any, this outcome is
+    /// not final: it may lack resources that exist, so a host must answer them and evaluate again.
+    pub unanswered: Vec<Text>,
+    /// The observed resources that an incomplete condition leaves out of a final outcome.
+    pub dropped: Vec<Dropped>,
+}
+
+/// A resource that exists and that Crossplane will delete, because a condition is incomplete.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// Its name in the composition.
+    pub name: String,
+    /// The condition: its own, its collection's or that of a group around it.
+    pub condition: Span,
+    /// A warning that names both, and shows no secret.
+    pub message: String,
 }
 
 /// A resource that should exist.
@@ -58,6 +75,8 @@ pub struct Selector {
     pub kind: String,
     /// Which of those.
     pub matcher: Matcher,
+    /// The namespace to look in. Without one, [`matches`](Self::matches) accepts any.
+    pub namespace: Option<String>,
 }
 
 /// How a selector chooses.
@@ -80,6 +99,10 @@ impl Selector {
         };
         has(&["apiVersion"], &self.api_version)
             && has(&["kind"], &self.kind)
+            && self
+                .namespace
+                .as_ref()
+                .is_none_or(|own| has(&["metadata", "namespace"], own))
             && match &self.matcher {
                 Matcher::Name(name) => has(&["metadata", "name"], name),
                 Matcher::Labels(labels) => labels

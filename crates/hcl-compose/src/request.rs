@@ -4,19 +4,20 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use hcl_lang::{Diagnostic, Value};
+use hcl_lang::{Diagnostic, Sources, Value};
 
 use crate::Secrets;
 
 pub(crate) const BASE_NAME: &str = "hcl.fn.crossplane.io/collection-base-name";
 pub(crate) const INDEX: &str = "hcl.fn.crossplane.io/collection-index";
 
-pub(crate) const ATTRIBUTES: [&str; 8] = [
+pub(crate) const ATTRIBUTES: [&str; 9] = [
     "composite",
     "composite_connection",
     "connection",
     "connections",
     "context",
+    "credentials",
     "extra_resources",
     "resource",
     "resources",
@@ -56,12 +57,19 @@ pub struct Request {
     pub resources: BTreeMap<String, Observed>,
     /// What earlier steps have passed on.
     pub context: BTreeMap<String, Value>,
-    /// The answers to requirements.
+    /// The answers to requirements, and the resources that the step supplies unasked. An entry
+    /// with no items is an answer too.
     pub extra_resources: BTreeMap<String, Vec<Value>>,
+    /// The step's credentials: for each name, the data of its Secret.
+    pub credentials: BTreeMap<String, BTreeMap<String, Vec<u8>>>,
 }
 
 impl Request {
-    pub(crate) fn to_value(&self, secrets: &Secrets<'_>) -> Result<Value, Diagnostic> {
+    pub(crate) fn to_value(
+        &self,
+        secrets: &Secrets<'_>,
+        sources: &Sources,
+    ) -> Result<Value, Diagnostic> {
         let mut members = BTreeMap::<&str, Vec<_>>::new();
         let mut observed = Vec::new();
         for (name, own) in &self.resources {
@@ -127,6 +135,11 @@ impl Request {
             by_base(1),
             Value::object(self.context.clone()),
             Value::object(
+                self.credentials
+                    .iter()
+                    .map(|(name, data)| (name.as_str(), in_base64(data))),
+            ),
+            Value::object(
                 self.extra_resources
                     .iter()
                     .map(|(name, items)| (name.as_str(), extra(items))),
@@ -134,20 +147,29 @@ impl Request {
             by_name(0),
             by_base(0),
         ];
-        Ok(Value::object(ATTRIBUTES.into_iter().zip(values)))
+        // The Go function has no `credentials`. A program written for it that reads `req` as a
+        // whole, to hash it for instance, must get the same value here.
+        let has_credentials = !self.credentials.is_empty() || sources.contains("credentials");
+        let attributes = ATTRIBUTES.into_iter().zip(values);
+        Ok(Value::object(attributes.filter(|(name, _)| {
+            has_credentials || *name != "credentials"
+        })))
     }
 }
 
 fn details(observed: &Observed) -> Value {
-    let encoded = observed
-        .connection
-        .iter()
-        .map(|(key, bytes)| (key.as_str(), STANDARD.encode(bytes).into()));
     if observed.connection.is_empty() {
         Value::NULL
     } else {
-        Value::object(encoded)
+        in_base64(&observed.connection)
     }
+}
+
+fn in_base64(data: &BTreeMap<String, Vec<u8>>) -> Value {
+    Value::object(
+        data.iter()
+            .map(|(key, bytes)| (key.as_str(), STANDARD.encode(bytes).into())),
+    )
 }
 
 fn trimmed(resource: &Value) -> Value {

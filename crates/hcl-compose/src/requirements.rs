@@ -7,7 +7,13 @@ use crate::evaluate::{Done, Run};
 use crate::schema::Node;
 use crate::{Matcher, Selector};
 
-const ATTRIBUTES: [&str; 4] = ["apiVersion", "kind", "matchName", "matchLabels"];
+const ATTRIBUTES: [&str; 5] = [
+    "apiVersion",
+    "kind",
+    "matchName",
+    "matchLabels",
+    "namespace",
+];
 
 /// The faults that show without a request.
 pub(crate) fn check(requirement: &Node, constants: &Constants) -> Vec<Diagnostic> {
@@ -60,6 +66,7 @@ fn unfitness(attribute: &str, value: &Value, show: impl Fn(&str) -> String) -> O
                 show(key)
             ))
         }
+        ("namespace", _) if value.is_null() => None,
         _ => value
             .as_str()
             .is_none()
@@ -70,7 +77,7 @@ fn unfitness(attribute: &str, value: &Value, show: impl Fn(&str) -> String) -> O
 impl Run<'_> {
     pub(crate) fn requirement(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
         if self.outcome.requirements.contains_key(&node.label) {
-            return Err(vec![Diagnostic::new(
+            return self.refuse(vec![Diagnostic::new(
                 node.span,
                 "multiple requirements with name",
                 &*node.label,
@@ -119,6 +126,7 @@ impl Run<'_> {
                 api_version: text(&values[0]),
                 kind: text(&values[1]),
                 matcher,
+                namespace: values.get(3).map(text).filter(|own| !own.is_empty()),
             },
         );
         Ok(())

@@ -93,7 +93,7 @@ fn shape(kind: &str) -> Shape {
         },
         "select" => Shape {
             required: &["apiVersion", "kind"],
-            optional: &["matchName", "matchLabels"],
+            optional: &["matchName", "matchLabels", "namespace"],
             blocks: &[],
             ..plain
         },
@@ -243,6 +243,13 @@ impl Node {
         self.children
             .iter()
             .filter(move |child| &*child.kind == kind)
+    }
+
+    /// Whether a block of this kind lies anywhere below it.
+    pub(crate) fn contains(&self, kind: &str) -> bool {
+        self.children
+            .iter()
+            .any(|child| &*child.kind == kind || child.contains(kind))
     }
 
     fn check_structure(&mut self, constants: &Constants) {

@@ -1,4 +1,4 @@
-//! Keeping connection details out of messages.
+//! Keeping connection details and credentials out of messages.
 
 use std::collections::BTreeMap;
 use std::ops::Bound::{Included, Unbounded};
@@ -18,7 +18,8 @@ const MIN_LENGTH_IN_KEY: usize = 8;
 /// Each way to write a secret, and whether the sources have that text.
 type Forms = BTreeMap<Vec<u8>, OnceLock<bool>>;
 
-/// Connection details, to keep out of a text. No message quotes a value, but a program can make a name or a key of one.
+/// Connection details and credentials, to keep out of a text. No message quotes a value, but a
+/// program can make a name or a key of one.
 pub struct Secrets<'a> {
     values: Vec<&'a [u8]>,
     /// Most runs have no message, and never need them.
@@ -27,7 +28,7 @@ pub struct Secrets<'a> {
 }
 
 impl<'a> Secrets<'a> {
-    /// The details in a request, and more. What the sources spell out is no secret.
+    /// The secrets in a request, and more. What the sources spell out is no secret.
     pub fn of(
         request: &'a Request,
         more: impl IntoIterator<Item = &'a Vec<u8>>,
@@ -39,6 +40,7 @@ impl<'a> Secrets<'a> {
             .chain([&request.composite])
             .flat_map(|observed| observed.connection.values());
         let values = observed
+            .chain(request.credentials.values().flat_map(BTreeMap::values))
             .chain(more)
             .map(Vec::as_slice)
             .filter(|value| value.len() >= MIN_LENGTH)

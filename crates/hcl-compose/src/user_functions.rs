@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use hcl_lang::functions::CallError;
 use hcl_lang::syntax::Expression;
-use hcl_lang::{Diagnostic, Evaluator, Extension, Scope, Text, Type, Value};
+use hcl_lang::{Diagnostic, Evaluator, Extension, Refined, Scope, Text, Type, Value};
 
 use crate::Secrets;
 use crate::constants::Constants;
@@ -172,7 +172,7 @@ fn check(
 pub(crate) struct Invoker<'a> {
     pub(crate) functions: &'a Functions,
     pub(crate) secrets: &'a Secrets<'a>,
-    pub(crate) is_cancelled: &'a dyn Fn() -> bool,
+    pub(crate) is_cancelled: &'a dyn Fn(usize) -> bool,
     pub(crate) stack: RefCell<Vec<Text>>,
 }
 
@@ -183,11 +183,23 @@ impl Extension for Invoker<'_> {
         arguments: &[Value],
         evaluator: &mut Evaluator<'_>,
     ) -> Result<Value, CallError> {
+        self.call_refined(name, arguments, evaluator)
+            .map(Refined::into_value)
+    }
+
+    fn call_refined(
+        &self,
+        name: &str,
+        arguments: &[Value],
+        evaluator: &mut Evaluator<'_>,
+    ) -> Result<Refined, CallError> {
         match (name, arguments) {
-            ("invoke", [Value::Unknown(_), _] | [_, Value::Unknown(_)]) => Ok(Value::UNKNOWN),
-            ("invoke", [name, Value::Object(given)]) => match name.convert(&Type::String) {
+            ("invoke", [Value::Unknown(_), _] | [_, Value::Unknown(_)]) => {
+                Ok(Value::UNKNOWN.into())
+            }
+            ("invoke", [name, given @ Value::Object(_)]) => match name.convert(&Type::String) {
                 Ok(Value::String(name)) => self
-                    .invoke(&name, &given.entries, evaluator)
+                    .invoke(&name, given, evaluator)
                     .map_err(CallError::Failed),
                 _ => Err(CallError::Argument(
                     0,
@@ -207,8 +219,8 @@ impl Extension for Invoker<'_> {
         name == "invoke"
     }
 
-    fn is_cancelled(&self) -> bool {
-        (self.is_cancelled)()
+    fn is_cancelled_after(&self, steps: usize) -> bool {
+        (self.is_cancelled)(steps)
     }
 }
 
@@ -216,9 +228,9 @@ impl Invoker<'_> {
     fn invoke(
         &self,
         name: &Text,
-        given: &BTreeMap<Text, Value>,
+        given: &Value,
         evaluator: &mut Evaluator<'_>,
-    ) -> Result<Value, String> {
+    ) -> Result<Refined, String> {
         let Function { node, parameters } = self
             .functions
             .0
@@ -226,12 +238,17 @@ impl Invoker<'_> {
             .ok_or_else(|| format!("user function '{}' not found", self.secrets.hide(name)))?;
         // Both branches of a conditional are evaluated, so no recursion would end otherwise.
         if evaluator.is_for_type_only() && self.stack.borrow().contains(name) {
-            return Ok(Value::UNKNOWN);
+            return Ok(Value::UNKNOWN.into());
         } else if self.stack.borrow().len() + 1 >= MAX_CALL_DEPTH {
             return Err(format!(
                 "user function calls: max depth {MAX_CALL_DEPTH} exceeded"
             ));
-        } else if let Some(stray) = given.keys().find(|key| !parameters.contains_key(*key)) {
+        } else if let Some(stray) = given
+            .entries()
+            .into_iter()
+            .flat_map(BTreeMap::keys)
+            .find(|key| !parameters.contains_key(*key))
+        {
             return Err(format!(
                 "function: {name}, invalid argument \"{}\"",
                 self.secrets.hide(stray)
@@ -240,29 +257,29 @@ impl Invoker<'_> {
         let (body, mut scope) = (&node.attributes["body"].value, Scope::new());
         evaluator.charge(parameters.len(), body.span);
         for (parameter, default) in parameters {
-            let value = given.get(parameter).or(default.as_ref());
-            scope.define(
-                parameter.clone(),
-                value
-                    .ok_or_else(|| {
-                        format!(
-                            "function: {name}, argument \"{parameter}\" expected but not supplied"
-                        )
-                    })?
-                    .clone(),
-            );
+            let value = given
+                .get_refined(parameter)
+                .or_else(|| default.clone().map(Refined::from))
+                .ok_or_else(|| {
+                    format!("function: {name}, argument \"{parameter}\" expected but not supplied")
+                })?;
+            scope.define_refined(parameter.clone(), value);
         }
         self.stack.borrow_mut().push(name.clone());
         for local in &node.locals {
-            let (value, errors) = evaluator.evaluate(&local.value, &scope);
+            let (value, errors) = evaluator.evaluate_refined(&local.value, &scope);
             // Nobody is warned of these errors, so a text that was cut short must not pass for a result.
             let is_cut_short = !errors.is_empty() && value.is_wholly_known();
-            scope.define(
+            scope.define_refined(
                 local.name.clone(),
-                if is_cut_short { Value::UNKNOWN } else { value },
+                if is_cut_short {
+                    Value::UNKNOWN.into()
+                } else {
+                    value
+                },
             );
         }
-        let (value, errors) = evaluator.evaluate(body, &scope);
+        let (value, errors) = evaluator.evaluate_refined(body, &scope);
         self.stack.borrow_mut().pop();
         // Only the innermost cause is passed up.
         errors.first().map_or(Ok(value), |error| {

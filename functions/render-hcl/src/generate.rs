@@ -39,20 +39,24 @@ pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     let request = settings.request(config, &inputs, package)?;
     let composite = request.composite.resource.clone();
     let can_require = program.sources().contains("requirement");
-    let candidates: Vec<Value> = inputs
+    let candidates = inputs
         .iter()
         .filter(|_| can_require)
-        .map(|item| value_of(item))
-        .collect();
-    let outcome = program
-        .settle(request, &candidates, &|| context.check_deadline().is_err())
-        .map_err(fatal)?;
+        .map(|item| context.check_deadline().map(|()| value_of(item)))
+        .collect::<Result<Vec<Value>>>()?;
+    let settled = program.settle(request, &candidates, &|| context.check_deadline().is_err());
+    // A run that the deadline stopped is reported as that, and not as a fault of the source.
+    context.check_deadline()?;
+    let outcome = settled.map_err(fatal)?;
     report::tell(&program, &outcome, config, &mut list.results)?;
-    let desired = desired_items(&outcome, &composite, &inputs, package).map_err(in_source)?;
+    let desired = desired_items(context, &outcome, &composite, &inputs, package);
+    context.check_deadline()?;
+    let desired = desired.map_err(in_source)?;
 
     ownership::follow_renames(config, &mut list.items, &renamed, &desired)?;
     let mut outputs = ownership::outputs(config, &list.items);
     for (name, item) in desired {
+        context.check_deadline()?;
         let file = file_of(&item);
         let position = outputs.put(&mut list.items, name, item, &file)?;
         quote_bool_words(&mut list.items[position])?;
@@ -60,7 +64,7 @@ pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
             .info(format!("rendered resource {name}"))
             .about(&list.items[position]);
     }
-    keep_deferred(&program, &outcome, &mut outputs, list);
+    keep_deferred(context, &program, &outcome, &mut outputs, list)?;
     for removed in outputs.remove_stale(&mut list.items) {
         list.results
             .info(format!("removed {} {}", removed.kind(), removed.name()));
@@ -69,11 +73,13 @@ pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
 }
 
 fn keep_deferred(
+    context: &Context,
     program: &Program,
     outcome: &Outcome,
     outputs: &mut Outputs,
     list: &mut ResourceList,
-) {
+) -> Result<()> {
+    let withheld = program.withheld(&outcome.deferred);
     // Any condition may be false for want of that requirement's answer.
     let keeps_all = outcome
         .deferred
@@ -85,16 +91,9 @@ fn keep_deferred(
         .into_iter()
         .map(|position| &list.items[position])
     {
-        let (name, value) = (
-            outputs.key_of(earlier).unwrap_or_default(),
-            value_of(earlier),
-        );
-        if keeps_all
-            || outcome
-                .deferred
-                .iter()
-                .any(|deferral| program.withholds(deferral, name, &value))
-        {
+        context.check_deadline()?;
+        let name = outputs.key_of(earlier).unwrap_or_default();
+        if keeps_all || withheld.cause(name, &value_of(earlier)).is_some() {
             outputs.keep(name);
             list.results
                 .info(format!(
@@ -103,9 +102,11 @@ fn keep_deferred(
                 .about(earlier);
         }
     }
+    Ok(())
 }
 
 fn desired_items<'a>(
+    context: &Context,
     outcome: &'a Outcome,
     composite: &Value,
     inputs: &[&KubeObject],
@@ -118,6 +119,7 @@ fn desired_items<'a>(
         .collect();
     let mut names = HashMap::new();
     let items = outcome.resources.iter().map(|(name, desired)| {
+        context.check_deadline()?;
         let item = item(name, &desired.body, composite, package);
         let item = item.map_err(|error| error.context(format!("resource {name}")))?;
         let clash = match (others.get(&item.id()), names.insert(item.id(), name)) {

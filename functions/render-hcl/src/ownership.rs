@@ -1,6 +1,6 @@
 //! Which items are this config's outputs, and when that cannot be told safely.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use krm_sdk::annotations::GENERATED_BY;
 use krm_sdk::generated::{Outputs, OwnPackage};
@@ -82,9 +82,9 @@ pub(crate) fn under_earlier_name(
     items: &[KubeObject],
     package: &OwnPackage,
 ) -> Vec<usize> {
-    let names: Vec<&str> = configs(items, package).map(KubeObject::name).collect();
+    let names: HashSet<&str> = configs(items, package).map(KubeObject::name).collect();
     let was_ours = |owner| {
-        names.contains(&config.name()) && !names.contains(&owner) && config.name().contains(owner)
+        names.contains(config.name()) && !names.contains(owner) && config.name().contains(owner)
     };
     let is_ours =
         |item| package.has(item) && mark_of(item).is_some_and(|(owner, _)| was_ours(owner));

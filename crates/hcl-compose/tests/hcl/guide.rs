@@ -27,8 +27,17 @@ fn examples_give_what_the_guide_shows() {
             }
             "json" => observed = text,
             _ => {
-                let actual = match run(program, observed) {
-                    Ok(outcome) => lines(&outcome).join("\n"),
+                let marker = if program.starts_with("-- ") {
+                    ""
+                } else {
+                    "-- main.hcl --\n"
+                };
+                let actual = match run(&format!("{marker}{program}"), observed) {
+                    Ok(outcome) => {
+                        let mut lines = lines(&outcome);
+                        lines.extend(outcome.dropped.into_iter().map(|dropped| dropped.message));
+                        lines.join("\n")
+                    }
                     Err(fatal) => format!("fatal: {}", fatal.errors[0].summary),
                 };
                 assert_eq!(actual, text.trim_end(), "{program}");

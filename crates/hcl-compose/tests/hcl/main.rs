@@ -3,12 +3,14 @@
 mod analysis;
 mod blocks;
 mod deferral;
+mod dropped;
 mod fail_safe;
 mod guide;
 mod limits;
 mod locals;
 mod merging;
 mod properties;
+mod requirements;
 mod secrets;
 mod support;
 mod user_functions;

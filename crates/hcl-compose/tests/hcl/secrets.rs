@@ -123,3 +123,15 @@ fn scrubbing_takes_the_longest_secret_and_each_line() {
         "é <redacted> <redacted>e <redacted>z abc, <redacted>, no"
     );
 }
+
+#[test]
+fn a_credential_is_hidden_as_a_connection_detail_is() {
+    let source = "resources r {
+        for_each = toset([base64decode(req.credentials.api.key), req.credentials.api.key])
+        template { body = { a = req.composite.absent } }
+    }";
+    let request = r#"{"credentials": {"api": {"key": "tidewater"}}}"#;
+    let deferred = crate::support::run(source, request).unwrap().deferred;
+    let names: Vec<&str> = deferred.iter().map(|own| &*own.name).collect();
+    assert_eq!(names, ["r-<redacted>", "r-<redacted>"]);
+}

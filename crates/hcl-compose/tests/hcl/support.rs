@@ -5,7 +5,7 @@ use hcl_lang::Value;
 use hcl_lang::functions::{from_json, to_json};
 use hcl_lang::limits::STACK_BYTES;
 
-/// Its keys are those of `req`, but connection details are plain text.
+/// Its keys are those of `req`, but connection details and credentials are plain text.
 pub(crate) fn request(json: &str) -> Request {
     let all = from_json(json).unwrap();
     let entries = |value: Option<&Value>| {
@@ -31,6 +31,11 @@ pub(crate) fn request(json: &str) -> Request {
     for (name, resource) in entries(all.get("resource")) {
         let details = all.get("connection").and_then(|all| all.get(&name));
         request.resources.insert(name, observed(resource, details));
+    }
+    for (name, data) in entries(all.get("credentials")) {
+        let data = entries(Some(&data)).into_iter();
+        let data = data.map(|(key, text)| (key, text.as_str().unwrap().into()));
+        request.credentials.insert(name, data.collect());
     }
     request.context.extend(entries(all.get("context")));
     let extra = entries(all.get("extra_resources")).into_iter();
@@ -81,8 +86,12 @@ pub(crate) fn lines(outcome: &Outcome) -> Vec<String> {
             Matcher::Name(name) => name.clone(),
             Matcher::Labels(labels) => format!("{labels:?}"),
         };
+        let place = selector
+            .namespace
+            .as_ref()
+            .map_or_else(String::new, |own| format!(" in {own}"));
         lines.push(format!(
-            "requirement {name}: {} {} {matcher}",
+            "requirement {name}: {} {} {matcher}{place}",
             selector.api_version, selector.kind
         ));
     }
