@@ -16,6 +16,7 @@
 //!   reads, so a function knows every site and every fault before its first edit.
 //! - A [`FieldSpec`] is such a path as users write it, with the kinds that it applies to.
 //! - [`labels`], [`namespaces`], [`pods`] and [`references`] are the tables, and [`depends_on`] reads kpt's references.
+//! - [`types`] says which fields hold strings.
 //! - [`scalars`] visits every value with its comments, and [`redact`] keeps secret ones out of results.
 
 pub mod depends_on;
@@ -26,6 +27,7 @@ pub mod redact;
 pub mod references;
 pub mod scalars;
 mod spec;
+pub mod types;
 mod walk;
 
 pub use crate::spec::FieldSpec;

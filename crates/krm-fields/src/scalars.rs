@@ -6,6 +6,10 @@ use krm_sdk::annotations::{self, UPSTREAM_IDENTIFIER};
 use krm_sdk::yaml::{Entry, Kind, Node, NodeRef, Path, Step, Style};
 use krm_sdk::{KubeObject, Result};
 
+use crate::types::FieldType;
+
+const STRING_TAG: &str = "tag:yaml.org,2002:str";
+
 /// The way to a value. Its text joins keys with dots and escapes nothing: `spec.rules[0].host`.
 #[derive(Clone, Copy, Debug)]
 pub struct Trail<'a>(&'a Path);
@@ -142,8 +146,27 @@ fn make_block(collection: &mut Node) {
         .for_each(|sequence| sequence.set_flow(false));
 }
 
-/// Gives a scalar new text in its old style. A plain one takes the type that the text reads as, unless it is a label or an
-/// annotation, and a quoted one stays a string.
+/// Gives a scalar new text in its old style. It stays a string if it has quotes or a `!!str` tag,
+/// or if the schema of its `resource` asks for a string. Otherwise it takes the type that the text
+/// reads as.
+pub fn set_text(scalar: &mut Node, trail: Trail<'_>, text: &str, resource: &FieldType) {
+    if !text.is_empty()
+        && !has_string_tag(scalar.view())
+        && resource.at(trail.0.steps()).is_string()
+    {
+        scalar.set_string(text);
+    } else {
+        retype(scalar, trail, text);
+    }
+}
+
+/// Whether only a `!!str` tag keeps it a string, whatever its text.
+pub fn has_string_tag(scalar: NodeRef<'_>) -> bool {
+    scalar.tag() == Some(STRING_TAG) && scalar.style() == Some(Style::Plain)
+}
+
+/// As [`set_text`], for a resource without a schema: only labels and annotations are known to be
+/// strings.
 pub fn retype(scalar: &mut Node, trail: Trail<'_>, text: &str) {
     let old = scalar.view();
     let is_quoted = match (old.style(), old.text()) {
@@ -154,8 +177,9 @@ pub fn retype(scalar: &mut Node, trail: Trail<'_>, text: &str) {
                 && old_text.is_some_and(|old| Kind::of_plain(old) != Kind::String)
         }
     };
-    if text.is_empty() {
-        scalar.set(Node::styled("", Style::DoubleQuoted));
+    // A new value loses the tag, so quotes take over its job for the next one.
+    if text.is_empty() || has_string_tag(old) {
+        scalar.set(Node::styled(text, Style::DoubleQuoted));
     } else if is_quoted || trail.is_label_or_annotation() {
         scalar.set_string(text);
     } else {

@@ -1,0 +1,56 @@
+//! The string fields of the built-in kinds, which tools/k8s-schemas generates.
+//!
+//! Each line is a name and its fields, as in `core.v1.Container args:[]string name:string`. A
+//! field's type is `string`, `[]` and the type of a list's elements, `{}` and the type of a map's
+//! values, or the name of another line. A kind is named as `apps/v1/Deployment`. Numbers, booleans
+//! and fields that take either a number or a string are left out.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use krm_sdk::yaml::Step;
+
+pub(super) const STRING: &str = "string";
+pub(super) const METADATA: &str = "meta.v1.ObjectMeta";
+
+const TABLE: &str = include_str!("../../data/field-types.txt");
+
+/// The fields of each line, by its name.
+static LINES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    TABLE
+        .lines()
+        .filter_map(|line| line.split_once(' '))
+        .collect()
+});
+
+/// The name of one version of each group and kind.
+static ANY_VERSION: LazyLock<HashMap<(&str, &str), &str>> = LazyLock::new(|| {
+    let names = TABLE.lines().filter_map(|line| line.split(' ').next());
+    let kinds = names.filter_map(|name| {
+        let (api_version, kind) = name.rsplit_once('/')?;
+        Some(((super::group_of(api_version), kind), name))
+    });
+    kinds.collect()
+});
+
+/// The type of a built-in kind. A version that Kubernetes has removed, such as the CronJob of
+/// `batch/v1beta1`, takes the fields of one that it still has.
+pub(super) fn kind(api_version: &str, kind: &str) -> Option<&'static str> {
+    match LINES.get_key_value(format!("{api_version}/{kind}").as_str()) {
+        Some((name, _)) => Some(name),
+        None => ANY_VERSION
+            .get(&(super::group_of(api_version), kind))
+            .copied(),
+    }
+}
+
+/// The type of a field or an element of `parent`.
+pub(super) fn child(parent: &'static str, step: &Step) -> Option<&'static str> {
+    let Step::Key(key) = step else {
+        return parent.strip_prefix("[]");
+    };
+    parent.strip_prefix("{}").or_else(|| {
+        let mut fields = LINES.get(parent)?.split(' ');
+        fields.find_map(|field| field.strip_prefix(key.as_str())?.strip_prefix(':'))
+    })
+}

@@ -1,0 +1,64 @@
+//! Reads the schemas that k8s-schemas prints, and prints the table of string fields that krm-fields
+//! has compiled in. crates/krm-fields/src/types/table.rs describes the format.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde_json::Value;
+
+fn main() -> serde_json::Result<()> {
+    let schemas: BTreeMap<String, Value> = serde_json::from_reader(std::io::stdin().lock())?;
+    let kinds = schemas
+        .iter()
+        .filter_map(|(kind, schema)| Some((schema["$ref"].as_str()?, kind.as_str())));
+    let table = Table {
+        kinds: kinds.collect(),
+        schemas: &schemas,
+    };
+    for (name, schema) in &schemas {
+        if let Some(fields) = schema["properties"].as_object() {
+            let fields = fields
+                .iter()
+                .filter_map(|(key, field)| Some(format!(" {key}:{}", table.type_of(field)?)));
+            println!("{}{}", table.row_name(name), String::from_iter(fields));
+        }
+    }
+    Ok(())
+}
+
+struct Table<'a> {
+    schemas: &'a BTreeMap<String, Value>,
+    /// The `apiVersion/Kind` of each definition that is a kind.
+    kinds: HashMap<&'a str, &'a str>,
+}
+
+impl Table<'_> {
+    /// `apps/v1/Deployment` for a kind, and `core.v1.PodSpec` for any other definition.
+    fn row_name(&self, definition: &str) -> String {
+        if let Some(kind) = self.kinds.get(definition) {
+            return (*kind).to_owned();
+        }
+        let parts: Vec<_> = definition.split('.').collect();
+        parts[parts.len().saturating_sub(3)..].join(".")
+    }
+
+    /// `None` for a value that is neither a string nor a collection that could hold one.
+    fn type_of(&self, schema: &Value) -> Option<String> {
+        if let Some(definition) = schema["$ref"].as_str() {
+            let target = &self.schemas[definition];
+            return match target.get("properties") {
+                Some(_) => Some(self.row_name(definition)),
+                None => self.type_of(target),
+            };
+        }
+        match schema["type"].as_str() {
+            Some("string") => Some("string".to_owned()),
+            Some("array") => Some(format!("[]{}", self.type_of(&schema["items"])?)),
+            Some("object") => Some(format!(
+                "{{}}{}",
+                self.type_of(&schema["additionalProperties"])?
+            )),
+            // Only a CustomResourceDefinition has alternatives, and the first is the usual one.
+            _ => self.type_of(schema["oneOf"].get(0)?),
+        }
+    }
+}
