@@ -12,13 +12,17 @@
 //! # Ok::<(), krm_sdk::Error>(())
 //! ```
 
+mod near;
 mod pattern;
+mod split;
 
 use krm_fields::scalars::{self, Trail};
 use krm_sdk::yaml::{Entry, Node, NodeRef};
 use krm_sdk::{KubeObject, Result};
 
+pub use crate::near::{NearMark, near_marks};
 pub use crate::pattern::Pattern;
+pub use crate::split::{Split, Values};
 
 /// How the line comment of a marked field starts.
 pub const MARK: &str = "# kpt-set: ";
@@ -46,6 +50,30 @@ pub fn visit_marks(
             }
         },
     )
+}
+
+/// Removes every mark inside a value. An alias of a marked value is written out without its marks.
+pub fn remove_marks(value: &mut Node) {
+    if !value.view().is_alias() && !value.view().may_have_comment(MARK) {
+        return;
+    }
+    let entries = if value.view().is_mapping() {
+        value.as_mapping_mut().map(|mapping| mapping.entries_mut())
+    } else {
+        value
+            .as_sequence_mut()
+            .map(|list| &mut list.entries_mut()[..])
+    };
+    for entry in entries.unwrap_or_default() {
+        if entry
+            .view()
+            .line_comment()
+            .is_some_and(|comment| comment.starts_with(MARK))
+        {
+            entry.set_line_comment(None);
+        }
+        remove_marks(entry.value_mut());
+    }
 }
 
 fn is_omitted(value: NodeRef<'_>) -> bool {

@@ -7,8 +7,8 @@ use std::fmt;
 pub struct Pattern<'a> {
     text: &'a str,
     /// Each reference, after the literal before it.
-    parts: Vec<(&'a str, &'a str)>,
-    tail: &'a str,
+    pub(crate) parts: Vec<(&'a str, &'a str)>,
+    pub(crate) tail: &'a str,
 }
 
 impl<'a> Pattern<'a> {
@@ -75,6 +75,16 @@ impl<'a> Pattern<'a> {
         values.sort_by_key(|&(name, _)| name);
         values.dedup_by_key(|&mut (name, _)| name);
         values
+    }
+
+    /// The part of a text that [`read_back`](Self::read_back) reads, from the first literal through
+    /// the last.
+    pub(crate) fn matched_part<'t>(&self, text: &'t str) -> Option<&'t str> {
+        let line = text
+            .split('\n')
+            .find(|line| self.read_line(line).is_some())?;
+        let start = line.find(self.parts.first()?.0)?;
+        line.get(start..line.rfind(self.tail)? + self.tail.len())
     }
 
     /// From the last reference to the first.

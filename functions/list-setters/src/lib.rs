@@ -10,12 +10,16 @@
 //! assert!(output.text.contains("Name: count, Value: 1, Type: int, Count: 1"));
 //! ```
 
-use std::collections::BTreeMap;
+mod declared;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use krm_fields::redact::{is_sensitive, is_sensitive_name, shown};
 use krm_sdk::yaml::{Kind, NodeRef};
-use krm_sdk::{Context, Docs, KubeObject, Processor, ResourceList};
+use krm_sdk::{Context, Docs, Processor, ResourceList, Results};
 use krm_setters::{list_of, text_of, visit_marks};
+
+use crate::declared::Declared;
 
 /// The README and metadata.yaml.
 pub const DOCS: Docs = krm_sdk::docs!();
@@ -27,11 +31,17 @@ pub const FUNCTION: krm_sdk::Function =
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
     |context: &Context, list: &mut ResourceList| {
-        let mut setters = declared(&list.items);
+        let declared = Declared::of(context, &list.items)?;
+        let mut setters: BTreeMap<_, _> = declared.own.iter().map(declared_setter).collect();
+        let mut without_value = BTreeSet::new();
         for item in &list.items {
             context.check_deadline()?;
             visit_marks(&mut item.clone(), |trail, entry, pattern| {
                 context.check_deadline()?;
+                let missing = pattern
+                    .names()
+                    .filter(|name| !declared.names.contains(name));
+                without_value.extend(missing.map(str::to_owned));
                 let (value, is_sensitive) = (
                     entry.value().view(),
                     is_sensitive(item, [trail.to_string().as_str()]),
@@ -77,7 +87,22 @@ pub fn function() -> impl Processor + Send + Sync {
                 "Name: {name}, Value: {value}, Type: {type_name}, Count: {count}"
             ));
         }
+        report_without_value(&without_value, &declared, &mut list.results);
         Ok(())
+    }
+}
+
+fn report_without_value(names: &BTreeSet<String>, declared: &Declared<'_>, results: &mut Results) {
+    if names.is_empty() {
+        return;
+    }
+    let names = Vec::from_iter(names.iter().map(String::as_str)).join(", ");
+    let message = format!("marked setters that have no value in an apply-setters step: {names}");
+    // A package without such a step gets its values on the command line, which is no fault.
+    if declared.has_step {
+        results.warning(message);
+    } else {
+        results.info(message);
     }
 }
 
@@ -130,40 +155,13 @@ fn element_texts(list: NodeRef<'_>) -> Vec<&str> {
         .collect()
 }
 
-/// The setters that the Kptfile's apply-setters steps are given.
-fn declared(items: &[KubeObject]) -> BTreeMap<(String, Shape), Setter> {
-    let in_file = |path: &str| {
-        items
-            .iter()
-            .find(|item| item.file() == Some(path.trim_start_matches("./")))
-    };
-    let steps = in_file("Kptfile")
-        .and_then(|kptfile| kptfile.at("pipeline.mutators"))
-        .into_iter()
-        .flat_map(NodeRef::items);
-    let runs_setters = |step: &NodeRef<'_>| {
-        ["image", "exec"]
-            .iter()
-            .filter_map(|key| step.get(key)?.text())
-            .any(|function| function.contains("apply-setters"))
-    };
-    let configs = steps.filter(runs_setters).filter_map(|step| {
-        let inline = step.get("configMap").filter(|data| !data.is_empty());
-        inline.or_else(|| in_file(step.get("configPath")?.text()?)?.at("data"))
-    });
-    let values: BTreeMap<_, _> = configs
-        .flat_map(NodeRef::pairs)
-        .filter_map(|(name, value)| Some((name.text()?, value)))
-        .collect();
-    let setter = |(name, value): (&str, NodeRef<'_>)| match list_of(value) {
-        Some(list) => (
-            (name.to_owned(), Shape::List),
-            Setter::list(&element_texts(list.view())),
-        ),
+fn declared_setter((name, value): (&&str, &NodeRef<'_>)) -> ((String, Shape), Setter) {
+    let (shape, setter) = match list_of(*value) {
+        Some(list) => (Shape::List, Setter::list(&element_texts(list.view()))),
         None => (
-            (name.to_owned(), Shape::Scalar),
-            Setter::scalar(text_of(value).unwrap_or_default()),
+            Shape::Scalar,
+            Setter::scalar(text_of(*value).unwrap_or_default()),
         ),
     };
-    values.into_iter().map(setter).collect()
+    (((*name).to_owned(), shape), setter)
 }

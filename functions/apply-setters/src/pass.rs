@@ -1,0 +1,104 @@
+//! One visit to every marked field.
+
+use std::collections::{BTreeSet, HashMap};
+
+use krm_fields::types::FieldTypes;
+use krm_sdk::{Context, KubeObject, Result};
+use krm_setters::visit_marks;
+
+use crate::Setters;
+use crate::field::{Change, Field, given_texts};
+
+#[derive(Default)]
+pub(crate) struct Pass {
+    /// One for each field that refers to a given setter, in order.
+    pub(crate) changes: Vec<Change>,
+    /// Every setter that a mark refers to, given or not.
+    pub(crate) marked_names: BTreeSet<String>,
+    /// Whether any of those fields also refers to a setter that is not given.
+    pub(crate) has_read_values: bool,
+}
+
+impl Pass {
+    pub(crate) fn run(
+        context: &Context,
+        setters: &Setters<'_>,
+        types: &FieldTypes,
+        items: &mut [KubeObject],
+    ) -> Result<Self> {
+        let (mut pass, before) = (Self::default(), items.to_vec());
+        // Most runs give every setter, and never need these.
+        let mut shown = None;
+        for (position, item) in items.iter_mut().enumerate() {
+            context.check_deadline()?;
+            let resource_type = types.of_resource(item);
+            visit_marks(item, |trail, entry, pattern| {
+                context.check_deadline()?;
+                pass.marked_names.extend(pattern.names().map(str::to_owned));
+                let is_given = |name| setters.contains_key(name);
+                if !pattern.names().any(is_given) {
+                    return Ok(());
+                }
+                if shown.is_none() && !pattern.names().all(is_given) {
+                    shown = Some(ShownValues::of(context, setters, &before)?);
+                }
+                let field = Field {
+                    item: &before[position],
+                    position,
+                    resource_type: &resource_type,
+                    trail,
+                    pattern,
+                    setters,
+                    shown: shown.as_ref(),
+                };
+                pass.changes.push(field.set(entry.value_mut())?);
+                Ok(())
+            })?;
+        }
+        pass.has_read_values = shown.is_some();
+        Ok(pass)
+    }
+
+    /// Takes over the values of a later pass, and returns the first field that it changed again.
+    pub(crate) fn continue_with(&mut self, later: Self) -> Option<&Change> {
+        let mut first_moved = None;
+        for (index, (change, later)) in self.changes.iter_mut().zip(later.changes).enumerate() {
+            if change.new != later.new {
+                change.new = later.new;
+                first_moved.get_or_insert(index);
+            }
+        }
+        self.changes.get(first_moved?)
+    }
+}
+
+/// What the marked fields show, without doubt, of the present values of their setters.
+pub(crate) struct ShownValues {
+    /// `None` for a setter about which two fields disagree.
+    by_name: HashMap<String, Option<String>>,
+}
+
+impl ShownValues {
+    fn of(context: &Context, setters: &Setters<'_>, items: &[KubeObject]) -> Result<Self> {
+        let mut by_name = HashMap::<String, Option<String>>::new();
+        for item in items {
+            context.check_deadline()?;
+            visit_marks(&mut item.clone(), |_, entry, pattern| {
+                context.check_deadline()?;
+                let text = entry.value().view().text().unwrap_or_default();
+                for (name, value) in pattern.certain_values(text, &given_texts(pattern, setters)) {
+                    let known = by_name.entry(name.to_owned());
+                    known
+                        .or_insert_with(|| Some(value.to_owned()))
+                        .take_if(|known| known != value);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(Self { by_name })
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&str> {
+        self.by_name.get(name)?.as_deref()
+    }
+}
