@@ -18,6 +18,7 @@ mod source;
 mod target;
 mod write;
 
+use krm_fields::types::FieldTypes;
 use krm_sdk::query::Identities;
 use krm_sdk::{
     ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results,
@@ -44,6 +45,7 @@ struct Run<'a> {
     context: &'a Context,
     items: &'a mut [KubeObject],
     identities: Identities,
+    types: FieldTypes,
     results: &'a mut Results,
     /// v0.1.0 and v0.1.1 wrap an old kustomize, and published packages depend on its rules.
     is_legacy: bool,
@@ -80,6 +82,7 @@ impl Runner for ApplyReplacements {
         let mut run = Run {
             context,
             identities: Identities::of(items),
+            types: FieldTypes::of(items),
             items,
             results,
             is_legacy,

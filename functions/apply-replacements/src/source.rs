@@ -120,7 +120,6 @@ fn read_field(item: &KubeObject, source: &Source) -> Result<Node> {
     } = &source.options;
     match field.text() {
         _ if field.is_null() => fail(format!("{}: it is null", missing())),
-        None if field.is_empty() => fail(format!("{}: it is empty", missing())),
         _ if delimiter.is_empty() => Ok(field.to_node()),
         None => fail(ONLY_SCALARS.to_owned()),
         Some(text) => match usize::try_from(*index)

@@ -55,11 +55,25 @@ impl Run<'_> {
         let editing = Editing::new().creating(creates).legacy(self.is_legacy);
         for position in self.selected(target)? {
             let item = &mut self.items[position];
+            let resource_type = self.types.of_resource(item);
             for path in &paths {
                 self.context.check_deadline()?;
                 let written = path.edit_object(item, editing, |field, place| {
-                    self.writer.write(field, place, value, &target.options)
+                    self.writer
+                        .write(field, place, &resource_type, value, &target.options)
                 });
+                if self.writer.take_split_value() && written.is_ok() {
+                    let message = format!(
+                        "the value holds the delimiter `{}`, so it fills several parts of the \
+                         field, and the field can grow at a later render; replace the whole \
+                         field, or choose another delimiter (in {label})",
+                        target.options.delimiter
+                    );
+                    self.results
+                        .warning(message)
+                        .about(item)
+                        .field(path.to_string());
+                }
                 let Err(fault) = written else { continue };
                 let message = match (self.writer.take_refusal(), creates) {
                     (true, _) => format!("{fault}"),

@@ -1,8 +1,10 @@
 //! Putting a value in a field, with the right type.
 
+use krm_fields::scalars::has_string_tag;
+use krm_fields::types::FieldType;
 use krm_sdk::query::{Place, typed_by_text};
 use krm_sdk::yaml::limits::MAX_DEPTH;
-use krm_sdk::yaml::{Kind, Node, NodeRef};
+use krm_sdk::yaml::{Kind, Node, NodeRef, Style};
 use krm_sdk::{Error, Result};
 
 use crate::config::Options;
@@ -50,6 +52,7 @@ pub(crate) struct Writer {
     keeps_source_type: bool,
     written_bytes: usize,
     has_refused: bool,
+    has_split_value: bool,
 }
 
 impl Writer {
@@ -58,6 +61,7 @@ impl Writer {
             keeps_source_type,
             written_bytes: 0,
             has_refused: false,
+            has_split_value: false,
         }
     }
 
@@ -66,32 +70,60 @@ impl Writer {
         std::mem::take(&mut self.has_refused)
     }
 
+    /// Whether a value that holds its delimiter was written since the last call.
+    pub(crate) fn take_split_value(&mut self) -> bool {
+        std::mem::take(&mut self.has_split_value)
+    }
+
     pub(crate) fn write(
         &mut self,
         field: &mut Node,
         place: Place<'_>,
+        resource_type: &FieldType,
         value: &Value,
         options: &Options,
     ) -> Result<(), String> {
-        let new = self
-            .new_value(field.view(), place, value, options)
-            .inspect_err(|_| self.has_refused = true)?;
-        let (old, new) = (field.view(), new.view());
-        let Some(text) = new
-            .text()
-            .filter(|_| old.kind().is_scalar() && !self.keeps_source_type)
-        else {
+        self.new_value(field.view(), place, value, options)
+            .and_then(|new| self.put(field, place, resource_type, new))
+            .inspect_err(|_| self.has_refused = true)
+    }
+
+    fn put(
+        &self,
+        field: &mut Node,
+        place: Place<'_>,
+        resource_type: &FieldType,
+        mut new: Node,
+    ) -> Result<(), String> {
+        // A document inside a string has no schema.
+        let field_type = if place.is_embedded() {
+            FieldType::default()
+        } else {
+            resource_type.at_new(place.steps()).map_err(|error| {
+                format!("{error}; write a key that has dots in brackets, as in `labels.[a.b/c]`")
+            })?
+        };
+        if new.view().text().is_none() {
+            field_type
+                .quote_strings(&mut new)
+                .map_err(|error| error.to_string())?;
             field.set(new);
             return Ok(());
-        };
+        }
+        let (old, new) = (field.view(), new.view());
+        let text = new.text().unwrap_or_default();
         match (old.kind(), Kind::of_plain(text)) {
+            // A new value loses the tag, so quotes take over its job for the next one.
+            _ if has_string_tag(old) => field.set(Node::styled(text, Style::DoubleQuoted)),
+            _ if field_type.is_string() => field.set_string(text),
+            (kind, _) if self.keeps_source_type || !kind.is_scalar() => field.set(new),
             (Kind::String, _) => field.set_string(text),
             (Kind::Bool, Kind::Bool)
             | (Kind::Int, Kind::Int)
             | (Kind::Float, Kind::Int | Kind::Float) => {
                 field.set(Node::plain(text));
             }
-            _ if place.takes_only_strings() => field.set_string(text),
+            _ if !field_type.is_known() && place.takes_only_strings() => field.set_string(text),
             _ if new.kind() == Kind::String => field.set(typed_by_text(text)),
             _ => field.set(new),
         }
@@ -119,11 +151,21 @@ impl Writer {
             .zip(value.node.view().text())
             .ok_or(ONLY_SCALARS)?;
         let mut parts: Vec<&str> = old.split(&options.delimiter).collect();
+        let new_parts: Vec<&str> = new.split(&options.delimiter).collect();
         match usize::try_from(options.index) {
-            Err(_) => parts.insert(0, new),
+            // An earlier render wrote it, and replacing only its first part would repeat the rest.
+            Ok(index)
+                if parts
+                    .get(index..)
+                    .is_some_and(|rest| rest.starts_with(&new_parts)) =>
+            {
+                return Ok(old.into());
+            }
             Ok(index) if index < parts.len() => parts[index] = new,
             Ok(_) => parts.push(new),
+            Err(_) => parts.insert(0, new),
         }
+        self.has_split_value |= new_parts.len() > 1;
         Ok(parts.join(&options.delimiter).into())
     }
 }

@@ -16,6 +16,7 @@ mod search;
 
 use krm_fields::redact::{is_sensitive, looks_like_credential, shown};
 use krm_fields::scalars::{self, Trail};
+use krm_fields::types::{FieldType, FieldTypes};
 use krm_gocompat::quote;
 use krm_sdk::yaml::{Document, Entry, NodeRef, Path};
 use krm_sdk::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Results};
@@ -34,11 +35,13 @@ pub fn function() -> impl Processor + Send + Sync {
     |context: &Context, list: &mut ResourceList| {
         let reported = list.results.len();
         let outcome = Search::of(context).and_then(|search| {
+            let types = FieldTypes::of(&list.items);
             let mut items = list
                 .items
                 .iter_mut()
                 .filter(|item| search.admits_file(item));
-            items.try_for_each(|item| search_item(context, &search, item, &mut list.results))
+            items
+                .try_for_each(|item| search_item(context, &search, &types, item, &mut list.results))
         });
         outcome.map_err(|error| {
             error.reword(|reason| {
@@ -55,10 +58,12 @@ pub fn function() -> impl Processor + Send + Sync {
 fn search_item(
     context: &Context,
     search: &Search<'_>,
+    types: &FieldTypes,
     item: &mut KubeObject,
     results: &mut Results,
 ) -> Result<()> {
     let (before, reported) = (item.clone(), results.len());
+    let resource_type = types.of_resource(item);
     let verb = if search.put_value.or(search.put_comment).is_some() {
         "Mutated field value to"
     } else {
@@ -86,9 +91,9 @@ fn search_item(
             else {
                 return Ok(());
             };
-            value
-                .iter()
-                .for_each(|value| scalars::retype(entry.value_mut(), trail, value));
+            if let Some(value) = &value {
+                scalars::set_text(entry.value_mut(), trail, value, &resource_type);
+            }
             comment
                 .iter()
                 .for_each(|comment| entry.set_line_comment(Some(comment)));
@@ -104,7 +109,7 @@ fn search_item(
         search.put_value,
         results.len() == reported,
     ) {
-        let path = create(item, steps, text, search.put_comment)?;
+        let path = create(item, &resource_type, steps, text, search.put_comment)?;
         item.at(&path)
             .into_iter()
             .for_each(|value| report(results, Trail::of(&path), value, text));
@@ -114,6 +119,7 @@ fn search_item(
 
 fn create(
     item: &mut KubeObject,
+    resource_type: &FieldType,
     steps: &[&str],
     text: &str,
     comment: Option<&str>,
@@ -136,6 +142,10 @@ fn create(
     {
         return Err(Error::new("that annotation belongs to kpt, and is never changed").about(item));
     }
+    if let Err(error) = resource_type.at_new(path.steps()) {
+        let message = format!("{error}; a key with dots can be found, but not created");
+        return Err(Error::new(message).at(item, error.path));
+    }
     item.edit_tree(|root| {
         root.make_at(&path)
             .map(|field| *field = krm_sdk::yaml::Node::null())
@@ -146,7 +156,7 @@ fn create(
         |_| true,
         |trail, entry| {
             if *trail.path() == path {
-                scalars::retype(entry.value_mut(), trail, text);
+                scalars::set_text(entry.value_mut(), trail, text, resource_type);
                 comment
                     .iter()
                     .for_each(|comment| entry.set_line_comment(Some(comment)));
