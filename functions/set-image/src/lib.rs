@@ -61,7 +61,10 @@ impl Runner for SetImage {
         items: &mut [KubeObject],
         results: &mut Results,
     ) -> Result<()> {
-        refuse_other_keys(context)?;
+        // v0.1 passes over them, which leaves the warning that any unknown field gets.
+        if !context.tag_is_in("v0.1") {
+            refuse_other_keys(context)?;
+        }
         let matcher = self
             .image
             .matcher()
@@ -80,7 +83,13 @@ impl Runner for SetImage {
             for site in sites.into_iter().filter(|site| seen.insert(site.clone())) {
                 context.check_deadline()?;
                 if let Some(old) = item.get::<&str>(&site)?.filter(|old| matcher.is_match(old)) {
-                    item.set_string(site, &self.image.apply_to(old))?;
+                    let new = self.image.apply_to(old);
+                    if old.contains('@') && !new.contains('@') {
+                        let message = "the new tag replaces the image's digest, so the image is no \
+                                       longer pinned; give `digest` in place of `newTag` to pin it";
+                        results.warning(message).at(item, &site);
+                    }
+                    item.set_string(site, &new)?;
                     count += 1;
                 }
             }
@@ -100,16 +109,15 @@ fn refuse_other_keys(context: &Context) -> Result<()> {
     } else {
         Vec::new()
     };
-    data.into_iter()
-        .find(|(key, _)| !KEYS.contains(key))
-        .map_or(Ok(()), |(key, _)| {
-            let advice = nearest_name(key, KEYS)
-                .map(|nearest| format!("; did you mean `{nearest}`?"))
-                .unwrap_or_default();
-            Err(Error::new(format!(
-                "ConfigMap has wrong field name {key}{advice}"
-            )))
-        })
+    let Some((key, _)) = data.into_iter().find(|(key, _)| !KEYS.contains(key)) else {
+        return Ok(());
+    };
+    let advice = nearest_name(key, KEYS)
+        .map(|nearest| format!("; did you mean `{nearest}`?"))
+        .unwrap_or_default();
+    Err(Error::new(format!(
+        "ConfigMap has wrong field name {key}{advice}"
+    )))
 }
 
 impl Image {

@@ -8,7 +8,7 @@ use starlark::codemap::FileSpan;
 
 use crate::bounds::{MAX_CALL_DEPTH, MAX_STEPS, OUT_OF_MEMORY};
 use crate::config::Script;
-use crate::dialect::{HIDDEN, Program};
+use crate::dialect::{HIDDEN, Program, RESERVED_SUFFIX};
 
 /// How many frames are shown from each end of a long traceback.
 const END_FRAMES: usize = 8;
@@ -109,7 +109,10 @@ impl<'a> Reporter<'a> {
 }
 
 fn message_of(error: &starlark::Error) -> String {
-    let mut text = error.without_diagnostic().to_string();
+    let mut text = error
+        .without_diagnostic()
+        .to_string()
+        .replace(&format!("{RESERVED_SUFFIX}`"), "`");
     match error.kind() {
         ErrorKind::Fail(reason) => return format!("fail: {reason}"),
         ErrorKind::StackOverflow(_) if error.call_stack().frames.len() >= MAX_CALL_DEPTH / 2 => {

@@ -8,6 +8,7 @@ use starlark::syntax::{AstModule, Dialect};
 
 use super::globals::builtin;
 use super::methods::OVERRIDDEN;
+use super::reserved::hidden_name;
 use super::tokens::{Kind, Token, string_opening, tokenize};
 use crate::bounds::{MAX_CHAIN, MAX_NESTING};
 
@@ -32,6 +33,7 @@ impl Program {
             edits: vec![Edit::default(); tokens.len()],
         };
         rewriter.attributes();
+        rewriter.reserved_names();
         let mut start = 0;
         for line in tokens.split(|token| token.kind == Kind::Newline) {
             rewriter.line(start..start + line.len());
@@ -101,18 +103,18 @@ fn check_depth(tokens: &[Token<'_>]) -> Result<(), (usize, String)> {
 }
 
 #[derive(Clone, Default)]
-struct Edit {
-    before: String,
-    instead: Option<String>,
+pub(super) struct Edit {
+    pub(super) before: String,
+    pub(super) instead: Option<String>,
     after: String,
     /// The space before the token goes.
     is_glued: bool,
 }
 
-struct Rewriter<'a> {
+pub(super) struct Rewriter<'a> {
     source: &'a str,
-    tokens: &'a [Token<'a>],
-    edits: Vec<Edit>,
+    pub(super) tokens: &'a [Token<'a>],
+    pub(super) edits: Vec<Edit>,
 }
 
 impl Rewriter<'_> {
@@ -222,9 +224,11 @@ impl Rewriter<'_> {
                 .iter()
                 .all(|token| token.text != "(" && token.kind != Kind::Keyword)
         {
-            let texts = target
-                .iter()
-                .map(|token| cook(token.text).unwrap_or_else(|| token.text.to_owned()));
+            let texts = target.iter().map(|token| {
+                cook(token.text)
+                    .or_else(|| hidden_name(token.text))
+                    .unwrap_or_else(|| token.text.to_owned())
+            });
             self.edits[operator].instead = Some(format!(
                 "= {} {} (",
                 texts.collect::<String>(),

@@ -5,13 +5,14 @@ use std::fmt;
 use num_bigint::BigInt;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use starlark::environment::GlobalsBuilder;
+use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::dict::{AllocDict, DictRef};
 use starlark::values::float::StarlarkFloat;
 use starlark::values::{Heap, Value, ValueLike};
 
 use crate::bounds::{MAX_NESTING, MAX_TEXT};
-use crate::dialect::float_to_str;
+use crate::dialect::{float_to_str, is_up_to_v0_5_0};
 use crate::fault;
 
 /// serde_json passes a number that is no small integer as a map with this key, since the interpreter turns on its
@@ -20,8 +21,8 @@ const NUMBER_KEY: &str = "$serde_json::private::Number";
 
 #[starlark_module]
 pub(super) fn members(builder: &mut GlobalsBuilder) {
-    fn encode<'v>(x: Value<'v>, heap: Heap<'v>) -> starlark::Result<String> {
-        encoded(x, heap)
+    fn encode<'v>(x: Value<'v>, eval: &mut Evaluator<'v, '_, '_>) -> starlark::Result<String> {
+        encoded(x, eval)
     }
 
     fn decode<'v>(
@@ -50,21 +51,21 @@ pub(super) fn members(builder: &mut GlobalsBuilder) {
         x: Value<'v>,
         #[starlark(require = named, default = "")] prefix: &str,
         #[starlark(require = named, default = "\t")] indent: &str,
-        heap: Heap<'v>,
+        eval: &mut Evaluator<'v, '_, '_>,
     ) -> starlark::Result<String> {
-        Ok(indented(&encoded(x, heap)?, prefix, indent))
+        Ok(indented(&encoded(x, eval)?, prefix, indent))
     }
 }
 
-fn encoded<'v>(value: Value<'v>, heap: Heap<'v>) -> starlark::Result<String> {
+fn encoded<'v>(value: Value<'v>, eval: &Evaluator<'v, '_, '_>) -> starlark::Result<String> {
     let mut out = String::new();
-    write(value, 0, heap, &mut out).map(|()| out)
+    write(value, 0, eval, &mut out).map(|()| out)
 }
 
 fn write<'v>(
     value: Value<'v>,
     depth: usize,
-    heap: Heap<'v>,
+    eval: &Evaluator<'v, '_, '_>,
     out: &mut String,
 ) -> starlark::Result<()> {
     let fail = |reason: String| Err(fault(format!("json.encode: {reason}")));
@@ -89,7 +90,7 @@ fn write<'v>(
         "list" | "tuple" | "set" | "range" => {
             entries.extend(
                 value
-                    .iterate(heap)?
+                    .iterate(eval.heap())?
                     .take(MAX_TEXT)
                     .map(|element| (None, element)),
             );
@@ -97,7 +98,13 @@ fn write<'v>(
         }
         kind => {
             *out += &match (kind, value.downcast_ref::<StarlarkFloat>()) {
-                (_, Some(float)) if float.0.is_finite() => float_to_str(float.0),
+                (_, Some(float)) if float.0.is_finite() => {
+                    let text = float_to_str(float.0);
+                    match text.strip_suffix(".0") {
+                        Some(whole) if is_up_to_v0_5_0(eval) => whole.to_owned(),
+                        _ => text,
+                    }
+                }
                 (_, Some(float)) => {
                     return fail(format!(
                         "cannot encode the non-finite float {}",
@@ -116,7 +123,7 @@ fn write<'v>(
     for (position, (key, value)) in entries.into_iter().enumerate() {
         out.extend((position > 0).then_some(','));
         out.extend(key.map(|key| quote(key) + ":"));
-        write(value, depth + 1, heap, out)?;
+        write(value, depth + 1, eval, out)?;
     }
     out.push(brackets[1]);
     Ok(())

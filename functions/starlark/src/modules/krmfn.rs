@@ -1,9 +1,11 @@
 //! `krmfn.star`: tests of a resource's identity.
 
 use starlark::environment::GlobalsBuilder;
+use starlark::eval::Evaluator;
 use starlark::starlark_module;
 use starlark::values::dict::DictRef;
 
+use crate::dialect::is_up_to_v0_5_0;
 use crate::fault;
 
 fn text<'v>(dict: &DictRef<'v>, key: &str) -> &'v str {
@@ -25,13 +27,17 @@ pub(super) fn members(builder: &mut GlobalsBuilder) {
         resource: DictRef<'v>,
         api_version: &str,
         kind: &str,
+        eval: &mut Evaluator<'v, '_, '_>,
     ) -> starlark::Result<bool> {
         if api_version.matches('/').count() > 1 {
             return Err(fault(format!(
                 "match_gvk: `{api_version}` is not an apiVersion: it has more than one slash"
             )));
         }
-        let matches = |wanted: &str, key| wanted.is_empty() || wanted == text(&resource, key);
+        let matches = |wanted: &str, key| match wanted {
+            "" => !is_up_to_v0_5_0(eval),
+            _ => wanted == text(&resource, key),
+        };
         Ok(matches(api_version, "apiVersion") && matches(kind, "kind"))
     }
 

@@ -1,6 +1,7 @@
 //! YAML as Starlark values, and back. What a script leaves alone keeps its text.
 
 mod input;
+mod lineage;
 mod output;
 mod scalars;
 
@@ -12,6 +13,7 @@ use starlark::values::tuple::TupleRef;
 use starlark::values::{Heap, Value};
 
 pub(crate) use self::input::Originals;
+use self::lineage::Vacancies;
 use self::output::Writer;
 pub(crate) use self::scalars::{Reading, bytes_of, from_bytes};
 
@@ -54,6 +56,10 @@ pub(crate) fn items_of<'v>(
         ))
     })?;
 
+    let kept = items
+        .iter()
+        .filter_map(|item| originals.item_position(*item));
+    let mut vacancies = Vacancies::of(sent, kept);
     let mut writer = Writer::new(originals);
     let convert = |(position, item): (usize, Value<'v>)| {
         if DictRef::from_value(item).is_none() {
@@ -74,7 +80,13 @@ pub(crate) fn items_of<'v>(
             ))
         };
         let Some(origin) = originals.item_position(item) else {
-            return KubeObject::from_entry(Entry::new(writer.node(item).map_err(fail)?));
+            let mut object = KubeObject::from_entry(Entry::new(writer.node(item).map_err(fail)?))?;
+            // With the marks of the parts that it reuses, a setter would overwrite what the script
+            // has made.
+            if !vacancies.fill_with(&object) {
+                krm_setters::remove_marks(object.root_mut());
+            }
+            return Ok(object);
         };
         let Some(root) = writer.changed(item, Some(origin)).map_err(fail)? else {
             return Ok(received[origin].clone());

@@ -88,3 +88,17 @@ fn methods_behave_as_in_go() {
         "#,
     );
 }
+
+#[test]
+fn async_and_await_are_ordinary_names() {
+    crate::check(
+        "async = 2\nasync *= 2\ndef wait(await = 0): return await + 1\ndef keys(**all): return all",
+        r#"
+        [async == 4, wait(await = async), [await for await in [1]]] => [True, 5, [1]]
+        dict(a = 1, await = dict(async = async), b = 2,) => {"a": 1, "await": {"async": 4}, "b": 2}
+        keys(async = 1) => {"async": 1}
+        "{async}".format(async = "await") => "await"
+        await !! `await`
+        "#,
+    );
+}

@@ -3,6 +3,7 @@
 mod bounds;
 mod dialect;
 mod errors;
+mod marks;
 mod modules;
 
 use std::sync::{Arc, Mutex};
@@ -11,9 +12,13 @@ use krm_sdk::{Context, ResourceList};
 
 /// The log of a script, and then its error.
 fn run(source: &str) -> String {
+    run_in(Context::new(), source)
+}
+
+fn run_in(context: Context, source: &str) -> String {
     let log = Arc::new(Mutex::new(Vec::new()));
     let sink = Arc::clone(&log);
-    let context = Context::new().with_log(move |line| sink.lock().unwrap().push(line.to_owned()));
+    let context = context.with_log(move |line| sink.lock().unwrap().push(line.to_owned()));
     let mut list = ResourceList::new(Vec::new());
     list.function_config = Some(krm_starlark::script_config("s", source, &[]).unwrap());
     krm_sdk::execute(&krm_starlark::function(), &context, &mut list);

@@ -133,3 +133,21 @@ fn time() {
         "#,
     );
 }
+
+#[test]
+fn releases_up_to_v0_5_0_have_their_own_floats_and_empty_matches() {
+    let source = "load('encoding/json.star', 'json')\nload('krmfn.star', 'krmfn')\n\
+                  print(json.encode([6 / 2, 1.5, 1e21]), krmfn.match_gvk({'kind': 'A'}, '', 'A'))";
+    let under = |tag| {
+        crate::run_in(
+            krm_sdk::Context::new().with_tag(krm_sdk::Tag::new(tag)),
+            source,
+        )
+    };
+    for tag in ["v0.3.0", "v0.4", "v0.4.3", "v0.5.0"] {
+        assert_eq!(under(tag), "[3,1.5,1e+21] False", "{tag}");
+    }
+    for tag in ["v0.5", "v0.5.1", "latest"] {
+        assert_eq!(under(tag), "[3.0,1.5,1e+21] True", "{tag}");
+    }
+}
