@@ -4,9 +4,6 @@ from collections import Counter
 
 from support import load, run
 
-# The one invalid built-in resource holds an unquoted number.
-BUILT_IN = {("ConfigMap", "data.ippool-prefix"): 1}
-
 # Templates with placeholders, which break the rules of definitions in other packages of the corpus.
 CUSTOM = {
     ("BareMetalHost", "spec.bootMACAddress"): 1,
@@ -28,7 +25,7 @@ def places(results):
 
 
 def test_only_the_real_faults_are_found(corpus_list):
-    assert places(errors(corpus_list)) == BUILT_IN | CUSTOM
+    assert places(errors(corpus_list)) == CUSTOM
 
 
 def test_strict_adds_one_field_that_a_definition_lacks(corpus_list):

@@ -36,6 +36,11 @@ pub(crate) fn find(name: &str) -> Option<&'static Definition> {
         .map(|index| &DEFINITIONS[index])
 }
 
+/// The schema of every resource's `metadata`.
+pub(crate) fn metadata() -> Option<&'static Schema> {
+    Some(find("io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta")?.schema())
+}
+
 impl Definition {
     pub(crate) fn schema(&self) -> &Arc<Schema> {
         self.schema.get_or_init(|| {

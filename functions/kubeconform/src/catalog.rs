@@ -92,7 +92,6 @@ impl<'a> Catalog<'a> {
             found
         });
         if matches!(found, Found::Nothing)
-            && !resource.is_local
             && let Some(versions) = self.custom.get_mut(&(object.group(), object.kind()))
             && let Some(Custom { source, compiled }) = versions.get_mut(object.version())
         {

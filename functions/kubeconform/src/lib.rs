@@ -17,14 +17,16 @@ mod config;
 mod fault;
 mod file;
 mod json;
+mod kubectl;
 mod location;
 mod number;
 mod pattern;
 mod resource;
 mod schema;
+mod secret;
 mod types;
 
-use krm_sdk::{Context, Docs, Processor, ResourceList, Result, Results};
+use krm_sdk::{Context, Docs, Processor, ResourceList, Result, Results, Severity};
 
 use crate::budget::Budget;
 use crate::catalog::{Catalog, Found};
@@ -101,7 +103,7 @@ impl<'a> Run<'a> {
             return Ok(());
         }
         self.budget.grant(root);
-        let faults = match self.catalog.find(resource) {
+        let mut faults = match self.catalog.find(resource) {
             Found::Schema(schema) => check::faults(
                 &schema,
                 root,
@@ -112,7 +114,7 @@ impl<'a> Run<'a> {
             Found::File(file) => file.faults(root, &mut self.budget)?,
             Found::Broken(message) => vec![Fault::here(message)],
             Found::Nothing => {
-                let is_expected = object.is_kptfile() || resource.is_local;
+                let is_expected = object.is_kptfile();
                 if let Some(severity) = self.config.missing_schema.filter(|_| !is_expected) {
                     let fault = Fault::here(format!("could not find schema for {}", object.kind()));
                     resource.add(severity, &fault, results);
@@ -120,7 +122,13 @@ impl<'a> Run<'a> {
                 Vec::new()
             }
         };
+        if self.config.is_strict {
+            faults.extend(kubectl::duplicate_keys(root));
+        }
         resource.report(&faults, results);
+        for fault in secret::undecodable_data(object) {
+            resource.add(Severity::Warning, &fault, results);
+        }
         Ok(())
     }
 }

@@ -14,8 +14,7 @@ const MAX_FAULTS: usize = 1000;
 
 pub(crate) struct Resource<'a> {
     pub(crate) object: Cow<'a, KubeObject>,
-    /// These two also hold for what is in a List.
-    pub(crate) is_local: bool,
+    /// It never reaches a cluster, or the config leaves it out. That holds for a List's items too.
     pub(crate) is_skipped: bool,
     /// The file of the List that it is in, since the host marks only that.
     list_file: Option<FileRef>,
@@ -34,11 +33,23 @@ pub(crate) fn unpack<'a>(
     resources
 }
 
+/// kustomize reads such a file, which needs no `apiVersion` or kind, and does not print it.
+fn is_kustomization(object: &KubeObject) -> bool {
+    let file_name = object.file().and_then(|file| file.rsplit('/').next());
+    let has_the_name = matches!(
+        file_name,
+        Some("kustomization.yaml" | "kustomization.yml" | "Kustomization")
+    );
+    object.group() == "kustomize.config.k8s.io" || has_the_name && object.api_version().is_empty()
+}
+
 impl<'a> Resource<'a> {
     fn new(object: Cow<'a, KubeObject>, list: Option<&Self>, config: &Config) -> Self {
         Self {
-            is_local: object.is_local_config() || list.is_some_and(|list| list.is_local),
-            is_skipped: config.skips(&object) || list.is_some_and(|list| list.is_skipped),
+            is_skipped: object.is_local_config()
+                || is_kustomization(&object)
+                || config.skips(&object)
+                || list.is_some_and(|list| list.is_skipped),
             list_file: list.and_then(Self::file),
             object,
         }

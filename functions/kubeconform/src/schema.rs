@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::builtin::{self, Definition};
 use crate::number::Number;
 use crate::types::Types;
-use crate::{fault, json};
+use crate::{fault, json, kubectl};
 
 /// The default allows everything.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub(crate) struct Schema {
     /// None means any.
     pub(crate) types: Types,
     pub(crate) unknown_type: Option<String>,
+    /// It comes from a CustomResourceDefinition.
+    pub(crate) is_custom: bool,
     pub(crate) is_nullable: bool,
     pub(crate) has_default: bool,
     pub(crate) allowed: Option<Allowed>,
@@ -103,7 +105,7 @@ impl Schema {
 
     /// The keywords that hold no schema. They are apart so that the recursion takes little stack.
     fn read_rules(&mut self, source: NodeRef<'_>) {
-        let flag = |key| source.get(key).and_then(NodeRef::as_bool) == Some(true);
+        let flag = |key| source.get(key).and_then(NodeRef::as_yaml_1_1_bool) == Some(true);
         let number = |key| source.get(key).and_then(Number::of);
         let bound = |key, exclusive| {
             number(key).map(|limit| Bound {
@@ -185,12 +187,12 @@ fn compile(source: NodeRef<'_>, origin: Origin) -> Box<Schema> {
                 let properties = schema.properties.insert(HashMap::new());
                 for (name, field) in value.pairs() {
                     properties.extend(
-                        name.text()
+                        kubectl::key_name(name)
                             .map(|name| (name.to_owned(), compile(field, origin))),
                     );
                 }
             }
-            "additionalProperties" if value.as_bool() == Some(false) => {
+            "additionalProperties" if value.as_yaml_1_1_bool() == Some(false) => {
                 schema.additional = Additional::Refused
             }
             "additionalProperties" if !value.is_null() => {
@@ -205,6 +207,7 @@ fn compile(source: NodeRef<'_>, origin: Origin) -> Box<Schema> {
             _ => {}
         }
     }
+    schema.is_custom = origin == Origin::Custom;
     schema.read_rules(source);
     schema
 }

@@ -5,6 +5,8 @@ use std::ops::BitOr;
 
 use krm_sdk::yaml::{Kind, NodeRef};
 
+use crate::kubectl;
+
 /// In the order of their bits, which is the order in the Go function's messages.
 const NAMES: [&str; 7] = [
     "null", "boolean", "number", "integer", "string", "array", "object",
@@ -32,7 +34,7 @@ impl Types {
 
     /// Every number is a `number`.
     pub(crate) fn of(value: NodeRef<'_>) -> Self {
-        match value.kind() {
+        match kubectl::kind(value) {
             Kind::Null => Self::NULL,
             Kind::Bool => Self::BOOLEAN,
             Kind::Int | Kind::Float => Self::NUMBER,

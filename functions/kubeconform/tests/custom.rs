@@ -43,10 +43,10 @@ fn accepts() {
         ),
         (
             "{properties: {}, x-kubernetes-embedded-resource: true}",
-            "{kind: A, metadata: {b: c}}",
+            "{kind: A, metadata: {labels: {b: c}}}",
         ),
         ("{oneOf: [{properties: {a: {}}}]}", "{b: 1}"),
-        ("{items: {type: string}}", "[null]"),
+        ("{items: {type: string, nullable: true}}", "[null]"),
         ("{$ref: v1/Service}", "1"),
     ] {
         assert_eq!(check(schema, spec), [""; 0], "{schema}");

@@ -108,7 +108,7 @@ fn faults_are_worded_like_the_others() {
     for (schema, spec, fault) in [
         (
             r#"{"$ref": "b.json#/definitions/b"}"#,
-            "{y: 1}",
+            "{'y': 1}",
             "spec: missing properties 'x', 'z'",
         ),
         (

@@ -3,7 +3,7 @@ kind: StatefulSet
 metadata:
   name: store
   creationTimestamp: null
-  labels: &labels {app: store, since: 2024-01-02, 8080: on}
+  labels: &labels {app: store, since: 2024-01-02, 8080: "on"}
 spec:
   replicas: 3.0
   selector: {matchLabels: *labels}

@@ -23,7 +23,10 @@ impl Checker<'_, '_, '_> {
                 self.report(format!("value must be one of {}", allowed.listing))?;
             }
         }
-        if let Some(text) = value.as_str() {
+        if let Some(text) = value
+            .as_str()
+            .filter(|_| value.as_yaml_1_1_bool().is_none())
+        {
             self.check_string(schema, text)
         } else {
             Number::of(value).map_or(Ok(()), |number| self.check_number(schema, number))

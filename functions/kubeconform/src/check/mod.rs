@@ -107,12 +107,14 @@ impl<'v> Checker<'_, '_, 'v> {
             let Some(schema) = schema.leading_items.get(index).or(schema.items.as_deref()) else {
                 break;
             };
+            // A server drops a custom resource's null field, but refuses a null element.
+            let refuses_null = place.is_strict && schema.is_custom && !schema.has_default;
             self.trail.push(Crumb::Index(index));
             self.check(
                 schema,
                 item,
                 Place {
-                    is_optional: true,
+                    is_optional: !(refuses_null && item.is_null()),
                     enclosing: None,
                     ..place
                 },

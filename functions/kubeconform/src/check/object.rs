@@ -7,7 +7,9 @@ use krm_sdk::yaml::NodeRef;
 
 use super::{Checker, Crumb, Place};
 use crate::budget::text_weight;
+use crate::builtin;
 use crate::fault::{self, COMPLEX_KEY};
+use crate::kubectl;
 use crate::schema::{Additional, Schema};
 
 impl<'v> Checker<'_, '_, 'v> {
@@ -38,7 +40,7 @@ impl<'v> Checker<'_, '_, 'v> {
         let mut unknown = Vec::new();
 
         for (key, value) in pairs {
-            let Some(key) = key.text() else {
+            let Some(key) = kubectl::key_name(key) else {
                 self.report(COMPLEX_KEY.to_owned())?;
                 continue;
             };
@@ -54,12 +56,20 @@ impl<'v> Checker<'_, '_, 'v> {
             let is_optional =
                 !missing.remove(key) || outer(key).is_some_and(|field| field.is_nullable);
             let place = Place {
-                is_strict: place.is_strict && !is_implied,
                 is_optional,
                 enclosing: None,
+                ..place
             };
             self.trail.push(Crumb::Key(key));
-            self.check_field(field, value, place)?;
+            // A server reads `metadata` as that of any kind. A definition can only add rules to it.
+            let before = self.faults.len();
+            if schema.is_resource && key == "metadata" {
+                self.check_field(builtin::metadata(), value, place)?;
+            }
+            if self.faults.len() == before {
+                let is_strict = place.is_strict && !is_implied;
+                self.check_field(field, value, Place { is_strict, ..place })?;
+            }
             self.trail.pop();
         }
 
