@@ -6,6 +6,7 @@ use starlark::syntax::{AstModule, Dialect};
 // The pre-pass is private, so its files are compiled here, with stand-ins for their neighbours.
 #[path = "../../functions/starlark/src/dialect"]
 mod dialect {
+    mod reserved;
     #[expect(dead_code)]
     pub(crate) mod rewrite;
     mod tokens;
