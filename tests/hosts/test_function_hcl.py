@@ -2,6 +2,8 @@
 
 import base64
 import concurrent.futures
+import re
+from pathlib import Path
 
 import grpc
 import pytest
@@ -94,6 +96,20 @@ def test_a_runaway_fails_only_its_own_call(channel, source, said):
     assert result["severity"] == "SEVERITY_FATAL" and said in result["message"]
     assert answer["desired"] == earlier
     assert "queue" in call(channel, QUEUE)["desired"]["resources"]
+
+
+def test_runaways_together_stay_near_the_memory_limit(tmp_path):
+    greedy = "-- a --\nlocals { a = [for x in range(1000) : [for y in range(1000) : { n = y }]] }"
+    with (
+        serving(tmp_path, *SERVER, "--insecure", "--max-memory=96", "--concurrency=2") as (process, address),
+        grpc.insecure_channel(address, DIRECT) as channel,
+        concurrent.futures.ThreadPoolExecutor(12) as pool,
+    ):
+        answers = list(pool.map(lambda source: call(channel, source), [greedy, QUEUE] * 5))
+        peak = re.search(r"VmHWM:\s+(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
+    assert all("more than 96 MiB" in answer["results"][0]["message"] for answer in answers[::2])
+    assert all("queue" in answer["desired"]["resources"] for answer in answers[1::2])
+    assert int(peak[1]) < 2 * 96 << 10
 
 
 def test_a_large_request_is_served(channel):

@@ -42,8 +42,8 @@ FORMS = {
         [<N>, <N>][1]; {a = <N>}.a; lookup({a = <N>}, "a", 0); lookup({a = 1}, "b", <N>); element([<N>, <N>], 1)
         one([<N>]); values({a = <N>})[0]; merge({a = <N>}, {b = 1}).a; concat([1], [<N>])[1]; reverse([<N>, 1])[1]
         flatten([[<N>]])[0]; tolist([<N>, 1])[0]; tomap({a = <N>}).a; zipmap(["a"], [<N>]).a; slice([1, <N>], 1, 2)[0]
-        [for n in [<N>] : n][0]; {for k, n in {a = <N>} : k => n}.a; ([{a = <N>}][*].a)[0]; try(<N>, 1); max([<N>, 1]...)
-        chunklist([<N>, 1], 1)[0][0]; setproduct([<N>], [1])[0][0]""",
+        [for n in [<N>] : n][0]; {for k, n in {a = <N>} : k => n}.a; ([{a = <N>}][*].a)[0]; try(<N>, 1)
+        max([<N>, 1]...); chunklist([<N>, 1], 1)[0][0]; setproduct([<N>], [1])[0][0]""",
     "S": """
         "a-${<S>}"; "${<S>}-b"; "a${<N>}"; "${<S>}${<S>}"; "${<S>}"; "a-%{if <B>}b%{else}c%{endif}"
         "%{if <B>}b%{endif}"; "%{for s in <L>}${s}%{endfor}"; "a-%{for s in <T>}${s}%{endfor}"; upper(<S>); lower(<S>)
@@ -115,7 +115,9 @@ def our_answers(folder, expressions):
     blocks = "".join(f"resource r{n} {{ body = {{ v = {probe(text)} }} }}\n" for n, text in enumerate(expressions))
     write_files(folder, {"main.hcl": "locals { var = { u = req.composite.absent } }\n" + blocks, "xr.yaml": "kind: X"})
     _, *resources = load_all(run("fn-hcl-tools", "render", "xr.yaml", cwd=folder).stdout)
-    known = {each["metadata"]["annotations"]["crossplane.io/composition-resource-name"]: each["v"] for each in resources}
+    known = {
+        each["metadata"]["annotations"]["crossplane.io/composition-resource-name"]: each["v"] for each in resources
+    }
     return [known.get(f"r{n}", UNKNOWN) for n in range(len(expressions))]
 
 

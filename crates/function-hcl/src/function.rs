@@ -5,17 +5,18 @@ use hcl_lang::{Sources, Value};
 
 use crate::cache::Programs;
 use crate::input::{DEFAULT_TTL, Input};
+use crate::memory::Budget;
 use crate::proto::{self, RunFunctionRequest, RunFunctionResponse, Severity};
 use crate::response::{self, result};
 use crate::{dump, request, wire};
 
 const SUCCESS: &str = "hcl module executed successfully";
 
-/// `is_cancelled` is told how many steps the evaluation has taken.
 pub(crate) fn run(
     mut call: RunFunctionRequest,
     programs: &Programs,
-    is_cancelled: &dyn Fn(usize) -> bool,
+    budget: &Budget,
+    is_cancelled: &(dyn Fn() -> bool + Sync),
 ) -> RunFunctionResponse {
     let request = request::read(&mut call);
     let meta = call.meta.unwrap_or_default();
@@ -59,10 +60,12 @@ pub(crate) fn run(
         if dumps {
             dump::request(&request, &Secrets::of(&request, [], &Sources::default()));
         }
-        let failed = |fatal| format!("evaluate hcl: {fatal}");
-        let program = programs.get(&input.hcl).map_err(failed)?;
-        let outcome = program
-            .evaluate_metered(&request, is_cancelled)
+        let failed = |reason: String| format!("evaluate hcl: {reason}");
+        let program = programs
+            .get(&input.hcl)
+            .map_err(|fatal| failed(fatal.to_string()))?;
+        let outcome = budget
+            .evaluate(&program, &request, is_cancelled)
             .map_err(failed)?;
         response::write_state(&outcome, &mut response)?;
         response::write_requirements(&outcome, &meta, &mut response);

@@ -12,6 +12,7 @@ use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Certificate, Identity, Server, ServerTlsConfig};
 
 use crate::Failure;
+use crate::memory::Budget;
 use crate::service::{Beta, server};
 
 const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
@@ -28,6 +29,7 @@ pub(crate) async fn serve(
     address: &str,
     certificates: Option<&Path>,
     concurrency: u16,
+    budget: Budget,
 ) -> Result<(), Failure> {
     let mut builder = Server::builder()
         .max_concurrent_streams(u32::from(concurrency) * OPEN_CALLS_PER_EVALUATION);
@@ -42,7 +44,7 @@ pub(crate) async fn serve(
             )
         })?;
     }
-    let (service, reflection) = (server(), || {
+    let (service, reflection) = (server(budget), || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(DESCRIPTORS)
     });

@@ -20,6 +20,7 @@ mod proto {
     tonic::include_proto!("apiextensions.r#fn.proto.v1");
 }
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -44,6 +45,9 @@ struct Arguments {
     /// How many calls are evaluated at once. Further calls wait
     #[arg(long, value_name = "CALLS", default_value_t = 4, value_parser = clap::value_parser!(u16).range(1..=256))]
     concurrency: u16,
+    /// The memory that all calls may hold together. Past it, the one that takes many steps fails
+    #[arg(long, value_name = "MIB", default_value = "512")]
+    max_memory: NonZeroUsize,
     /// Write readable logs, not JSON
     #[arg(short, long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true")]
     debug: Option<bool>,
@@ -101,5 +105,6 @@ fn run(arguments: Arguments) -> Result<(), Failure> {
         &arguments.address,
         certificates.as_deref(),
         arguments.concurrency,
+        memory::Budget::new(arguments.max_memory.get())?,
     ))
 }

@@ -10,7 +10,7 @@ use tonic::server::NamedService;
 use tonic::{Request, Response, Status};
 
 use crate::cache::Programs;
-use crate::memory::LargeCalls;
+use crate::memory::Budget;
 use crate::proto::function_runner_service_server::{
     FunctionRunnerService, FunctionRunnerServiceServer,
 };
@@ -20,17 +20,18 @@ const MAX_REQUEST_BYTES: usize = 64 << 20;
 
 type Server = FunctionRunnerServiceServer<Runner>;
 
-pub(crate) fn server() -> Server {
-    Server::new(Runner(Arc::default())).max_decoding_message_size(MAX_REQUEST_BYTES)
+pub(crate) fn server(budget: Budget) -> Server {
+    let programs = Programs::default();
+    Server::new(Runner(Arc::new(Shared { programs, budget })))
+        .max_decoding_message_size(MAX_REQUEST_BYTES)
 }
 
 pub(crate) struct Runner(Arc<Shared>);
 
 /// What all calls have in common.
-#[derive(Default)]
 struct Shared {
     programs: Programs,
-    large_calls: LargeCalls,
+    budget: Budget,
 }
 
 /// Tells an evaluation to stop when its call is dropped.
@@ -51,11 +52,12 @@ impl FunctionRunnerService for Runner {
         let (shared, cancellation) = (Arc::clone(&self.0), Cancellation(Arc::default()));
         let is_cancelled = Arc::clone(&cancellation.0);
         let run = move || {
-            let allowance = shared.large_calls.allowance();
-            crate::function::run(request.into_inner(), &shared.programs, &|steps| {
-                allowance.wait_for(steps);
-                is_cancelled.load(Ordering::Relaxed)
-            })
+            crate::function::run(
+                request.into_inner(),
+                &shared.programs,
+                &shared.budget,
+                &|| is_cancelled.load(Ordering::Relaxed),
+            )
         };
         let answer = tokio::task::spawn_blocking(run).await;
         answer

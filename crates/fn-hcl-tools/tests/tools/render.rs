@@ -175,3 +175,57 @@ fn a_programs_own_conditions_stay() {
         [0, 1].map(|index| column(&output, &format!("status.conditions[{index}].type")).concat());
     assert_eq!(types, ["Open", "FullyResolved"]);
 }
+
+#[test]
+fn every_deletion_is_listed_and_strict_names_those_of_an_incomplete_condition() {
+    let observed = |name| {
+        format!("metadata: {{annotations: {{crossplane.io/composition-resource-name: {name}}}}}\n")
+    };
+    let folder = Folder::new(&[
+        ("xr.yaml", "kind: X"),
+        ("gone.yaml", &observed("gone")),
+        ("db.yaml", &observed("db")),
+        (
+            "main.hcl",
+            "group {\ncondition = req.composite.on\nresource db { body = {} }\n}",
+        ),
+    ]);
+    let command = "render xr.yaml -o gone.yaml -o db.yaml";
+    let stderr = folder.passes(command).stderr;
+    for warning in [
+        "resource gone exists but is not desired, so Crossplane would delete it\n",
+        "resource db exists but is not desired, so Crossplane would delete it: the condition at main.hcl:2,",
+    ] {
+        assert!(stderr.contains(warning), "{stderr}");
+    }
+    folder.fails(&format!("{command} --strict"), "would delete db\n");
+    folder.write("xr.yaml", "{kind: X, 'on': false}");
+    folder.passes(&format!("{command} --strict"));
+}
+
+#[test]
+fn a_selector_looks_in_its_namespace_and_is_warned_if_it_needs_one() {
+    let map = |namespace| {
+        format!(
+            "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: m, namespace: {namespace}}}}}\n"
+        )
+    };
+    let folder = Folder::new(&[
+        ("xr.yaml", "kind: X"),
+        ("maps.yaml", &[map("a"), map("b")].join("---\n")),
+    ]);
+    let render = |namespace: &str| {
+        let select = r#"apiVersion = "v1"; kind = "ConfigMap"; matchName = "m""#.replace(';', "\n");
+        let source = format!(
+            "requirement r {{\nselect {{\n{select}\n{namespace}\n}}\n}}
+            resource r {{ body = {{ found = join(\"+\", req.extra_resources.r[*].metadata.namespace) }} }}"
+        );
+        folder.write("main.hcl", source);
+        folder.passes("render xr.yaml -e maps.yaml")
+    };
+    let within = render(r#"namespace = "b""#);
+    assert!(within.stdout.contains("found: b\n") && within.stderr.is_empty());
+    let anywhere = render("");
+    assert!(anywhere.stdout.contains("found: a+b\n"));
+    assert!(anywhere.stderr.contains("requirement r has no namespace"));
+}

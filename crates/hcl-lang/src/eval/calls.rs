@@ -78,7 +78,7 @@ impl Evaluator<'_> {
         if self.errors.len() > mark || self.abort.is_some() {
             return Refined::UNKNOWN;
         }
-        self.dispatch(name, values, span)
+        self.dispatch(name, &values, span)
             .unwrap_or_else(|error| self.fail_call(error, name, arguments, span))
     }
 
@@ -126,7 +126,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn dispatch(&mut self, name: &str, arguments: Row, span: Span) -> Result<Refined, CallError> {
+    fn dispatch(&mut self, name: &str, arguments: &Row, span: Span) -> Result<Refined, CallError> {
         self.charge(STEPS_PER_CALL, span);
         match self
             .extension
@@ -144,7 +144,7 @@ impl Evaluator<'_> {
         if self.abort.is_some() {
             return Ok(Refined::UNKNOWN);
         }
-        let (result, steps) = functions::call_counting(name, &arguments);
+        let (result, steps) = functions::call_counting(name, arguments);
         self.charge(steps, span);
         result.inspect(|result| {
             let length = result

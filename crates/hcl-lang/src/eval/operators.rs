@@ -85,7 +85,8 @@ impl Evaluator<'_> {
     ) -> Refined {
         let span = left.1.to(right.1);
         if let "==" | "!=" = operator {
-            // Known values are compared only as far as the smaller goes. Of others both types are walked.
+            // Known values are compared only as far as the smaller goes. Of others both types are
+            // walked, once for each level that holds an unknown.
             let (a, b) = (left.0.weight(), right.0.weight());
             let is_shallow = left.0.is_wholly_known() && right.0.is_wholly_known()
                 || left.0.is_null()
@@ -95,6 +96,7 @@ impl Evaluator<'_> {
                     a.min(b)
                 } else {
                     a.saturating_add(b)
+                        .saturating_mul(left.0.depth().min(right.0.depth()).max(1))
                 } / BYTES_PER_STEP,
                 span,
             );
