@@ -6,7 +6,7 @@ use krm_fields::redact::{is_sensitive, shown};
 use krm_fields::scalars::{self, Trail};
 use krm_fields::types::FieldType;
 use krm_gocompat::quote;
-use krm_sdk::yaml::{EntryRef, Node, NodeRef, Path, Sequence};
+use krm_sdk::yaml::{EntryRef, Node, NodeRef, Path, Sequence, Style};
 use krm_sdk::{Error, KubeObject, Result, Results};
 use krm_setters::{Pattern, Split, Values, list_of, text_of};
 
@@ -137,6 +137,7 @@ impl Field<'_> {
             )
         })?;
         let has_comments = new.view().may_have_comment("#");
+        quote_unreadable_elements(&mut new);
         let list_type = self.resource_type.at(self.trail.path().steps());
         list_type
             .quote_strings(&mut new)
@@ -179,6 +180,22 @@ impl Change {
 pub(crate) fn given_texts<'a>(pattern: &Pattern<'a>, setters: &Setters<'a>) -> Values<'a> {
     let text = |name| Some((name, text_of(*setters.get(name)?)?));
     pattern.names().filter_map(text).collect()
+}
+
+/// The lines of a list setter are copied as they are, but not every reader takes a bare `=` or `<<`.
+fn quote_unreadable_elements(list: &mut Node) {
+    for element in list
+        .as_sequence_mut()
+        .into_iter()
+        .flat_map(Sequence::iter_mut)
+    {
+        let old = element.clone();
+        if let Some(text) = old.view().as_str()
+            && Node::plain(text).view().style() != Some(Style::Plain)
+        {
+            element.set_string(text);
+        }
+    }
 }
 
 fn as_text(value: NodeRef<'_>) -> String {

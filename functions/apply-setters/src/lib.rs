@@ -17,7 +17,6 @@ mod warnings;
 
 use std::collections::BTreeMap;
 
-use krm_fields::types::FieldTypes;
 use krm_sdk::yaml::NodeRef;
 use krm_sdk::{Context, Docs, Error, Processor, ResourceList, Result};
 
@@ -76,14 +75,13 @@ fn apply(context: &Context, list: &mut ResourceList) -> Result<()> {
 /// A field whose mark has a setter that is not given depends on what the other fields show, and a
 /// pass changes those too. So passes are repeated until one gives the same values as the last.
 fn settle(context: &Context, setters: &Setters<'_>, list: &mut ResourceList) -> Result<Pass> {
-    let types = FieldTypes::of(&list.items);
-    let mut outcome = Pass::run(context, setters, &types, &mut list.items)?;
-    if !outcome.has_read_values {
+    let mut outcome = Pass::run(context, setters, &mut list.items)?;
+    if !outcome.may_be_unsettled {
         return Ok(outcome);
     }
     let mut passes = 1;
     loop {
-        let next = Pass::run(context, setters, &types, &mut list.items)?;
+        let next = Pass::run(context, setters, &mut list.items)?;
         let Some(moved) = outcome.continue_with(next) else {
             return Ok(outcome);
         };

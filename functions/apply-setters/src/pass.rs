@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use krm_fields::types::FieldTypes;
+use krm_sdk::yaml::Step;
 use krm_sdk::{Context, KubeObject, Result};
 use krm_setters::visit_marks;
 
@@ -15,18 +16,19 @@ pub(crate) struct Pass {
     pub(crate) changes: Vec<Change>,
     /// Every setter that a mark refers to, given or not.
     pub(crate) marked_names: BTreeSet<String>,
-    /// Whether any of those fields also refers to a setter that is not given.
-    pub(crate) has_read_values: bool,
+    /// Whether the pass may have changed what it went by: the values that other fields show of a
+    /// setter that is not given, or the schemas that give fields their types.
+    pub(crate) may_be_unsettled: bool,
 }
 
 impl Pass {
     pub(crate) fn run(
         context: &Context,
         setters: &Setters<'_>,
-        types: &FieldTypes,
         items: &mut [KubeObject],
     ) -> Result<Self> {
         let (mut pass, before) = (Self::default(), items.to_vec());
+        let types = FieldTypes::of(&before);
         // Most runs give every setter, and never need these.
         let mut shown = None;
         for (position, item) in items.iter_mut().enumerate() {
@@ -55,7 +57,11 @@ impl Pass {
                 Ok(())
             })?;
         }
-        pass.has_read_values = shown.is_some();
+        let may_change_types = |change: &Change| {
+            before[change.item].kind() == "CustomResourceDefinition"
+                || matches!(change.path.steps().last(), Some(Step::Key(key)) if key == "apiVersion" || key == "kind")
+        };
+        pass.may_be_unsettled = shown.is_some() || pass.changes.iter().any(may_change_types);
         Ok(pass)
     }
 

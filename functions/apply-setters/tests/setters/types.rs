@@ -219,3 +219,19 @@ fn the_elements_of_a_list_setter_keep_their_types() {
         "{error}"
     );
 }
+
+#[test]
+fn a_kind_that_a_setter_gives_decides_the_types_in_the_same_run() {
+    let item = "apiVersion: v1\nkind: KIND # kpt-set: ${kind}\ndata:\n  k: old # kpt-set: ${v}\n";
+    assert!(
+        run(item, "{kind: ConfigMap, v: 80}")
+            .text
+            .contains("k: \"80\"")
+    );
+}
+
+#[test]
+fn an_element_that_pyyaml_would_refuse_gets_quotes() {
+    let text = run("k: [] # kpt-set: ${v}\n", r#"{v: "- =\n- 1\n"}"#).text;
+    assert_eq!(text, "k: # kpt-set: ${v}\n- \"=\"\n- 1\n");
+}
