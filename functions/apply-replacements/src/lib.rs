@@ -14,6 +14,7 @@
 //! ```
 
 mod config;
+mod labels;
 mod source;
 mod target;
 mod write;
@@ -26,6 +27,7 @@ use krm_sdk::{
 };
 
 use crate::config::{ApplyReplacements, OnMissingTarget};
+use crate::labels::LabelIndex;
 use crate::write::Writer;
 
 /// The README and metadata.yaml.
@@ -45,6 +47,7 @@ struct Run<'a> {
     context: &'a Context,
     items: &'a mut [KubeObject],
     identities: Identities,
+    labels: LabelIndex,
     types: FieldTypes,
     results: &'a mut Results,
     /// v0.1.0 and v0.1.1 wrap an old kustomize, and published packages depend on its rules.
@@ -82,6 +85,7 @@ impl Runner for ApplyReplacements {
         let mut run = Run {
             context,
             identities: Identities::of(items),
+            labels: LabelIndex::default(),
             types: FieldTypes::of(items),
             items,
             results,

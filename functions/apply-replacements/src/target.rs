@@ -94,31 +94,42 @@ impl Run<'_> {
                     .at(item, fault.reached);
             }
             self.identities.refresh(position, item);
+            self.labels.refresh(position, item);
         }
         Ok(())
     }
 
-    fn selected(&self, target: &Target) -> Result<Vec<usize>> {
+    fn selected(&mut self, target: &Target) -> Result<Vec<usize>> {
         self.context.check_deadline()?;
         let select = target
             .select
             .as_ref()
             .ok_or_else(|| Error::new("target must specify resources to select"))?;
+        let has_name = !select.identity().name.is_empty();
         let select = Matcher::new(select, self.is_legacy)?;
         let rejects = target
             .reject
             .iter()
             .map(|reject| Matcher::new(reject, self.is_legacy));
         let rejects = rejects.collect::<Result<Vec<_>>>()?;
+        // A name narrows the search at least as well as a label.
+        let by_label = if has_name {
+            None
+        } else {
+            self.labels.candidates(&select.labels, self.items)
+        };
         let mut positions = Vec::new();
-        for position in self.identities.find(&select.identity) {
+        for position in by_label.unwrap_or_else(|| self.identities.find(&select.identity)) {
             self.context.check_deadline()?;
             let item = &self.items[position];
             let excludes = |reject: &Matcher| {
                 !reject.identity.is_empty() && self.identities.matches(position, &reject.identity)
                     || reject.has_selectors() && reject.selectors_match(item)
             };
-            if select.selectors_match(item) && !rejects.iter().any(excludes) {
+            if self.identities.matches(position, &select.identity)
+                && select.selectors_match(item)
+                && !rejects.iter().any(excludes)
+            {
                 positions.push(position);
             }
         }

@@ -76,3 +76,29 @@ fn a_value_that_holds_the_delimiter_is_written_once() {
     assert_eq!(replace_part(written, 1), written);
     assert!(replace_part(written, -1).contains("holds the delimiter"));
 }
+
+#[test]
+fn a_label_selector_sees_the_labels_that_earlier_replacements_wrote() {
+    let input = "
+kind: ResourceList
+items:
+- {kind: Kiln, metadata: {labels: {tier: a}}, size: 0}
+- {kind: Tray, metadata: {labels: {tier: b}}, size: 0}
+functionConfig:
+  apiVersion: fn.kpt.dev/v1alpha1
+  kind: ApplyReplacements
+  replacements:
+  - {sourceValue: b, targets: [{select: {labelSelector: tier=a}, fieldPaths: [metadata.labels.tier]}]}
+  - {sourceValue: 1, targets: [{select: {kind: Kiln, labelSelector: tier=b}, fieldPaths: [size]}]}
+  - {sourceValue: 2, targets: [{select: {labelSelector: tier=a}, fieldPaths: [size]}]}
+";
+    let output = krm_sdk::run(&apply_replacements::function(), &Context::new(), input).text;
+    assert!(
+        output.contains("Kiln, metadata: {labels: {tier: b}}, size: 1}"),
+        "{output}"
+    );
+    assert!(
+        output.contains("Tray, metadata: {labels: {tier: b}}, size: 0}"),
+        "{output}"
+    );
+}

@@ -25,6 +25,14 @@ impl LabelSelector {
         self.0.is_empty()
     }
 
+    /// Each key that must have one certain value, with that value. An index can look these up.
+    pub fn equalities(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().filter_map(|(key, test)| match test {
+            Test::In(values) if values.len() == 1 => Some((key.as_str(), values[0].as_str())),
+            _ => None,
+        })
+    }
+
     /// Whether an object's labels meet it.
     pub fn matches_labels(&self, object: &KubeObject) -> bool {
         self.0
