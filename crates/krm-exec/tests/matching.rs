@@ -1,5 +1,7 @@
 //! Constraints, and which executor an image gets.
 
+#![expect(deprecated, reason = "the older names must keep working")]
+
 use krm_exec::{BUILTINS, Catalog, Constraint, Executor, FunctionConfig, Image};
 
 #[test]

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use krm_engine::sameness::is_unedited;
 use krm_sdk::yaml::{Document, Stream};
 use krm_sdk::{Error, KubeObject, Result};
 
-use crate::diff::says_the_same;
 use crate::tree::File;
 use crate::{Tree, parallel};
 
@@ -26,6 +26,8 @@ pub(crate) struct Change {
     /// Whether it has a resource that was not in it, or lacks one that was.
     pub(crate) gains: bool,
     pub(crate) loses: bool,
+    /// The file whose mode and owner it gets: the file itself, or the one that it replaces.
+    pub(crate) model: Option<String>,
 }
 
 impl Tree {
@@ -64,6 +66,7 @@ impl Tree {
             text,
             gains,
             loses,
+            model: self.model_of(path, items).map(|(path, _)| path.to_owned()),
         }))
     }
 
@@ -89,20 +92,25 @@ impl Tree {
         Ok(by_file)
     }
 
-    /// The file that a new one has all the resources of, and so takes the header and the loose comments of.
-    fn renamed_file(&self, path: &str, items: &[&KubeObject]) -> Option<&File> {
+    /// The file that `path` was read as, or else the file that it is a renaming of.
+    pub(crate) fn model_of(&self, path: &str, items: &[&KubeObject]) -> Option<(&String, &File)> {
+        self.files
+            .get_key_value(path)
+            .or_else(|| self.renamed_file(path, items))
+    }
+
+    /// Detects a rename: the old file whose resources all moved to `path`. The new file inherits
+    /// its header, its loose comments and its mode.
+    fn renamed_file(&self, path: &str, items: &[&KubeObject]) -> Option<(&String, &File)> {
         let source = items.first()?.root().source_name()?;
-        let file = self.files.get(
-            Path::new(source)
-                .strip_prefix(self.shown(""))
-                .ok()?
-                .to_str()?,
-        )?;
+        let old_path = Path::new(source).strip_prefix(self.shown("")).ok()?;
+        let (old_path, file) = self.files.get_key_value(old_path.to_str()?)?;
         let is_whole = file.items.len() == items.len()
             && items
                 .iter()
                 .all(|item| item.root().source_name() == Some(source));
-        (is_whole && source.ends_with(".json") == path.ends_with(".json")).then_some(file)
+        (is_whole && source.ends_with(".json") == path.ends_with(".json"))
+            .then_some((old_path, file))
     }
 
     /// The text of a file with these items, unless that is the text that it has.
@@ -114,11 +122,11 @@ impl Tree {
                     .items
                     .iter()
                     .zip(items)
-                    .all(|(old, new)| says_the_same(old, new))
+                    .all(|(old, new)| is_unedited(old, new))
         }) {
             return Ok(None);
         }
-        let model = old.or_else(|| self.renamed_file(path, items));
+        let model = self.model_of(path, items).map(|(_, file)| file);
         let (stream, expected) = fill(model, items, path.ends_with(".json"))?;
         let mut text = stream
             .to_yaml()
@@ -131,6 +139,11 @@ impl Tree {
                 text.len() - text.trim_start_matches('\u{feff}').len(),
                 header,
             );
+        }
+        if path.ends_with(".json") && old.is_none_or(|old| is_json(old.stream.source_text())) {
+            text = as_json(text, &expected).map_err(|error| {
+                error.context(format_args!("cannot write {}", self.shown(path)))
+            })?;
         }
         // People commit this text, so it is read once more.
         let is_resource = |document: &&Document| !document.root().is_null();
@@ -148,6 +161,22 @@ impl Tree {
             )));
         }
         Ok(Some(text).filter(|text| old.is_none_or(|old| old.text() != *text)))
+    }
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text.trim_start_matches('\u{feff}')).is_ok()
+}
+
+/// The text of a .json file. It is printed anew if an edit has a spelling that only YAML has.
+fn as_json(text: String, documents: &[Document]) -> Result<String> {
+    match documents {
+        _ if is_json(&text) => Ok(text),
+        [only] => Ok(krm_sdk::json::indented(only.root())? + "\n"),
+        _ => Err(Error::new(format!(
+            "a JSON file holds one resource, but {} have this path; give the others another path",
+            documents.len()
+        ))),
     }
 }
 
@@ -184,7 +213,7 @@ fn fill(
             };
             if is_json && !item.root().is_flow() {
                 document.root_mut().update(item.root());
-            } else if !says_the_same(original, item) {
+            } else if !is_unedited(original, item) {
                 *document.entry_mut() = item.entry().clone();
             }
         }

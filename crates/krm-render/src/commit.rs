@@ -6,10 +6,12 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use krm_engine::interrupt::{self, Shield};
 use krm_sdk::{Error, Result};
 use tempfile::TempPath;
 
 use crate::changes::{Change, Changes};
+use crate::lock::Lock;
 use crate::parallel;
 
 /// A file's new text, beside the file.
@@ -19,16 +21,26 @@ struct Staged {
 }
 
 impl Changes<'_> {
-    /// Writes them. All text is staged first, and nothing is replaced if a file has changed since it was read. Then files
-    /// are replaced, those that gain resources before those that lose some, and deletions come last.
+    /// Writes the changes, while no other run can.
+    ///
+    /// All text is staged first, and nothing is replaced if a file has changed since it was read.
+    /// Then files are replaced, those that gain resources before those that lose some, and
+    /// deletions come last. Ctrl-C undoes the staging, and waits for the rest.
     pub fn commit(&self) -> Result<()> {
         if self.is_empty() {
             return Ok(());
         }
+        let _lock = match self.tree.lock {
+            Some(_) => None,
+            None => Some(Lock::take(&self.tree.root)?),
+        };
+        let _shield = Shield::raise();
         let mut created = Vec::new();
-        let staged = self
-            .stage_all(&mut created)
-            .and_then(|staged| self.check_unchanged().map(|()| staged));
+        let staged = self.stage_all(&mut created).and_then(|staged| {
+            self.check_unchanged()?;
+            interrupt::check()?;
+            Ok(staged)
+        });
         let staged = staged.map_err(|error| {
             created
                 .iter()
@@ -106,8 +118,14 @@ impl Changes<'_> {
                 .push((change, target, Cow::from(text)));
             }
         }
-        let stage = |(change, target, text): (_, PathBuf, Cow<'_, str>)| {
-            stage(&target, &text).map_err(|error| self.cannot_write(change, error.into()))
+        let stage = |(change, target, text): (&Change, PathBuf, Cow<'_, str>)| {
+            interrupt::check()?;
+            let model = change
+                .model
+                .as_ref()
+                .map(|model| self.tree.root.join(model));
+            stage(&target, &text, model.as_deref())
+                .map_err(|error| self.cannot_write(change, error.into()))
         };
         Ok([
             parallel::try_map(first, stage)?,
@@ -183,29 +201,40 @@ fn create_folder_of(file: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(())
 }
 
-fn stage(target: &Path, text: &str) -> io::Result<Staged> {
-    let (folder, old) = (target.parent().unwrap_or(target), fs::metadata(target).ok());
+fn stage(target: &Path, text: &str, model: Option<&Path>) -> io::Result<Staged> {
     // Its name is no resource file's, in case a kill leaves it behind.
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".krm-").suffix(".tmp");
-    #[cfg(unix)]
-    builder.permissions(old.as_ref().map_or(
-        std::os::unix::fs::PermissionsExt::from_mode(0o666),
-        fs::Metadata::permissions,
-    ));
-    let mut file = builder.tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    if let Some(old) = old {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            // Only root may give a file away, and others' files become theirs with any editor too.
-            let _ = std::os::unix::fs::fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
-        }
-        file.as_file().set_permissions(old.permissions())?;
-    }
+    let mut staged = tempfile::Builder::new()
+        .prefix(".krm-")
+        .suffix(".tmp")
+        .make_in(target.parent().unwrap_or(target), |path| {
+            create_like(path, model)
+        })?;
+    staged.write_all(text.as_bytes())?;
     Ok(Staged {
-        temporary: file.into_temp_path(),
+        temporary: staged.into_temp_path(),
         target: target.to_owned(),
     })
+}
+
+/// Creates an empty file with the mode of `model`, and with its owner and group as far as the
+/// system allows. No text is in the file before it is as private as its model.
+pub(crate) fn create_like(path: &Path, model: Option<&Path>) -> io::Result<fs::File> {
+    let mut options = fs::File::options();
+    options.write(true).create_new(true);
+    let Some(model) = model.and_then(|model| fs::metadata(model).ok()) else {
+        return options.open(path);
+    };
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.open(path)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, but any member of a group can keep the group.
+        if fchown(&file, Some(model.uid()), Some(model.gid())).is_err() {
+            let _ = fchown(&file, None, Some(model.gid()));
+        }
+    }
+    file.set_permissions(model.permissions())?;
+    Ok(file)
 }

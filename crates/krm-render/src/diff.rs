@@ -1,192 +1,154 @@
-//! What differs between resources, and between files.
+//! Unified diffs that `patch` can apply, without the data of Secrets.
 
-use std::collections::BTreeMap;
-use std::time::Duration;
+use std::fmt::Write;
+use std::ops::Range;
+use std::time::{Duration, Instant};
 
+use krm_engine::{Secrets, mask_versions, may_hold_a_secret};
 use krm_sdk::KubeObject;
-use krm_sdk::yaml::{EntryRef, NodeRef, Path, Style};
-use similar::TextDiff;
+use similar::{Algorithm, DiffOp, DiffTag};
 
-use crate::secrets::{Secrets, mask};
+use crate::compare::edited_pairs;
 use crate::{Changes, Tree};
 
-/// Whether two resources have the same data and comments, so that either's text will do.
-pub(crate) fn says_the_same(old: &KubeObject, new: &KubeObject) -> bool {
-    old == new && has_the_same_notes(old.entry().view(), new.entry().view())
-}
-
-fn has_the_same_notes(old: EntryRef<'_>, new: EntryRef<'_>) -> bool {
-    let (old_value, new_value) = (old.value(), new.value());
-    let is_bare = |node: NodeRef<'_>| node.style() == Some(Style::Plain);
-    let partner = |(index, child): (usize, EntryRef<'_>)| match child.key().and_then(NodeRef::text)
-    {
-        Some(key) => old_value.entry(key),
-        None => old_value.entries().nth(index),
-    };
-    match old_value.text() {
-        _ if new
-            .line_comment()
-            .is_some_and(|comment| old.line_comment() != Some(comment)) =>
-        {
-            false
-        }
-        _ if new
-            .head_comment()
-            .is_some_and(|comment| old.head_comment() != Some(comment)) =>
-        {
-            false
-        }
-        // A bare `on` is a boolean to Kubernetes, so quoting it is a change.
-        Some(text) => {
-            !(is_bare(old_value)
-                && !is_bare(new_value)
-                && old_value.as_str().is_some()
-                && krm_sdk::yaml::is_ambiguous(text))
-        }
-        None if new_value.is_same_node(old_value) => true,
-        None => (new_value.entries().enumerate())
-            .all(|child| partner(child).is_none_or(|old| has_the_same_notes(old, child.1))),
-    }
-}
-
-/// Where an item is, or for one without an index, which it is.
-fn key(item: &KubeObject) -> impl Ord {
-    (
-        item.package(),
-        item.file(),
-        item.index().ok_or((item.kind(), item.name())),
-    )
-}
-
-fn paired<'a>(
-    before: &'a [KubeObject],
-    after: &'a [KubeObject],
-) -> impl Iterator<Item = [Option<&'a KubeObject>; 2]> {
-    let mut pairs = BTreeMap::<_, [Option<&KubeObject>; 2]>::new();
-    for (side, items) in [before, after].into_iter().enumerate() {
-        items
-            .iter()
-            .for_each(|item| pairs.entry(key(item)).or_default()[side] = Some(item));
-    }
-    pairs
-        .into_values()
-        .filter(|pair| !matches!(pair, [Some(old), Some(new)] if says_the_same(old, new)))
-}
-
-pub(crate) fn is_same(before: &[KubeObject], after: &[KubeObject]) -> bool {
-    before.len() == after.len() && paired(before, after).next().is_none()
-}
-
-fn unified(name: &str, old: Option<String>, new: Option<String>, secrets: &Secrets) -> String {
-    let header = |text: &Option<String>| if text.is_some() { name } else { "/dev/null" };
-    let headers = (header(&old), header(&new));
-    let [old, new] = mask(&old.unwrap_or_default(), &new.unwrap_or_default());
-    let diff = TextDiff::configure()
-        .timeout(Duration::from_secs(2))
-        .diff_lines(&old, &new);
-    secrets
-        .scrub(&diff.unified_diff().header(headers.0, headers.1).to_string())
-        .into_owned()
-}
+/// After this, the diff is still right but no longer the shortest.
+const MAX_SEARCH: Duration = Duration::from_secs(2);
+const CONTEXT_LINES: usize = 3;
 
 /// A unified diff of each resource that differs, without the data of Secrets.
 pub fn diff_items(tree: &Tree, before: &[KubeObject], after: &[KubeObject]) -> String {
-    let secrets = Secrets::among(before.iter().chain(after));
+    let mut secrets = tree.secrets();
+    secrets.learn(before.iter().chain(after));
+    diff_items_hiding(tree, before, after, &secrets)
+}
+
+pub(crate) fn diff_items_hiding(
+    tree: &Tree,
+    before: &[KubeObject],
+    after: &[KubeObject],
+    secrets: &Secrets,
+) -> String {
     let diff = |pair: [Option<&KubeObject>; 2]| {
         let item = pair[1].or(pair[0])?;
-        let [old, new] = pair.map(|item| item?.to_yaml().ok());
-        Some(unified(
-            &format!("{} {}", tree.shown(&tree.path_of(item)), item.reference()),
-            old,
-            new,
-            &secrets,
-        ))
-    };
-    paired(before, after).filter_map(diff).collect()
-}
-
-/// A line for each field in whose data two lists differ. It holds no values.
-pub fn differing_fields(ours: &[KubeObject], theirs: &[KubeObject]) -> Vec<String> {
-    let mut lines = Vec::new();
-    for pair in paired(ours, theirs) {
-        let mut paths = Vec::new();
-        compare(
-            pair.map(|item| item.map(KubeObject::root)),
-            &mut Path::new(),
-            &mut paths,
+        let name = format!(
+            "{} {}",
+            quoted(&tree.shown(&tree.path_of(item))),
+            item.reference()
         );
-        let Some(item) = pair[0].or(pair[1]) else {
-            continue;
-        };
-        lines.extend(paths.iter().map(|path| {
-            format!(
-                "{}: {} {path}",
-                item.file().unwrap_or_default(),
-                item.reference()
-            )
-        }));
-    }
-    lines
-}
-
-fn compare(pair: [Option<NodeRef<'_>>; 2], trail: &mut Path, found: &mut Vec<String>) {
-    let mut descend = |step: krm_sdk::yaml::Step, pair| {
-        trail.push(step);
-        compare(pair, trail, found);
-        trail.pop();
+        let [old, new] = pair.map(|item| item?.to_yaml().ok());
+        Some(unified(&name, old.as_deref(), new.as_deref(), secrets))
     };
-    match pair {
-        [a, b] if a == b => {}
-        [Some(a), Some(b)] if a.is_mapping() && b.is_mapping() => {
-            let keys: std::collections::BTreeSet<_> = a
-                .pairs()
-                .chain(b.pairs())
-                .filter_map(|(key, _)| key.text())
-                .collect();
-            keys.into_iter()
-                .for_each(|key| descend(key.into(), [a.get(key), b.get(key)]));
-        }
-        [Some(a), Some(b)] if a.is_sequence() && b.is_sequence() && a.len() == b.len() => {
-            a.items()
-                .zip(b.items())
-                .enumerate()
-                .for_each(|(index, (a, b))| descend(index.into(), [Some(a), Some(b)]));
-        }
-        [None, _] => found.push(format!("{trail} is only in the image's output")),
-        [_, None] => found.push(format!("{trail} is not in the image's output")),
-        _ => found.push(format!("{trail} differs")),
-    }
+    edited_pairs(before, after).filter_map(diff).collect()
 }
 
 impl Changes<'_> {
-    /// A unified diff, without the data of Secrets.
+    /// A unified diff, without the data of Secrets. `patch -p0` applies it, except where such
+    /// data is hidden.
     pub fn diff(&self) -> String {
-        let written = self.files.iter().filter_map(|change| {
-            change
-                .text
-                .as_deref()
-                .filter(|text| text.contains("Secret"))
-        });
-        let written: Vec<_> = written
-            .filter_map(|text| KubeObject::parse_all(text).ok())
-            .flatten()
-            .collect();
-        let secrets = Secrets::among(
-            self.tree
-                .files
-                .values()
-                .flat_map(|file| &file.items)
-                .chain(&written),
-        );
+        let mut secrets = self.tree.secrets();
+        for text in self
+            .files
+            .iter()
+            .filter_map(|change| change.text.as_deref())
+        {
+            if may_hold_a_secret(text) {
+                secrets.learn(&KubeObject::parse_all(text).unwrap_or_default());
+            }
+        }
         let diffs = self.files.iter().map(|change| {
             let old = self.tree.files.get(&change.path).map(|file| file.text());
-            unified(
-                &self.tree.shown(&change.path),
-                old,
-                change.text.clone(),
-                &secrets,
-            )
+            let name = quoted(&self.tree.shown(&change.path));
+            unified(&name, old.as_deref(), change.text.as_deref(), &secrets)
         });
         diffs.collect()
+    }
+}
+
+/// A file's name as git writes it in a diff. Without quotes, `patch` ends a name at a space.
+fn quoted(name: &str) -> String {
+    if !name.contains(|c: char| c.is_control() || matches!(c, ' ' | '"' | '\\')) {
+        return name.to_owned();
+    }
+    let mut quoted = String::from('"');
+    for character in name.chars() {
+        match character {
+            '"' | '\\' => quoted.extend(['\\', character]),
+            _ if character.is_control() => {
+                let bytes = character.to_string().into_bytes();
+                quoted.extend(bytes.iter().map(|byte| format!("\\{byte:03o}")));
+            }
+            _ => quoted.push(character),
+        }
+    }
+    quoted + "\""
+}
+
+/// `None` is a file that does not exist.
+fn unified(name: &str, old: Option<&str>, new: Option<&str>, secrets: &Secrets) -> String {
+    let header = |text: Option<&str>| if text.is_some() { name } else { "/dev/null" };
+    let mut diff = format!("--- {}\n+++ {}\n", header(old), header(new));
+
+    // Lines are compared before other values are hidden, so that a changed value still shows.
+    let [old, new] = mask_versions(old.unwrap_or_default(), new.unwrap_or_default());
+    let deadline = Some(Instant::now() + MAX_SEARCH);
+    let edits = similar::capture_diff_slices_deadline(
+        Algorithm::Myers,
+        &lines(&old),
+        &lines(&new),
+        deadline,
+    );
+    let (old, new) = (secrets.hide_in_file(&old), secrets.hide_in_file(&new));
+    let (old, new) = (lines(&old), lines(&new));
+    let hunks = similar::group_diff_ops(edits, CONTEXT_LINES);
+    for hunk in &hunks {
+        write_hunk(hunk, &old, &new, &mut diff);
+    }
+    if hunks.is_empty() {
+        String::new()
+    } else {
+        diff
+    }
+}
+
+fn lines(text: &str) -> Vec<&str> {
+    text.split_inclusive('\n').collect()
+}
+
+fn write_hunk(hunk: &[DiffOp], old: &[&str], new: &[&str], diff: &mut String) {
+    let span = |range_of: fn(&DiffOp) -> Range<usize>| {
+        let start = hunk
+            .iter()
+            .map(|edit| range_of(edit).start)
+            .min()
+            .unwrap_or(0);
+        match hunk.iter().map(|edit| range_of(edit).len()).sum() {
+            0 => format!("{start},0"),
+            1 => format!("{}", start + 1),
+            length => format!("{},{length}", start + 1),
+        }
+    };
+    _ = writeln!(
+        diff,
+        "@@ -{} +{} @@",
+        span(DiffOp::old_range),
+        span(DiffOp::new_range)
+    );
+    let mut write_lines = |sign: char, lines: &[&str]| {
+        for line in lines {
+            let end = if line.ends_with('\n') {
+                ""
+            } else {
+                "\n\\ No newline at end of file\n"
+            };
+            _ = write!(diff, "{sign}{line}{end}");
+        }
+    };
+    for edit in hunk {
+        if edit.tag() == DiffTag::Equal {
+            write_lines(' ', &old[edit.old_range()]);
+        } else {
+            write_lines('-', &old[edit.old_range()]);
+            write_lines('+', &new[edit.new_range()]);
+        }
     }
 }

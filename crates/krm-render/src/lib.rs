@@ -1,4 +1,22 @@
-//! Renders kpt packages on disk: reads the files, runs the Kptfiles' pipelines, and writes back only what changed.
+//! Renders kpt packages on disk: reads the files, runs the Kptfiles' pipelines, and writes back
+//! only what changed.
+//!
+//! A [`Job`] does all that `krm render` and `krm eval` do, and tells of it in [`Event`]s.
+//!
+//! ```
+//! use krm_render::{Destination, Event, Job, Options, Verdict};
+//!
+//! let mut job = Job::new(Options::default());
+//! job.destination = Destination::Nowhere { checks: true, shows_diff: false };
+//! let mut files = Vec::new();
+//! let verdict = job.render("../../examples/set-image".as_ref(), &mut |event: Event| {
+//!     files.extend(event.diagnostics().filter_map(|found| found.location.clone()));
+//! });
+//! assert_eq!(verdict, Verdict::Differs);
+//! assert!(files[0].file.ends_with(".yaml"));
+//! ```
+//!
+//! Its parts are there for programs that need more control.
 //!
 //! ```
 //! use krm_render::{Options, Plan, Tree};
@@ -14,28 +32,41 @@
 //!
 //! - A [`Tree`] is the files of a package and its subpackages.
 //! - A [`Plan`] is their pipelines, checked, with the [`Runner`] of each [`Step`] chosen.
-//! - Running it tells an [`Observer`] of each step, and gives what was [`Rendered`].
+//! - Running a plan tells an [`Observer`] of each step, and gives what was [`Rendered`].
 //! - [`Changes`] are the files that differ, to show or to commit.
 
 mod changes;
 mod commit;
+mod compare;
+mod diagnostic;
 mod diff;
-mod external;
+mod event;
+mod job;
+mod lock;
+mod options;
 pub mod output;
 mod parallel;
 mod paths;
 mod placement;
 mod plan;
+mod restless;
 mod run;
-mod secrets;
+mod runner;
+mod selection;
 pub mod status;
 mod step;
 mod tree;
 mod validate;
 
 pub use crate::changes::Changes;
-pub use crate::diff::{diff_items, differing_fields};
-pub use crate::plan::{Options, Plan};
+pub use crate::compare::differing_fields;
+pub use crate::diagnostic::{Code, Diagnostic, Excerpt, Location, StepRef};
+pub use crate::diff::diff_items;
+pub use crate::event::{Event, PlannedStep, StepOutcome, StepReport, Summary, Verdict};
+pub use crate::job::{Destination, Input, Job};
+pub use crate::options::Options;
+pub use crate::plan::Plan;
 pub use crate::run::{Observer, Rendered};
-pub use crate::step::{Record, Runner, Step};
+pub use crate::runner::Runner;
+pub use crate::step::{Record, Step};
 pub use crate::tree::Tree;

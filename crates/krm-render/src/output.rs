@@ -1,11 +1,14 @@
 //! The ways to give out resources other than in place.
 
+use std::io::Write;
 use std::path::Path;
 
+use krm_engine::interrupt::{self, Shield};
 use krm_sdk::yaml::{Document, Stream};
 use krm_sdk::{Error, KubeObject, ResourceList, Result};
 
 use crate::Tree;
+use crate::commit::create_like;
 
 /// A `ResourceList`, with the annotations by which kpt writes the files again. With a tree, paths start at its root.
 pub fn resource_list(tree: Option<&Tree>, items: &[KubeObject]) -> Result<String> {
@@ -58,25 +61,35 @@ pub fn documents(items: &[KubeObject]) -> Result<String> {
         .to_yaml()?)
 }
 
-/// Writes the resource files to a folder, which must not exist.
+/// Writes the resource files to a folder, which must not exist. Each file keeps its mode. After a
+/// failure or Ctrl-C there is no folder.
 pub fn to_folder(tree: &Tree, items: &[KubeObject], folder: &Path) -> Result<()> {
-    let texts = tree.by_file(items)?.into_iter().map(|(path, items)| {
-        let text = tree
-            .text_of(&path, &items)?
-            .or_else(|| tree.files.get(&path).map(|file| file.text()));
-        Ok((folder.join(path), text.unwrap_or_default()))
-    });
-    let texts = texts.collect::<Result<Vec<_>>>()?;
+    let mut files = Vec::new();
+    for (path, items) in tree.by_file(items)? {
+        let text = tree.text_of(&path, &items)?;
+        let text = text.or_else(|| tree.files.get(&path).map(|file| file.text()));
+        let model = tree
+            .model_of(&path, &items)
+            .map(|(model, _)| tree.root.join(model));
+        files.push((folder.join(path), text.unwrap_or_default(), model));
+    }
+    let cannot_write =
+        |error: Error| error.context(format_args!("cannot write {}", folder.display()));
+
+    let _shield = Shield::raise();
     check_new_folder(folder)?;
-    let written = std::fs::create_dir_all(folder).and_then(|()| {
-        texts.iter().try_for_each(|(path, text)| {
-            std::fs::create_dir_all(path.parent().unwrap_or(folder))
-                .and_then(|()| std::fs::write(path, text))
-        })
+    // If two runs want the folder, only one creates it, and the other must not remove it.
+    std::fs::create_dir_all(folder.parent().unwrap_or(folder))
+        .and_then(|()| std::fs::create_dir(folder))
+        .map_err(|error| cannot_write(error.into()))?;
+    let written = files.iter().try_for_each(|(path, text, model)| {
+        interrupt::check()?;
+        std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        Ok(create_like(path, model.as_deref())?.write_all(text.as_bytes())?)
     });
     written.map_err(|error| {
         drop(std::fs::remove_dir_all(folder));
-        Error::from(error).context(format_args!("cannot write {}", folder.display()))
+        cannot_write(error)
     })
 }
 

@@ -22,7 +22,7 @@ pub(crate) fn missing_identity(item: &KubeObject) -> Option<String> {
 }
 
 /// Gives each item a clean path and a package, and refuses what could not be written.
-pub(crate) fn settle(items: &mut [KubeObject], running: Option<&str>) -> Result<()> {
+pub(crate) fn assign_files(items: &mut [KubeObject], running: Option<&str>) -> Result<()> {
     let mut unplaced = HashSet::new();
     for (position, item) in items.iter_mut().enumerate() {
         if item.annotations().any(|(key, _)| annotations::is_host(key)) {

@@ -1,40 +1,12 @@
 //! The pipelines of a tree, checked and in order, before anything runs.
 
-use std::time::Duration;
-
-use krm_exec::{Catalog, Isolation};
 use krm_sdk::kptfile::Stage;
 use krm_sdk::yaml::Path;
 use krm_sdk::{KubeObject, Result};
 
 use crate::paths::{clean, join};
-use crate::step::Config;
-use crate::{Step, Tree};
-
-/// How steps may run.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// What runs an image without a container.
-    pub catalog: Catalog,
-    /// Whether a Kptfile may name a program.
-    pub allows_exec: bool,
-    /// What a container may do.
-    pub isolation: Isolation,
-    /// How long one step may take. The default is 5 minutes.
-    pub time_limit: Duration,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            catalog: Catalog::new(),
-            allows_exec: false,
-            isolation: Isolation::default(),
-            time_limit: Duration::from_secs(300),
-        }
-    }
-}
+use crate::selection::Config;
+use crate::{Options, Step, Tree};
 
 /// The steps of every package, in the order that they run.
 #[derive(Debug)]
@@ -138,6 +110,7 @@ fn steps_of(tree: &Tree, package: usize, options: &Options) -> Result<Vec<Step>>
                 Path::from(["pipeline", stage.key()]).with(position),
             );
             step.package.clone_from(&tree.packages[package].directory);
+            step.folder = step.package.clone().map(Into::into);
             steps.push(step);
         }
     }

@@ -1,8 +1,8 @@
 //! Running the pipelines of a tree.
 
+use krm_engine::Secrets;
 use krm_sdk::{Error, KubeObject};
 
-use crate::diff::is_same;
 use crate::{Plan, Record, Runner, Step};
 
 /// Is told how a render goes. `()` listens to nothing.
@@ -46,7 +46,9 @@ impl Rendered {
     /// Runs one step on its own.
     pub fn by_step(step: &Step, mut items: Vec<KubeObject>, observer: &mut dyn Observer) -> Self {
         let mut rendered = Self::default();
-        rendered.run_step(step, &mut items, observer);
+        let mut secrets = Secrets::new();
+        secrets.learn(&items);
+        rendered.run_step(step, &mut items, &mut secrets, observer);
         Self { items, ..rendered }
     }
 
@@ -54,11 +56,12 @@ impl Rendered {
         &mut self,
         step: &Step,
         items: &mut Vec<KubeObject>,
+        secrets: &mut Secrets,
         observer: &mut dyn Observer,
     ) -> bool {
         observer.starting(step);
         let before = items.clone();
-        let record = step.run(items);
+        let record = step.run_hiding(items, secrets);
         observer.finished(&record, &before, items);
         self.failure = record.failure().map(Error::new);
         self.records.push(record);
@@ -77,6 +80,9 @@ impl Plan<'_> {
             Rendered::default(),
             vec![Vec::new(); self.tree.packages.len()],
         );
+        // A subpackage's steps are not sent its parent's Secrets, but may come across their values.
+        let mut secrets = Secrets::new();
+        secrets.learn(&items);
         self.hand_back(items, 0, &mut pools);
         for (package, steps) in &self.pipelines {
             rendered.packages += 1;
@@ -88,7 +94,7 @@ impl Plan<'_> {
             self.gather(*package, &mut pools, &mut items);
             let passed = steps
                 .iter()
-                .all(|step| rendered.run_step(step, &mut items, observer));
+                .all(|step| rendered.run_step(step, &mut items, &mut secrets, observer));
             if self.is_breadth_first {
                 self.hand_back(items, *package, &mut pools);
             } else {
@@ -100,51 +106,6 @@ impl Plan<'_> {
         }
         self.gather(0, &mut pools, &mut rendered.items);
         rendered
-    }
-
-    /// The steps that keep changing their own output, or none if further renders of these items soon change nothing.
-    pub fn restless_steps(&self, mut items: Vec<KubeObject>) -> Vec<Step> {
-        /// A step may read what a later one writes, so one more render can be needed for each such link.
-        const RENDERS: usize = 4;
-
-        #[derive(Default)]
-        struct Watch {
-            changing: Vec<Step>,
-            restless: Vec<Step>,
-        }
-        impl Observer for Watch {
-            fn finished(
-                &mut self,
-                Record { step, .. }: &Record,
-                before: &[KubeObject],
-                after: &[KubeObject],
-            ) {
-                if !is_same(before, after) {
-                    self.changing.push(step.clone());
-                    let again = Rendered::by_step(step, after.to_vec(), &mut ()).items;
-                    self.restless
-                        .extend((!is_same(after, &again)).then(|| step.clone()));
-                }
-            }
-        }
-
-        let mut watch = Watch::default();
-        for render in 1..=RENDERS {
-            let next = if render == RENDERS {
-                self.run(items.clone(), &mut watch)
-            } else {
-                self.run(items.clone(), &mut ())
-            };
-            if next.failure.is_some() || is_same(&items, &next.items) {
-                return Vec::new();
-            }
-            items = next.items;
-        }
-        if watch.restless.is_empty() {
-            watch.changing
-        } else {
-            watch.restless
-        }
     }
 
     fn hand_back(&self, items: Vec<KubeObject>, running: usize, pools: &mut [Vec<KubeObject>]) {

@@ -28,6 +28,8 @@ struct StepStatus<'a> {
     results: Vec<Finding>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     error_results: Vec<Finding>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    skipped: bool,
 }
 
 impl<'a> StepStatus<'a> {
@@ -42,6 +44,7 @@ impl<'a> StepStatus<'a> {
             exec: record.step.written.exec.as_deref(),
             stderr: [record.stderr.clone()].into_iter().chain(refusal).collect(),
             exit_code: record.exit_code,
+            skipped: record.is_skipped,
             results: record.results.iter().map(with_text_values).collect(),
             ..Self::default()
         }

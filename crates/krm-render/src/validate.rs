@@ -1,6 +1,6 @@
 //! The rules of a Kptfile that its types do not state.
 
-use krm_exec::Image;
+use krm_engine::Image;
 use krm_sdk::kptfile::{self, Kptfile, Manifest, Stage};
 use krm_sdk::yaml::Path;
 use krm_sdk::{Error, KubeObject, Result};

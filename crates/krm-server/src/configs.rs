@@ -1,10 +1,10 @@
-//! The catalog, kept in step with the config files.
+//! The registry, kept in step with the config files.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use krm_exec::{Catalog, FunctionConfig};
+use krm_engine::{FunctionConfig, Permissions, Registry};
 use krm_sdk::{Error, Result};
 use tokio::sync::watch;
 
@@ -18,7 +18,7 @@ type Contents = Vec<(PathBuf, Option<Vec<u8>>)>;
 pub(crate) struct Configs {
     settings: Arc<Settings>,
     seen: Contents,
-    catalog: watch::Sender<Catalog>,
+    registry: watch::Sender<Registry>,
 }
 
 impl Configs {
@@ -26,14 +26,14 @@ impl Configs {
         Ok(Self {
             settings: Arc::clone(settings),
             seen: contents(settings),
-            catalog: watch::Sender::new(read(settings)?),
+            registry: watch::Sender::new(read(settings)?),
         })
     }
 
-    pub(crate) fn watch(mut self) -> watch::Receiver<Catalog> {
-        let receiver = self.catalog.subscribe();
+    pub(crate) fn watch(mut self) -> watch::Receiver<Registry> {
+        let receiver = self.registry.subscribe();
         std::thread::spawn(move || {
-            while !self.catalog.is_closed() {
+            while !self.registry.is_closed() {
                 std::thread::sleep(POLL_INTERVAL);
                 self.refresh();
             }
@@ -54,8 +54,8 @@ impl Configs {
         let is_empty =
             |(file, _): &(PathBuf, _)| Err(Error::new(format!("{} is empty", file.display())));
         match emptied.map_or_else(|| read(&self.settings), is_empty) {
-            Ok(catalog) => {
-                drop(self.catalog.send_replace(catalog));
+            Ok(registry) => {
+                drop(self.registry.send_replace(registry));
                 tracing::info!("the function configs were read again");
             }
             Err(error) => {
@@ -75,13 +75,15 @@ fn contents(settings: &Settings) -> Contents {
         .collect()
 }
 
-fn read(settings: &Settings) -> Result<Catalog> {
-    let configs = settings
-        .configs
-        .iter()
-        .map(|path| FunctionConfig::read(path, settings.functions.as_deref()));
-    Ok(settings
-        .catalog
+fn read(settings: &Settings) -> Result<Registry> {
+    let registry = settings.registry();
+    let mut configs = Vec::new();
+    for path in &settings.configs {
+        configs.extend(registry.read_configs(path, settings.functions.as_deref())?);
+    }
+    // The image of a built-in that cannot run here goes to a binary or upstream.
+    let allowed = registry
         .clone()
-        .with_configs(configs.collect::<Result<Vec<_>>>()?.concat()))
+        .retain(|function| Permissions::none().can_run(function));
+    Ok(allowed.with_configs(configs))
 }

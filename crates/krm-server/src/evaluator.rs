@@ -4,29 +4,28 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use krm_exec::{Catalog, Constraint, Executor, Image};
-use krm_sdk::{Context, Error};
-use tokio::sync::{SemaphorePermit, watch};
-use tonic::transport::{Channel, Endpoint};
+use krm_engine::{
+    Binary, Constraint, Executor, Image, InProcess, Isolated, Permissions, Registry, Report, Target,
+};
+use krm_sdk::{Context, Need};
+use tokio::sync::{OwnedSemaphorePermit, SemaphorePermit, watch};
 use tonic::{Code, Request, Response, Status};
 
+use crate::Settings;
+use crate::answer::{self, Refusal};
 use crate::gate::Deadline;
 use crate::lane::{BUSY, LANES, Lane};
-use crate::local::Failure;
 use crate::metrics::Metrics;
-use crate::proto::function_evaluator_client::FunctionEvaluatorClient;
 use crate::proto::function_evaluator_server::FunctionEvaluator;
 use crate::proto::{EvaluateFunctionRequest, EvaluateFunctionResponse};
-use crate::{Settings, gate, local};
+use crate::upstream::{Forward, Upstream};
 
-/// Clients take 8 KiB of metadata at least.
-const MAX_ENCODED_MESSAGE: usize = 7000;
 const MAX_IMAGE_SHOWN: usize = 300;
 
 pub(crate) struct Evaluator {
     settings: Arc<Settings>,
-    catalog: watch::Receiver<Catalog>,
-    upstream: Option<FunctionEvaluatorClient<Channel>>,
+    registry: watch::Receiver<Registry>,
+    upstream: Option<Upstream>,
     threads: Lane,
     children: Lane,
     forwarded: Lane,
@@ -86,39 +85,24 @@ impl Drop for Call<'_> {
 impl Evaluator {
     pub(crate) fn new(
         settings: Arc<Settings>,
-        catalog: watch::Receiver<Catalog>,
+        registry: watch::Receiver<Registry>,
         metrics: Arc<Metrics>,
     ) -> krm_sdk::Result<Self> {
-        let connect = |address: &String| {
-            let endpoint =
-                Endpoint::from_shared(format!("http://{}", address.trim_start_matches("http://")))
-                    .ok();
-            let endpoint = endpoint.filter(|endpoint| endpoint.uri().port().is_some());
-            let endpoint = endpoint.ok_or_else(|| {
-                Error::new(format!("the upstream `{address}` is not a host:port"))
-            })?;
-            Ok::<_, Error>(
-                FunctionEvaluatorClient::new(endpoint.connect_lazy())
-                    .max_decoding_message_size(settings.max_message_bytes),
-            )
-        };
-        let upstream = settings.upstream.as_ref().map(connect).transpose()?;
+        let connect = |address: &str| Upstream::connect(address, settings.max_message_bytes);
+        let upstream = settings.upstream.as_deref().map(connect).transpose()?;
         let [threads, children, forwarded] = [&*settings; LANES].map(Lane::new);
         Ok(Self {
             threads,
             children,
             forwarded,
             settings,
-            catalog,
+            registry,
             upstream,
             metrics,
         })
     }
 
-    fn find(
-        &self,
-        request: &EvaluateFunctionRequest,
-    ) -> Result<Option<(String, Executor)>, Status> {
+    fn find(&self, request: &EvaluateFunctionRequest) -> Result<Option<(String, Target)>, Status> {
         let (image, constraint) = match (
             Image::parse(&request.image),
             Constraint::parse(&request.tag),
@@ -132,10 +116,44 @@ impl Evaluator {
             _ => return Ok(None),
         };
         Ok(self
-            .catalog
+            .registry
             .borrow()
-            .find(&image, constraint.as_ref())
-            .map(|executor| (image.name, executor)))
+            .resolve(&image, constraint.as_ref())
+            .map(|(target, _)| (image.name, target)))
+    }
+
+    /// The executor of a target, its lane, and its name in the metrics.
+    fn executor_of(&self, target: Target) -> Option<(Arc<dyn Executor>, &Lane, &'static str)> {
+        let Settings {
+            script_bytes,
+            time_limit,
+            max_message_bytes,
+            ..
+        } = *self.settings;
+        Some(match target {
+            Target::Builtin(function, tag) if function.needs().contains(&Need::OwnProcess) => {
+                let command = self.settings.isolated.clone();
+                let isolated = Isolated::new(
+                    function,
+                    tag,
+                    command,
+                    script_bytes,
+                    time_limit,
+                    max_message_bytes,
+                );
+                (Arc::new(isolated), &self.children, "builtin")
+            }
+            Target::Builtin(function, tag) => {
+                let in_process = InProcess::new(function, tag, Permissions::none());
+                (Arc::new(in_process), &self.threads, "builtin")
+            }
+            Target::Binary(path) => {
+                let binary = Binary::new(path, Vec::new(), max_message_bytes);
+                (Arc::new(binary), &self.children, "binary")
+            }
+            Target::Custom(executor) => (executor, &self.children, "custom"),
+            _ => return None,
+        })
     }
 
     async fn route(
@@ -143,66 +161,27 @@ impl Evaluator {
         request: EvaluateFunctionRequest,
         call: &mut Call<'_>,
     ) -> Result<EvaluateFunctionResponse, Status> {
-        let Some((function, executor)) = self.find(&request)? else {
+        let found = self.find(&request)?;
+        let found =
+            found.and_then(|(function, target)| Some((function, self.executor_of(target)?)));
+        let Some((function, (executor, lane, kind))) = found else {
             return self.forward(request, call).await;
         };
-        let is_in_process =
-            matches!(&executor, Executor::Builtin { builtin, .. } if !builtin.runs_scripts());
-        call.executor = if matches!(executor, Executor::Binary(_)) {
-            "binary"
-        } else {
-            "builtin"
-        };
-        call.function = function;
-
-        let lane = if is_in_process {
-            &self.threads
-        } else {
-            &self.children
-        };
+        (call.function, call.executor) = (function, kind);
         let (_place, slot) = (call.enter(lane)?, lane.slot().await?);
-        let (context, settings) = (
-            Context::new().with_cancellation(Arc::clone(&call.is_over)),
-            Arc::clone(&self.settings),
-        );
-        let work = tokio::task::spawn_blocking(move || {
-            // The slot is free only when the work has stopped, which is later than the call if that is cancelled.
-            let _slot = slot;
-            local::run(&executor, request.resource_list, context, &settings)
-        });
-        let panicked = |_| {
-            Err(Failure::Failed(
-                "the function panicked; this is a bug in krm".to_owned(),
-            ))
-        };
-        match work.await.unwrap_or_else(panicked) {
-            Ok(answer) if answer.resource_list.len() <= self.settings.max_message_bytes => {
-                Ok(answer)
-            }
-            Ok(_) | Err(Failure::TooLarge) => {
-                call.outcome = Some("too_large");
-                Err(Status::resource_exhausted(gate::too_large(
-                    "answer",
-                    self.settings.max_message_bytes,
-                )))
-            }
-            Err(Failure::Failed(reason)) => Err(Status::internal(format!(
-                "Failed to execute function \"{}\": {reason}",
-                call.image
-            ))),
-        }
+        let report = run(executor, request.resource_list, Some(slot), call).await?;
+        self.answer(report, call)
     }
 
     async fn forward(
         &self,
-        request: EvaluateFunctionRequest,
+        mut request: EvaluateFunctionRequest,
         call: &mut Call<'_>,
     ) -> Result<EvaluateFunctionResponse, Status> {
-        let Some(mut upstream) = self.upstream.clone() else {
-            let tag = if request.tag.is_empty() {
-                String::new()
-            } else {
-                format!(" with a tag that meets \"{}\"", request.tag)
+        let Some(upstream) = &self.upstream else {
+            let tag = match request.tag.as_str() {
+                "" => String::new(),
+                tag => format!(" with a tag that meets \"{tag}\""),
             };
             return Err(Status::not_found(format!(
                 "no executor knows the image \"{}\"{tag}, and there is no --upstream",
@@ -211,28 +190,51 @@ impl Evaluator {
         };
         call.executor = "upstream";
         let _place = call.enter(&self.forwarded)?;
-        // The caller may not choose a program there either.
-        let answer = upstream
-            .evaluate_function(EvaluateFunctionRequest {
-                exec_path: String::new(),
-                ..request
-            })
-            .await;
-        answer
-            .map(Response::into_inner)
-            .map_err(|status| match status.code() {
-                Code::OutOfRange => Status::resource_exhausted(gate::too_large(
-                    "upstream's answer",
-                    self.settings.max_message_bytes,
-                )),
-                Code::Unavailable => Status::unavailable(format!(
-                    "cannot reach the upstream for \"{}\": {}",
-                    call.image,
-                    status.message()
-                )),
-                _ => status,
-            })
+        let input = std::mem::take(&mut request.resource_list);
+        let forward = Arc::new(Forward::new(upstream, request));
+        let report = run(forward.clone(), input, None, call).await?;
+        match forward.refusal(&report, &call.image) {
+            Some(status) => Err(status),
+            None => self.answer(report, call),
+        }
     }
+
+    fn answer(
+        &self,
+        report: Report<Vec<u8>>,
+        call: &mut Call<'_>,
+    ) -> Result<EvaluateFunctionResponse, Status> {
+        let limit = self.settings.max_message_bytes;
+        answer::of(report, limit).map_err(|refusal| match refusal {
+            Refusal::TooLarge => {
+                call.outcome = Some("too_large");
+                Status::resource_exhausted(crate::gate::too_large("answer", limit))
+            }
+            Refusal::Failed(reason) => Status::internal(format!(
+                "Failed to execute function \"{}\": {reason}",
+                call.image
+            )),
+        })
+    }
+}
+
+/// Runs an executor through the engine, on a thread that may block.
+async fn run(
+    executor: Arc<dyn Executor>,
+    input: Vec<u8>,
+    slot: Option<OwnedSemaphorePermit>,
+    call: &Call<'_>,
+) -> Result<Report<Vec<u8>>, Status> {
+    let context = Context::new().with_cancellation(Arc::clone(&call.is_over));
+    let work = tokio::task::spawn_blocking(move || {
+        // The slot is free only when the work has stopped, which can be after a cancelled call.
+        let _slot = slot;
+        krm_engine::Call::new(&*executor)
+            .with_context(context)
+            .on_text(&input)
+    });
+    work.await
+        .map_err(|_| Status::internal("the server panicked; this is a bug in krm"))
 }
 
 #[tonic::async_trait]
@@ -266,22 +268,6 @@ impl FunctionEvaluator for Evaluator {
             });
         answer
             .map(Response::new)
-            .map_err(|status| Status::new(status.code(), shortened(status.message())))
-    }
-}
-
-/// A message travels percent-encoded, so a byte can take three.
-fn shortened(message: &str) -> String {
-    let mut lengths = message.char_indices().scan(0, |length, (at, c)| {
-        *length += if c.is_ascii_alphanumeric() {
-            1
-        } else {
-            3 * c.len_utf8()
-        };
-        Some((at, *length))
-    });
-    match lengths.find(|&(_, length)| length > MAX_ENCODED_MESSAGE) {
-        Some((at, _)) => format!("{}... ({} more bytes)", &message[..at], message.len() - at),
-        None => message.to_owned(),
+            .map_err(|status| Status::new(status.code(), answer::shortened(status.message())))
     }
 }

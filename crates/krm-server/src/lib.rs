@@ -7,17 +7,18 @@
 //! # Ok::<(), krm_sdk::Error>(())
 //! ```
 //!
-//! [`serve`] runs until it is told to stop. A call goes to a built-in, else to a binary, else upstream. Scripts run in a
-//! child process, which is the program of [`Settings::isolated`] and must call [`run_isolated`].
+//! [`serve`] runs until it is told to stop. A call goes to a built-in, else to a binary, else
+//! upstream, and always through the guards of `krm-engine`. A built-in that needs a process of its
+//! own runs in the program of [`Settings::isolated`].
 
+mod answer;
 mod configs;
 mod evaluator;
 mod gate;
-mod isolated;
 mod lane;
-mod local;
 mod metrics;
 mod settings;
+mod upstream;
 
 /// The protocol's messages, and a client.
 #[expect(missing_docs, reason = "generated")]
@@ -36,9 +37,10 @@ use tonic::transport::server::TcpIncoming;
 use crate::configs::Configs;
 use crate::evaluator::Evaluator;
 use crate::gate::Gate;
-pub use crate::isolated::run_isolated;
 use crate::metrics::Metrics;
 pub use crate::settings::Settings;
+#[expect(deprecated, reason = "its released path")]
+pub use crate::settings::run_isolated;
 
 const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 
@@ -48,6 +50,8 @@ pub fn serve(settings: Settings) -> Result<()> {
     tokio::runtime::Builder::new_multi_thread()
         .enable_all()
         .thread_stack_size(16 << 20)
+        // Every call that runs has a thread, and a call that is upstream counts as running.
+        .max_blocking_threads(lane::LANES * (settings.concurrency + settings.queue).max(1))
         .build()?
         .block_on(run(Arc::new(settings)))
 }

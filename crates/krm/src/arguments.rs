@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
-use krm_exec::{Catalog, DEFAULT_PREFIX, FunctionConfig, Image, PullPolicy};
-use krm_render::Options;
+use krm_engine::{DEFAULT_PREFIX, Image, PullPolicy, Registry};
+use krm_render::{Job, Options};
 use krm_sdk::Result;
 
 /// Renders kpt packages with no container engine
@@ -135,18 +135,40 @@ pub(crate) struct Execution {
     timeout: u32,
 }
 
+impl Destination {
+    /// A job that sends its outcome here.
+    pub(crate) fn job(&self, options: Options) -> Job {
+        use krm_render::Destination as To;
+        let mut job = Job::new(options);
+        job.destination = match &self.output {
+            Some(output) if output == "stdout" => To::List,
+            Some(output) if output == "unwrap" => To::Documents,
+            Some(folder) => To::Folder(folder.clone()),
+            None if self.check || self.diff => To::Nowhere {
+                checks: self.check,
+                shows_diff: self.diff,
+            },
+            None => To::InPlace,
+        };
+        job.traces = self.trace;
+        job.results_folder.clone_from(&self.results_dir);
+        job.leaks_memory = true;
+        job
+    }
+}
+
 impl Execution {
-    pub(crate) fn options(&self, allows_exec: bool) -> Result<Options> {
-        let configs = self
-            .function_config
-            .iter()
-            .map(|path| FunctionConfig::read(path, None))
-            .collect::<Result<Vec<_>>>()?;
-        let mut options = Options::default();
-        let catalog = Catalog::new()
-            .with_builtins(!self.no_builtins)
-            .with_default_prefix(&self.image_prefix);
-        options.catalog = catalog.with_configs(configs.concat());
+    pub(crate) fn options(&self, registry: Registry, allows_exec: bool) -> Result<Options> {
+        let mut configs = Vec::new();
+        for path in &self.function_config {
+            configs.extend(registry.read_configs(path, None)?);
+        }
+        let mut options = Options::new(
+            registry
+                .with_builtins(!self.no_builtins)
+                .with_default_prefix(&self.image_prefix)
+                .with_configs(configs),
+        );
         options.allows_exec = allows_exec;
         options.isolation.allows_network = self.allow_network;
         options.isolation.pull_policy = self.image_pull_policy;

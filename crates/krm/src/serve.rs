@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
-use krm_exec::{Catalog, DEFAULT_PREFIX};
+use krm_engine::{DEFAULT_PREFIX, Registry};
 use krm_sdk::{Error, Result};
 use krm_server::Settings;
 
@@ -44,12 +44,12 @@ pub(crate) struct Serve {
     /// How long a call may take
     #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().time_limit.as_secs() as u32)]
     timeout: u32,
-    /// How much memory a call of starlark or render-hcl may use
+    /// How much memory a call of a script, such as one of starlark, may use
     #[arg(long, value_name = "MIB", default_value_t = (Settings::default().script_bytes >> 20) as u32)]
     script_memory: u32,
 }
 
-pub(crate) fn run(arguments: Serve) -> Result<ExitCode> {
+pub(crate) fn run(arguments: Serve, registry: Registry) -> Result<ExitCode> {
     if let Some(folder) = arguments
         .functions
         .as_ref()
@@ -60,7 +60,11 @@ pub(crate) fn run(arguments: Serve) -> Result<ExitCode> {
             folder.display()
         )));
     }
-    let mut settings = Settings::default();
+    let mut settings = Settings::new(
+        registry
+            .with_builtins(!arguments.no_builtins)
+            .with_default_prefix(&arguments.default_image_prefix),
+    );
     (
         settings.address,
         settings.metrics_address,
@@ -70,9 +74,6 @@ pub(crate) fn run(arguments: Serve) -> Result<ExitCode> {
         arguments.metrics_address,
         arguments.upstream,
     );
-    settings.catalog = Catalog::new()
-        .with_builtins(!arguments.no_builtins)
-        .with_default_prefix(&arguments.default_image_prefix);
     settings.configs = if arguments.function_config.is_empty() {
         Vec::from_iter(arguments.functions.clone())
     } else {

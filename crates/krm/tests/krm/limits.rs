@@ -33,3 +33,20 @@ fn only_the_start_of_a_long_stderr_is_kept() {
         .exits(1, "Exit code: 1");
     assert_eq!(run.stderr.matches('@').count(), 1 << 20);
 }
+
+#[test]
+fn the_limit_counts_all_files_and_a_variable_sets_it() {
+    let large = |name| format!("{}# {}\n", pod(name), "x".repeat(600_000));
+    let package = Package::new(&[
+        ("Kptfile", &mutators("")),
+        ("a.yaml", &large("a")),
+        ("b.yaml", &large("b")),
+    ]);
+    let with_limit = |limit| package.shell(&format!("KRM_MAX_INPUT_MIB={limit} krm render p"));
+    with_limit("1").exits(
+        1,
+        "larger than the limit of 1 MiB; KRM_MAX_INPUT_MIB sets the limit",
+    );
+    with_limit("2").exits(0, "");
+    with_limit("2G").exits(1, "KRM_MAX_INPUT_MIB must be a whole number of MiB");
+}

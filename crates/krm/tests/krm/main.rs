@@ -2,14 +2,18 @@
 
 #![cfg(unix)]
 
+mod containers;
 mod examples;
 mod external;
 mod files;
 mod limits;
+mod loss;
 mod modes;
 mod pipelines;
+mod refusals;
 mod safety;
 mod saved;
+mod secrets;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -80,7 +80,7 @@ fn check_names_the_step_that_never_settles() {
     assert_eq!(
         package
             .render("--check")
-            .exits(3, "/starlark:latest\" never settles")
+            .exits(3, "metadata.name: the step \"ghcr.io/kptdev/krm-functions-catalog/starlark:latest\" never settles")
             .stderr
             .matches("never settles")
             .count(),

@@ -103,18 +103,61 @@ fn a_write_that_fails_changes_nothing() {
     );
 }
 
-#[test]
-fn a_kill_while_files_trade_resources_loses_none() {
-    const COUNT: usize = 400;
+const COUNT: usize = 400;
+
+/// A package whose one step moves each resource to the next file.
+fn rotating() -> Package {
     let rotate = format!(
         "for item in items[:-1]:\n  notes = item['metadata']['annotations']\n  \
          notes['config.kubernetes.io/path'] = '%d.yaml' % ((int(notes['config.kubernetes.io/path'][:-5]) + 1) % {COUNT})"
     );
+    let package = Package::new(&[("Kptfile", &mutators(&script(&rotate)))]);
+    (0..COUNT).for_each(|n| package.write(&format!("{n}.yaml"), &pod(&format!("p{n}"))));
+    package
+}
+
+#[test]
+fn ctrl_c_or_sigterm_while_writing_finishes_or_undoes_it() {
+    let (untouched, finished) = (rotating().files(), rotating());
+    finished.render("").exits(0, "");
+    for signal in ["INT", "TERM"] {
+        let was_in_time = (0..50).any(|_| {
+            let package = rotating();
+            let mut render = Command::new(KRM)
+                .arg("render")
+                .arg(package.path(""))
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap();
+            let is_staging = || package.path("").read_dir().unwrap().count() > COUNT + 1;
+            // The shell is ready before the moment comes, and sends the signal when its stdin ends.
+            let kill = format!("read _; kill -{signal} {}", render.id());
+            let mut killer = Command::new("sh")
+                .args(["-c", &kill])
+                .stdin(Stdio::piped())
+                .spawn()
+                .unwrap();
+            while !is_staging() && package.read("0.yaml") == pod("p0") {}
+            killer.wait().unwrap();
+            let status = render.wait().unwrap();
+            let files = package.files();
+            assert!(
+                files == untouched || files == finished.files(),
+                "{:?}",
+                files.keys()
+            );
+            status.code().is_none()
+        });
+        assert!(was_in_time, "no signal came while the files were written");
+    }
+}
+
+#[test]
+fn a_kill_while_files_trade_resources_loses_none() {
     let (mut part_way, mut attempts) = (0, 0..50);
     while part_way < 3 {
         assert!(attempts.next().is_some(), "no kill came part-way");
-        let package = Package::new(&[("Kptfile", &mutators(&script(&rotate)))]);
-        (0..COUNT).for_each(|n| package.write(&format!("{n}.yaml"), &pod(&format!("p{n}"))));
+        let package = rotating();
         let mut render = Command::new(KRM)
             .arg("render")
             .arg(package.path(""))

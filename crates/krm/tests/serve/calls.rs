@@ -128,7 +128,7 @@ async fn binaries_come_from_configs_that_are_read_again() {
     fails(
         server.send(tagged("example.org/fn:v3", "")).await,
         Code::Internal,
-        "it wrote nothing",
+        "the function wrote nothing",
     );
     let naming = EvaluateFunctionRequest {
         exec_path: folder.path().join("v1").display().to_string(),
@@ -153,16 +153,18 @@ async fn binaries_come_from_configs_that_are_read_again() {
 
 #[tokio::test]
 async fn unknown_images_go_upstream() {
-    let folder = binaries(&[("v1", "echo from upstream"), ("v2", "exit 3")]);
+    let folder = binaries(&[("v1", "cat; echo '# from upstream'"), ("v2", "exit 3")]);
     let upstream = Server::start(&[
         "--no-builtins",
         "--functions",
         folder.path().to_str().unwrap(),
     ]);
     let server = Server::start(&["--upstream", &upstream.address]);
+    let sent = tagged("example.org/fn", "1");
+    let answer = server.send(sent.clone()).await.unwrap();
     assert_eq!(
-        server.send(tagged("example.org/fn", "1")).await.unwrap(),
-        "from upstream\n"
+        answer.as_bytes(),
+        [&sent.resource_list[..], b"# from upstream\n"].concat()
     );
     fails(
         server.send(tagged("example.org/fn:v2", "")).await,
@@ -268,4 +270,23 @@ async fn sigterm_lets_calls_end() {
             .is_some_and(|status| status.success())
     })
     .await;
+}
+
+#[tokio::test]
+async fn a_status_hides_the_secrets_of_its_request() {
+    let folder = binaries(&[("v1", "cat >&2; exit 1")]);
+    let server = Server::start(&["--functions", folder.path().to_str().unwrap()]);
+    let list = "kind: ResourceList\nitems: [{kind: Secret, stringData: {p: plum-orchard}}]\n\
+                functionConfig: {apiVersion: v1, kind: ConfigMap, data: {source: 'fail(ctx.resource_list)'}}";
+    for image in ["starlark:v0.5", "example.org/fn:v1"] {
+        let request = EvaluateFunctionRequest {
+            resource_list: list.into(),
+            ..request(image, "")
+        };
+        let status = server.send(request).await.unwrap_err();
+        assert!(
+            status.message().contains("<redacted>") && !status.message().contains("plum"),
+            "{status:?}"
+        );
+    }
 }

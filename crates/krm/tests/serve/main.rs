@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod calls;
+mod golden;
 mod load;
 
 use std::io::{BufRead, BufReader};

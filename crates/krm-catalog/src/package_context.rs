@@ -1,0 +1,48 @@
+//! kpt's own step, `builtins/gen-pkg-context`.
+
+use std::collections::HashMap;
+
+use krm_sdk::annotations::LOCAL_CONFIG;
+use krm_sdk::{Context, Docs, Function, KubeObject, ResourceList, Result};
+
+pub(crate) const FUNCTION: Function =
+    Function::new(Docs::none().named("gen-pkg-context"), generate);
+
+/// Each Kptfile gets a context beside it, in the place of any that its folder has.
+fn generate(_: &Context, list: &mut ResourceList) -> Result<()> {
+    let folder_of = |item: &KubeObject| {
+        let file = item.file().unwrap_or_default();
+        (
+            item.package().map(str::to_owned),
+            file[..file.rfind('/').map_or(0, |slash| slash + 1)].to_owned(),
+        )
+    };
+    let old = list.items.extract_if(.., |item| item.is_package_context());
+    let mut old: HashMap<_, _> = old.map(|context| (folder_of(&context), context)).collect();
+    let kptfiles: Vec<KubeObject> = list
+        .items
+        .iter()
+        .filter(|item| item.is_kptfile())
+        .cloned()
+        .collect();
+    for kptfile in kptfiles {
+        let mut new = KubeObject::new("v1", "ConfigMap", "kptfile.kpt.dev");
+        new.set_annotation(LOCAL_CONFIG, "true")?;
+        new.set_string("data.name", kptfile.name())?;
+        let (package, folder) = folder_of(&kptfile);
+        let mut context = old
+            .remove(&folder_of(&kptfile))
+            .unwrap_or_else(|| new.clone());
+        context.update(&new)?;
+        let file = format!("{folder}package-context.yaml");
+        if context.file() != Some(&file) {
+            context.set_file(&file, 0);
+        }
+        package
+            .iter()
+            .for_each(|package| context.set_package(package));
+        list.results.info("generated package context").in_file(file);
+        list.items.push(context);
+    }
+    Ok(())
+}

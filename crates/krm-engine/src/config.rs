@@ -1,0 +1,184 @@
+//! Porch's FunctionConfig objects, and the config.yaml of its older function-runner.
+
+use std::path::{Path, PathBuf};
+
+use krm_sdk::yaml::{Decoder, Input};
+use krm_sdk::{Error, Function, KubeObject, Result};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Image, Registry};
+
+/// What runs some tags of one image. [`Registry::read_configs`] reads them.
+#[derive(Clone, Debug)]
+pub struct FunctionConfig {
+    pub(crate) name: String,
+    /// An empty one stands for the default prefix.
+    pub(crate) prefixes: Vec<String>,
+    pub(crate) builtin: Option<(Function, Vec<String>)>,
+    pub(crate) binary: Option<(PathBuf, Vec<String>)>,
+}
+
+#[derive(Deserialize)]
+struct Object {
+    spec: Spec,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Spec {
+    image: String,
+    #[serde(default)]
+    prefixes: Vec<String>,
+    go_executor: Option<GoExecutor>,
+    binary_executor: Option<BinaryExecutor>,
+    pod_executor: Option<serde::de::IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct GoExecutor {
+    tags: Vec<String>,
+    id: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct BinaryExecutor {
+    tags: Vec<String>,
+    path: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct RunnerConfig {
+    functions: Vec<RunnerFunction>,
+}
+
+#[derive(Deserialize)]
+struct RunnerFunction {
+    function: PathBuf,
+    images: Vec<String>,
+}
+
+impl FunctionConfig {
+    /// The files that a path stands for: itself, or the YAML and JSON files of a folder.
+    pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
+        if !path.is_dir() {
+            return Ok(vec![path.to_owned()]);
+        }
+        let entries =
+            std::fs::read_dir(path).map_err(|error| Error::from(error).context(path.display()))?;
+        let mut files = entries
+            .map(|entry| Ok(entry?.path()))
+            .collect::<Result<Vec<_>>>()?;
+        files.retain(|file| {
+            file.extension()
+                .is_some_and(|end| end == "yaml" || end == "yml" || end == "json")
+                && file.is_file()
+        });
+        files.sort();
+        Ok(files)
+    }
+
+    pub(crate) fn read(
+        path: &Path,
+        binaries: Option<&Path>,
+        registry: &Registry,
+    ) -> Result<Vec<Self>> {
+        let mut configs = Vec::new();
+        for file in Self::files(path)? {
+            let text = krm_sdk::input::read_file(&file).map_err(|error| {
+                Error::from(error).context(format_args!("cannot read {}", file.display()))
+            })?;
+            let base = std::path::absolute(binaries.or(file.parent()).unwrap_or(path).join("."))?;
+            for object in KubeObject::parse_all(Input::named(file.display().to_string(), text))? {
+                match object.kind() {
+                    "FunctionConfig" => configs.push(Self::from_object(&object, &base, registry)?),
+                    "" if object.at("functions").is_some() => {
+                        configs.extend(Self::from_runner_config(&object, &base)?)
+                    }
+                    _ if path.is_dir() => {}
+                    _ => {
+                        return Err(Error::new(
+                            "expected a FunctionConfig, or a list of `functions`",
+                        )
+                        .about(&object));
+                    }
+                }
+            }
+        }
+        Ok(configs)
+    }
+
+    fn from_object(object: &KubeObject, base: &Path, registry: &Registry) -> Result<Self> {
+        let Object { spec } = decode(object)?;
+        if spec.go_executor.is_none()
+            && spec.binary_executor.is_none()
+            && spec.pod_executor.is_none()
+        {
+            return Err(
+                Error::new("it needs a goExecutor, a binaryExecutor or a podExecutor")
+                    .at(object, "spec"),
+            );
+        }
+        let builtin = spec.go_executor.map(|GoExecutor { tags, id }| {
+            let id = id
+                .as_deref()
+                .filter(|id| !id.is_empty())
+                .unwrap_or(object.name());
+            registry
+                .named(id)
+                .map(|builtin| (builtin, tags))
+                .ok_or_else(|| {
+                    let names: Vec<_> = registry.functions().map(|each| each.name()).collect();
+                    Error::new(format!(
+                        "`{id}` is not built in; set `id` to one of {}",
+                        names.join(", ")
+                    ))
+                    .at(object, "spec.goExecutor")
+                })
+        });
+        Ok(Self {
+            name: spec.image,
+            prefixes: if spec.prefixes.is_empty() {
+                vec![String::new()]
+            } else {
+                spec.prefixes
+            },
+            builtin: builtin.transpose()?,
+            binary: spec
+                .binary_executor
+                .map(|executor| (base.join(executor.path), executor.tags)),
+        })
+    }
+
+    fn from_runner_config(object: &KubeObject, base: &Path) -> Result<Vec<Self>> {
+        let RunnerConfig { functions } = decode(object)?;
+        let pairs = functions
+            .iter()
+            .flat_map(|entry| entry.images.iter().map(|image| (image, &entry.function)));
+        let config = |(image, binary): (&String, &PathBuf)| {
+            let image = Image::parse(image).map_err(|error| error.at(object, "functions"))?;
+            let binary = Some((base.join(binary), vec![image.version()]));
+            Ok(Self {
+                name: image.name,
+                prefixes: vec![image.prefix],
+                builtin: None,
+                binary,
+            })
+        };
+        pairs.map(config).collect()
+    }
+}
+
+fn decode<T: DeserializeOwned>(object: &KubeObject) -> Result<T> {
+    let decoder = Decoder::new().skip_nulls();
+    let decoded = decoder.decode(object.root());
+    // Porch may add fields, but a near miss of one that matters here is a slip.
+    match decoder
+        .into_unknown_fields()
+        .into_iter()
+        .find(|unknown| unknown.nearest.is_some())
+    {
+        Some(slip) => Err(Error::new(slip.to_string()).at(object, &slip.path)),
+        None => decoded.map_err(|error| Error::in_object(object, &error)),
+    }
+}

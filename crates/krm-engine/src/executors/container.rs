@@ -1,0 +1,45 @@
+//! Running a function's image.
+
+use std::fmt;
+
+use krm_sdk::Context;
+
+use crate::interrupt::Shield;
+use crate::{ContainerEngine, Executor, Failure, Image, Isolation, Reply, Request};
+
+/// Runs an image in docker, podman or nerdctl.
+#[derive(Clone, Debug)]
+pub struct Container {
+    engine: ContainerEngine,
+    image: Image,
+    isolation: Isolation,
+}
+
+impl Container {
+    /// Runs `image` in `engine`, with no more rights than `isolation` gives.
+    pub fn new(engine: ContainerEngine, image: Image, isolation: Isolation) -> Self {
+        Self {
+            engine,
+            image,
+            isolation,
+        }
+    }
+}
+
+impl fmt::Display for Container {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "container in {}", self.engine.name())
+    }
+}
+
+impl Executor for Container {
+    fn execute(&self, request: Request<'_>, context: &Context) -> Result<Reply, Failure> {
+        let input = request.to_text()?;
+        // After Ctrl-C the host must live to stop the container.
+        let _shield = Shield::raise();
+        let finished = self
+            .engine
+            .run(&self.image, self.isolation, input, context)?;
+        Ok(Reply::Written(finished))
+    }
+}

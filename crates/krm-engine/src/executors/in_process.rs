@@ -1,0 +1,108 @@
+//! Running a built-in function in the host's own process.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use krm_sdk::{Context, Error, Function, Need, ResourceList, Tag};
+
+use crate::interrupt::Shield;
+use crate::{Cause, Executor, Failure, Permissions, Reply, Request};
+
+/// Trees are walked by recursion, and a debug build has large frames.
+const STACK_BYTES: usize = 16 << 20;
+
+/// How long a function has after its deadline to stop by itself, and to end what it started.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// Runs a built-in function in this process, with the needs that the host's permissions allow.
+///
+/// A function that ignores its deadline is left behind on its thread, and its output is dropped.
+#[derive(Clone, Debug)]
+pub struct InProcess {
+    function: Function,
+    tag: Option<Tag>,
+    permissions: Permissions,
+}
+
+impl InProcess {
+    /// Runs `function` by the rules of `tag`, or by today's rules if there is no tag.
+    pub fn new(function: Function, tag: Option<Tag>, permissions: Permissions) -> Self {
+        Self {
+            function,
+            tag,
+            permissions,
+        }
+    }
+}
+
+impl fmt::Display for InProcess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("built in")
+    }
+}
+
+impl Executor for InProcess {
+    fn execute(&self, request: Request<'_>, context: &Context) -> Result<Reply, Failure> {
+        let function = self.function;
+        if !self.permissions.can_run(&function) {
+            let message = "the function starts a program, and this host does not allow that";
+            return Err(Error::new(message).into());
+        }
+        let mut context = context
+            .clone()
+            .with_grants(self.permissions.grants(&function));
+        if let Some(tag) = &self.tag {
+            context = context.with_tag(tag.clone());
+        }
+        // On Ctrl-C the function is cancelled, and gets the time to end its program.
+        let starts_a_program = function
+            .needs()
+            .iter()
+            .any(|need| matches!(need, Need::Program(_)));
+        let _shield = starts_a_program.then(Shield::raise);
+
+        let list = request.to_list()?;
+        match context.deadline() {
+            Some(deadline) => run_until(deadline + GRACE, function, context, list),
+            None => run(function, &context, list),
+        }
+    }
+}
+
+fn run(function: Function, context: &Context, mut list: ResourceList) -> Result<Reply, Failure> {
+    catch_unwind(AssertUnwindSafe(|| {
+        krm_sdk::execute(&function, context, &mut list)
+    }))
+    .map_err(|_| panicked())?;
+    Ok(Reply::Edited(list))
+}
+
+fn run_until(
+    deadline: Instant,
+    function: Function,
+    context: Context,
+    list: ResourceList,
+) -> Result<Reply, Failure> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || drop(sender.send(run(function, &context, list))))
+        .map_err(|error| Error::from(error).context("cannot start a thread for the function"))?;
+    match receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        Ok(reply) => reply,
+        Err(RecvTimeoutError::Disconnected) => Err(panicked()),
+        Err(RecvTimeoutError::Timeout) => Err(Failure::new(
+            Cause::TimedOut,
+            Error::new("the function did not stop"),
+        )),
+    }
+}
+
+fn panicked() -> Failure {
+    Failure::new(
+        Cause::Crashed,
+        Error::new("the function panicked; this is a bug in it"),
+    )
+}

@@ -1,0 +1,150 @@
+//! Running a built-in function in a child process, within limits that the system keeps.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::io::{Read, Write};
+use std::process::{Command, ExitCode, ExitStatus};
+use std::time::Duration;
+
+use krm_sdk::{Context, Error, Function, Result, Tag};
+
+use super::binary::run_as_group;
+use crate::{Cause, Executor, Failure, Permissions, Registry, Reply, Request};
+
+/// The only variable in the child's environment.
+const TAG_VARIABLE: &str = "KRM_FN_AS_TAG";
+
+/// Runs a built-in function that needs [a process of its own](krm_sdk::Need::OwnProcess).
+///
+/// The child has no environment and no permissions. It is the host's own program, which must call
+/// [`run_isolated`] with the three arguments that are added to `command`.
+#[derive(Clone, Debug)]
+pub struct Isolated {
+    function: Function,
+    tag: Option<Tag>,
+    command: Vec<OsString>,
+    max_memory: u64,
+    max_time: Duration,
+    max_output: usize,
+}
+
+impl Isolated {
+    /// Runs `function` by the rules of `tag`. The limits on memory and output are in bytes.
+    pub fn new(
+        function: Function,
+        tag: Option<Tag>,
+        command: Vec<OsString>,
+        max_memory: u64,
+        max_time: Duration,
+        max_output: usize,
+    ) -> Self {
+        Self {
+            function,
+            tag,
+            command,
+            max_memory,
+            max_time,
+            max_output,
+        }
+    }
+}
+
+impl fmt::Display for Isolated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("built in, in a process of its own")
+    }
+}
+
+impl Executor for Isolated {
+    fn execute(&self, request: Request<'_>, context: &Context) -> Result<Reply, Failure> {
+        let Some((program, arguments)) = self.command.split_first() else {
+            return Err(Error::new("no program is set for scripts").into());
+        };
+        let mut command = Command::new(program);
+        command
+            .args(arguments)
+            .arg(self.function.name())
+            .arg(self.max_memory.to_string())
+            .arg(self.max_time.as_secs().to_string())
+            .env_clear();
+        if let Some(tag) = &self.tag {
+            command.env(TAG_VARIABLE, tag.as_str());
+        }
+        let finished = run_as_group(command, request, self.max_output, context)?;
+        if has_aborted(finished.status) {
+            let message = "it ran out of memory; for a script, --script-memory sets the limit";
+            return Err(Failure::new(Cause::Crashed, Error::new(message)));
+        }
+        Ok(Reply::Written(finished))
+    }
+}
+
+/// A Rust program aborts when it is refused memory, or overflows its stack.
+#[cfg(unix)]
+fn has_aborted(status: ExitStatus) -> bool {
+    std::os::unix::process::ExitStatusExt::signal(&status) == Some(signal_hook::consts::SIGABRT)
+}
+
+#[cfg(not(unix))]
+fn has_aborted(_: ExitStatus) -> bool {
+    false
+}
+
+/// The child's side of [`Isolated`]: runs the built-in `name` from stdin to stdout, as the whole
+/// process, within `bytes` of memory and `seconds` of CPU.
+pub fn run_isolated(registry: &Registry, name: &str, bytes: u64, seconds: u64) -> Result<ExitCode> {
+    let function = registry
+        .named(name)
+        .ok_or_else(|| Error::new(format!("`{name}` is not built in")))?;
+    limit(bytes, seconds)?;
+    // The parent has bounded the input already.
+    let mut input = Vec::new();
+    std::io::stdin().read_to_end(&mut input)?;
+    let mut context = Context::new().with_grants(Permissions::none().grants(&function));
+    if let Ok(tag) = std::env::var(TAG_VARIABLE) {
+        context = context.with_tag(Tag::new(tag));
+    }
+    let output = krm_sdk::run(&function, &context, input);
+    for error in &output.errors {
+        context.log(error);
+    }
+    std::io::stdout().write_all(output.text.as_bytes())?;
+    std::io::stdout().flush()?;
+    Ok(if output.is_success() {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+#[cfg(unix)]
+fn limit(bytes: u64, seconds: u64) -> Result<()> {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+    /// The interpreter's stack counts, though little of it is ever touched.
+    const STACK: u64 = 512 << 20;
+    // The server stops a call at its time. The limit on CPU is for a child that outlives the server.
+    for (resource, most) in [
+        (Resource::Data, bytes.saturating_add(STACK)),
+        (Resource::Cpu, seconds.saturating_add(1)),
+        (Resource::Core, 0),
+    ] {
+        let most = Some(
+            getrlimit(resource)
+                .maximum
+                .map_or(most, |allowed| most.min(allowed)),
+        );
+        setrlimit(
+            resource,
+            Rlimit {
+                current: most,
+                maximum: most,
+            },
+        )?;
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn limit(_: u64, _: u64) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! The text that a program is sent, and the way from its answer back into the trees that have the
+//! files' layout.
+
+use std::collections::HashMap;
+
+use krm_sdk::annotations::{ID, LEGACY_ID};
+use krm_sdk::yaml::{Entry, Kind, Mapping, Node, NodeRef, Path, Sequence, Step};
+use krm_sdk::{Finding, KubeObject, ResourceList, Result, Results, Severity};
+
+use crate::sameness::differs_only_in_format;
+
+/// The list as kpt would send it.
+pub(crate) fn to_text(list: &ResourceList) -> Result<Vec<u8>> {
+    let mut sent = list.clone();
+    for (item, id) in sent
+        .items
+        .iter_mut()
+        .zip((1..).map(|id: usize| id.to_string()))
+    {
+        *item = item.with_host_annotations()?;
+        item.set_strings(
+            "metadata.annotations",
+            [LEGACY_ID, ID].into_iter().zip([id.as_str(); 2]),
+        )?;
+    }
+    Ok(sent.to_yaml()?.into_bytes())
+}
+
+/// A program's items, each in the layout of the input that it came from. Programs print YAML in
+/// their own way, and that alone must not change a file.
+pub(crate) fn merge_back(
+    outputs: Vec<KubeObject>,
+    inputs: &[KubeObject],
+) -> Result<Vec<KubeObject>> {
+    // JSON is not to spread into the user's YAML.
+    let is_json = outputs.iter().all(|output| output.root().is_flow());
+    let by_identity: HashMap<_, _> = inputs.iter().map(|input| (input.id(), input)).collect();
+    let mut merged_items = Vec::with_capacity(outputs.len());
+    for output in outputs {
+        let id = output.annotation(ID).or(output.annotation(LEGACY_ID));
+        let position = id.and_then(|id| id.parse::<usize>().ok()?.checked_sub(1));
+        let input = position.and_then(|position| inputs.get(position));
+        let mut merged = merge(output, is_json, input)?;
+        // A generator makes its resources anew, without the number that pairs them with an input.
+        if let Some(earlier) = input.or_else(|| by_identity.get(&merged.id()).copied())
+            && differs_only_in_format(earlier, &merged)
+        {
+            *merged.entry_mut() = earlier.entry().clone();
+        }
+        merged_items.push(merged);
+    }
+    Ok(merged_items)
+}
+
+fn merge(mut output: KubeObject, is_json: bool, input: Option<&KubeObject>) -> Result<KubeObject> {
+    if is_json && input.is_none_or(|input| !input.root().is_flow()) {
+        *output.entry_mut() = Entry::new(in_blocks(output.root()));
+    }
+    output.absorb_host_annotations(input)?;
+    let Some(mut merged) = input.cloned() else {
+        return Ok(output);
+    };
+    merged.entry_mut().update(output.entry().view());
+    merged.take_place_of(&output);
+    Ok(merged)
+}
+
+fn in_blocks(node: NodeRef<'_>) -> Node {
+    match node.kind() {
+        Kind::Mapping => node
+            .pairs()
+            .map(|(key, value)| (in_blocks(key), in_blocks(value)))
+            .collect::<Mapping>()
+            .into(),
+        Kind::Sequence => node.items().map(in_blocks).collect::<Sequence>().into(),
+        _ => node.as_str().map_or_else(|| node.to_node(), Node::from),
+    }
+}
+
+/// A program's results, with the position of what each error or warning names.
+pub(crate) fn locate(results: Results, items: &[KubeObject]) -> Results {
+    let mut by_name = HashMap::new();
+    if results
+        .iter()
+        .any(|result| result.severity != Severity::Info)
+    {
+        // A result may leave out the namespace or the file, so an item is listed in each way.
+        for item in items {
+            for namespace in [None, item.namespace()] {
+                for file in [None, item.file()] {
+                    let key = (item.kind(), item.name(), namespace, file);
+                    by_name.entry(key).or_insert(item);
+                }
+            }
+        }
+    }
+    let find = |result: &Finding| {
+        let named = result
+            .resource_ref
+            .as_ref()
+            .filter(|_| result.severity != Severity::Info)?;
+        let namespace = Some(named.namespace.as_str()).filter(|namespace| !namespace.is_empty());
+        let file = result.file.as_ref().map(|file| file.path.as_str());
+        let found = by_name.get(&(named.kind.as_str(), named.name.as_str(), namespace, file))?;
+        Some(KubeObject::clone(found))
+    };
+    let located = results.into_iter().map(|mut result| {
+        if let Some(item) = find(&result) {
+            let field = result.field.clone();
+            result.at(
+                &item,
+                with_indexes(field.as_ref().map_or("", |field| &field.path)),
+            );
+            result.field = field;
+        }
+        result
+    });
+    located.collect()
+}
+
+/// Go functions write an index as `ports.0`.
+fn with_indexes(path: &str) -> Path {
+    let index_or_key = |step: &Step| match step {
+        Step::Key(key) => key.parse().map_or_else(|_| step.clone(), Step::Index),
+        index => index.clone(),
+    };
+    Path::from(path).steps().iter().map(index_or_key).collect()
+}

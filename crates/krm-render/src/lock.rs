@@ -1,0 +1,55 @@
+//! Keeping two runs from writing one package at once.
+//!
+//! The lock is on the folder itself, so no file is left behind, and the system lifts it when the
+//! process ends. A run also takes a shared lock on every folder above. So a run on a subpackage
+//! waits for a run on its parent, while runs on two packages side by side do not wait.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use krm_engine::interrupt;
+use krm_sdk::{Error, Result};
+
+const MAX_WAIT: Duration = Duration::from_secs(60);
+const POLL_INTERVAL: Duration = Duration::from_millis(5);
+
+#[derive(Debug)]
+pub(crate) struct Lock {
+    _folders: Vec<File>,
+}
+
+impl Lock {
+    /// Waits for other runs on `root`, which is an absolute path without links.
+    ///
+    /// Some systems cannot lock a folder. There, a render still refuses to write if a file has
+    /// changed since it was read.
+    pub(crate) fn take(root: &Path) -> Result<Self> {
+        let give_up = Instant::now() + MAX_WAIT;
+        let mut folders = Vec::new();
+        // Every run locks from the top down, so no two wait for each other.
+        for path in root.ancestors().collect::<Vec<_>>().into_iter().rev() {
+            let Ok(folder) = File::open(path) else {
+                continue;
+            };
+            let try_lock = if path == root {
+                File::try_lock
+            } else {
+                File::try_lock_shared
+            };
+            while let Err(TryLockError::WouldBlock) = try_lock(&folder) {
+                interrupt::check()?;
+                if Instant::now() > give_up {
+                    return Err(Error::new(format!(
+                        "another run has kept {} locked for {} s; try again when it has ended",
+                        path.display(),
+                        MAX_WAIT.as_secs()
+                    )));
+                }
+                std::thread::sleep(POLL_INTERVAL);
+            }
+            folders.push(folder);
+        }
+        Ok(Self { _folders: folders })
+    }
+}

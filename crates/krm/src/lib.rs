@@ -1,0 +1,59 @@
+//! The `krm` command as a library, so that a team can build a `krm` with functions of its own.
+//!
+//! ```no_run
+//! use krm_sdk::{Docs, Function};
+//!
+//! const DO_NOTHING: Function = Function::new(Docs::none().named("do-nothing"), |_, _| Ok(()));
+//!
+//! fn main() -> std::process::ExitCode {
+//!     krm::main(krm::catalog().with(DO_NOTHING))
+//! }
+//! ```
+//!
+//! Each function with a large engine is a cargo feature of this crate. Turn off the default
+//! features to leave those functions out of [`catalog()`].
+
+mod arguments;
+mod builtins;
+mod eval;
+mod printers;
+mod render;
+mod serve;
+mod streams;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+pub use krm_catalog::registry as catalog;
+pub use krm_engine::Registry;
+use krm_sdk::Result;
+
+use crate::arguments::{Arguments, Command};
+
+/// Runs the command line as the whole program, with the built-in functions of `registry`.
+pub fn main(registry: Registry) -> ExitCode {
+    run(Arguments::parse().command, registry).unwrap_or_else(|error| {
+        printers::report(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn run(command: Command, registry: Registry) -> Result<ExitCode> {
+    match command {
+        Command::Render(arguments) => render::run(&arguments, registry),
+        Command::Eval(arguments) => eval::run(&arguments, registry),
+        Command::Serve(arguments) => serve::run(*arguments, registry),
+        Command::Isolated {
+            name,
+            bytes,
+            seconds,
+        } => krm_engine::run_isolated(&registry, &name, bytes, seconds),
+        Command::List => builtins::list(&registry),
+        Command::Doc { name } => builtins::doc(&name, &registry),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "krm", &mut script);
+            streams::print(&String::from_utf8_lossy(&script))
+        }
+    }
+}

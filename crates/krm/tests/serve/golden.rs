@@ -1,0 +1,187 @@
+//! Every golden case gives the same through its binary, `krm eval` and `krm serve`.
+
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use krm_sdk::yaml::{Node, NodeRef};
+use krm_sdk::{KubeObject, ResourceList};
+use krm_server::proto::EvaluateFunctionRequest;
+
+use crate::Server;
+
+const KRM: &str = env!("CARGO_BIN_EXE_krm");
+
+/// What a host gave. A failed run has no items.
+#[derive(Debug, PartialEq)]
+struct Answer {
+    items: Option<Vec<KubeObject>>,
+    results: Vec<String>,
+}
+
+fn sorted_entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    paths.sort();
+    paths
+}
+
+fn name_of(path: &Path) -> &str {
+    path.file_name().unwrap().to_str().unwrap()
+}
+
+/// The list that kpt would send for a case.
+fn input_of(case: &Path) -> String {
+    let mut list = ResourceList::new(Vec::new());
+    for file in sorted_entries(case) {
+        let name = name_of(&file);
+        let holds_items = name == "Kptfile"
+            || [".yaml", ".yml", ".json"]
+                .iter()
+                .any(|end| name.ends_with(end));
+        if holds_items && !name.starts_with('_') {
+            let read = ResourceList::parse_any(name, std::fs::read(&file).unwrap()).unwrap();
+            list.function_config = read.function_config.or(list.function_config);
+            for (index, mut item) in read.items.into_iter().enumerate() {
+                if item.file().is_none() {
+                    item.set_file(name, index);
+                }
+                list.items.push(item);
+            }
+        }
+    }
+    if let Ok(config) = std::fs::read(case.join("_fnconfig.yaml")) {
+        list.function_config = Some(KubeObject::parse(config).unwrap());
+    }
+    list.to_yaml().unwrap()
+}
+
+fn run(command: &mut Command, input: &str) -> Output {
+    let mut stdin = tempfile::tempfile().unwrap();
+    stdin.write_all(input.as_bytes()).unwrap();
+    stdin.rewind().unwrap();
+    let output = command.stdin(stdin).output();
+    output.expect("a function's binary is missing; run `cargo test --workspace`")
+}
+
+/// Hosts differ in the annotations that say where an item goes, so those are left out.
+fn items_of(list: &[u8]) -> Vec<KubeObject> {
+    let items = ResourceList::parse(list).unwrap().items;
+    items
+        .iter()
+        .map(KubeObject::without_host_annotations)
+        .collect()
+}
+
+fn results_of(results: Option<NodeRef<'_>>) -> Vec<String> {
+    let describe = |result: NodeRef<'_>| {
+        let parts = [
+            "severity",
+            "message",
+            "resourceRef.kind",
+            "resourceRef.name",
+            "field.path",
+        ];
+        parts
+            .map(|part| result.at(part).and_then(NodeRef::text).unwrap_or_default())
+            .join(" | ")
+    };
+    results
+        .into_iter()
+        .flat_map(NodeRef::items)
+        .map(describe)
+        .collect()
+}
+
+fn answer_of(has_passed: bool, list: &[u8]) -> Answer {
+    Answer {
+        items: has_passed.then(|| items_of(list)),
+        results: results_of(Node::parse(list).unwrap().get("results")),
+    }
+}
+
+fn through_eval(image: &str, input: &str) -> Answer {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new(KRM);
+    command
+        .env_clear()
+        .args(["eval", "-", "--image", image, "--results-dir"])
+        .arg(folder.path());
+    if let Some(config) = ResourceList::parse(input).unwrap().function_config {
+        std::fs::write(folder.path().join("config"), config.to_yaml().unwrap()).unwrap();
+        command.arg("--fn-config").arg(folder.path().join("config"));
+    }
+    let output = run(&mut command, input);
+    let results = Node::parse(std::fs::read(folder.path().join("results.yaml")).unwrap()).unwrap();
+    if let Some(refusal) = results
+        .at("items[0].stderr")
+        .filter(|_| !output.status.success())
+    {
+        println!("{image}: {refusal:?}");
+    }
+    Answer {
+        items: output.status.success().then(|| items_of(&output.stdout)),
+        results: results_of(results.at("items[0].results")),
+    }
+}
+
+#[tokio::test]
+async fn every_golden_case_gives_the_same_under_every_host() {
+    let server = Server::start(&[]);
+    let (mut count, mut differing) = (0, Vec::new());
+    for function in sorted_entries(Path::new("../../testdata")) {
+        for case in sorted_entries(&function)
+            .into_iter()
+            .filter(|case| case.is_dir())
+        {
+            let tag = std::fs::read_to_string(case.join("_tag")).unwrap_or("latest".to_owned());
+            let (image, input) = (
+                format!("{}:{}", name_of(&function), tag.trim()),
+                input_of(&case),
+            );
+
+            let mut binary = Command::new(Path::new(KRM).with_file_name(name_of(&function)));
+            let output = run(binary.env_clear().args(["--as-tag", tag.trim()]), &input);
+            let expected = answer_of(output.status.success(), &output.stdout);
+
+            let evaluated = through_eval(&image, &input);
+            if evaluated != expected {
+                differing.push(format!(
+                    "eval {}\n{expected:?}\n{evaluated:?}",
+                    case.display()
+                ));
+            }
+
+            let request = EvaluateFunctionRequest {
+                resource_list: input.into(),
+                image,
+                ..Default::default()
+            };
+            let served = server.send(request).await;
+            let is_same = match &served {
+                Ok(list) => answer_of(true, list.as_bytes()) == expected,
+                // A failed call has only a message, with every result in it.
+                Err(status) => {
+                    let mut messages = expected
+                        .results
+                        .iter()
+                        .map(|result| result.split(" | ").nth(1));
+                    expected.items.is_none()
+                        && messages.all(|message| status.message().contains(message.unwrap()))
+                }
+            };
+            if !is_same {
+                differing.push(format!(
+                    "serve {}\n{expected:?}\n{served:?}",
+                    case.display()
+                ));
+            }
+            count += 1;
+        }
+    }
+    assert!(count > 100, "only {count} cases were found");
+    assert!(differing.is_empty(), "{}", differing.join("\n\n"));
+}
