@@ -13,4 +13,4 @@ source: |
   spec["shelves"] = [spec["shelves"][1], {"z": 1, "a": "two\nlines\n"}]
   spec["copy"]["heat"] = 2
   oven["moved"] = spec["shelves"][0]
-  ctx.resource_list["items"] = (oven, kiln, {"kind": "New"})
+  ctx.resource_list["items"] = (oven, kiln, {"apiVersion": "v1", "kind": "New", "metadata": {"name": "n"}})

@@ -20,7 +20,7 @@ fn every_mutator_changes_its_example_once() {
     let examples: Vec<_> = examples
         .filter(|example| example.join("Kptfile").exists())
         .collect();
-    for builtin in krm_exec::BUILTINS {
+    for builtin in krm_catalog::FUNCTIONS {
         let uses_it = |example: &&_| {
             std::fs::read_to_string(Path::join(example, "Kptfile"))
                 .unwrap()

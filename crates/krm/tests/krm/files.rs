@@ -125,7 +125,7 @@ fn an_error_has_its_line_and_an_excerpt_unless_it_is_in_a_secret() {
     let package = Package::new(&[("Kptfile", &mutators(LABEL)), ("a.yaml", &broken)]);
     package.refuses(
         "",
-        "at p/a.yaml:5:11\n      5 |   labels: [hunter2]\n        |           ^\n",
+        "at p/a.yaml:5:11\n        |\n      5 |   labels: [hunter2]\n        |           ^\n",
     );
     package.write("a.yaml", &broken.replace("Pod", "Secret"));
     assert!(

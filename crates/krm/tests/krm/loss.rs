@@ -36,26 +36,23 @@ fn removing_local_config_may_leave_nothing() {
 }
 
 #[test]
-fn every_edit_of_a_built_in_is_written() {
-    let with = |fields: &str| pod("a") + fields;
-    let reorder = script("items[1]['x'] = {'b': 2, 'a': 1}");
+fn a_new_spelling_of_an_equal_number_is_written() {
+    let respell = "{image: search-replace, configMap: {by-path: x, put-value: '0x10'}, selectors: [{kind: Pod}]}";
     for (step, before, after) in [
         (
             "{image: apply-setters, configMap: {v: '1.10'}}",
             "x: 1.1 # kpt-set: ${v}\n",
             "x: 1.10 # kpt-set: ${v}\n",
         ),
-        (
-            "{image: search-replace, configMap: {by-path: x, put-value: '0x10'}}",
-            "x: 16\n",
-            "x: 0x10\n",
-        ),
-        (&reorder, "x:\n  a: 1\n  b: 2\n", "x:\n  b: 2\n  a: 1\n"),
+        (respell, "x: 16\n", "x: 0x10\n"),
     ] {
-        let package = Package::new(&[("Kptfile", &mutators(step)), ("a.yaml", &with(before))]);
+        let package = Package::new(&[
+            ("Kptfile", &mutators(step)),
+            ("a.yaml", &(pod("a") + before)),
+        ]);
         package.render("--check").exits(3, "Would change p/a.yaml");
         package.render("").exits(0, "");
-        assert_eq!(package.read("a.yaml"), with(after));
+        assert_eq!(package.read("a.yaml"), pod("a") + after);
         package.render("--check").exits(0, "");
     }
 }

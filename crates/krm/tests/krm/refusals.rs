@@ -49,7 +49,7 @@ fn a_json_file_stays_json() {
     let running = |step: &str| Package::new(&[("Kptfile", &mutators(step)), ("a.json", json)]);
     let putting = |value| {
         running(&format!(
-            "{{image: search-replace, configMap: {{by-path: n, put-value: '{value}'}}}}"
+            "{{image: search-replace, configMap: {{by-path: n, put-value: '{value}'}}, selectors: [{{kind: Pod}}]}}"
         ))
     };
     putting(".inf").refuses(
