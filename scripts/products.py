@@ -53,7 +53,7 @@ def product_of(package: dict[str, Any]) -> Product:
         version=package["version"],
         folder=folder,
         ships=settings["ships"],
-        max_bytes=int(settings.get("max-megabytes", 2.5) * 1_000_000),
+        max_bytes=int(settings.get("max-megabytes", 3) * 1_000_000),
         user=settings.get("user", 65534),
         image_files=settings.get("image-files", []),
         metadata=described | listed,

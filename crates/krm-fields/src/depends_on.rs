@@ -24,7 +24,7 @@ pub fn rewrite(item: &mut KubeObject, mut edit: impl FnMut(&mut ResourceId)) -> 
     }
 }
 
-fn parse(text: &str) -> Option<ResourceId> {
+pub(crate) fn parse(text: &str) -> Option<ResourceId> {
     match text.split('/').collect::<Vec<_>>()[..] {
         [group, kind, name] => Some(ResourceId::new(group, kind, None, name)),
         [group, "namespaces", namespace, kind, name] => {
@@ -34,7 +34,7 @@ fn parse(text: &str) -> Option<ResourceId> {
     }
 }
 
-fn format(
+pub(crate) fn format(
     ResourceId {
         group,
         kind,

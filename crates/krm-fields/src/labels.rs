@@ -26,6 +26,8 @@ pub struct LabelSite {
     pub write: Write,
     /// Whether they select pods, so that a cluster may refuse a change.
     pub is_selector: bool,
+    /// Whether they are a selector, or another field that a cluster does not let change.
+    pub is_fixed: bool,
     /// What each such map adds to the total that set-labels reports.
     pub weight: usize,
 }
@@ -36,6 +38,7 @@ const fn metadata(within: &'static str, path: &'static str) -> LabelSite {
         path,
         write: Create,
         is_selector: false,
+        is_fixed: false,
         weight: 1,
     }
 }
@@ -46,6 +49,7 @@ const fn selector(within: &'static str, path: &'static str, write: Write) -> Lab
         path,
         write,
         is_selector: true,
+        is_fixed: true,
         weight: 1,
     }
 }
@@ -84,6 +88,7 @@ const STATEFUL_SET: &[LabelSite] = &[
     WORKLOAD_SELECTOR,
     LabelSite {
         weight: 2,
+        is_fixed: true,
         ..metadata("spec/volumeClaimTemplates[]", "metadata/labels")
     },
 ];

@@ -15,12 +15,14 @@
 //! - A [`Walk`] turns a path such as `spec/shelves[]/zone` into the *sites* that it reaches in one resource. It only
 //!   reads, so a function knows every site and every fault before its first edit.
 //! - A [`FieldSpec`] is such a path as users write it, with the kinds that it applies to.
-//! - [`labels`], [`namespaces`], [`pods`] and [`references`] are the tables, and [`depends_on`] reads kpt's references.
 //! - [`types`] says which fields hold strings.
+//! - [`links`] knows which field points at which resource, and keeps that true after a rename or a move.
+//! - [`labels`], [`namespaces`] and [`pods`] are the other tables, and [`depends_on`] reads kpt's references.
 //! - [`scalars`] visits every value with its comments, and [`redact`] keeps secret ones out of results.
 
 pub mod depends_on;
 pub mod labels;
+pub mod links;
 pub mod namespaces;
 pub mod pods;
 pub mod redact;

@@ -5,20 +5,22 @@ use krm_sdk::yaml::{NodeRef, Path, Step};
 
 use crate::{FieldSpec, Walk};
 
-/// The path of the part of a resource that has a pod's `metadata` and `spec`. For a Pod that is the empty path.
+/// The kinds that describe pods, each with the path of the part that has a pod's `metadata` and `spec`.
+pub(crate) const TEMPLATES: [(&str, &str); 9] = [
+    ("CronJob", "spec/jobTemplate/spec/template"),
+    ("DaemonSet", "spec/template"),
+    ("Deployment", "spec/template"),
+    ("Job", "spec/template"),
+    ("Pod", ""),
+    ("PodTemplate", "template"),
+    ("ReplicaSet", "spec/template"),
+    ("ReplicationController", "spec/template"),
+    ("StatefulSet", "spec/template"),
+];
+
 pub(crate) fn template_path(kind: &str) -> Option<&'static str> {
-    match kind {
-        "Pod" => Some(""),
-        "PodTemplate" => Some("template"),
-        "DaemonSet"
-        | "Deployment"
-        | "Job"
-        | "ReplicaSet"
-        | "ReplicationController"
-        | "StatefulSet" => Some("spec/template"),
-        "CronJob" => Some("spec/jobTemplate/spec/template"),
-        _ => None,
-    }
+    let (_, path) = TEMPLATES.iter().find(|(listed, _)| *listed == kind)?;
+    Some(path)
 }
 
 /// The annotations that a resource hands down to its pods and jobs, as kustomize knows them.

@@ -9,7 +9,7 @@ use crate::walk::split_first;
 
 /// kustomize's field spec: a path, and the resources that it applies to.
 ///
-/// An empty `group`, `version` or `kind` matches any. The path is a [`Walk`]'s, and enters every list on its way.
+/// A `group`, `version` or `kind` that is empty or `*` matches any. The path is a [`Walk`]'s, and enters every list on its way.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub struct FieldSpec {
@@ -67,9 +67,10 @@ impl FieldSpec {
 
     /// Whether it applies to a resource.
     pub fn matches(&self, item: &KubeObject) -> bool {
-        (self.kind.is_empty() || self.kind == item.kind())
-            && (self.group.is_empty() || self.group == item.group())
-            && (self.version.is_empty() || self.version == item.version())
+        let fits = |wanted: &str, own: &str| wanted.is_empty() || wanted == "*" || wanted == own;
+        fits(&self.kind, item.kind())
+            && fits(&self.group, item.group())
+            && fits(&self.version, item.version())
     }
 
     /// The fields that it reaches in a resource: none, unless it [`matches`](Self::matches).
@@ -88,15 +89,29 @@ impl FieldSpec {
 fn checked_path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     let path = String::deserialize(deserializer)?;
     let first = split_first(path.strip_prefix('/').unwrap_or(&path));
-    let mut keys = std::iter::successors(Some(first), |(_, rest)| {
+    let keys = std::iter::successors(Some(first), |(_, rest)| {
         (!rest.is_empty()).then(|| split_first(rest))
     });
-    if keys.any(|(key, _)| matches!(key, "" | "[]"))
+    if keys.clone().any(|(key, _)| matches!(key, "" | "[]"))
         || path.ends_with('/') && !path.ends_with("\\/")
     {
         return Err(de::Error::custom(format!(
             "`{path}` has an empty key; join keys by one `/`, as in `spec/host`"
         )));
     }
+    if let Some((key, _)) = keys.into_iter().find(|(key, _)| has_stray_star(key)) {
+        return Err(de::Error::custom(format!(
+            "`{key}` has a `*` inside a key; a `*` stands alone between slashes, as in `spec/ports/*/name`, and `\\*` is a star itself"
+        )));
+    }
     Ok(path)
+}
+
+/// Whether a key was probably meant as a pattern, which would match nothing. A wildcard host such as
+/// `*.example.org` is an ordinary key.
+fn has_stray_star(key: &str) -> bool {
+    let is_host = |rest: &&str| rest.contains('.');
+    let rest = key.strip_prefix("*.").filter(is_host).unwrap_or(key);
+    let rest = rest.strip_suffix("[*]").unwrap_or(rest);
+    key != "*" && rest.replace("\\*", "").contains('*')
 }

@@ -7,6 +7,7 @@ use krm_sdk::yaml::{Kind, NodeRef, Path, Step};
 use krm_sdk::{Error, KubeObject, Result};
 
 /// How to follow a path: keys joined by `/`, where `\/` is a slash in a key and `key[]` is every element of a list.
+/// The key `*` is every element of a list or every value of a map, and `\*` is a star in a key.
 ///
 /// A list is never created, and its null elements are passed over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,6 +93,7 @@ impl<'a, 'p> Walker<'a, 'p> {
                         .about(self.item),
                 );
             }
+            _ if split_first(path).0 == "*" => return self.visit_all(node, split_first(path).1),
             Some(list) if list.is_sequence() && self.walk.enters_any_list => {
                 return self.visit_elements(list, path);
             }
@@ -99,7 +101,7 @@ impl<'a, 'p> Walker<'a, 'p> {
             _ => {}
         }
         let (key, rest) = split_first(path);
-        let list_key = key.strip_suffix("[]");
+        let list_key = key.strip_suffix("[]").or(key.strip_suffix("[*]"));
         let key = unescape(list_key.unwrap_or(key));
         let child = node
             .and_then(|map| map.get(&key))
@@ -113,6 +115,24 @@ impl<'a, 'p> Walker<'a, 'p> {
         }
         self.trail.pop();
         Ok(())
+    }
+
+    /// Follows a `*`, which creates nothing.
+    fn visit_all(&mut self, node: Option<NodeRef<'a>>, path: &'p str) -> Result<()> {
+        match node {
+            None => Ok(()),
+            Some(list) if list.is_sequence() => self.visit_elements(list, path),
+            Some(map) if map.is_mapping() => {
+                for (key, value) in map.pairs() {
+                    let key = key.text().unwrap_or_default().to_owned();
+                    self.trail.push(Trace::Key(key.into()));
+                    self.visit(Some(value), path)?;
+                    self.trail.pop();
+                }
+                Ok(())
+            }
+            Some(other) => self.wrong_shape(other, Kind::Sequence),
+        }
     }
 
     fn visit_elements(&mut self, list: NodeRef<'a>, path: &'p str) -> Result<()> {
@@ -156,9 +176,9 @@ pub(crate) fn split_first(path: &str) -> (&str, &str) {
     end.map_or((path, ""), |end| (&path[..end], &path[end + 1..]))
 }
 
-fn unescape(key: &str) -> Cow<'_, str> {
-    if key.contains('/') {
-        key.replace("\\/", "/").into()
+pub(crate) fn unescape(key: &str) -> Cow<'_, str> {
+    if key.contains('\\') {
+        key.replace("\\/", "/").replace("\\*", "*").into()
     } else {
         key.into()
     }

@@ -18,7 +18,8 @@ pub trait Items {
     /// The one object that a selector takes. None or several is an error.
     fn single(&self, selector: &Selector) -> Result<&KubeObject>;
 
-    /// Each object that has the [`id`](KubeObject::id) of an earlier one.
+    /// Each object that has the [`id`](KubeObject::id) of an earlier one. A cluster gives each
+    /// object with only a `generateName` a name of its own, so those are never duplicates.
     fn duplicates(&self) -> impl Iterator<Item = &KubeObject>;
 
     /// The position of the top package's Kptfile: the one nearest the root, and of several the last.
@@ -55,7 +56,9 @@ impl Items for [KubeObject] {
 
     fn duplicates(&self) -> impl Iterator<Item = &KubeObject> {
         let mut seen = HashSet::new();
-        self.iter().filter(move |item| !seen.insert(item.id()))
+        self.iter()
+            .filter(|item| !item.name().is_empty() || item.generate_name().is_none())
+            .filter(move |item| !seen.insert(item.id()))
     }
 
     fn root_kptfile(&self) -> Option<usize> {

@@ -74,7 +74,7 @@ pub use crate::function::{Function, Need};
 pub use crate::identity::ResourceId;
 pub use crate::items::{Items, ItemsMut};
 pub use crate::list::ResourceList;
-pub use crate::object::KubeObject;
+pub use crate::object::{KubeObject, with_list_members};
 pub use crate::processor::{Output, Processor, chain, execute, run};
 pub use crate::results::{FieldRef, FileRef, Finding, ResourceRef, Results, Severity};
 pub use crate::runner::{Runner, runner};

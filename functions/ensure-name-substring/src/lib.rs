@@ -12,14 +12,13 @@
 //! ```
 
 mod config;
-mod renames;
 
 use std::collections::HashMap;
 
+use krm_fields::links::Links;
 use krm_sdk::{Context, Docs, KubeObject, Processor, ResourceList, Result, Results};
 
 use crate::config::Config;
-use crate::renames::Renames;
 
 /// The README and metadata.yaml.
 pub const DOCS: Docs = krm_sdk::docs!();
@@ -30,17 +29,19 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
-        let (config, mut renames) = (Config::read(context, list)?, Renames::default());
-        let before = list.items.clone();
-        for item in list.items.iter_mut().filter(|item| !is_exempt(item)) {
-            rename(item, &config, &mut renames)?;
+    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
+        let config = Config::read(context, list)?;
+        let ResourceList { items, results, .. } = list;
+        let before = items.clone();
+        for item in items.iter_mut().filter(|item| !is_exempt(item)) {
+            context.check_deadline()?;
+            rename(item, &config)?;
         }
-        warn_of_duplicates(&before, &list.items, &mut list.results);
-        list.items
-            .iter_mut()
-            .try_for_each(|item| renames.follow(item))
-    }
+        warn_of_duplicates(&before, items, results);
+        warn_of_harmful_names(&before, items, results);
+        Links::of(&before).follow(context, items, "additionalNameFields", results)?;
+        Ok(())
+    })
 }
 
 /// Their names mean something to Kubernetes or to kpt.
@@ -49,14 +50,14 @@ fn is_exempt(item: &KubeObject) -> bool {
         || item.is("apiregistration.k8s.io", "APIService")
         || item.is_kptfile()
         || item.is_package_context()
+        || item.is_bare_kustomization()
 }
 
-fn rename(item: &mut KubeObject, config: &Config, renames: &mut Renames) -> Result<()> {
+fn rename(item: &mut KubeObject, config: &Config) -> Result<()> {
     if let Some(name) = config
         .with_substring(item.name())
         .filter(|_| !item.name().is_empty())
     {
-        renames.add(item, &name);
         item.set_name(&name)?;
     }
     for spec in &config.specs {
@@ -83,5 +84,29 @@ fn warn_of_duplicates(before: &[KubeObject], after: &[KubeObject], results: &mut
             );
             results.warning(message).at(new, "metadata.name");
         }
+    }
+}
+
+fn warn_of_harmful_names(before: &[KubeObject], after: &[KubeObject], results: &mut Results) {
+    for (old, new) in before.iter().zip(after) {
+        if old.name() == new.name() {
+            continue;
+        }
+        let longest = match (new.group(), new.kind()) {
+            ("batch", "CronJob") => 52,
+            ("", "Service") | ("batch", "Job") | ("apps", "StatefulSet") => 63,
+            _ => 253,
+        };
+        let message = if old.name().len() <= longest && new.name().len() > longest {
+            format!(
+                "a cluster refuses this name, since a {} may have {longest} characters at most; use a shorter substring",
+                new.kind()
+            )
+        } else if old.is("", "ServiceAccount") && old.name() == "default" {
+            "pods that name no account go on using `default`, and no longer get this one; exclude it from the step".to_owned()
+        } else {
+            continue;
+        };
+        results.warning(message).at(new, "metadata.name");
     }
 }

@@ -1,26 +1,17 @@
 //! The full form: kustomize's generator, made safe to run on its own output.
 
+use std::collections::HashSet;
+
 use krm_sdk::annotations::GENERATED_BY;
 use krm_sdk::generated::{Outputs, OwnPackage};
 use krm_sdk::{ConfigRules, Context, Error, KubeObject, ResourceList, Result, UnknownFields};
 
+use crate::candidates::{Candidate, Candidates, Origin, base_name};
 use crate::config::{Behavior, Entry, GenerateConfigMap, Options};
-use crate::configmap::{Data, effective, is_config_map, overlay, sort_data};
+use crate::configmap::{Data, is_config_map, overlay, sort_data};
 use crate::hash;
 use crate::references::{Rename, Renames};
 use crate::sources::Files;
-
-/// A ConfigMap as the entries so far have left it. It joins the items only at the end, in one edit.
-struct Candidate {
-    object: KubeObject,
-    base_name: String,
-    origin: Origin,
-}
-
-enum Origin {
-    Item { position: usize, is_foreign: bool },
-    Created { key: String, file: String },
-}
 
 pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceList) -> Result<()> {
     let ResourceList { items, results, .. } = list;
@@ -40,9 +31,10 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
     let files =
         Files::gather(&config, items, outputs.package()).map_err(|error| in_config(error, ""))?;
 
-    let mut candidates = candidates_among(items, &outputs);
-    let mut touched = Vec::new();
+    let mut candidates = Candidates::among(items, &outputs);
+    let (mut touched, mut seen) = (Vec::new(), HashSet::new());
     for (number, entry) in config.config_map_generator.iter().enumerate() {
+        context.check_deadline()?;
         let applied = apply(
             entry,
             &config.generator_options.overlaid_by(&entry.options),
@@ -51,7 +43,7 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
         );
         let index =
             applied.map_err(|error| in_config(error, &format!("configMapGenerator[{number}]")))?;
-        if !touched.contains(&index) {
+        if seen.insert(index) {
             touched.push(index);
         }
     }
@@ -61,8 +53,9 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
         object,
         base_name,
         origin,
-    } in touched.into_iter().map(|index| &candidates[index])
+    } in touched.into_iter().map(|index| &candidates.all[index])
     {
+        context.check_deadline()?;
         let position = match origin {
             Origin::Item { position, .. } => {
                 items[*position] = object.clone();
@@ -100,7 +93,7 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
             Rename::new(namespace.unwrap_or_default(), base_name(&removed)),
         );
     }
-    renames.follow(items, &config.name_references)
+    renames.follow(context, items, &config.name_references, results)
 }
 
 /// Then the last run's outputs are local too, and must be found or they would pile up.
@@ -117,35 +110,12 @@ fn generates_local_config(config: &GenerateConfigMap) -> bool {
     })
 }
 
-fn base_name(item: &KubeObject) -> &str {
-    item.annotation(GENERATED_BY)
-        .and_then(|marker| marker.rsplit('/').next())
-        .unwrap_or(item.name())
-}
-
-fn candidates_among(items: &[KubeObject], outputs: &Outputs) -> Vec<Candidate> {
-    let config_maps = items
-        .iter()
-        .enumerate()
-        .filter(|(_, item)| is_config_map(item) && !item.is_local_config());
-    let others = config_maps.filter(|(position, _)| !outputs.stale().contains(position));
-    let candidate = |(position, item): (usize, &KubeObject)| Candidate {
-        object: item.clone(),
-        base_name: base_name(item).to_owned(),
-        origin: Origin::Item {
-            position,
-            is_foreign: !outputs.package().has(item),
-        },
-    };
-    others.map(candidate).collect()
-}
-
 /// Returns the index of the candidate that the entry made or changed.
 fn apply(
     entry: &Entry,
     options: &Options,
     files: &Files,
-    candidates: &mut Vec<Candidate>,
+    candidates: &mut Candidates,
 ) -> Result<usize> {
     if entry.name.is_empty() {
         return Err(Error::new("a configMapGenerator entry needs a `name`"));
@@ -161,9 +131,9 @@ fn apply(
     let index = if entry.behavior == Behavior::Create {
         create(entry, candidates)?
     } else {
-        target(entry, candidates)?
+        candidates.target_of(entry)?
     };
-    let object = &mut candidates[index].object;
+    let object = &mut candidates.all[index].object;
     let is_hashed = entry.behavior == Behavior::Create || object.name() != entry.name;
     overlay(object, ["metadata", "labels"], &options.labels)?;
     overlay(object, ["metadata", "annotations"], &options.annotations)?;
@@ -182,30 +152,11 @@ fn apply(
     Ok(index)
 }
 
-impl Candidate {
-    fn is_in_namespace_of(&self, entry: &Entry) -> bool {
-        effective(self.object.namespace()) == effective(Some(&entry.namespace))
-    }
-
-    fn is_foreign(&self) -> bool {
-        matches!(
-            self.origin,
-            Origin::Item {
-                is_foreign: true,
-                ..
-            }
-        )
-    }
-}
-
-fn create(entry: &Entry, candidates: &mut Vec<Candidate>) -> Result<usize> {
+fn create(entry: &Entry, candidates: &mut Candidates) -> Result<usize> {
     let Entry {
         name, namespace, ..
     } = entry;
-    let clashes = |other: &&Candidate| {
-        other.base_name == *name && other.is_in_namespace_of(entry) && !other.is_foreign()
-    };
-    if let Some(other) = candidates.iter().find(clashes) {
+    if let Some(other) = candidates.own_namesake(entry) {
         let error = Error::new(format!(
             "ConfigMap {name} exists; behavior must be merge or replace"
         ));
@@ -234,40 +185,9 @@ fn create(entry: &Entry, candidates: &mut Vec<Candidate>) -> Result<usize> {
         key: format!("{namespace}/{name}"),
         file,
     };
-    candidates.push(Candidate {
+    Ok(candidates.add(Candidate {
         object,
         base_name: name.clone(),
         origin,
-    });
-    Ok(candidates.len() - 1)
-}
-
-fn target(entry: &Entry, candidates: &[Candidate]) -> Result<usize> {
-    let named = candidates
-        .iter()
-        .enumerate()
-        .filter(|(_, candidate)| candidate.base_name == entry.name);
-    let (mut found, elsewhere): (Vec<_>, Vec<_>) =
-        named.partition(|(_, candidate)| candidate.is_in_namespace_of(entry));
-    if found.is_empty() && entry.namespace.is_empty() {
-        found = elsewhere;
-    }
-    match found[..] {
-        [(index, _)] => Ok(index),
-        [] => Err(Error::new(format!(
-            "ConfigMap {} does not exist; cannot merge or replace",
-            entry.name
-        ))),
-        _ => {
-            let several: Vec<_> = found
-                .iter()
-                .map(|(_, candidate)| candidate.object.reference().to_string())
-                .collect();
-            Err(Error::new(format!(
-                "ConfigMap {} is ambiguous, since multiple match: {}; give the entry a `namespace` that tells them apart",
-                entry.name,
-                several.join(", ")
-            )))
-        }
-    }
+    }))
 }

@@ -13,6 +13,7 @@
 //! assert!(output.text.contains("name: tides-6g9d4m7844"));
 //! ```
 
+mod candidates;
 mod config;
 mod configmap;
 mod generator;
@@ -33,7 +34,7 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
+    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
         let Some(config) = context.config() else {
             return Err(Error::new(
                 "FunctionConfig is missing. Expect `GenerateConfigMap`, `GenConfigMap` or `ConfigMap`",
@@ -57,5 +58,5 @@ pub fn function() -> impl Processor + Send + Sync {
             ))
             .about(config)),
         }
-    }
+    })
 }

@@ -1,10 +1,11 @@
 //! Making references follow a ConfigMap's new name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use krm_fields::{FieldSpec, Walk, depends_on, references};
-use krm_sdk::yaml::{NodeRef, Path, Step};
-use krm_sdk::{KubeObject, Result};
+use krm_fields::links::{self, Edit, Links};
+use krm_fields::{FieldSpec, Walk};
+use krm_sdk::yaml::{NodeRef, Path};
+use krm_sdk::{Context, KubeObject, Result, Results, Scope};
 
 use crate::configmap::{effective, is_config_map};
 use crate::hash;
@@ -24,123 +25,112 @@ impl Rename {
     }
 }
 
+/// The new names that one base name has. Each has a rank, and the earliest that fits is taken.
+#[derive(Default)]
+struct NewNames {
+    first: Option<(usize, String)>,
+    by_namespace: HashMap<String, (usize, String)>,
+    without_namespace: Option<(usize, String)>,
+}
+
 #[derive(Default)]
 pub(crate) struct Renames {
-    /// By base name, each with its rank.
-    renames: HashMap<String, Vec<(usize, Rename)>>,
+    by_base_name: HashMap<String, NewNames>,
     count: usize,
     /// The namespaces in which a ConfigMap has a name.
-    existing: HashMap<String, Vec<String>>,
+    existing: HashMap<String, HashSet<String>>,
 }
 
 impl Renames {
     pub(crate) fn add(&mut self, base_name: &str, rename: Rename) {
         self.count += 1;
-        self.renames
-            .entry(base_name.to_owned())
-            .or_default()
-            .push((self.count, rename));
+        let ranked = (self.count, rename.name);
+        let names = self.by_base_name.entry(base_name.to_owned()).or_default();
+        names.first.get_or_insert_with(|| ranked.clone());
+        if rename.namespace.is_empty() {
+            names
+                .without_namespace
+                .get_or_insert_with(|| ranked.clone());
+        }
+        let namespace = effective(Some(&rename.namespace)).to_owned();
+        names.by_namespace.entry(namespace).or_insert(ranked);
     }
 
-    pub(crate) fn follow(mut self, items: &mut [KubeObject], specs: &[FieldSpec]) -> Result<()> {
-        for item in items
-            .iter()
-            .filter(|item| is_config_map(item) && !item.is_local_config())
-        {
-            self.existing
-                .entry(item.name().to_owned())
-                .or_default()
-                .push(effective(item.namespace()).to_owned());
+    pub(crate) fn follow(
+        mut self,
+        context: &Context,
+        items: &mut [KubeObject],
+        specs: &[FieldSpec],
+        results: &mut Results,
+    ) -> Result<()> {
+        for item in items.iter().filter(|item| !item.is_local_config()) {
+            if is_config_map(item) {
+                let namespaces = self.existing.entry(item.name().to_owned()).or_default();
+                namespaces.insert(effective(item.namespace()).to_owned());
+            }
         }
+        // The user's fields come first, so that they get no warning below.
         for item in items.iter_mut().filter(|item| !item.is_local_config()) {
+            context.check_deadline()?;
             let before = item.clone();
-            for (site, namespace) in sites(&before, specs) {
-                if let Some(new) = before
-                    .at(&site)
-                    .and_then(NodeRef::text)
-                    .and_then(|old| self.resolve(old, namespace))
-                {
+            for site in further_sites(&before, specs) {
+                let old = before.at(&site).and_then(NodeRef::text);
+                let home = (before.kind() != "ClusterRole").then(|| effective(before.namespace()));
+                if let Some(new) = old.and_then(|old| self.resolve(old, home)) {
                     item.set_string(site, new)?;
                 }
             }
-            depends_on::rewrite(item, |target| {
-                if target.group.is_empty()
-                    && target.kind == "ConfigMap"
-                    && target.namespace.is_some()
-                {
-                    let new = self.resolve(&target.name, target.namespace.as_deref());
-                    new.into_iter()
-                        .for_each(|new| new.clone_into(&mut target.name));
-                }
-            })?;
         }
-        Ok(())
+
+        let before = items.to_vec();
+        let links = Links::of(&before);
+        let mut edits = Vec::new();
+        for reference in links.references() {
+            context.check_deadline()?;
+            if !reference.is_to_built_in("ConfigMap") {
+                continue;
+            }
+            let home = (links.scope(reference.source) != Some(Scope::Cluster))
+                .then(|| effective(before[reference.source].namespace()));
+            if let Some(new) =
+                self.resolve(&reference.name, reference.namespace.as_deref().or(home))
+                && new != reference.name
+            {
+                edits.push(Edit::rename(reference, new));
+            }
+        }
+        links::apply_edits(&edits, items, "nameReferences", results).map(drop)
     }
 
     /// What a name becomes for a referrer in a namespace, or in every namespace for `None`.
     fn resolve(&self, name: &str, namespace: Option<&str>) -> Option<&str> {
-        let is_here =
-            |other: &str| namespace.is_none_or(|namespace| namespace == effective(Some(other)));
-        if self
-            .existing
-            .get(name)
-            .is_some_and(|namespaces| namespaces.iter().any(|other| is_here(other)))
-        {
+        let places = self.existing.get(name);
+        if places.is_some_and(|places| namespace.is_none_or(|here| places.contains(here))) {
             return None;
         }
-        let fitting = [Some(name), hash::strip(name)]
-            .into_iter()
-            .flatten()
-            .filter_map(|base| self.renames.get(base));
-        let in_reach = fitting
-            .flatten()
-            .filter(|(_, rename)| is_here(&rename.namespace) || rename.namespace.is_empty());
-        in_reach
-            .min_by_key(|(rank, rename)| (!is_here(&rename.namespace), *rank))
-            .map(|(_, rename)| &*rename.name)
+        let bases = [Some(name), hash::strip(name)].into_iter().flatten();
+        let fitting = bases.filter_map(|base| self.by_base_name.get(base));
+        let here = fitting.clone().filter_map(|names| match namespace {
+            Some(namespace) => names.by_namespace.get(namespace),
+            None => names.first.as_ref(),
+        });
+        let anywhere = fitting.filter_map(|names| names.without_namespace.as_ref());
+        let (_, new) = here.min().or_else(|| anywhere.min())?;
+        Some(new)
     }
 }
 
-/// The fields that may name a ConfigMap, each with the namespace to look in.
-fn sites<'a>(item: &'a KubeObject, specs: &[FieldSpec]) -> Vec<(Path, Option<&'a str>)> {
-    let own = (item.kind() != "ClusterRole").then(|| effective(item.namespace()));
-    let built_in = references::of(item, |kind| kind == "ConfigMap").into_iter();
-    let built_in = built_in.filter(|reference| !is_in_rule_about_others(item, &reference.name));
-    let mut sites: Vec<_> = built_in
-        .map(|reference| {
-            (
-                reference.name,
-                reference
-                    .namespace
-                    .map_or(own, |beside| item.at(beside)?.as_str()),
-            )
-        })
-        .collect();
+/// The fields that `nameReferences` adds. A path may end at a list of names.
+fn further_sites(item: &KubeObject, specs: &[FieldSpec]) -> Vec<Path> {
+    let mut sites = Vec::new();
     for spec in specs.iter().filter(|spec| spec.matches(item)) {
-        for site in Walk::LENIENT
-            .entering_lists()
-            .sites(item, &spec.path)
-            .unwrap_or_default()
-        {
+        let walk = Walk::LENIENT.entering_lists();
+        for site in walk.sites(item, &spec.path).unwrap_or_default() {
             match item.at(&site).filter(|node| node.is_sequence()) {
-                Some(list) => {
-                    sites.extend((0..list.len()).map(|index| (site.clone().with(index), own)))
-                }
-                None => sites.push((site, own)),
+                Some(list) => sites.extend((0..list.len()).map(|index| site.clone().with(index))),
+                None => sites.push(site),
             }
         }
     }
     sites
-}
-
-fn is_in_rule_about_others(item: &KubeObject, site: &Path) -> bool {
-    let [rule @ .., Step::Key(list), Step::Index(_)] = site.steps() else {
-        return false;
-    };
-    let mut resources = item
-        .at(Path::from(rule).with("resources"))
-        .into_iter()
-        .flat_map(NodeRef::items);
-    list == "resourceNames"
-        && !resources.any(|resource| matches!(resource.text(), Some("configmaps" | "*")))
 }

@@ -24,14 +24,14 @@ impl Files {
     ) -> Result<Self> {
         let mut files = Self(HashMap::new());
         files.add(&config.contents, &config.binary_contents)?;
+        let mut holders: HashMap<&str, Vec<&KubeObject>> = HashMap::new();
+        for item in items {
+            if is_config_map(item) && item.is_local_config() && package.has(item) {
+                holders.entry(item.name()).or_default().push(item);
+            }
+        }
         for name in &config.contents_from {
-            let holders = items
-                .iter()
-                .filter(|item| is_config_map(item) && item.name() == name);
-            match holders
-                .filter(|item| item.is_local_config() && package.has(item))
-                .collect::<Vec<_>>()[..]
-            {
+            match *holders.get(name.as_str()).map_or(&[][..], Vec::as_slice) {
                 [holder] => {
                     let data = Data::of(holder)?;
                     files

@@ -30,13 +30,18 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
+    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
         let (annotations, specs) = configure(context, list)
             .map_err(|error| error.context("failed to configure function"))?;
         let message = format!("set annotations: {}", serde_json::to_string(&annotations)?);
         let own = FieldSpec::new("metadata/annotations").creating();
         let mut findings = Vec::new();
-        for item in &mut list.items {
+        for item in list
+            .items
+            .iter_mut()
+            .filter(|item| !item.is_bare_kustomization())
+        {
+            context.check_deadline()?;
             let mut seen = HashSet::new();
             for spec in [&own]
                 .into_iter()
@@ -71,7 +76,7 @@ pub fn function() -> impl Processor + Send + Sync {
             .into_iter()
             .for_each(|finding| _ = list.results.push(finding));
         Ok(())
-    }
+    })
 }
 
 #[derive(Default, Deserialize)]

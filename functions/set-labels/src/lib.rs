@@ -11,20 +11,24 @@
 //! ```
 
 mod plan;
+mod selectors;
 mod services;
+mod verify;
 
 use std::collections::BTreeMap;
 
 use krm_fields::FieldSpec;
 use krm_fields::labels::Write;
-use krm_sdk::yaml::{Node, NodeRef, Path};
+use krm_fields::links::Selection;
+use krm_sdk::yaml::{Node, NodeRef};
 use krm_sdk::{
     ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results,
     Runner,
 };
 use serde::Deserialize;
 
-use crate::plan::{Plan, Rules};
+use crate::plan::{Plan, PlannedMap, Rules};
+use crate::selectors::Selectors;
 use crate::services::ManualServices;
 
 /// The README and metadata.yaml.
@@ -36,7 +40,7 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::runner::<SetLabels>()
+    krm_sdk::with_list_members(krm_sdk::runner::<SetLabels>())
 }
 
 #[derive(Default, Deserialize)]
@@ -85,13 +89,9 @@ impl Runner for SetLabels {
             )?,
             manual_services: ManualServices::among(items),
         };
-        let mut items = items
-            .iter_mut()
-            .filter(|item| rules.is_kustomize || !item.is_local_config())
-            .peekable();
         if rules.is_kustomize && self.labels.is_empty() {
             return Err(Error::new("input label list cannot be empty"));
-        } else if items.peek().is_none() {
+        } else if !items.iter().any(|item| rules.sees(item)) {
             results.info("no input resources");
             return Ok(());
         } else if context.config().is_none() {
@@ -108,20 +108,40 @@ impl Runner for SetLabels {
             .iter()
             .map(|(key, value)| Label::new(key, value.as_deref().unwrap_or_default()));
         let labels: Vec<Label<'_>> = labels.collect();
-        let mut weight = 0;
-        for item in items {
-            let labelled = Plan::of(item, &rules).and_then(|plan| {
-                weight += plan.weight;
-                plan.maps
-                    .iter()
-                    .try_for_each(|(path, write)| write_labels(item, path, *write, &labels))
-            });
-            if let Err(error) = labelled {
+        let mut plans = Vec::with_capacity(items.len());
+        for item in &*items {
+            context.check_deadline()?;
+            plans.push(Plan::of(item, &rules).unwrap_or_else(|error| {
+                results.push(error.context("cannot set labels"));
+                Plan::default()
+            }));
+        }
+
+        let before = items.to_vec();
+        let selection = Selection::of(&before);
+        let selectors = Selectors {
+            context,
+            items: &before,
+            selection: &selection,
+            labels: &labels,
+            rules: &rules,
+        };
+        let mut warnings = Results::new();
+        selectors.adjust(&mut plans, &mut warnings)?;
+        for (item, plan) in items.iter_mut().zip(&plans) {
+            context.check_deadline()?;
+            if let Err(error) = carry_out(plan, item, &labels) {
                 results.push(error.context("cannot set labels"));
             }
         }
-        if !results.has_errors() {
-            results.info(format!("set {} labels in total", labels.len() * weight));
+        if results.has_errors() {
+            return Ok(());
+        }
+        verify::warn_of_changed_matches(context, &selection, items, &labels, &mut warnings)?;
+        let weight: usize = plans.iter().map(|plan| plan.weight).sum();
+        results.info(format!("set {} labels in total", labels.len() * weight));
+        for warning in warnings {
+            results.push(warning);
         }
         Ok(())
     }
@@ -144,22 +164,45 @@ impl<'a> Label<'a> {
     }
 }
 
-fn write_labels(
-    item: &mut KubeObject,
-    path: &Path,
-    write: Write,
-    labels: &[Label<'_>],
-) -> Result<()> {
+/// The value that a key gets, if it is one of the labels. They are sorted by key.
+fn new_value<'a>(labels: &[Label<'a>], key: &str) -> Option<&'a str> {
+    let position = labels.binary_search_by_key(&key, |label| label.key);
+    Some(labels[position.ok()?].value)
+}
+
+fn carry_out(plan: &Plan, item: &mut KubeObject, labels: &[Label<'_>]) -> Result<()> {
+    for map in plan.maps() {
+        write_labels(item, map, labels)?;
+    }
+    for (values, value) in &plan.further_values {
+        item.edit_tree(|root| {
+            root.make_at(values)?.make_sequence()?.push(value.as_str());
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+fn write_labels(item: &mut KubeObject, planned: &PlannedMap, labels: &[Label<'_>]) -> Result<()> {
+    let PlannedMap {
+        path,
+        write,
+        spared_keys,
+        ..
+    } = planned;
     let has_any = |map: NodeRef<'_>| labels.iter().any(|label| map.get(label.key).is_some());
-    if write == Write::Overwrite && !item.at(path).is_some_and(has_any) {
+    if *write == Write::Overwrite && !item.at(path).is_some_and(has_any) {
         return Ok(());
     }
     item.edit_tree(|root| {
         let map = root.make_at(path).and_then(Node::make_mapping)?;
-        for label in labels {
+        for label in labels
+            .iter()
+            .filter(|label| !spared_keys.contains(label.key))
+        {
             match map.get_mut(label.key) {
                 Some(old) => old.set_string(label.value),
-                None if write == Write::Overwrite => {}
+                None if *write == Write::Overwrite => {}
                 None => map.insert_entry(usize::MAX, label.entry.clone()),
             }
         }

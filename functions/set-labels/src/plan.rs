@@ -1,5 +1,7 @@
 //! Finding the maps of one item that get the labels, before any is changed.
 
+use std::collections::{BTreeSet, HashMap};
+
 use krm_fields::labels::{KindLabels, LabelSite, OWN, Write};
 use krm_fields::{FieldSpec, Walk};
 use krm_sdk::yaml::{Kind, NodeRef, Path};
@@ -15,14 +17,77 @@ pub(crate) struct Rules<'a> {
     pub(crate) manual_services: ManualServices,
 }
 
+impl Rules<'_> {
+    pub(crate) fn sees(&self, item: &KubeObject) -> bool {
+        !item.is_bare_kustomization() && (self.is_kustomize || !item.is_local_config())
+    }
+}
+
+/// A map that gets the labels.
+pub(crate) struct PlannedMap {
+    pub(crate) path: Path,
+    pub(crate) write: Write,
+    /// Whether a field spec names it. Then it is written whatever it selects.
+    pub(crate) is_requested: bool,
+    /// The labels that it does not get, because a selector that may not change depends on them.
+    pub(crate) spared_keys: BTreeSet<String>,
+    is_dropped: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Plan {
-    pub(crate) maps: Vec<(Path, Write)>,
+    maps: Vec<PlannedMap>,
+    /// Where each path is in `maps`, once those are too many to search.
+    positions: HashMap<Path, usize>,
+    /// The `values` of selectors' expressions, each with a value to add.
+    pub(crate) further_values: Vec<(Path, String)>,
     pub(crate) weight: usize,
 }
 
+/// Up to this many maps are quicker to search than to hash.
+const FEW: usize = 8;
+
 impl Plan {
+    pub(crate) fn maps(&self) -> impl Iterator<Item = &PlannedMap> {
+        self.maps.iter().filter(|map| !map.is_dropped)
+    }
+
+    fn position(&self, path: &Path) -> Option<usize> {
+        let mut first = self.maps.iter().take(FEW);
+        (first.position(|map| map.path == *path)).or_else(|| self.positions.get(path).copied())
+    }
+
+    pub(crate) fn get(&self, path: &Path) -> Option<&PlannedMap> {
+        Some(&self.maps[self.position(path)?]).filter(|map| !map.is_dropped)
+    }
+
+    /// Adds a map, unless the plan has it.
+    pub(crate) fn add(&mut self, path: Path, write: Write) -> &mut PlannedMap {
+        if let Some(position) = self.position(&path) {
+            return &mut self.maps[position];
+        }
+        if self.maps.len() >= FEW {
+            self.positions.insert(path.clone(), self.maps.len());
+        }
+        self.maps.push_mut(PlannedMap {
+            path,
+            write,
+            is_requested: false,
+            spared_keys: BTreeSet::new(),
+            is_dropped: false,
+        })
+    }
+
+    pub(crate) fn drop_map(&mut self, path: &Path) {
+        if let Some(position) = self.position(path) {
+            self.maps[position].is_dropped = true;
+        }
+    }
+
     pub(crate) fn of(item: &KubeObject, rules: &Rules<'_>) -> Result<Self> {
+        if !rules.sees(item) {
+            return Ok(Self::default());
+        }
         let mut planner = Planner {
             item,
             rules,
@@ -33,7 +98,9 @@ impl Plan {
         if rules.is_kustomize || !rules.manual_services.must_stay_without_selector(item) {
             planner.add_rows(&top, kind.sites)?;
         }
-        if let Some(template) = kind.template {
+        // A cluster refuses any change to the pod template of a Job.
+        let spares_template = !rules.sets_selectors && item.is("batch", "Job");
+        if let Some(template) = kind.template.filter(|_| !spares_template) {
             for template in
                 planner.maps_at(&top, template, Walk::LENIENT.creating(rules.is_kustomize))?
             {
@@ -44,7 +111,8 @@ impl Plan {
         for spec in rules.specs {
             for site in spec.sites(item)? {
                 planner.plan.weight += 1;
-                planner.add_map(site, Write::Create)?;
+                let map = planner.add_map(site, Write::Create)?;
+                (map.write, map.is_requested) = (Write::Create, true);
             }
         }
         Ok(planner.plan)
@@ -83,7 +151,7 @@ impl Planner<'_> {
             sets_selectors,
             ..
         } = *self.rules;
-        for &row in rows.iter().filter(|row| sets_selectors || !row.is_selector) {
+        for &row in rows.iter().filter(|row| sets_selectors || !row.is_fixed) {
             let row = if is_kustomize {
                 row.in_kustomize()
             } else {
@@ -108,21 +176,16 @@ impl Planner<'_> {
                 };
                 sites
                     .into_iter()
-                    .try_for_each(|site| self.add_map(site, row.write))?;
+                    .try_for_each(|site| self.add_map(site, row.write).map(drop))?;
             }
         }
         Ok(())
     }
 
-    fn add_map(&mut self, site: Path, write: Write) -> Result<()> {
+    fn add_map(&mut self, site: Path, write: Write) -> Result<&mut PlannedMap> {
         match self.item.at(&site).map_or(Kind::Null, NodeRef::kind) {
-            Kind::Null | Kind::Mapping => self.plan.maps.push((site, write)),
-            found => {
-                return Err(
-                    Error::new(format!("expected a map, found {found}")).at(self.item, site)
-                );
-            }
+            Kind::Null | Kind::Mapping => Ok(self.plan.add(site, write)),
+            found => Err(Error::new(format!("expected a map, found {found}")).at(self.item, site)),
         }
-        Ok(())
     }
 }

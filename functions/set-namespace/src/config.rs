@@ -59,6 +59,11 @@ impl Config {
                 .warning("`namespaceMatcher` has no effect before v0.4, so every namespace changes")
                 .about(config);
         }
+        if matcher.is_some() && context.tag_is_in("v0.4.1") {
+            let message = "the Go set-namespace v0.4.1 has no `namespaceMatcher`, so kpt would move everything with that image; \
+                           this run moves only what matches";
+            results.warning(message).about(config);
+        }
         let specs = &written.additional_namespace_fields;
         let specs =
             FieldSpec::from_either("additionalNamespaceFields", specs, &written.field_specs);

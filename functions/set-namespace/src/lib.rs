@@ -10,15 +10,20 @@
 //! assert!(output.text.contains("{name: web, namespace: shop}"));
 //! ```
 
+mod bindings;
 mod config;
 mod moves;
 mod sites;
 
+use std::collections::BTreeSet;
+
+use krm_fields::links::Links;
 use krm_sdk::{Context, Docs, KubeObject, Processor, ResourceList, Result, Results};
 
+use crate::bindings::Bindings;
 use crate::config::Config;
 use crate::moves::Moves;
-use crate::sites::{Role, Rules};
+use crate::sites::{Role, Rules, Site};
 
 /// The README and metadata.yaml.
 pub const DOCS: Docs = krm_sdk::docs!();
@@ -29,41 +34,80 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
-        let rules = Rules::for_tag(context, &list.items);
-        let config = Config::read(context, &rules, list)?;
-        let mut items: Vec<&mut KubeObject> = list
-            .items
-            .iter_mut()
-            .filter(|item| rules.sees(item))
-            .collect();
-        let mut moves = Moves::new(&config.namespace);
-        for item in &mut items {
-            if let Err(error) = move_item(item, &config, &rules, &mut moves, &mut list.results) {
-                list.results.push(error.context("cannot set the namespace"));
-            }
+    krm_sdk::with_list_members(move_all)
+}
+
+fn move_all(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let rules = Rules::for_tag(context, &list.items);
+    let config = Config::read(context, &rules, list)?;
+    let ResourceList { items, results, .. } = list;
+    let before = items.clone();
+    let links = Links::of(&before);
+    let bindings = Bindings::among(&links, &before);
+
+    let mut moves = Moves::new(&config.namespace);
+    let mut unknown_kinds = BTreeSet::new();
+    for (position, item) in items.iter_mut().enumerate() {
+        context.check_deadline()?;
+        if !rules.sees(item) {
+            continue;
         }
-        if list.results.has_errors() {
-            return Ok(());
+        let scope = links.scope(position);
+        let moved = rules
+            .sites(item, scope, &config.specs)
+            .and_then(|mut sites| {
+                if bindings.must_stay(position) {
+                    sites.retain(|site| site.role != Role::Home);
+                }
+                move_item(item, sites, &config, &mut moves, results)
+            });
+        if let Err(error) = moved {
+            results.push(error.context("cannot set the namespace"));
+        } else if scope.is_none() && item.namespace().is_none() && is_custom_resource(item) {
+            unknown_kinds.insert(before[position].kind());
         }
-        moves.report(&mut list.results);
-        if rules.is_current() {
-            moves.follow_in_depends_on(&mut items, &mut list.results)?;
-        }
-        moves.warn_of_duplicates(&items, &mut list.results);
-        Ok(())
     }
+    if results.has_errors() {
+        return Ok(());
+    }
+
+    let mut warnings = Results::new();
+    let followed = links.follow(context, items, "additionalNamespaceFields", &mut warnings)?;
+    bindings.warn_of_what_is_left_behind(items, &mut warnings);
+    moves.report(results);
+    moves.report_followed(&followed, rules.is_current(), results);
+    if !unknown_kinds.is_empty() {
+        results.info(format!(
+            "no CRD in the list says whether these kinds have a namespace, so they were left without one: {}",
+            Vec::from_iter(unknown_kinds).join(", ")
+        ));
+    }
+    let seen: Vec<_> = items.iter().filter(|item| rules.sees(item)).collect();
+    moves.warn_of_duplicates(&seen, results);
+    for warning in warnings {
+        results.push(warning);
+    }
+    Ok(())
+}
+
+/// The files of kpt and kustomize never reach a cluster.
+fn is_custom_resource(item: &KubeObject) -> bool {
+    !item.kind().is_empty()
+        && !matches!(
+            item.group(),
+            "kpt.dev" | "fn.kpt.dev" | "kustomize.config.k8s.io"
+        )
 }
 
 fn move_item(
     item: &mut KubeObject,
+    sites: Vec<Site>,
     config: &Config,
-    rules: &Rules,
     moves: &mut Moves<'_>,
     results: &mut Results,
 ) -> Result<()> {
     let before = item.clone();
-    for site in rules.sites(&before, &config.specs)? {
+    for site in sites {
         let current = site.current(&before)?;
         if current != config.namespace {
             if let Some(matcher) = &config.matcher {

@@ -1,10 +1,9 @@
 //! What a run has changed, and what follows from it.
 
-use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use krm_fields::depends_on;
-use krm_sdk::{KubeObject, ResourceId, Result, Results};
+use krm_fields::links::{Edit, Followed};
+use krm_sdk::{KubeObject, ResourceId, Results};
 
 #[derive(Default)]
 struct Tally {
@@ -79,33 +78,35 @@ impl<'a> Moves<'a> {
         )
     }
 
-    pub(crate) fn follow_in_depends_on(
+    /// Reports the references that followed. The Go function has a line for `depends-on` from v0.4 on.
+    pub(crate) fn report_followed(
         &self,
-        items: &mut [&mut KubeObject],
+        followed: &Followed<'_>,
+        is_current: bool,
         results: &mut Results,
-    ) -> Result<()> {
-        let (moved, mut tally) = (
-            LazyCell::new(|| self.moved.iter().collect::<HashSet<_>>()),
-            Tally::default(),
-        );
-        for item in items {
-            depends_on::rewrite(item, |reference| {
-                if moved.contains(reference) {
-                    tally.add(&self.apply_to(reference));
-                }
-            })?;
-        }
-        results.info(match tally.summary(self.namespace) {
-            Some(summary) => format!("`depends-on` annotation {summary}"),
-            None => {
-                "all `depends-on` annotations are up-to-date. no `namespace` changed".to_owned()
+    ) {
+        let (mut depends_on, mut others) = (Tally::default(), 0);
+        for Edit { reference, .. } in &followed.edits {
+            if reference.is_depends_on() {
+                depends_on.add(reference.namespace.as_ref().unwrap_or(&reference.name));
+            } else {
+                others += 1;
             }
-        });
-        Ok(())
+        }
+        if let Some(summary) = depends_on.summary(self.namespace) {
+            results.info(format!("`depends-on` annotation {summary}"));
+        } else if is_current {
+            results.info("all `depends-on` annotations are up-to-date. no `namespace` changed");
+        }
+        if others > 0 {
+            results.info(format!(
+                "{others} other reference(s) followed the resources that moved"
+            ));
+        }
     }
 
     /// Items that had one identity before the run are not its doing.
-    pub(crate) fn warn_of_duplicates(&self, items: &[&mut KubeObject], results: &mut Results) {
+    pub(crate) fn warn_of_duplicates(&self, items: &[&KubeObject], results: &mut Results) {
         // Usually no two items even share a name and a kind, which is quick to see.
         let mut names: Vec<_> = items
             .iter()
@@ -121,7 +122,8 @@ impl<'a> Moves<'a> {
             arrivals.entry(id).or_default().push(old);
         }
         let mut seen: HashMap<ResourceId, usize> = HashMap::new();
-        for item in items {
+        // A cluster gives each resource with only a `generateName` a name of its own.
+        for item in items.iter().filter(|item| !item.name().is_empty()) {
             let id = item.id();
             let Some(from) = arrivals.get(&id) else {
                 continue;

@@ -69,10 +69,16 @@ impl Rules {
     }
 
     pub(crate) fn sees(&self, item: &KubeObject) -> bool {
-        !self.is_current() || !item.is_local_config()
+        !item.is_bare_kustomization() && (!self.is_current() || !item.is_local_config())
     }
 
-    pub(crate) fn sites(&self, item: &KubeObject, specs: &[FieldSpec]) -> Result<Vec<Site>> {
+    /// `scope` is what Kubernetes or a CRD of the list says of the item's kind.
+    pub(crate) fn sites(
+        &self,
+        item: &KubeObject,
+        scope: Option<Scope>,
+        specs: &[FieldSpec],
+    ) -> Result<Vec<Site>> {
         let home = Path::from(["metadata", "namespace"]);
         let mut sites = Vec::new();
         if item.is("", "Namespace") {
@@ -80,7 +86,7 @@ impl Rules {
                 path: ["metadata", "name"].into(),
                 role: Role::Name,
             });
-        } else if self.is_namespaced(item) {
+        } else if self.is_namespaced(item, scope) {
             sites.push(Site {
                 path: home.clone(),
                 role: Role::Home,
@@ -121,9 +127,9 @@ impl Rules {
         Ok(sites)
     }
 
-    fn is_namespaced(&self, item: &KubeObject) -> bool {
+    fn is_namespaced(&self, item: &KubeObject, scope: Option<Scope>) -> bool {
         match self {
-            Self::Current => item.is_namespaced(),
+            Self::Current => scope == Some(Scope::Namespaced) || item.is_namespaced(),
             Self::Kustomize { .. } => Scope::of(item.group(), item.kind()) != Some(Scope::Cluster),
         }
     }

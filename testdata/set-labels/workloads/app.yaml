@@ -10,6 +10,8 @@ spec:
   volumeClaimTemplates:
   - metadata: {name: data}
   template:
+    metadata:
+      labels: {app: old}
     spec:
       affinity:
         podAntiAffinity:

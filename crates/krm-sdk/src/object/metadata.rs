@@ -45,6 +45,11 @@ impl KubeObject {
         text(self.metadata("name")).unwrap_or_default()
     }
 
+    /// Its `metadata.generateName`, from which a cluster makes a name if it has none.
+    pub fn generate_name(&self) -> Option<&str> {
+        text(self.metadata("generateName")).filter(|prefix| !prefix.is_empty())
+    }
+
     /// Its `metadata.namespace`, if that is there and not null.
     pub fn namespace(&self) -> Option<&str> {
         text(self.metadata("namespace"))
@@ -58,6 +63,15 @@ impl KubeObject {
     /// Whether it is a package's Kptfile.
     pub fn is_kptfile(&self) -> bool {
         self.is("kpt.dev", "Kptfile")
+    }
+
+    /// Whether it is a kustomization.yaml that has no `kind`, and so is no resource.
+    pub fn is_bare_kustomization(&self) -> bool {
+        let has_the_name = |file: &str| {
+            let name = file.rsplit(['/', '\\']).next().unwrap_or(file);
+            ["kustomization.yaml", "kustomization.yml", "Kustomization"].contains(&name)
+        };
+        self.kind().is_empty() && self.file().is_some_and(has_the_name)
     }
 
     /// Whether it is a Secret, whose values no message may show.

@@ -1,6 +1,7 @@
 //! One Kubernetes resource.
 
 mod fields;
+mod members;
 mod metadata;
 mod placement;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use krm_yaml::{Document, Entry, Input, Kind, Mapping, Node, NodeRef, Stream};
 use serde::Serialize;
 
+pub use self::members::with_list_members;
 use self::placement::Placement;
 use crate::{Error, Result};
 
@@ -21,6 +23,8 @@ use crate::{Error, Result};
 pub struct KubeObject {
     entry: Entry,
     placement: Option<Arc<Placement>>,
+    /// The number of the list that [`with_list_members`] took it out of.
+    open_list: Option<usize>,
 }
 
 impl KubeObject {
@@ -35,6 +39,7 @@ impl KubeObject {
         Self {
             entry: Entry::new(Mapping::from_iter(fields)),
             placement: None,
+            open_list: None,
         }
     }
 
@@ -69,6 +74,7 @@ impl KubeObject {
         Ok(Self {
             entry,
             placement: None,
+            open_list: None,
         })
     }
 

@@ -213,6 +213,7 @@ impl KubeObject {
     pub(crate) fn without_placement(self) -> Self {
         Self {
             placement: None,
+            open_list: None,
             ..self
         }
     }

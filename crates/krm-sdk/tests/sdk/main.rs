@@ -3,6 +3,7 @@
 mod config;
 mod kptfile;
 mod lists;
+mod members;
 mod objects;
 mod queries;
 

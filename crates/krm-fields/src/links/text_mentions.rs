@@ -1,0 +1,194 @@
+//! Recognising a resource or a namespace inside an argument, a variable or any other text.
+//!
+//! A warning that is often false teaches people to ignore them all, so each pattern is narrow.
+
+use krm_sdk::Scope;
+
+use super::mentions::{Change, Gone};
+use super::reference::ends_with;
+
+fn is_service(change: &Change<'_>) -> bool {
+    change.old.kind == "Service" && change.old.is_built_in
+}
+
+fn is_renamed_service(change: &Change<'_>) -> bool {
+    is_service(change) && change.is_rename()
+}
+
+fn is_word_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '.' | '-' | '_')
+}
+
+fn first_word(text: &str) -> &str {
+    let end = text.find(|character| !is_word_character(character));
+    text[..end.unwrap_or(text.len())].trim_end_matches('.')
+}
+
+/// Whether a word of a flag or variable is part of a kind, as `webhook` of `--webhook-name` is.
+fn suggests_kind(label: &str, kind: &str) -> bool {
+    let kind = kind.to_ascii_lowercase();
+    label
+        .split(['-', '_', '.'])
+        .any(|word| word.len() > 4 && kind.contains(&word.to_ascii_lowercase()))
+}
+
+impl Gone<'_> {
+    /// A resource that a pod in the namespace `home` knew by this name alone.
+    fn renamed(
+        &self,
+        name: &str,
+        home: &str,
+        fits: impl Fn(&Change<'_>) -> bool,
+    ) -> Option<String> {
+        self.find(name, home, true, |change| {
+            change.is_rename() && change.old.kind != "Namespace" && fits(change)
+        })
+    }
+
+    /// Reads `--flag=VALUE`, or a value whose flag is the `previous` argument.
+    pub(super) fn in_argument(
+        &self,
+        argument: &str,
+        previous: Option<&str>,
+        home: &str,
+    ) -> Option<String> {
+        let (flag, value) = match argument.split_once('=') {
+            Some(pair) if argument.starts_with('-') => pair,
+            _ => {
+                let is_flag = |text: &&str| text.starts_with("--") && !text.contains('=');
+                (previous.filter(is_flag)?, argument)
+            }
+        };
+        value.split(',').find_map(|value| {
+            if ends_with(flag.trim_end_matches('s'), "namespace") {
+                return self.stale_namespace(value, true);
+            }
+            let name = match value.split_once(")/") {
+                Some((variable, name)) if variable.starts_with("$(") => name,
+                _ => value,
+            };
+            let is_suggested = |change: &Change<'_>| suggests_kind(flag, change.old.kind);
+            self.renamed(name, home, is_suggested).or_else(|| {
+                self.renamed(name, home, |Change { old, .. }| {
+                    old.is_built_in && matches!(old.kind, "Service" | "ConfigMap" | "Secret")
+                })
+            })
+        })
+    }
+
+    /// Reads an environment variable whose name says what its value is.
+    pub(super) fn in_variable(&self, variable: &str, value: &str, home: &str) -> Option<String> {
+        self.renamed(value, home, |change| match change.old.kind {
+            // `SERVICE_NAME` is usually a name for traces, and no address.
+            "Service" => ends_with(variable, "host") || variable.contains("WEBHOOK"),
+            "ServiceAccount" => variable.contains("ACCOUNT"),
+            kind => suggests_kind(variable, kind),
+        })
+    }
+
+    /// Finds the first mention in any text of a resource in the namespace `home`.
+    pub(super) fn in_text(&self, text: &str, home: &str) -> Option<String> {
+        if !text.bytes().any(|byte| b"./:=".contains(&byte)) {
+            return None;
+        }
+        let mut end = 0;
+        while let Some(skipped) = text[end..].find(is_word_character) {
+            let start = end + skipped;
+            let length = text[start..].find(|character| !is_word_character(character));
+            end = length.map_or(text.len(), |length| start + length);
+            let word = Word {
+                before: &text[..start],
+                text: &text[start..end],
+                after: &text[end..],
+            };
+            let found = self
+                .as_host(&word, home)
+                .or_else(|| self.as_qualified_name(&word))
+                .or_else(|| self.as_account(&word))
+                .or_else(|| self.as_namespace_setting(&word));
+            if found.is_some() {
+                return found;
+            }
+        }
+        None
+    }
+
+    /// The DNS name of a Service.
+    fn as_host(&self, word: &Word<'_>, home: &str) -> Option<String> {
+        let is_in_url = word.before.ends_with("://");
+        if word.before.ends_with('/') && !is_in_url {
+            return None;
+        }
+        if word.after.starts_with("$(") {
+            // `name.$(POD_NAMESPACE).svc`
+            return self.renamed(word.text.strip_suffix('.')?, home, is_service);
+        }
+        let host = word.text.trim_end_matches('.');
+        let Some((first, rest)) = host.split_once('.') else {
+            // A bare name is an address only in a URL, or as a whole value with a port.
+            let port = word.after.strip_prefix(':').map(first_word);
+            let has_port =
+                port.is_some_and(|port| port.parse::<u16>().is_ok_and(|port| port >= 80));
+            let is_user = word.after.starts_with('@') || port.is_some() && !has_port;
+            let starts_value = word.before.is_empty() || word.before.ends_with(['=', '@']);
+            let is_address =
+                self.has_renames && !is_user && (is_in_url || starts_value && has_port);
+            return self.find(is_address.then_some(host)?, home, true, is_renamed_service);
+        };
+        let before_svc = host
+            .strip_suffix(".svc")
+            .or_else(|| Some(host.split_once(".svc.")?.0));
+        match before_svc {
+            // The name of a StatefulSet's pod may come first.
+            Some(labels) => {
+                let mut labels = labels.rsplit('.');
+                let (namespace, name) = (labels.next()?, labels.next()?);
+                self.find(name, namespace, true, is_service)
+            }
+            None => self.find(first, rest, false, is_service),
+        }
+    }
+
+    /// `namespace/name`, unless it is part of a longer path or of an image's name.
+    fn as_qualified_name(&self, word: &Word<'_>) -> Option<String> {
+        let rest = word.after.strip_prefix('/')?;
+        let name = first_word(rest);
+        if word.before.ends_with('/') || rest[name.len()..].starts_with(['/', ':', '@']) {
+            return None;
+        }
+        self.find(name, word.text, false, |change| {
+            change.old.scope != Some(Scope::Cluster)
+        })
+    }
+
+    /// `system:serviceaccount:namespace:name`, or the group `system:serviceaccounts:namespace`.
+    fn as_account(&self, word: &Word<'_>) -> Option<String> {
+        if word.before.ends_with("system:serviceaccounts:") {
+            return self.stale_namespace(word.text, false);
+        } else if !word.before.ends_with("system:serviceaccount:") {
+            return None;
+        }
+        let name = first_word(word.after.strip_prefix(':')?);
+        self.find(name, word.text, true, |change| {
+            change.old.kind == "ServiceAccount"
+        })
+    }
+
+    /// `namespace="shop"` in a query, or `namespace: shop` in an embedded file.
+    fn as_namespace_setting(&self, word: &Word<'_>) -> Option<String> {
+        if word.text != "namespace" {
+            return None;
+        }
+        let quoting = ['"', '\'', '\\', ' '];
+        let rest = word.after.trim_start_matches(quoting);
+        let value = rest.strip_prefix([':', '='])?.trim_start_matches(quoting);
+        self.stale_namespace(first_word(value), false)
+    }
+}
+
+/// A run of the characters that names and hosts are made of, with the text around it.
+struct Word<'a> {
+    before: &'a str,
+    text: &'a str,
+    after: &'a str,
+}

@@ -1,0 +1,142 @@
+//! set-namespace.
+
+use krm_sdk::KubeObject;
+
+use crate::{NOTHING, Run, data, moved, resources};
+
+#[test]
+fn references_with_a_namespace_follow_under_every_tag() {
+    let items = resources(
+        "
+v1 Service dock/gate
+v1 PersistentVolumeClaim dock/logs
+cert-manager.io/v1 Certificate dock/gate spec: {dnsNames: [gate.dock.svc, gate.dock.svc.cluster.local, gate.example]}
+v1 PersistentVolume disk spec: {claimRef: {name: logs, namespace: dock}}
+admissionregistration.k8s.io/v1 MutatingWebhookConfiguration gate
+ metadata: {annotations: {cert-manager.io/inject-ca-from: dock/gate, cert-manager.io/inject-ca-from-secret: dock/ca}},
+ webhooks: [{clientConfig: {service: {name: gate, namespace: dock}}}, {clientConfig: {service: {name: far, namespace: sea}}}]
+admissionregistration.k8s.io/v1 ValidatingAdmissionPolicy p spec: {paramKind: {apiVersion: v1, kind: Service}}
+admissionregistration.k8s.io/v1 ValidatingAdmissionPolicyBinding p spec: {policyName: p, paramRef: {name: gate, namespace: dock}}",
+    );
+    for tag in ["v0.1", "v0.2", "v0.4.1"] {
+        let config = data("namespace: harbour");
+        let run = Run::of(&set_namespace::function(), tag, items.clone(), &config);
+        let hosts = r#"["gate.harbour.svc", "gate.harbour.svc.cluster.local", "gate.example"]"#;
+        assert_eq!(run.get(2, "spec.dnsNames"), hosts);
+        assert_eq!(run.get(3, "spec.claimRef.namespace"), "harbour");
+        let webhook = &run.0.items[4];
+        assert_eq!(
+            webhook.annotation("cert-manager.io/inject-ca-from"),
+            Some("harbour/gate")
+        );
+        assert_eq!(
+            webhook.annotation("cert-manager.io/inject-ca-from-secret"),
+            Some("harbour/ca")
+        );
+        assert_eq!(
+            run.get(4, "webhooks[0].clientConfig.service.namespace"),
+            "harbour"
+        );
+        assert_eq!(
+            run.get(4, "webhooks[1].clientConfig.service.namespace"),
+            "sea"
+        );
+        assert_eq!(run.get(6, "spec.paramRef.namespace"), "harbour");
+        assert_eq!(run.warned(), NOTHING);
+    }
+}
+
+#[test]
+fn an_apply_time_mutation_keeps_its_layout() {
+    let text = |namespace: &str| {
+        format!(
+            "# why\n- sourceRef:\n    kind: Service\n    name: gate\n    namespace: {namespace}\n  sourcePath: $.spec\n"
+        )
+    };
+    let key = "config.kubernetes.io/apply-time-mutation";
+    let mut items = resources("v1 Service dock/gate\nv1 ConfigMap dock/c");
+    items[1].set_annotation(key, &text("dock")).unwrap();
+    assert_eq!(
+        moved(items).0.items[1].annotation(key),
+        Some(&*text("harbour"))
+    );
+}
+
+#[test]
+fn a_field_with_a_setter_mark_gets_a_warning_and_no_edit() {
+    let mut items = resources("v1 PersistentVolumeClaim dock/logs");
+    let volume = "apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: disk}\nspec:\n  claimRef:\n    name: logs\n    \
+                  namespace: dock # kpt-set: ${namespace}\n";
+    items.push(KubeObject::parse(volume).unwrap());
+    let run = moved(items);
+    assert_eq!(run.get(1, "spec.claimRef.namespace"), "dock");
+    assert_eq!(run.warned(), ["PersistentVolume spec.claimRef.namespace"]);
+    assert!(run.said("setter"));
+}
+
+#[test]
+fn a_binding_that_leaves_something_behind_gets_a_warning() {
+    let run = moved(resources(
+        "
+v1 ServiceAccount kube-system/meter
+v1 Pod dock/p
+rbac.authorization.k8s.io/v1 RoleBinding kube-system/reader
+ roleRef: {kind: Role, name: extension-apiserver-authentication-reader}, subjects: [{kind: ServiceAccount, name: meter}]
+rbac.authorization.k8s.io/v1 RoleBinding dock/b roleRef: {kind: Role, name: theirs},
+ subjects: [{kind: ServiceAccount, name: default, namespace: dock}, {kind: ServiceAccount, name: scraper, namespace: sea}]",
+    ));
+    assert_eq!(run.get(2, "metadata.namespace"), "kube-system");
+    assert_eq!(run.get(2, "subjects[0].namespace"), "harbour");
+    assert_eq!(
+        run.warned(),
+        [
+            "RoleBinding subjects[1].namespace",
+            "RoleBinding roleRef.name"
+        ]
+    );
+}
+
+#[test]
+fn a_matcher_that_parts_two_resources_gets_a_warning() {
+    let items = resources(
+        "
+v1 ConfigMap yard/c metadata: {annotations: {internal.kpt.dev/upstream-identifier: '|ConfigMap|dock|c'}}
+v1 Pod yard/p spec: {volumes: [{configMap: {name: c}}]}",
+    );
+    let config = data("namespace: harbour, namespaceMatcher: dock");
+    let run = |tag| Run::of(&set_namespace::function(), tag, items.clone(), &config);
+    assert_eq!(run("v0.4").warned(), ["Pod spec.volumes[0].configMap.name"]);
+    assert!(!run("v0.4").said("namespaceMatcher"));
+    assert!(run("v0.4.1").said("kpt would move everything"));
+    assert_eq!(run("v0.4.1").get(1, "metadata.namespace"), "yard");
+}
+
+#[test]
+fn a_crd_gives_the_scope_and_one_result_lists_the_other_kinds() {
+    let run = moved(resources(
+        "
+apiextensions.k8s.io/v1 CustomResourceDefinition a spec: {group: a.example, scope: Namespaced, names: {kind: Buoy}}
+apiextensions.k8s.io/v1 CustomResourceDefinition b spec: {group: a.example, scope: Cluster, names: {kind: Sea}}
+a.example/v1 Buoy one
+a.example/v1 Sea two
+a.example/v1 Tide three
+a.example/v1 Reef four",
+    ));
+    let namespaces = [2, 3, 4].map(|position| run.get(position, "metadata.namespace"));
+    assert_eq!(namespaces, ["harbour", "", ""]);
+    assert!(run.said("without one: Reef, Tide"));
+}
+
+#[test]
+fn resources_with_only_a_generate_name_are_no_duplicates() {
+    let job = |namespace| {
+        let metadata = format!("{{generateName: seed-, namespace: {namespace}}}");
+        KubeObject::parse(format!(
+            "{{apiVersion: batch/v1, kind: Job, metadata: {metadata}}}"
+        ))
+        .unwrap()
+    };
+    let run = moved(vec![job("dock"), job("yard")]);
+    assert_eq!(run.get(1, "metadata.namespace"), "harbour");
+    assert_eq!(run.warned(), NOTHING);
+}
