@@ -29,10 +29,12 @@ LEAVES = {
     "O": ['{a = "x"}', '{a = "x", b = "y"}', '(var.u ? {a = "x"} : {a = "y"})', "{}"],
 }
 # matchkeys gets no list with unknowns in it: OpenTofu takes those for misses, which they need not be.
+# Maps and objects are compared by one key: with more, OpenTofu's answer depends on the order that Go's maps pick.
 FORMS = {
     "B": """
         <N> > <N>; <N> < <N>; <N> >= <N>; <N> <= <N>; <N> == <N>; <S> == <S>; <S> != <S>; <L> == <L>; <T> == <T>
-        <M> != <M>; <O> == <O>; <E> == <E>; <N> == <S>; <B> == <B>; <B> && <B>; <B> || <B>; !<B>; can(<S>); tobool(<B>)
+        tomap({a = <S>}) != <M>; {a = <S>} == <O>; <E> == <E>
+        <N> == <S>; <B> == <B>; <B> && <B>; <B> || <B>; !<B>; can(<S>); tobool(<B>)
         startswith(<S>, <S>); endswith(<S>, <S>); strcontains(<S>, <S>); contains(<L>, <S>); contains(<T>, <S>)
         contains(<E>, <S>); contains([<N>, <N>], <N>); alltrue([<B>, <B>]); anytrue([<B>, <B>])""",
     "N": """

@@ -60,7 +60,8 @@ impl Evaluator<'_> {
             (Value::Null(_), _) => {
                 return self.fail(span, "Iteration over null value", "A null has no elements.");
             }
-            (Value::Unknown(ty), _) if !ty.is_primitive() => return Refined::UNKNOWN,
+            (Value::Unknown(Type::Any), _) => return Refined::UNKNOWN,
+            (Value::Unknown(ty), _) if !ty.is_primitive() => Vec::new(),
             (_, None) => {
                 return self.fail(
                     span,
@@ -81,7 +82,7 @@ impl Evaluator<'_> {
         // A condition that can never hold fails even for no elements.
         bind(&mut scope, Value::UNKNOWN, Refined::UNKNOWN);
         self.admits(each, &scope);
-        if self.errors.len() > mark {
+        if self.errors.len() > mark || collection.is_unknown() {
             self.charge(pairs.len(), span);
             return Refined::UNKNOWN;
         }

@@ -182,7 +182,7 @@ impl Function {
         };
         check_size(result.weight())?;
         Ok(match result {
-            Value::Unknown(ty) => unknowns::refine(self.name, args, ty),
+            Value::Unknown(ty) => unknowns::refine(self.name, args, ty)?,
             known => known.into(),
         })
     }

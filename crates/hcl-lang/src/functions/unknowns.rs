@@ -2,17 +2,17 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::signature::{Args, element_type};
+use super::signature::{Args, Outcome, element_type};
 use crate::value::Extent;
 use crate::{Number, Refined, Type, Value};
 
 /// Refines the unknown of type `ty` that the function `name` has given for `args`.
-pub(super) fn refine(name: &str, args: &Args, ty: Type) -> Refined {
-    let sample = result_for_layout(name, args);
+pub(super) fn refine(name: &str, args: &Args, ty: Type) -> Outcome<Refined> {
+    let sample = result_for_layout(name, args).transpose()?;
     let ty = sample.as_ref().map_or(ty, Value::ty);
     let nullable =
         |found: Option<Refined>| found.unwrap_or_else(|| Value::Unknown(ty.clone()).into());
-    match name {
+    Ok(match name {
         // These hand on a value that they are given or that they decode, which may be null.
         "element" => nullable(element(args)),
         "lookup" => nullable(lookup(args)),
@@ -27,12 +27,13 @@ pub(super) fn refine(name: &str, args: &Args, ty: Type) -> Refined {
         "sort" => Refined::unknown(ty, true, Extent::Length(args.refined(0).length())),
         "startswith" => starts_with(&args.refined(0), &args[1]),
         _ => Refined::not_null(ty),
-    }
+    })
 }
 
 /// The type of an unknown tuple or object tells its length or its keys. A function that only moves
-/// elements about can therefore run on one that is filled with unknowns, to show its result's type.
-fn result_for_layout(name: &str, args: &Args) -> Option<Value> {
+/// elements about can therefore run on one that is filled with unknowns, to show its result's type,
+/// or that it must fail.
+fn result_for_layout(name: &str, args: &Args) -> Option<Outcome> {
     const MOVE_ELEMENTS: [&str; 10] = [
         "concat", "element", "keys", "lookup", "merge", "one", "reverse", "slice", "values",
         "zipmap",
@@ -46,7 +47,7 @@ fn result_for_layout(name: &str, args: &Args) -> Option<Value> {
     }
     let arguments = filled.into_iter().zip(args.iter());
     let arguments = arguments.map(|(filled, given)| filled.unwrap_or_else(|| given.clone()));
-    super::call(name, arguments.collect()).ok()
+    Some(super::call(name, arguments.collect()))
 }
 
 fn filled_with_unknowns(value: &Value) -> Option<Value> {

@@ -61,6 +61,7 @@ fn a_collection_has_a_length() {
         length(tolist(toset(["p", upper(u)])))  ->  unknown number
         keys(u ? {p = 1} : {p = 2})  ->  ["p"]
         try((u ? {p = 1} : {p = 2}).q, 3)  ->  3
+        try(one(u ? [1, 2] : [3, 4]), 5)  ->  5
         length(formatlist("%s", [u, u]))  ->  2"#,
     );
 }
