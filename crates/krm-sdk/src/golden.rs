@@ -62,6 +62,21 @@ pub fn check_cases(function: &impl Processor, folder: &Path, compare: impl Fn(&s
     );
 }
 
+/// Asserts that a function notices a cancelled call by itself, when it has one Pod and this config.
+#[doc(hidden)]
+#[track_caller]
+pub fn assert_stops_when_cancelled(function: &impl Processor, config: &str) {
+    let pod = "{apiVersion: v1, kind: Pod, spec: {containers: [{image: a}]}}";
+    let mut list = crate::ResourceList::new(crate::KubeObject::parse_all(pod).unwrap());
+    list.function_config = Some(crate::KubeObject::parse(config).unwrap());
+    let context = Context::new()
+        .with_config(list.function_config.clone())
+        .with_cancellation(Arc::new(true.into()));
+    // `execute` would stop before the function starts.
+    let error = function.process(&context, &mut list).unwrap_err();
+    assert!(error.to_string().contains("cancelled"), "{error}");
+}
+
 /// The text of a case's snapshot.
 pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
     let named = sorted_entries(case)?
