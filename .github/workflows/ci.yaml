@@ -14,6 +14,8 @@ jobs:
     timeout-minutes: 45
     steps:
     - uses: actions/checkout@v4
+      with:
+        fetch-depth: 0 # The last release is compiled against these libraries.
     - uses: mamba-org/setup-micromamba@v2
     - run: rustup default stable
     - name: Install kpt

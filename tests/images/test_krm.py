@@ -39,7 +39,7 @@ def test_compare_tells_where_an_image_differs(tmp_path):
 
     other = compare_with("set-labels")
     assert other.returncode == 3
-    assert "app.yaml: v1/Pod/web metadata.labels is only in the image's output" in other.stderr
+    assert "v1/Pod/web metadata.labels: is only in the image's output" in other.stderr
     assert compare_with("set-annotations").returncode == 0
     assert "owner" not in (tmp_path / "p/app.yaml").read_text()
 

@@ -66,5 +66,5 @@ pub use crate::quoting::is_ambiguous;
 pub use crate::scalar::{Kind, Style};
 pub use crate::sequence::Sequence;
 pub use crate::serde::{Decoder, UnknownField, nearest_name};
-pub use crate::stream::Stream;
+pub use crate::stream::{Size, Stream};
 pub use crate::view::NodeRef;

@@ -18,6 +18,15 @@ pub struct Stream {
     header_end: usize,
 }
 
+/// How much an input holds. Keys count as values.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Size {
+    pub values: usize,
+    pub documents: usize,
+}
+
 impl Stream {
     /// A file with no documents.
     pub fn new() -> Self {
@@ -26,7 +35,32 @@ impl Stream {
 
     /// Parses a file. One that is blank, or all comments, has one [empty](Document::is_empty) document.
     pub fn parse(input: impl Into<Input>) -> Result<Self> {
-        let source = parse::parse(input.into())?;
+        parse::parse(input.into()).map(Self::of_source)
+    }
+
+    /// As [`parse`](Self::parse), for a host that bounds its memory. It also tells the size of the
+    /// input, or a size over a limit, in which case the result is an error.
+    #[doc(hidden)]
+    pub fn parse_within(
+        input: Input,
+        max_values: usize,
+        max_documents: usize,
+    ) -> (Size, Result<Self>) {
+        let source = match parse::parse_up_to(input, max_values) {
+            Ok(source) => source,
+            Err(error) => return (Size::default(), Err(error)),
+        };
+        let size = Size {
+            values: source.tape.slots.len(),
+            documents: source.tape.documents.len(),
+        };
+        if size.values > max_values || size.documents > max_documents {
+            return (size, Err(crate::Error::new("the input is too large")));
+        }
+        (size, Ok(Self::of_source(source)))
+    }
+
+    fn of_source(source: Arc<Source>) -> Self {
         let spans = &source.tape.documents;
         let mut documents: Vec<Document> = spans
             .iter()
@@ -41,11 +75,11 @@ impl Stream {
             header_end = spans[0].marker.unwrap_or(0);
             frame.opening.start = header_end;
         }
-        Ok(Self {
+        Self {
             documents,
             source: Some(source),
             header_end,
-        })
+        }
     }
 
     /// Its documents, empty ones included.

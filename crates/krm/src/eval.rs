@@ -45,7 +45,7 @@ fn read_config(path: &Path) -> Result<KubeObject> {
 }
 
 fn read_stdin() -> Result<Vec<KubeObject>> {
-    let mut items = ResourceList::parse_any("-", input::read_stdin()?)?.items;
+    let mut items = ResourceList::parse_any_limited("-", input::read_stdin()?)?.items;
     for item in &mut items {
         item.absorb_host_annotations(None)?;
     }

@@ -1,10 +1,9 @@
 //! Reading the resources of each file.
 
 use std::convert::Infallible;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use krm_sdk::host::{Impostor, explain_syntax_error, find_impostors};
-use krm_sdk::yaml::{Document, Input, Stream};
+use krm_sdk::host::{Budget, Impostor, explain_syntax_error, find_impostors};
+use krm_sdk::yaml::{Document, Stream};
 use krm_sdk::{Error, KubeObject, Result, annotations, input};
 
 use super::{Package, Tree};
@@ -57,12 +56,12 @@ impl Tree {
         let listed: Vec<_> = packages
             .flat_map(|package| package.files.iter().map(move |path| (path, package)))
             .collect();
-        let total_size = AtomicU64::new(0);
+        let budget = Budget::for_a_render()?;
         let Ok(outcomes) = parallel::try_map(&listed, |(path, package)| {
-            Ok::<_, Infallible>(self.read_file(path, package, &total_size))
+            Ok::<_, Infallible>(self.read_file(path, package, &budget))
         });
-        input::check_size(total_size.into_inner()).map_err(|error| {
-            Error::from(error).context(format_args!("cannot read all of {}", self.root.display()))
+        budget.check().map_err(|error| {
+            error.context(format_args!("cannot read all of {}", self.root.display()))
         })?;
 
         let mut faults = Vec::new();
@@ -83,23 +82,24 @@ impl Tree {
         &self,
         path: &str,
         package: &Package,
-        total_size: &AtomicU64,
+        budget: &Budget,
     ) -> Result<Option<File>, Fault> {
-        // Past the limit the run fails as a whole, so no more memory is spent on it.
-        let is_past_limit = || input::check_size(total_size.load(Ordering::Relaxed)).is_err();
-        if is_past_limit() {
+        // Past a limit the run fails as a whole, so no more memory is spent on it.
+        if budget.check().is_err() {
             return Ok(None);
         }
         let bytes = self
             .read_bytes(path)
             .map_err(|error| Fault::new(Code::CannotRead, error))?;
-        total_size.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        if bytes.starts_with(APPLE_DOUBLE) || is_past_limit() {
+        if bytes.starts_with(APPLE_DOUBLE) {
             return Ok(None);
         }
 
         let has_bom = bytes.starts_with("\u{feff}".as_bytes());
-        let stream = Stream::parse(Input::named(self.shown(path), bytes)).map_err(|error| {
+        let Ok(parsed) = budget.parse(Some(&self.shown(path)), bytes) else {
+            return Ok(None);
+        };
+        let stream = parsed.map_err(|error| {
             // The parser has taken the bytes, and a fault is rare enough to read them again.
             let bytes = self.read_bytes(path).unwrap_or_default();
             let text = input::text(&bytes).unwrap_or_default();

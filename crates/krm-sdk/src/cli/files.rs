@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use krm_yaml::{Document, Entry, EntryRef, Input, NodeRef, Stream};
 
 use crate::context::ARGUMENTS_NAME;
-use crate::host::find_impostors;
+use crate::host::{Budget, find_impostors};
 use crate::{Error, KubeObject, ResourceList, Result, input};
 
 impl KubeObject {
@@ -76,22 +76,26 @@ pub(super) fn read_list(paths: &[PathBuf]) -> Result<ResourceList> {
 pub(crate) fn read_named<'a>(
     files: impl ExactSizeIterator<Item = (&'a Path, String)>,
 ) -> Result<ResourceList> {
-    parse_named(files.map(|(path, name)| Ok((name, read_bytes(path)?))))
+    parse_named(
+        files.map(|(path, name)| Ok((name, read_bytes(path)?))),
+        true,
+    )
 }
 
 fn parse_named(
     files: impl ExactSizeIterator<Item = Result<(String, Vec<u8>)>>,
+    is_limited: bool,
 ) -> Result<ResourceList> {
     let is_lone = files.len() == 1;
-    let (mut items, mut impostors, mut total_size) = (Vec::new(), Vec::new(), 0);
+    let (mut items, mut impostors, budget) = (Vec::new(), Vec::new(), Budget::new()?);
     for file in files {
         let (name, text) = file?;
-        total_size += text.len() as u64;
-        if !is_lone {
-            input::check_size(total_size)
-                .map_err(|error| Error::from(error).context("cannot read all the files"))?;
-        }
-        let stream = Stream::parse(Input::named(&name, text))?;
+        let stream = if is_limited {
+            let too_large = |error: Error| error.context("cannot read the input");
+            budget.parse(Some(&name), text).map_err(too_large)??
+        } else {
+            Stream::parse(Input::named(&name, text))?
+        };
         impostors.extend(find_impostors(&stream).map(|found| Error::from(found).to_string()));
         if !impostors.is_empty() {
             continue;
@@ -129,7 +133,17 @@ fn parse_named(
 impl ResourceList {
     /// Reads a `ResourceList`, or else any number of resources, as a function's `-` does.
     pub fn parse_any(name: &str, text: Vec<u8>) -> Result<Self> {
-        let mut list = parse_named([Ok((name.to_owned(), text))].into_iter())?;
+        Self::parse_one(name, text, false)
+    }
+
+    /// As [`parse_any`](Self::parse_any), within the limits on a run's input. This is for hosts.
+    #[doc(hidden)]
+    pub fn parse_any_limited(name: &str, text: Vec<u8>) -> Result<Self> {
+        Self::parse_one(name, text, true)
+    }
+
+    fn parse_one(name: &str, text: Vec<u8>, is_limited: bool) -> Result<Self> {
+        let mut list = parse_named([Ok((name.to_owned(), text))].into_iter(), is_limited)?;
         forget_placement(&mut list, |file| file == name);
         Ok(list)
     }

@@ -8,9 +8,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use krm_yaml::Stream;
 
-use crate::host::printable;
+use crate::host::{Budget, printable};
 use crate::input::read_stdin;
 use crate::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Tag, execute};
 
@@ -219,7 +218,8 @@ impl Cli {
 
 fn read_list(name: &str) -> Result<ResourceList> {
     let refuse = |error: Error| error.context("cannot read the ResourceList on stdin");
-    let stream = Stream::parse(read_stdin()?).map_err(|error| refuse(error.into()))?;
+    let parsed = Budget::new()?.parse(None, read_stdin()?).map_err(refuse)?;
+    let stream = parsed.map_err(|error| refuse(error.into()))?;
     let mut documents = stream
         .documents()
         .iter()

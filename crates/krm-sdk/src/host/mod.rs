@@ -1,7 +1,9 @@
 //! Plumbing for programs that run functions. A function's author needs none of it.
 
+mod budget;
 mod impostors;
 
+pub use self::budget::Budget;
 pub use self::impostors::{Impostor, explain_syntax_error, find_impostors};
 use crate::{Error, Result};
 

@@ -95,6 +95,10 @@ impl<'a> Builder<'a> {
         }
     }
 
+    pub(super) fn value_count(&self) -> usize {
+        self.tape.slots.len()
+    }
+
     pub(super) fn finish(mut self) -> Tape {
         if self.tape.documents.is_empty() {
             self.start_document(None);

@@ -21,11 +21,11 @@ enum Failure {
     Refused(Fault),
 }
 
-pub(super) fn build_tape(text: &str) -> Result<Tape, Fault> {
+pub(super) fn build_tape(text: &str, max_values: usize) -> Result<Tape, Fault> {
     let mut readable = Cow::Borrowed(text);
     let mut repairs = 0;
     loop {
-        let error = match read_events(&readable) {
+        let error = match read_events(&readable, max_values) {
             Ok(tape) => return Ok(tape),
             Err(Failure::Refused(fault)) => return Err(fault),
             Err(Failure::Syntax(error)) => error,
@@ -42,7 +42,8 @@ pub(super) fn build_tape(text: &str) -> Result<Tape, Fault> {
         // Go accepts `"x"# note` and granit does not. Blanking the comment in a copy moves no offset.
         let length = text::rest_of_line(text, offset).len();
         // It must not hide a character that no comment may hold.
-        if let Err(Failure::Syntax(error)) = read_events(&text[offset..offset + length]) {
+        if let Err(Failure::Syntax(error)) = read_events(&text[offset..offset + length], max_values)
+        {
             let offset = offset + error.marker().byte_offset().unwrap_or(0).min(length);
             return Err(Fault {
                 offset,
@@ -92,7 +93,8 @@ fn explain(error: &ScanError, text: &str, offset: usize) -> String {
     )
 }
 
-fn read_events(text: &str) -> Result<Tape, Failure> {
+/// Past `max_values` it gives up, with a tape that is good only for counting.
+fn read_events(text: &str, max_values: usize) -> Result<Tape, Failure> {
     let options = granit_parser::options! {
         // The next two follow Go's readers where they depart from YAML 1.2.
         block_scalar_eof_without_line_feed: true,
@@ -103,6 +105,9 @@ fn read_events(text: &str) -> Result<Tape, Failure> {
     let mut builder = Builder::new(text);
     let mut anchored: Vec<SlotId> = Vec::new();
     for next in Parser::new_from_str_with_options(text, options) {
+        if builder.value_count() > max_values {
+            break;
+        }
         let (event, span) = next.map_err(Failure::Syntax)?;
         let range = bytes(&span);
         let tag = match event {

@@ -43,7 +43,12 @@ struct Fault {
     message: String,
 }
 
-pub(crate) fn parse(Input { name, bytes }: Input) -> Result<Arc<Source>> {
+pub(crate) fn parse(input: Input) -> Result<Arc<Source>> {
+    parse_up_to(input, usize::MAX)
+}
+
+/// A source with more than `max_values` slots is incomplete, and only good for counting them.
+pub(crate) fn parse_up_to(Input { name, bytes }: Input, max_values: usize) -> Result<Arc<Source>> {
     if bytes.len() > MAX_INPUT_BYTES {
         let message = format!("the input is larger than {} GiB", MAX_INPUT_BYTES >> 30);
         return Err(Error::new(message).located(|| Some(Position::of(name.as_deref(), "", 0))));
@@ -54,7 +59,7 @@ pub(crate) fn parse(Input { name, bytes }: Input) -> Result<Arc<Source>> {
         text.drain(..BOM.len());
     }
     let tape = check_line_breaks(&text)
-        .and_then(|()| build_tape(&text))
+        .and_then(|()| build_tape(&text, max_values))
         .map_err(|fault| {
             Error::new(fault.message)
                 .located(|| Some(Position::of(name.as_deref(), &text, fault.offset)))
@@ -72,12 +77,12 @@ pub(crate) fn parse(Input { name, bytes }: Input) -> Result<Arc<Source>> {
     }))
 }
 
-fn build_tape(text: &str) -> Result<Tape, Fault> {
+fn build_tape(text: &str, max_values: usize) -> Result<Tape, Fault> {
     let Some(tape) = quick::build_tape(text) else {
-        return granit::build_tape(text);
+        return granit::build_tape(text, max_values);
     };
     debug_assert!(
-        granit::build_tape(text).is_ok_and(|full| full == tape),
+        granit::build_tape(text, usize::MAX).is_ok_and(|full| full == tape),
         "the two parsers disagree"
     );
     Ok(tape)

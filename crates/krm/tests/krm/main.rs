@@ -14,6 +14,7 @@ mod refusals;
 mod safety;
 mod saved;
 mod secrets;
+mod stored;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

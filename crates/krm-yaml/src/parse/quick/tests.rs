@@ -41,7 +41,7 @@ fn agrees(text: &str) -> bool {
         .inspect(|tape| {
             assert_eq!(
                 Some(tape),
-                granit::build_tape(text).ok().as_ref(),
+                granit::build_tape(text, usize::MAX).ok().as_ref(),
                 "{text:?}"
             )
         })
