@@ -35,12 +35,9 @@ pub(crate) fn unpack<'a>(
 
 /// kustomize reads such a file, which needs no `apiVersion` or kind, and does not print it.
 fn is_kustomization(object: &KubeObject) -> bool {
-    let file_name = object.file().and_then(|file| file.rsplit('/').next());
-    let has_the_name = matches!(
-        file_name,
-        Some("kustomization.yaml" | "kustomization.yml" | "Kustomization")
-    );
-    object.group() == "kustomize.config.k8s.io" || has_the_name && object.api_version().is_empty()
+    object.is_bare_kustomization()
+        || object.group() == "kustomize.config.k8s.io"
+        || object.kind() == "Kustomization" && object.api_version().is_empty()
 }
 
 impl<'a> Resource<'a> {
