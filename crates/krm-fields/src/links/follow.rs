@@ -184,9 +184,12 @@ impl<'a> Following<'a, '_> {
             && (new.name, new.namespace) == (&self.reference.name, source.namespace);
         if self.has_changed(target) && !now_holds && self.reference.policy != Policy::Namesake {
             let old = &self.links.index.resources[target];
+            let reason = match old.namespace {
+                "" => "that resource had no namespace, and the references to it name several",
+                _ => "this resource has no namespace",
+            };
             let message = format!(
-                "cannot tell whether this field means {old}, which is {new} now: that resource had no namespace, and the \
-                 references to it name several; give it a namespace"
+                "cannot tell whether this field means {old}, which is {new} now: {reason}; give it a namespace"
             );
             results
                 .warning(message)

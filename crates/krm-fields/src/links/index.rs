@@ -159,14 +159,21 @@ impl<'a> Index<'a> {
             let (wanted, name) = (&reference.wanted, &reference.name);
             let find = |namespace| self.find(wanted, name, namespace);
             let namespace = reference.namespace.as_deref().unwrap_or(source.namespace);
-            if reference.namespace.is_none() && self.searches_everywhere(reference) {
-                (reference.target, reference.is_ambiguous) = *searches
+            let mut search = || {
+                *searches
                     .entry((wanted.clone(), name.clone()))
-                    .or_insert_with(|| self.find_anywhere(wanted, name));
+                    .or_insert_with(|| self.find_anywhere(wanted, name))
+            };
+            if reference.namespace.is_none() && self.searches_everywhere(reference) {
+                (reference.target, reference.is_ambiguous) = search();
             } else if let Some(exact) = find(namespace) {
                 reference.target = Some(exact);
             } else if namespace.is_empty() {
                 reference.target = find("default");
+                // The source may be applied in the namespace of a namesake.
+                if reference.target.is_none() && self.named(name, None).next().is_some() {
+                    reference.possible_target = search().0;
+                }
             } else if let Some(unplaced) = find("") {
                 let may_be_cluster_scoped = match self.resources[unplaced].scope {
                     Some(scope) => scope == Scope::Cluster,

@@ -177,7 +177,9 @@ impl<'a> Gone<'a> {
         };
         let may_be_unplaced =
             anywhere || or_default(namespace) == "default" || self.expected.contains(namespace);
-        let change = among(namespace).or_else(|| among("").filter(|_| may_be_unplaced))?;
+        let change = among(namespace)
+            .or_else(|| among(or_default(namespace)))
+            .or_else(|| among("").filter(|_| may_be_unplaced))?;
         let is_present = self.present.contains(&(change.old.kind, name, namespace));
         (!is_present).then(|| change.describe())
     }

@@ -23,7 +23,7 @@ pub struct Reference<'a> {
     pub(super) trail: Vec<Turn<'a>>,
     pub(super) form: Form,
     pub(super) policy: Policy,
-    /// A resource without a namespace that it may mean, when other references name other namespaces.
+    /// A resource that it may mean, depending on where one of the two will be applied.
     pub(super) possible_target: Option<usize>,
     /// Whether resources in several namespaces fit it. The target is then the first of them.
     pub(super) is_ambiguous: bool,
@@ -170,7 +170,7 @@ impl<'a> Reference<'a> {
         matches!(self.form, Form::DependsOn(_))
     }
 
-    /// Whether it may mean a resource of the list that has no namespace, though that is not certain.
+    /// Whether it may mean a resource of the list, depending on where one of the two will be applied.
     pub fn is_in_doubt(&self) -> bool {
         self.possible_target.is_some()
     }

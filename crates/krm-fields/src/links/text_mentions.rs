@@ -68,11 +68,12 @@ impl Gone<'_> {
                 _ => value,
             };
             let is_suggested = |change: &Change<'_>| suggests_kind(flag, change.old.kind);
-            self.renamed(name, home, is_suggested).or_else(|| {
-                self.renamed(name, home, |Change { old, .. }| {
-                    old.is_built_in && matches!(old.kind, "Service" | "ConfigMap" | "Secret")
-                })
-            })
+            let holds_data = |Change { old, .. }: &Change<'_>| {
+                old.is_built_in && matches!(old.kind, "ConfigMap" | "Secret")
+            };
+            self.renamed(name, home, is_suggested)
+                .or_else(|| self.renamed(name, home, is_service))
+                .or_else(|| self.renamed(name, home, holds_data))
         })
     }
 

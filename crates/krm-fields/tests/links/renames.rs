@@ -101,3 +101,20 @@ a.example/v1 Release r spec: {valuesFrom: [{kind: ConfigMap, name: tides}], conf
     assert_eq!(run.get(1, "spec.valuesFrom[0].name"), "tides-6g9d4m7844");
     assert_eq!(run.warned(), ["Release spec.configMapName"]);
 }
+
+#[test]
+fn a_source_without_a_namespace_is_in_default_and_may_be_elsewhere() {
+    let run = prefixed(resources(
+        "
+v1 Service default/db
+v1 Secret dock/key
+v1 Pod p spec: {imagePullSecrets: [{name: key}], containers: [{args: ['--url=sql://db']}]}",
+    ));
+    assert_eq!(
+        run.warned(),
+        [
+            "Pod spec.imagePullSecrets[0].name",
+            "Pod spec.containers[0].args[0]"
+        ]
+    );
+}
