@@ -127,7 +127,14 @@ impl Tree {
             return Ok(None);
         }
         let model = self.model_of(path, items).map(|(_, file)| file);
-        let (stream, expected) = fill(model, items, path.ends_with(".json"))?;
+        let closed = model
+            .map(|file| file.close_lists(items))
+            .transpose()?
+            .flatten();
+        let documents = closed
+            .as_ref()
+            .map_or_else(|| items.to_vec(), |closed| closed.iter().collect());
+        let (stream, expected) = fill(model, &documents, path.ends_with(".json"))?;
         let mut text = stream
             .to_yaml()
             .map_err(|error| Error::from(error).context(self.shown(path)))?;
@@ -200,7 +207,7 @@ fn fill(
     is_json: bool,
 ) -> Result<(Stream, Vec<Document>)> {
     let mut stream = old.map(|old| old.stream.clone()).unwrap_or_default();
-    let mut originals = old.into_iter().flat_map(|old| &old.items).enumerate();
+    let mut originals = old.into_iter().flat_map(File::documents).enumerate();
     let mut items = items.iter().copied().peekable();
     for mut document in std::mem::take(stream.documents_mut()) {
         if let Some((index, original)) = (!document.root().is_null())

@@ -105,6 +105,8 @@ codes! {
     Timeout "timeout" "A function ran past its time limit."
     Crash "crash" "A function crashed."
     BadOutput "bad-output" "A function's output would lose or damage resources."
+    BrokenLink "broken-link" "A step broke a link between two resources."
+    Strict "strict" "There are warnings, and the run was told to allow none."
     WouldChange "would-change" "A render would write or delete this file."
     NeverSettles "never-settles" "A step changes its own output at every render."
     ImageDiffers "image-differs" "A built-in and its image give different data."

@@ -42,6 +42,7 @@ mod diagnostic;
 mod diff;
 mod event;
 mod job;
+mod link_check;
 mod lock;
 mod options;
 pub mod output;

@@ -6,12 +6,16 @@ use krm_sdk::{Error, KubeObject, Result, annotations};
 
 use crate::paths::{clean, join};
 
-/// What a resource lacks to be one. kustomize's files need nothing.
+/// What a resource lacks to be one. kustomize's files need nothing, and a list needs no name.
 pub(crate) fn missing_identity(item: &KubeObject) -> Option<String> {
+    let name = match item.name() {
+        "" if item.is_list() => item.kind(),
+        _ => name_or_prefix(item),
+    };
     let identity = [
         ("apiVersion", item.api_version()),
         ("kind", item.kind()),
-        ("metadata.name", item.name()),
+        ("metadata.name", name),
     ];
     let (field, _) = identity.into_iter().find(|(_, value)| value.is_empty())?;
     let file_name = item.file().and_then(|file| file.rsplit('/').next());
@@ -19,6 +23,14 @@ pub(crate) fn missing_identity(item: &KubeObject) -> Option<String> {
         || item.api_version().starts_with("kustomize.config.k8s.io")
         || item.kind() == "Kustomization" && item.api_version().is_empty();
     (!is_kustomizes).then(|| format!("resource must have `{field}`"))
+}
+
+/// The name, or else the `generateName` from which a cluster will make one.
+fn name_or_prefix(item: &KubeObject) -> &str {
+    match item.name() {
+        "" => item.generate_name().unwrap_or_default(),
+        name => name,
+    }
 }
 
 /// Gives each item a clean path and a package, and refuses what could not be written.
@@ -42,7 +54,11 @@ pub(crate) fn assign_files(items: &mut [KubeObject], running: Option<&str>) -> R
             unplaced.insert(position);
             join(
                 item.namespace().unwrap_or_default(),
-                &format!("{}_{}.yaml", item.kind().to_lowercase(), item.name()),
+                &format!(
+                    "{}_{}.yaml",
+                    item.kind().to_lowercase(),
+                    name_or_prefix(item)
+                ),
             )
         });
         let path = clean(&written).ok_or_else(|| {

@@ -104,6 +104,9 @@ pub(crate) struct Destination {
     /// Write nothing; print what would change
     #[arg(long)]
     pub(crate) diff: bool,
+    /// Fail on any warning, and write nothing
+    #[arg(long)]
+    pub(crate) strict: bool,
     /// Show what each step changes
     #[arg(long)]
     pub(crate) trace: bool,
@@ -151,6 +154,7 @@ impl Destination {
             None => To::InPlace,
         };
         job.traces = self.trace;
+        job.is_strict = self.strict;
         job.results_folder.clone_from(&self.results_dir);
         job.leaks_memory = true;
         job

@@ -67,7 +67,9 @@ fn retain(item: &mut KubeObject, field: &str, keeps: impl Fn(&str) -> bool) {
         .filter(|key| !keeps(key))
         .peekable();
     if dropped.peek().is_some() {
-        dropped.for_each(|key| _ = item.remove([field, key]));
+        if let Some(map) = item.at_mut([field]).and_then(Node::as_mapping_mut) {
+            map.remove_keys(dropped);
+        }
         if item.at([field]).is_some_and(NodeRef::is_empty) {
             item.remove([field]);
         }

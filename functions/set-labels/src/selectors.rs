@@ -2,7 +2,8 @@
 
 use krm_fields::labels::Write;
 use krm_fields::links::{
-    Labelled, LabelledRole, Operator, Selection, SelectorRole, SelectorSite, has_setter_mark,
+    Labelled, LabelledRole, Operator, SETTER_MARK, Selection, SelectorRole, SelectorSite,
+    has_setter_mark,
 };
 use krm_sdk::yaml::{NodeRef, Path};
 use krm_sdk::{Context, KubeObject, Result, Results};
@@ -135,9 +136,15 @@ impl<'a> Selectors<'a> {
     fn follow(&self, site: &SelectorSite<'_>, labels_path: Path, plan: &mut Plan) {
         let item = &self.items[site.source];
         if self.conflicts(site, &[Operator::Equals]) {
-            let is_marked =
-                |label: &Label<'_>| has_setter_mark(item, &labels_path.clone().with(label.key));
-            if !self.labels.iter().any(is_marked) {
+            let mut entries = item.at(&labels_path).into_iter().flat_map(NodeRef::entries);
+            let belongs_to_a_setter = entries.any(|entry| {
+                let key = entry.key().and_then(NodeRef::text).unwrap_or_default();
+                new_value(self.labels, key).is_some()
+                    && entry
+                        .line_comment()
+                        .is_some_and(|comment| comment.contains(SETTER_MARK))
+            });
+            if !belongs_to_a_setter {
                 plan.add(labels_path, Write::Overwrite);
             }
         }

@@ -50,7 +50,7 @@ pub use self::follow::Followed;
 use self::index::Index;
 pub use self::label_selector::{LabelSelector, Operator, Requirement};
 pub use self::reference::Reference;
-pub use self::rewrite::{Edit, apply_edits, has_setter_mark};
+pub use self::rewrite::{Edit, SETTER_MARK, apply_edits, has_setter_mark};
 pub use self::selection::{Labelled, LabelledRole, Selection};
 pub use self::selector_sites::{SelectorRole, SelectorSite};
 

@@ -78,7 +78,8 @@ pub(super) fn field_spec(item: &KubeObject, path: &Path) -> String {
     format!("`{{kind: {}, path: {keys}{list}}}`", item.kind())
 }
 
-const SETTER_MARK: &str = "kpt-set:";
+/// What the comment of a field has if the field belongs to a setter.
+pub const SETTER_MARK: &str = "kpt-set:";
 
 /// Whether a `# kpt-set:` comment marks a field, or the list that it is an element of.
 pub fn has_setter_mark(item: &KubeObject, path: &Path) -> bool {

@@ -77,17 +77,33 @@ struct Pool<'a> {
     maps: Vec<Labelled<'a>>,
     /// The value, the key, the namespace and the number of the map, for each label, in that order.
     labels: Vec<(&'a str, &'a str, &'a str, usize)>,
+    /// The namespace and the number of each map, in that order.
+    namespaces: Vec<(&'a str, usize)>,
 }
 
 impl<'a> Pool<'a> {
     fn new(maps: Vec<Labelled<'a>>, resources: &[Resource<'a>]) -> Self {
-        let mut labels = Vec::new();
+        let (mut labels, mut namespaces) = (Vec::new(), Vec::new());
         for (number, map) in maps.iter().enumerate() {
             let namespace = resources[map.source].namespace;
+            namespaces.push((namespace, number));
             labels.extend((map.labels.iter()).map(|&(key, value)| (value, key, namespace, number)));
         }
         labels.sort_unstable();
-        Self { maps, labels }
+        namespaces.sort_unstable();
+        Self {
+            maps,
+            labels,
+            namespaces,
+        }
+    }
+
+    fn in_namespace(&self, namespace: Option<&str>) -> &[(&'a str, usize)] {
+        let Some(namespace) = namespace else {
+            return &self.namespaces;
+        };
+        let rest = &self.namespaces[self.namespaces.partition_point(|each| each.0 < namespace)..];
+        &rest[..rest.partition_point(|each| each.0 == namespace)]
     }
 
     /// The entries for one label, in one namespace or in all.
@@ -122,7 +138,13 @@ impl<'a> Pool<'a> {
         });
         match ranges.min_by_key(|ranges| ranges.iter().map(|range| range.len()).sum::<usize>()) {
             Some(ranges) => Box::new(ranges.into_iter().flatten().map(|each| &self.maps[each.3])),
-            None => Box::new(self.maps.iter()),
+            None => {
+                let ranges: Vec<_> = namespaces
+                    .iter()
+                    .map(|each| self.in_namespace(*each))
+                    .collect();
+                Box::new(ranges.into_iter().flatten().map(|each| &self.maps[each.1]))
+            }
         }
     }
 }

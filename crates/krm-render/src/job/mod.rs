@@ -2,6 +2,7 @@
 
 mod deliver;
 mod reporter;
+mod warnings;
 mod watcher;
 
 use std::path::{Path, PathBuf};
@@ -28,6 +29,8 @@ pub struct Job {
     pub traces: bool,
     /// Whether to run the image of each built-in step too, and tell where its data differs.
     pub compares: bool,
+    /// Whether any warning fails the run, before a resource is written or printed.
+    pub is_strict: bool,
     /// Whether to record the outcome in the top Kptfile. A status that is there is kept current
     /// anyway.
     pub writes_status: bool,
@@ -66,6 +69,7 @@ impl Job {
             destination: Destination::InPlace,
             traces: false,
             compares: false,
+            is_strict: false,
             writes_status: false,
             results_folder: None,
             render_status: None,
@@ -135,7 +139,7 @@ impl Job {
         let rendered = run.watch(tree.as_ref(), 1, |watcher| {
             Rendered::by_step(&step, items, watcher)
         });
-        if rendered.failure.is_none() {
+        if run.failure.is_none() {
             let delivered = run.deliver(tree.as_ref(), &rendered.items);
             run.or_fail(Code::CannotWrite, delivered);
         }
@@ -192,6 +196,7 @@ impl<'a> Run<'a> {
     ) -> Rendered {
         let mut watcher = Watcher::new(self.job, tree, total, &mut self.reporter);
         let rendered = run_steps(&mut watcher);
+        let history = watcher.history;
         if watcher.has_differences {
             self.summary.verdict = Verdict::Differs;
         }
@@ -202,6 +207,12 @@ impl<'a> Run<'a> {
             self.summary.verdict = Verdict::Failed;
             self.summary.failed_step = Some(failure.to_string());
             self.failure = Some(failure.clone());
+        } else {
+            self.check_links(&history, tree, &rendered);
+            self.fail_if_strict();
+        }
+        if self.job.leaks_memory {
+            std::mem::forget(history);
         }
         rendered
     }
@@ -217,6 +228,7 @@ impl<'a> Run<'a> {
 
         let written = match &plan {
             Some(plan) if self.failure.is_none() => self.deliver_render(plan, &rendered),
+            _ if self.is_stopped_by_warnings() => Ok(()),
             _ => self.save_failed_render(tree, plan.as_ref(), &rendered),
         };
         self.or_fail(Code::CannotWrite, written);

@@ -16,6 +16,8 @@ pub(super) struct Reporter<'a> {
     folder: Option<(PathBuf, PathBuf)>,
     pub(super) secrets: Secrets,
     excerpts_left: usize,
+    /// How many warnings have been told.
+    pub(super) warnings: usize,
 }
 
 impl<'a> Reporter<'a> {
@@ -29,6 +31,7 @@ impl<'a> Reporter<'a> {
             folder: folder.map(with_absolute),
             secrets: Secrets::new(),
             excerpts_left: MAX_EXCERPTS,
+            warnings: 0,
         }
     }
 
@@ -36,6 +39,10 @@ impl<'a> Reporter<'a> {
         if matches!(event, Event::StepStarted { .. } | Event::StepFinished(_)) {
             self.excerpts_left = MAX_EXCERPTS;
         }
+        let diagnostics = event.diagnostics();
+        self.warnings += diagnostics
+            .filter(|each| each.severity == Severity::Warning)
+            .count();
         (self.listener)(event);
     }
 

@@ -7,6 +7,7 @@ use krm_sdk::{Finding, KubeObject, Severity};
 use super::reporter::{Reporter, reference_to};
 use crate::compare::differences;
 use crate::diff::diff_items_hiding;
+use crate::link_check::History;
 use crate::{Code, Diagnostic, Event, Job, Observer, Record, Step, StepOutcome, StepReport, Tree};
 
 pub(super) struct Watcher<'r, 'a> {
@@ -17,6 +18,7 @@ pub(super) struct Watcher<'r, 'a> {
     total: usize,
     /// Whether an image gave other data than its built-in, or could not run.
     pub(super) has_differences: bool,
+    pub(super) history: History,
 }
 
 impl<'r, 'a> Watcher<'r, 'a> {
@@ -33,6 +35,7 @@ impl<'r, 'a> Watcher<'r, 'a> {
             started: 0,
             total,
             has_differences: false,
+            history: History::default(),
         }
     }
 
@@ -115,6 +118,7 @@ impl<'r, 'a> Watcher<'r, 'a> {
 
 impl Observer for Watcher<'_, '_> {
     fn package(&mut self, name: &str) {
+        self.history.start_pipeline();
         self.reporter.emit(Event::PackageStarted(name.to_owned()));
     }
 
@@ -133,6 +137,9 @@ impl Observer for Watcher<'_, '_> {
         let has_changed_items =
             report.outcome == StepOutcome::Passed && record.step.stage == Stage::Mutators;
         self.reporter.emit(Event::StepFinished(report.into()));
+        if has_changed_items {
+            self.history.add_mutator(self.started - 1, before, after);
+        }
 
         if let Some(tree) = self.tree.filter(|_| self.job.traces && has_changed_items) {
             let diff = diff_items_hiding(tree, before, after, &self.reporter.secrets);

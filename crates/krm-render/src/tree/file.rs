@@ -3,9 +3,10 @@
 use std::convert::Infallible;
 
 use krm_sdk::host::{Budget, Impostor, explain_syntax_error, find_impostors};
-use krm_sdk::yaml::{Document, Stream};
+use krm_sdk::yaml::Stream;
 use krm_sdk::{Error, KubeObject, Result, annotations, input};
 
+use super::lists::{self, Written};
 use super::{Package, Tree};
 use crate::placement::missing_identity;
 use crate::{Code, parallel};
@@ -19,8 +20,10 @@ const ADVICE: &str = "if the file holds no resources, list it in .krmignore";
 pub(crate) struct File {
     pub(crate) stream: Stream,
     pub(crate) has_bom: bool,
-    /// Its resources, by index.
+    /// Its resources, by index. The members of a list stand in the place of that list.
     pub(crate) items: Vec<KubeObject>,
+    /// Its documents, if one of them is a list.
+    pub(super) with_lists: Option<Vec<Written>>,
 }
 
 impl File {
@@ -113,40 +116,62 @@ impl Tree {
         }
 
         let own_path = path[package.folder.len()..].trim_start_matches('/');
-        let documents = stream
-            .documents()
-            .iter()
-            .filter(|document| !document.root().is_null());
-        let items = documents.enumerate().map(|(index, document)| {
-            resource_of(document, own_path, index, package).map_err(|error| {
-                let error = error.reword(|fault| {
-                    format!(
-                        "input resource list must contain only KRM resources: {own_path}: {fault}; \
-                         {ADVICE}"
-                    )
-                });
-                Fault::new(Code::NotAResource, error)
-            })
-        });
-        let items = items.collect::<Result<_, _>>()?;
+        let (items, with_lists) = resources_of(&stream, own_path, package).map_err(|error| {
+            let error = error.reword(|fault| {
+                format!(
+                    "input resource list must contain only KRM resources: {own_path}: {fault}; \
+                     {ADVICE}"
+                )
+            });
+            Fault::new(Code::NotAResource, error)
+        })?;
         Ok(Some(File {
             stream,
             has_bom,
             items,
+            with_lists,
         }))
     }
 }
 
-fn resource_of(
-    document: &Document,
+/// The resources of a file, and its documents if one of them is a list.
+fn resources_of(
+    stream: &Stream,
     file: &str,
-    index: usize,
     package: &Package,
-) -> Result<KubeObject> {
-    let mut item = KubeObject::from_entry(document.entry().clone()).map_err(|_| {
-        Error::in_text(&document.root().mismatch("a map"))
-            .reword(|_| "resource must be a map".into())
-    })?;
+) -> Result<(Vec<KubeObject>, Option<Vec<Written>>)> {
+    let (mut items, mut documents) = (Vec::new(), Vec::new());
+    for document in stream
+        .documents()
+        .iter()
+        .filter(|each| !each.root().is_null())
+    {
+        let object = KubeObject::from_entry(document.entry().clone()).map_err(|_| {
+            Error::in_text(&document.root().mismatch("a map"))
+                .reword(|_| "resource must be a map".into())
+        })?;
+        let start = items.len();
+        let object = placed(object, file, start, package)?;
+        let is_open_list = lists::can_open(&object);
+        if is_open_list {
+            for member in object.list_members()? {
+                items.push(placed(member, file, items.len(), package)?);
+            }
+        } else {
+            items.push(object.clone());
+        }
+        let indexes = start..items.len();
+        documents.push(Written {
+            object,
+            indexes,
+            is_open_list,
+        });
+    }
+    let has_lists = documents.iter().any(|document| document.is_open_list);
+    Ok((items, has_lists.then_some(documents)))
+}
+
+fn placed(mut item: KubeObject, file: &str, index: usize, package: &Package) -> Result<KubeObject> {
     // Another tool has left these. What counts is where the resource really is.
     if item.annotations().any(|(key, _)| annotations::is_host(key)) {
         item = item.copy_as_new();

@@ -2,6 +2,7 @@
 
 mod file;
 mod listing;
+mod lists;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};

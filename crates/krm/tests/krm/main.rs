@@ -7,6 +7,8 @@ mod examples;
 mod external;
 mod files;
 mod limits;
+mod links;
+mod lists;
 mod loss;
 mod modes;
 mod pipelines;

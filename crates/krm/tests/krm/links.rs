@@ -1,0 +1,122 @@
+//! The link check around a pipeline, and `--strict`.
+
+use crate::{Package, kptfile, mutators, script};
+
+const SETTINGS: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: settings\n";
+const WEB: &str = "\
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+spec:
+  volumes:
+  - configMap:
+      name: settings
+";
+const BROKEN: &str = "no longer leads to ConfigMap `settings`";
+
+fn named(name: &str, step: &str) -> String {
+    step.replacen('{', &format!("{{name: {name}, "), 1)
+}
+
+fn rename(old: &str, new: &str) -> String {
+    script(&format!(
+        "def main():\n  for r in items:\n    if r['metadata']['name'] == '{old}':\n      r['metadata']['name'] = '{new}'\nmain()"
+    ))
+}
+
+fn app(steps: &[&str]) -> Package {
+    let kptfile = mutators(&steps.join(", "));
+    Package::new(&[
+        ("Kptfile", &kptfile),
+        ("settings.yaml", SETTINGS),
+        ("web.yaml", WEB),
+    ])
+}
+
+#[test]
+fn a_broken_link_names_the_step_the_line_and_the_target() {
+    let steps = [
+        &named("innocent", "{image: set-labels, configMap: {a: b}}"),
+        &named("guilty", &rename("settings", "other")),
+        &named("later", &rename("web", "shop")),
+        "{image: set-namespace, configMap: {namespace: dock}}",
+    ];
+    let run = app(&steps).render("").exits(0, BROKEN);
+    let (_, warning) = run.stderr.split_once("warning").unwrap();
+    assert!(
+        warning.contains("p/web.yaml:8:13") && warning.contains("guilty"),
+        "{warning}"
+    );
+    assert_eq!(run.stderr.matches("warning").count(), 1, "{}", run.stderr);
+}
+
+#[test]
+fn a_link_that_a_later_step_repairs_is_no_finding() {
+    let package = app(&[&rename("settings", "other"), &rename("other", "settings")]);
+    package.render("--strict").exits(0, "Successfully");
+}
+
+#[test]
+fn a_link_that_one_step_makes_and_another_breaks_is_found() {
+    let package = app(&[&rename("other", "settings"), &rename("settings", "third")]);
+    package.write("settings.yaml", &SETTINGS.replace("settings", "other"));
+    package.render("").exits(0, BROKEN);
+}
+
+#[test]
+fn a_built_in_that_is_sent_only_the_target_breaks_a_link() {
+    let step =
+        "{image: ensure-name-substring, configMap: {prepend: qa-}, selectors: [{kind: ConfigMap}]}";
+    app(&[step]).render("").exits(0, BROKEN);
+}
+
+#[test]
+fn a_subpackage_that_breaks_a_link_of_its_parent_is_named() {
+    let package = Package::new(&[
+        ("Kptfile", &kptfile("{}")),
+        ("web.yaml", WEB),
+        (
+            "sub/Kptfile",
+            &mutators(&named("guilty", &rename("settings", "other"))),
+        ),
+        ("sub/settings.yaml", SETTINGS),
+    ]);
+    package.render("--diff").exits(0, BROKEN).exits(0, "guilty");
+}
+
+#[test]
+fn a_field_that_the_step_has_warned_of_gets_no_second_warning() {
+    let package = app(&["{image: ensure-name-substring, configMap: {prepend: qa-}}"]);
+    let custom = "apiVersion: a.example/v1\nkind: Kiln\nmetadata: {name: k}\nspec: {configMapName: settings}\n";
+    package.write("web.yaml", custom);
+    let run = package.render("").exits(0, "additionalNameFields");
+    assert!(!run.stderr.contains(BROKEN), "{}", run.stderr);
+}
+
+#[test]
+fn strict_writes_nothing_after_any_warning() {
+    let package = app(&[&rename("settings", "other")]);
+    let saving = "annotations: {kpt.dev/save-on-render-failure: 'true', ";
+    package.write(
+        "Kptfile",
+        &package.read("Kptfile").replace("annotations: {", saving),
+    );
+    package.refuses("--strict --write-status", "--strict allows no warning");
+    assert_eq!(package.refuses("--strict -o stdout", BROKEN).stdout, "");
+
+    let package = app(&[
+        "{image: 'set-namespace:v0.4.1', configMap: {namespace: a, namespaceMatcher: default}}",
+    ]);
+    package.refuses("--strict", "namespaceMatcher");
+    package.render("").exits(0, "Successfully");
+}
+
+#[test]
+fn eval_checks_links_too() {
+    let package = app(&[]);
+    let before = package.files();
+    let command = "krm eval p --strict --exec 'sed \"s/^    name: settings/    name: other/\"'";
+    package.shell(command).exits(1, BROKEN);
+    assert_eq!(package.files(), before);
+}
