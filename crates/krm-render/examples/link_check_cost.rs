@@ -7,7 +7,7 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use krm_engine::Registry;
+use krm_engine::{DEFAULT_PREFIX, Registry};
 use krm_fields::links::Dangling;
 use krm_render::{Job, Observer, Options, Plan, Record, Tree, Verdict};
 use krm_sdk::{KubeObject, Result};
@@ -90,7 +90,11 @@ impl Observer for Lists {
 
 fn time_check(folder: &Path, options: &Options) -> Result<Duration> {
     let (tree, mut lists) = (Tree::of_package(folder)?, Lists::default());
-    let rendered = Plan::of(&tree, options)?.run(tree.items(), &mut lists);
+    let plan = Plan::of(&tree, options)?;
+    // Any other step would start a container, and the time would mean nothing.
+    let mut steps = plan.packages().flat_map(|(_, steps)| steps);
+    assert!(steps.all(|step| step.runner.to_string() == "built in"));
+    let rendered = plan.run(tree.items(), &mut lists);
     let start = Instant::now();
     let dangling = Dangling::of(&rendered.items);
     for pair in lists.0.windows(2) {
@@ -108,10 +112,14 @@ fn time_render(folder: &Path, options: &Options) -> Duration {
 }
 
 fn main() -> Result<()> {
-    let registry = Registry::new()
-        .with(set_namespace::FUNCTION)
-        .with(set_labels::FUNCTION)
-        .with(set_annotations::FUNCTION);
+    let mut registry = Registry::new();
+    for function in [
+        set_namespace::FUNCTION,
+        set_labels::FUNCTION,
+        set_annotations::FUNCTION,
+    ] {
+        registry = registry.with_under(&[DEFAULT_PREFIX], function);
+    }
     let options = Options::new(registry);
     println!("resources  render ms  check ms  added");
     for resources in [1_000, 4_000, 16_000] {
