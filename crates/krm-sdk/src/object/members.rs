@@ -141,7 +141,7 @@ fn open(
         }
         let mut members = object.list_members()?;
         for member in &mut members {
-            member.open_list = Some(lists.len());
+            member.placement_mut().open_list = Some(lists.len());
         }
         let start = opened.len();
         lists.push(OpenList { object, start });
@@ -156,8 +156,8 @@ fn close(items: Vec<KubeObject>, mut lists: Vec<OpenList>) -> Result<Vec<KubeObj
     type Rank = (usize, usize);
     let mut members: Vec<Vec<(Rank, KubeObject)>> = vec![Vec::new(); lists.len()];
     let mut top = Vec::new();
-    let mut place = |members: &mut [Vec<_>], rank: Rank, mut item: KubeObject| {
-        let siblings = item.open_list.take().and_then(|at| members.get_mut(at));
+    let mut place = |members: &mut [Vec<_>], rank: Rank, item: KubeObject| {
+        let siblings = item.open_list().and_then(|at| members.get_mut(at));
         siblings.unwrap_or(&mut top).push((rank, item));
     };
     for (position, item) in items.into_iter().enumerate() {

@@ -23,8 +23,6 @@ use crate::{Error, Result};
 pub struct KubeObject {
     entry: Entry,
     placement: Option<Arc<Placement>>,
-    /// The number of the list that [`with_list_members`] took it out of.
-    open_list: Option<usize>,
 }
 
 impl KubeObject {
@@ -39,7 +37,6 @@ impl KubeObject {
         Self {
             entry: Entry::new(Mapping::from_iter(fields)),
             placement: None,
-            open_list: None,
         }
     }
 
@@ -74,7 +71,6 @@ impl KubeObject {
         Ok(Self {
             entry,
             placement: None,
-            open_list: None,
         })
     }
 

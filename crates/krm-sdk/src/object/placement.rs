@@ -16,6 +16,8 @@ pub(super) struct Placement {
     file: Option<String>,
     index: Option<usize>,
     package: Option<String>,
+    /// The number of the list that [`with_list_members`](crate::with_list_members) took it out of.
+    pub(super) open_list: Option<usize>,
 }
 
 impl KubeObject {
@@ -68,6 +70,7 @@ impl KubeObject {
             file,
             index: old.index(),
             package,
+            open_list: old.open_list(),
         }));
     }
 
@@ -150,6 +153,7 @@ impl KubeObject {
             file: changed([PATH, LEGACY_PATH])?.map(str::to_owned),
             index: index.transpose()?,
             package: self.annotation(PACKAGE_PATH).map(str::to_owned),
+            open_list: self.open_list(),
         };
         self.placement = Some(Arc::new(placement));
         let sent = self.clone();
@@ -213,12 +217,15 @@ impl KubeObject {
     pub(crate) fn without_placement(self) -> Self {
         Self {
             placement: None,
-            open_list: None,
             ..self
         }
     }
 
-    fn placement_mut(&mut self) -> &mut Placement {
+    pub(super) fn open_list(&self) -> Option<usize> {
+        self.placement.as_ref()?.open_list
+    }
+
+    pub(super) fn placement_mut(&mut self) -> &mut Placement {
         Arc::make_mut(self.placement.get_or_insert_default())
     }
 
