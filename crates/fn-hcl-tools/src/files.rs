@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use krm_yaml::{Input, Stream};
 
 fn read(path: &Path) -> Result<Vec<u8>> {
@@ -11,11 +11,12 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    text_of(read(path)?).with_context(|| path.display().to_string())
+    text_of(&read(path)?).with_context(|| path.display().to_string())
 }
 
-pub(crate) fn text_of(bytes: Vec<u8>) -> Result<String> {
-    String::from_utf8(bytes).context("the text is not UTF-8; save it as UTF-8")
+pub(crate) fn text_of(bytes: &[u8]) -> Result<String> {
+    let text = krm_yaml::utf8(None, bytes).map_err(|error| anyhow!("{}", error.message()))?;
+    Ok(text.to_owned())
 }
 
 pub(crate) fn read_yaml(path: &Path) -> Result<Stream> {

@@ -37,7 +37,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             .context("cannot read stdin")?;
         return print(&formatted(
             "stdin",
-            &files::text_of(bytes).context("stdin")?,
+            &files::text_of(&bytes).context("stdin")?,
             normalises,
         ));
     }

@@ -63,5 +63,6 @@ pub fn registry() -> Registry {
             "nephio/gen-configmap-fn:latest",
             generate_configmap::FUNCTION,
         )
+        .with_any_tag_under(&format!("{DEFAULT_PREFIX}/wasm"))
         .with_unpublished("builtins/gen-pkg-context:latest", package_context::FUNCTION)
 }

@@ -34,6 +34,29 @@ pub struct Isolation {
     pub pull_policy: PullPolicy,
 }
 
+/// What `krm eval` can give a function's image beside its input. By default it is nothing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Extras {
+    /// Environment variables. A built-in gets them too.
+    pub environment: Vec<(String, String)>,
+    /// Mounts, each as the engine's `--mount` takes it.
+    pub mounts: Vec<String>,
+    /// Whether the container runs as this process's user and group, and not as `nobody`.
+    pub runs_as_current_user: bool,
+}
+
+impl Extras {
+    fn user(&self) -> String {
+        #[cfg(unix)]
+        if self.runs_as_current_user {
+            let (user, group) = (rustix::process::getuid(), rustix::process::getgid());
+            return format!("{}:{}", user.as_raw(), group.as_raw());
+        }
+        "nobody".to_owned()
+    }
+}
+
 /// A container engine on the `PATH`.
 #[derive(Clone, Debug)]
 pub struct ContainerEngine {
@@ -55,7 +78,7 @@ impl ContainerEngine {
             let mut programs = std::env::split_paths(&path)
                 .map(|folder| folder.join(format!("{name}{}", std::env::consts::EXE_SUFFIX)));
             programs
-                .find(|program| program.is_file())
+                .find(|program| program.is_file() && !is_this_program(program))
                 .map(|program| Self { name, program })
         };
         let wanted = ENGINES
@@ -91,6 +114,17 @@ impl ContainerEngine {
         input: Vec<u8>,
         context: &Context,
     ) -> Result<Finished> {
+        self.run_with(image, isolation, &Extras::default(), input, context)
+    }
+
+    pub(crate) fn run_with(
+        &self,
+        image: &Image,
+        isolation: Isolation,
+        extras: &Extras,
+        input: Vec<u8>,
+        context: &Context,
+    ) -> Result<Finished> {
         static STARTED: AtomicUsize = AtomicUsize::new(0);
         let since_1970 = std::time::UNIX_EPOCH
             .elapsed()
@@ -122,12 +156,23 @@ impl ContainerEngine {
         ]);
         command.args([
             "--user",
-            "nobody",
+            &extras.user(),
             "--security-opt=no-new-privileges",
             "--pull",
             pull,
-            &image.to_string(),
         ]);
+        for mount in &extras.mounts {
+            command.args(["--mount", mount]);
+        }
+        for (name, value) in &extras.environment {
+            // A value of our own environment may be a secret, and arguments are public.
+            if std::env::var(name).is_ok_and(|own| own == *value) {
+                command.args(["-e", name]);
+            } else {
+                command.args(["-e", &format!("{name}={value}")]);
+            }
+        }
+        command.arg(image.to_string());
         // Killing the client leaves its container running.
         let mut finished = process::run(&mut command, input, process::max_output()?, context)
             .inspect_err(|_| drop(self.ask(&["kill", &name])))?;
@@ -149,6 +194,12 @@ impl ContainerEngine {
             &context,
         )?)
     }
+}
+
+/// A link named `docker` that leads to `krm` is no engine: it could only run the built-ins again.
+fn is_this_program(program: &std::path::Path) -> bool {
+    let own = std::env::current_exe().and_then(std::fs::canonicalize);
+    own.is_ok_and(|own| program.canonicalize().is_ok_and(|real| real == own))
 }
 
 fn is_pull_progress(line: &str) -> bool {

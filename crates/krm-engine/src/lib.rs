@@ -36,7 +36,7 @@ mod wire;
 
 pub use crate::call::Call;
 pub use crate::config::FunctionConfig;
-pub use crate::container_engine::{ContainerEngine, Isolation, PullPolicy};
+pub use crate::container_engine::{ContainerEngine, Extras, Isolation, PullPolicy};
 pub use crate::executors::{
     Binary, Container, Executor, InProcess, Isolated, Reply, Request, run_isolated,
 };

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use krm_sdk::yaml::nearest_name;
 use krm_sdk::{Function, Metadata, Result, Tag};
 
 use crate::{Constraint, Executor, FunctionConfig, Image};
@@ -31,6 +32,8 @@ pub enum Target {
 pub struct Registry {
     entries: Vec<Arc<Entry>>,
     exact_images: Vec<ExactImage>,
+    /// Under these, every built-in stands in for every tag.
+    open_prefixes: Vec<String>,
     has_builtins: bool,
     default_prefix: String,
     configs: Vec<FunctionConfig>,
@@ -93,6 +96,7 @@ impl Registry {
         Self {
             entries: Vec::new(),
             exact_images: Vec::new(),
+            open_prefixes: Vec::new(),
             has_builtins: true,
             default_prefix: DEFAULT_PREFIX.to_owned(),
             configs: Vec::new(),
@@ -153,6 +157,13 @@ impl Registry {
         self
     }
 
+    /// Runs each built-in for its name under one more prefix, by today's rules whatever the tag.
+    /// This is for images whose versions are not those that the functions know.
+    pub fn with_any_tag_under(mut self, prefix: &str) -> Self {
+        self.open_prefixes.push(prefix.to_owned());
+        self
+    }
+
     /// Keeps only the built-ins that pass a test.
     pub fn retain(mut self, keep: impl Fn(&Function) -> bool) -> Self {
         self.entries.retain(|entry| keep(&entry.function));
@@ -208,6 +219,49 @@ impl Registry {
     pub fn is_published(&self, image: &Image) -> bool {
         self.exact_image(image)
             .is_none_or(|exact| exact.is_published)
+            && !self.open_prefixes.contains(&image.prefix)
+    }
+
+    /// For an image that is not built in: a sentence about the built-in that it is nearly the name
+    /// of, by its tag, its name or its prefix.
+    pub fn near_miss(&self, image: &Image) -> Option<String> {
+        if !self.has_builtins || image.digest.is_some() {
+            return None;
+        }
+        let beside = || {
+            self.entries
+                .iter()
+                .filter(|entry| self.is_under(image, &entry.prefixes))
+        };
+        let tags = |entry: &Entry| match entry.metadata().stands_in_for.join(", ") {
+            tags if tags.is_empty() => "every tag".to_owned(),
+            tags => format!("the tags {tags}"),
+        };
+        let name = &image.name;
+        if let Some(entry) = self.entries_for(image).next() {
+            return Some(format!(
+                "`{name}` is built in, but only for {}",
+                tags(entry)
+            ));
+        }
+        if let Some(nearest) = nearest_name(name, beside().map(|entry| entry.image_name.as_str())) {
+            let entry = beside().find(|entry| entry.image_name == nearest)?;
+            return Some(format!(
+                "`{name}` is not built in; did you mean `{nearest}`? That is built in for {}",
+                tags(entry)
+            ));
+        }
+        let entry = self
+            .entries
+            .iter()
+            .find(|entry| entry.image_name == *name)?;
+        Some(format!(
+            "`{name}` is built in under {}, for {}; if {} is a mirror of that, say so with \
+             --function-config",
+            self.or_default(entry.prefixes.first()?),
+            tags(entry),
+            image.prefix
+        ))
     }
 
     /// Reads a file or a folder of configs. A binary's relative path starts at `binaries`, or else
@@ -240,6 +294,10 @@ impl Registry {
 
     fn is_under(&self, image: &Image, prefixes: &[String]) -> bool {
         let wanted = self.or_default(&image.prefix);
+        // Without a default prefix, a bare name still means the catalog's function.
+        if wanted.is_empty() && prefixes.iter().any(|prefix| prefix == DEFAULT_PREFIX) {
+            return true;
+        }
         prefixes
             .iter()
             .any(|prefix| self.or_default(prefix) == wanted)
@@ -300,6 +358,10 @@ impl Registry {
             && (self.has_builtins || !exact.is_published)
         {
             return Some((exact.target.clone(), version));
+        }
+        if self.has_builtins && self.open_prefixes.contains(&image.prefix) && image.digest.is_none()
+        {
+            return Some((Target::Builtin(self.named(&image.name)?, None), version));
         }
         self.entries_for(image)
             .filter(|_| self.has_builtins)

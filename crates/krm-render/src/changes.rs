@@ -8,7 +8,7 @@ use krm_sdk::yaml::{Document, Stream};
 use krm_sdk::{Error, KubeObject, Result};
 
 use crate::tree::File;
-use crate::{Tree, parallel};
+use crate::{Location, Tree, parallel};
 
 /// The files that a render would write or delete.
 #[derive(Debug)]
@@ -254,6 +254,29 @@ impl Changes<'_> {
         self.files
             .iter()
             .map(|change| self.tree.shown(&change.path))
+    }
+
+    /// The first line that differs in each file. For a new or a deleted file that is line 1.
+    pub(crate) fn first_changed_lines(&self) -> impl Iterator<Item = Location> {
+        self.files.iter().map(|change| {
+            let old = self
+                .tree
+                .files
+                .get(&change.path)
+                .map(File::text)
+                .unwrap_or_default();
+            let new = change.text.as_deref().unwrap_or_default();
+            let same = old
+                .lines()
+                .zip(new.lines())
+                .take_while(|(old, new)| old == new)
+                .count();
+            Location {
+                file: self.tree.shown(&change.path),
+                line: Some((same + 1).min(old.lines().count()).max(1)),
+                column: None,
+            }
+        })
     }
 
     /// The same changes, less those that delete a file.

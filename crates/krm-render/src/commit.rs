@@ -68,6 +68,27 @@ impl Changes<'_> {
         deleted.try_for_each(|path| fs::remove_file(&path).map_err(|error| failed(error, &path)))
     }
 
+    /// Leaves out what a commit would not write: an ignored file that has the right text already.
+    /// It fails where a commit would refuse a path.
+    pub(crate) fn as_a_commit_would_make(mut self) -> Result<Self> {
+        if !self.tree.is_on_disk() {
+            return Ok(self);
+        }
+        for change in std::mem::take(&mut self.files) {
+            let is_needed = match &change.text {
+                Some(text) => self
+                    .target_of(&change, text)
+                    .map_err(|error| self.cannot_write(&change, error))?
+                    .is_some(),
+                None => true,
+            };
+            if is_needed {
+                self.files.push(change);
+            }
+        }
+        Ok(self)
+    }
+
     /// In two waves. All of the first must be in place before any of the second.
     fn stage_all(&self, created: &mut Vec<PathBuf>) -> Result<[Vec<Staged>; 2]> {
         let (mut first, mut second, mut texts) = (Vec::new(), Vec::new(), HashMap::new());

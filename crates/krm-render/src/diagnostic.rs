@@ -110,6 +110,10 @@ codes! {
     WouldChange "would-change" "A render would write or delete this file."
     NeverSettles "never-settles" "A step changes its own output at every render."
     ImageDiffers "image-differs" "A built-in and its image give different data."
+    NearlyBuiltIn "nearly-built-in" "An image needs a container, but a similar one is built in."
+    UnusedMount "unused-mount" "A built-in function was given a mount, which only containers have."
+    Saved "saved" "What became of the step that was to be saved in the Kptfile."
+    NoPackage "no-package" "A file is in no package, so it was passed over."
     CannotWrite "cannot-write" "The output could not be written."
 }
 

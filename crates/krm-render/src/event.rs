@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use krm_sdk::kptfile::Stage;
+use krm_sdk::{KubeObject, Severity};
 
 use crate::{Diagnostic, StepRef};
 
 /// Something that happened in a [`Job`](crate::Job). An event owns its data, so it can be kept and
-/// printed later. Only `Output` holds the data of Secrets.
+/// printed later. Only `Output` and `Resources` hold the data of Secrets.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Event {
@@ -46,8 +47,22 @@ pub enum Event {
     Diff(String),
     /// The functions' results were written to this file.
     ResultsWritten(PathBuf),
-    /// The run has ended. This is always the last event.
+    /// The rendered resources, as data.
+    Resources(Vec<KubeObject>),
+    /// The run on one package or folder has ended.
     Finished(Summary),
+    /// Among many packages, the events of the package in this folder follow.
+    RunStarted(PathBuf),
+    /// How many of many packages have ended.
+    #[non_exhaustive]
+    Progress {
+        /// How many have ended.
+        done: usize,
+        /// How many there are.
+        total: usize,
+    },
+    /// All of many packages have ended.
+    AllFinished(Totals),
 }
 
 impl Event {
@@ -138,6 +153,51 @@ pub struct Summary {
     /// Whether the outcome of the steps was written in place. After a failure that happens only if
     /// the Kptfile asks for it.
     pub is_saved: bool,
+    /// How many files were written or deleted in place, or would be. `None` if the run did not get
+    /// that far, or has another destination.
+    pub changed_files: Option<usize>,
     /// The step that failed and why, in one line. Its diagnostics have the details.
     pub failed_step: Option<String>,
+}
+
+/// The figures of a run on many packages. A package counts as one with all its subpackages.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Totals {
+    /// The worst verdict.
+    pub verdict: Verdict,
+    /// How many packages there were.
+    pub packages: usize,
+    /// How many of them failed.
+    pub failed: usize,
+    /// How many had files written.
+    pub changed: usize,
+    /// How many would have files written.
+    pub would_change: usize,
+    /// How many have the files that a render gives.
+    pub up_to_date: usize,
+    /// How many warnings there were.
+    pub warnings: usize,
+}
+
+impl Totals {
+    /// Adds what an event tells.
+    pub fn count(&mut self, event: &Event) {
+        self.warnings += event
+            .diagnostics()
+            .filter(|it| it.severity == Severity::Warning)
+            .count();
+        let Event::Finished(summary) = event else {
+            return;
+        };
+        self.packages += 1;
+        self.verdict = self.verdict.max(summary.verdict);
+        match summary.changed_files {
+            _ if summary.verdict == Verdict::Failed => self.failed += 1,
+            Some(0) => self.up_to_date += 1,
+            Some(_) if summary.is_saved => self.changed += 1,
+            Some(_) => self.would_change += 1,
+            None => {}
+        }
+    }
 }

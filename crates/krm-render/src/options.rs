@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use krm_engine::{Isolation, Registry};
+use krm_engine::{Extras, Isolation, Registry};
 use krm_exec::Catalog;
 
 /// How steps may run. Start from [`Options::new`], or from the default for the whole catalog.
@@ -19,6 +19,13 @@ pub struct Options {
     pub isolation: Isolation,
     /// How long one step may take. The default is 5 minutes.
     pub time_limit: Duration,
+    /// What a function of an image is given beside its input: variables, mounts and a user.
+    pub extras: Extras,
+    /// Whether the resource at a step's `configPath` is left out of that step's items, as the
+    /// newest kpt does. kpt up to v1.0.0-beta.67 sends it.
+    pub excludes_own_config: bool,
+    /// Whether every step is meant as WebAssembly. Then a step that is not built in is refused.
+    pub expects_wasm: bool,
 }
 
 impl Options {
@@ -27,6 +34,9 @@ impl Options {
         Self {
             catalog: registry.into(),
             allows_exec: false,
+            extras: Extras::default(),
+            excludes_own_config: false,
+            expects_wasm: false,
             isolation: Isolation::default(),
             time_limit: Duration::from_secs(300),
         }

@@ -7,49 +7,68 @@ use krm_engine::interrupt::{self, Shield};
 use krm_sdk::yaml::{Document, Stream};
 use krm_sdk::{Error, KubeObject, ResourceList, Result};
 
-use crate::Tree;
 use crate::commit::create_like;
+use crate::{Tree, indentation};
 
-/// A `ResourceList`, with the annotations by which kpt writes the files again. With a tree, paths start at its root.
+/// A `ResourceList`, with the annotations by which kpt writes the files again. With a tree, paths
+/// start at its root.
 pub fn resource_list(tree: Option<&Tree>, items: &[KubeObject]) -> Result<String> {
+    placed_list(tree, items)?.to_yaml()
+}
+
+pub(crate) fn placed_list(tree: Option<&Tree>, items: &[KubeObject]) -> Result<ResourceList> {
     let mut list = ResourceList::new(items.to_vec());
     if let Some(tree) = tree {
         list.items.clear();
         for (path, items) in tree.by_file(items)? {
             for (index, item) in items.into_iter().enumerate() {
-                let mut sent = item.copy_as_new();
-                sent.set_file(&path, index);
-                sent.set_annotation(
-                    "internal.config.kubernetes.io/seqindent",
-                    sequence_indent(&item.to_yaml()?),
-                )?;
-                list.items.push(sent);
+                list.items
+                    .push_mut(item.copy_as_new())
+                    .set_file(&path, index);
             }
         }
     }
-    list.to_yaml()
+    for item in list.items.iter_mut().filter(|item| item.file().is_some()) {
+        item.set_annotation(
+            indentation::ANNOTATION,
+            indentation::of_text(&item.to_yaml()?),
+        )?;
+    }
+    Ok(list)
 }
 
-/// How the first block sequence under a key is indented, in kpt's words.
-fn sequence_indent(text: &str) -> &'static str {
-    let column = |line: &str, skipped: &[char]| line.len() - line.trim_start_matches(skipped).len();
-    let lines = || {
-        text.lines()
-            .filter(|line| !line.trim().is_empty() && !line.trim().starts_with('#'))
-    };
-    let starts = lines().zip(lines().skip(1)).filter(|(key, first)| {
-        key.split(" #")
-            .next()
-            .is_some_and(|key| key.trim_end().ends_with(':'))
-            && first.trim_start().starts_with("- ")
-    });
-    let mut offsets = starts
-        .filter_map(|(key, first)| column(first, &[' ']).checked_sub(column(key, &[' ', '-'])));
-    if offsets.find(|offset| matches!(offset, 0 | 2)) == Some(2) {
-        "wide"
-    } else {
-        "compact"
+/// What a cluster should get, as documents: Namespaces, then CustomResourceDefinitions, then the
+/// other resources in their order. What is meant only for kpt or kustomize is left out.
+pub fn for_apply(items: &[KubeObject]) -> Result<String> {
+    let mut resources = Vec::new();
+    for item in items {
+        if item.is_list() && !item.is_local_config() {
+            resources.extend(item.list_members()?);
+        } else {
+            resources.push(item.clone());
+        }
     }
+    resources.retain(is_for_a_cluster);
+    resources.sort_by_key(|item| match (item.group(), item.kind()) {
+        ("", "Namespace") => 0,
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => 1,
+        _ => 2,
+    });
+    documents(
+        &resources
+            .iter()
+            .map(KubeObject::copy_as_new)
+            .collect::<Vec<_>>(),
+    )
+}
+
+fn is_for_a_cluster(item: &KubeObject) -> bool {
+    // A kustomization.yaml needs no apiVersion. A ResourceGroup is the inventory of `kpt live`.
+    let is_for_a_tool = item.api_version().is_empty()
+        || item.kind().is_empty()
+        || matches!(item.group(), "fn.kpt.dev" | "kustomize.config.k8s.io")
+        || item.group() == "kpt.dev" && matches!(item.kind(), "Kptfile" | "ResourceGroup");
+    !is_for_a_tool && !item.is_local_config()
 }
 
 /// The resources as documents, with no host annotations.

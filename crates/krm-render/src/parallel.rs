@@ -8,7 +8,7 @@ use std::thread;
 const LEAST_SHARE: usize = 16;
 const MAX_THREADS: usize = 8;
 /// As the main thread has, since the deepest YAML must fit.
-const STACK_BYTES: usize = 8 << 20;
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 /// The work's result for each input, in their order, or the first input's error. Inputs after that one may be worked on
 /// too. Each thread takes the next input that is free, so one that starts late, or cannot start, delays nothing.

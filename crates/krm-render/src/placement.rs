@@ -101,3 +101,23 @@ pub(crate) fn assign_files(items: &mut [KubeObject], running: Option<&str>) -> R
         .about(item)),
     }
 }
+
+/// Moves the resources that are in other files to the end of `file`.
+pub(crate) fn gather_in_file(items: &mut [KubeObject], file: &str) {
+    let is_in_file = |item: &KubeObject| item.file() == Some(file);
+    let indexes = items
+        .iter()
+        .filter(|item| is_in_file(item))
+        .filter_map(KubeObject::index);
+    let end = indexes
+        .max()
+        .map_or(0, |last| last.saturating_add(1))
+        .max(items.len());
+    for (offset, item) in items
+        .iter_mut()
+        .filter(|item| !is_in_file(item))
+        .enumerate()
+    {
+        item.set_file(file, end.saturating_add(offset));
+    }
+}

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use krm_engine::{
-    Binary, Constraint, Container, ContainerEngine, Executor, Image, InProcess, Isolation,
+    Binary, Constraint, Container, ContainerEngine, Executor, Extras, Image, InProcess, Isolation,
     Permissions, Target, Version, process,
 };
 use krm_exec::Builtin;
@@ -33,7 +33,7 @@ pub enum Runner {
 
 impl fmt::Display for Runner {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.executor(Isolation::default()) {
+        match self.executor(Isolation::default(), &Extras::default()) {
             Ok(executor) => write!(f, "{executor}"),
             Err(_) => f.write_str("cannot run"),
         }
@@ -44,10 +44,20 @@ impl Runner {
     /// Chooses for a step, and writes the step's image in full.
     pub(crate) fn choose(written: &mut kptfile::Step, options: &Options) -> Self {
         let chosen = match written.exec.as_deref() {
+            Some(_) if options.expects_wasm => Err(wasm_is_refused()),
             Some(command) => for_command(command, options),
             None => for_image(written, options),
         };
         chosen.unwrap_or_else(Self::Unavailable)
+    }
+
+    /// For a step that needs a container: the built-in that the step's image is nearly the name of.
+    pub(crate) fn hint(&self, written: &kptfile::Step, options: &Options) -> Option<String> {
+        if !matches!(self, Self::Container(..) | Self::Unavailable(_)) {
+            return None;
+        }
+        let image = Image::parse(written.image.as_deref()?).ok()?;
+        options.registry().near_miss(&image)
     }
 
     /// The function, if it is built in.
@@ -58,7 +68,11 @@ impl Runner {
         }
     }
 
-    pub(crate) fn executor(&self, isolation: Isolation) -> Result<Arc<dyn Executor>> {
+    pub(crate) fn executor(
+        &self,
+        isolation: Isolation,
+        extras: &Extras,
+    ) -> Result<Arc<dyn Executor>> {
         Ok(match self {
             Self::Builtin(builtin, tag) => {
                 let mut permissions = Permissions::none();
@@ -72,13 +86,21 @@ impl Runner {
                 arguments.clone(),
                 process::max_output()?,
             )),
-            Self::Container(engine, image) => {
-                Arc::new(Container::new(engine.clone(), image.clone(), isolation))
-            }
+            Self::Container(engine, image) => Arc::new(
+                Container::new(engine.clone(), image.clone(), isolation)
+                    .with_extras(extras.clone()),
+            ),
             Self::Custom(executor) => Arc::clone(executor),
             Self::Unavailable(error) => return Err(error.clone()),
         })
     }
+}
+
+fn wasm_is_refused() -> Error {
+    Error::new(
+        "WebAssembly steps are not supported, except the catalog's, which are built in; run it \
+         without --allow-alpha-wasm if it is a container or a binary",
+    )
 }
 
 fn for_command(command: &str, options: &Options) -> Result<Runner> {
@@ -120,6 +142,9 @@ fn for_image(written: &mut kptfile::Step, options: &Options) -> Result<Runner> {
             Target::Custom(executor) => Ok(Runner::Custom(executor)),
             other => Err(Error::new(format!("a render cannot run {other:?}"))),
         };
+    }
+    if options.expects_wasm {
+        return Err(wasm_is_refused());
     }
     let engine = ContainerEngine::find().map_err(|error| {
         Error::new(format!(

@@ -127,12 +127,85 @@ pub fn porch_status(rendered: &Rendered) -> Result<String> {
 /// Whether the top Kptfile has the status of a render. Older kpt refuses one, so none is added unasked.
 pub fn is_in_kptfile(tree: &Tree) -> bool {
     tree.kptfile(0).is_ok_and(|(kptfile, _)| {
-        let mut conditions = kptfile
-            .at("status.conditions")
-            .into_iter()
-            .flat_map(NodeRef::items);
         kptfile.at("status.renderStatus").is_some()
-            || conditions.any(|each| each.get("type").and_then(NodeRef::text) == Some(CONDITION))
+            || conditions_of(kptfile).any(is_rendered_condition)
+    })
+}
+
+fn conditions_of(kptfile: &KubeObject) -> impl Iterator<Item = NodeRef<'_>> {
+    kptfile
+        .at("status.conditions")
+        .into_iter()
+        .flat_map(NodeRef::items)
+}
+
+fn is_rendered_condition(condition: NodeRef<'_>) -> bool {
+    condition.get("type").and_then(NodeRef::text) == Some(CONDITION)
+}
+
+/// As [`set_in_kptfile`], but a status that records the same outcome in other words is left alone.
+/// Otherwise kpt and krm would rewrite it in turn for ever.
+///
+/// A status that has only the condition gets the steps too if `adds_steps`.
+pub(crate) fn keep_current(
+    tree: &Tree,
+    rendered: &Rendered,
+    items: &mut [KubeObject],
+    adds_steps: bool,
+) -> Result<()> {
+    let Some(position) = items.iter().position(|item| is_top_kptfile(tree, item)) else {
+        return Ok(());
+    };
+    let old = items[position].clone();
+    set_in_kptfile(tree, rendered, &mut items[position..=position])?;
+    let new = &items[position];
+    let has_no_steps_to_compare = old.at("status.renderStatus").is_none() && !adds_steps;
+    if verdict_in(&old) == verdict_in(new)
+        && (has_no_steps_to_compare || steps_in(&old) == steps_in(new))
+    {
+        items[position] = old;
+    }
+    Ok(())
+}
+
+fn is_top_kptfile(tree: &Tree, item: &KubeObject) -> bool {
+    item.is_kptfile() && tree.path_of(item) == KPTFILE
+}
+
+fn verdict_in(kptfile: &KubeObject) -> Option<&str> {
+    conditions_of(kptfile)
+        .find(|each| is_rendered_condition(*each))?
+        .get("status")?
+        .text()
+}
+
+/// Which steps a status records, and how each ended, without their messages.
+fn steps_in(kptfile: &KubeObject) -> [Vec<[&str; 6]>; 2] {
+    fn outline(step: NodeRef<'_>) -> [&str; 6] {
+        let field = |key| step.get(key).and_then(NodeRef::text).unwrap_or_default();
+        let image = field("image").trim_start_matches(krm_engine::DEFAULT_PREFIX);
+        let image = image.trim_start_matches('/').trim_end_matches(":latest");
+        let ending = if matches!(field("exitCode"), "" | "0") {
+            "passed"
+        } else {
+            "failed"
+        };
+        [
+            field("name"),
+            image,
+            field("exec"),
+            field("when"),
+            field("skipped"),
+            ending,
+        ]
+    }
+    ["mutationSteps", "validationSteps"].map(|list| {
+        let steps = kptfile.at(["status", "renderStatus", list]);
+        steps
+            .into_iter()
+            .flat_map(NodeRef::items)
+            .map(outline)
+            .collect()
     })
 }
 
@@ -148,7 +221,7 @@ pub fn set_in_kptfile(tree: &Tree, rendered: &Rendered, items: &mut [KubeObject]
         #[serde(skip_serializing_if = "Option::is_none")]
         error_summary: Option<String>,
     }
-    let is_top = |item: &&mut KubeObject| item.is_kptfile() && tree.path_of(item) == KPTFILE;
+    let is_top = |item: &&mut KubeObject| is_top_kptfile(tree, item);
     let Some(object) = items
         .iter_mut()
         .find(is_top)
@@ -163,10 +236,9 @@ pub fn set_in_kptfile(tree: &Tree, rendered: &Rendered, items: &mut [KubeObject]
             .because("RenderFailed", &error.finding().message),
     };
     let mut kptfile = Kptfile::new(&mut *object)?;
-    if kptfile
-        .conditions()?
+    if conditions_of(kptfile.object())
         .last()
-        .is_some_and(|last| last.condition_type != CONDITION)
+        .is_some_and(|last| !is_rendered_condition(last))
     {
         kptfile.remove_condition(CONDITION);
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use krm_engine::{
-    Call, Cause, ContainerEngine, Failure, Image, Isolation, Outcome, Secrets, interrupt,
+    Call, Cause, ContainerEngine, Extras, Failure, Image, Isolation, Outcome, Secrets, interrupt,
 };
 use krm_sdk::kptfile::{self, Stage};
 use krm_sdk::yaml::Path;
@@ -29,8 +29,13 @@ pub struct Step {
     pub(crate) folder: Option<PathBuf>,
     /// Where the Kptfile has the step.
     pub(crate) place: Option<Finding>,
+    /// The file of its own package whose resource it is not sent, because that is its config.
+    pub(crate) held_back_file: Option<String>,
+    /// Says which built-in the image is nearly the name of.
+    pub(crate) hint: Option<String>,
     may_remove_everything: bool,
     isolation: Isolation,
+    pub(crate) extras: Extras,
     time_limit: Duration,
 }
 
@@ -76,7 +81,14 @@ impl Step {
             let image = Image::parse(written.image.as_deref()?).ok()?;
             options.registry().function_behind(&image)
         });
+        let held_back_file = match &config {
+            Config::File(config) if options.excludes_own_config => config.file().map(str::to_owned),
+            _ => None,
+        };
         Self {
+            held_back_file,
+            hint: runner.hint(&written, options),
+            extras: options.extras.clone(),
             written,
             stage,
             runner,
@@ -145,7 +157,7 @@ impl Step {
         let is_selective = !self.written.selectors.is_empty() || !self.written.exclude.is_empty();
         let is_selected: Vec<bool> = items
             .iter()
-            .map(|item| selection::selects(&self.written, item))
+            .map(|item| !self.holds_back(item) && selection::selects(&self.written, item))
             .collect();
         let selected = items
             .iter()
@@ -155,7 +167,7 @@ impl Step {
         record.selected = is_selective.then_some(list.items.len());
         list.function_config = self.config.find(items, self.package.as_deref())?;
 
-        let executor = self.runner.executor(self.isolation)?;
+        let executor = self.runner.executor(self.isolation, &self.extras)?;
         let report = Call::new(&*executor)
             .with_context(self.context())
             .with_time_limit(self.time_limit)
@@ -167,7 +179,7 @@ impl Step {
             Outcome::Skipped => record.is_skipped = true,
             Outcome::Passed(_) if self.stage == Stage::Validators => {}
             Outcome::Passed(mut output) => {
-                if is_selective {
+                if is_selected.contains(&false) || is_selective {
                     output = selection::put_back(items, &is_selected, &output);
                 }
                 self.check_something_is_left(items, &output)
@@ -179,8 +191,16 @@ impl Step {
         Ok(())
     }
 
+    fn holds_back(&self, item: &KubeObject) -> bool {
+        self.held_back_file.is_some()
+            && item.file() == self.held_back_file.as_deref()
+            && item.package() == self.package.as_deref()
+    }
+
     fn context(&self) -> Context {
-        let context = Context::new().with_cancellation(interrupt::flag());
+        let context = Context::new()
+            .with_cancellation(interrupt::flag())
+            .with_environment(self.extras.environment.clone());
         match &self.folder {
             Some(folder) => context.with_folder(folder.clone()),
             None => context,
@@ -188,7 +208,8 @@ impl Step {
     }
 
     fn check_something_is_left(&self, before: &[KubeObject], after: &[KubeObject]) -> Result<()> {
-        let deletes_every_file = self.folder.is_some() && after.is_empty() && !before.is_empty();
+        let has_any = |items: &[KubeObject]| items.iter().any(|item| !self.holds_back(item));
+        let deletes_every_file = self.folder.is_some() && has_any(before) && !has_any(after);
         if deletes_every_file && !self.may_remove_everything {
             return Err(Error::new(format!(
                 "the function removed all {} resource(s), which would delete every file; if that \

@@ -53,7 +53,6 @@ impl Tree {
             (Some(image), None) if let Err(error) = Image::parse(image) => {
                 return Some(("image", error.to_string()));
             }
-            (None, Some(_)) if step.tag.is_some() => ("tag", "`tag` needs an `image`"),
             _ if configs.into_iter().filter(|&is_given| is_given).count() > 1 => (
                 "",
                 "a step must have only one of `configMap`, `configPath` and `configRef`",

@@ -61,16 +61,21 @@ impl Gate {
         };
         let overloaded = || refuse("overloaded", BUSY.to_owned());
         let _place = self.places.try_acquire().map_err(|_| overloaded())?;
-        if let Some(deadline) = Instant::now().checked_add(self.time_limit) {
+        let callers_limit =
+            callers_time_limit(request.headers()).filter(|&limit| limit < self.time_limit);
+        let time_limit = callers_limit.unwrap_or(self.time_limit);
+        if let Some(deadline) = Instant::now().checked_add(time_limit) {
             request.extensions_mut().insert(Deadline(deadline));
         }
-        let Ok(Ok(response)) =
-            tokio::time::timeout(self.time_limit, self.inner.call(request)).await
+        let Ok(Ok(response)) = tokio::time::timeout(time_limit, self.inner.call(request)).await
         else {
-            return Err(Status::deadline_exceeded(format!(
-                "the call took over {} s; --timeout sets that",
-                self.time_limit.as_secs()
-            )));
+            return Err(Status::deadline_exceeded(match callers_limit {
+                Some(_) => "the call ran past the caller's deadline".to_owned(),
+                None => format!(
+                    "the call took over {} s; --timeout sets that",
+                    time_limit.as_secs()
+                ),
+            }));
         };
         // tonic words this itself, and with a code that Go's gRPC does not use for it.
         match Status::from_header_map(response.headers()) {
@@ -81,6 +86,25 @@ impl Gate {
             _ => Ok(response),
         }
     }
+}
+
+/// The time that the caller gives, less a moment. tonic has a timer of its own for that time, and
+/// would answer CANCELLED where gRPC asks for DEADLINE_EXCEEDED.
+fn callers_time_limit(headers: &http::HeaderMap) -> Option<Duration> {
+    const HEAD_START: Duration = Duration::from_millis(20);
+    let text = headers.get("grpc-timeout")?.to_str().ok()?;
+    let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    let limit = unit.checked_mul(count.parse().ok()?)?;
+    Some(limit - HEAD_START.min(limit / 10))
 }
 
 pub(crate) fn too_large(what: &str, limit: usize) -> String {

@@ -32,6 +32,9 @@ impl Upstream {
             .ok()
             .filter(|endpoint| endpoint.uri().port().is_some())
             .ok_or_else(|| Error::new(format!("the upstream `{address}` is not a host:port")))?;
+        // Porch's runner puts all of a function's stderr in a trailer, and the default is 16 KiB.
+        let endpoint =
+            endpoint.http2_max_header_list_size(max_message_bytes.clamp(1 << 20, 1 << 30) as u32);
         let client = FunctionEvaluatorClient::new(endpoint.connect_lazy())
             .max_decoding_message_size(max_message_bytes);
         Ok(Self {

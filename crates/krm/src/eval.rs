@@ -1,53 +1,94 @@
-//! `krm eval`.
+//! `krm eval`, `krm source` and `krm sink`.
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use krm_engine::{Registry, interrupt};
-use krm_render::Input;
-use krm_sdk::{Error, KubeObject, ResourceList, Result, input, kptfile};
+use krm_render::{Destination, Evaluation, Event, Input, Job, Options};
+use krm_sdk::yaml::{self, Document};
+use krm_sdk::{Error, KubeObject, ResourceList, Result, input};
 
-use crate::arguments::Eval;
-use crate::printers::{Printer, Terminal, exit_code};
+use crate::arguments::{Eval, Format, Source};
+use crate::printers::{self, Detail};
 
-pub(crate) fn run(arguments: &Eval, registry: Registry) -> Result<ExitCode> {
-    interrupt::install()?;
-    let mut step = kptfile::Step::default();
-    (step.image, step.exec) = (arguments.image.clone(), arguments.exec.clone());
-    let config = match &arguments.fn_config {
-        Some(path) => read_config(path)?,
-        None => KubeObject::from_arguments(arguments.data.iter().map(|(key, value)| (key, value)))?,
-    };
-    let job = arguments
-        .destination
-        .job(arguments.execution.options(registry, true)?);
-    let input = if arguments.folder == Path::new("-") {
-        Input::Items(read_stdin()?)
+pub(crate) fn eval(arguments: &Eval, registry: Registry) -> Result<ExitCode> {
+    let format = arguments.output.format;
+    let detail = if arguments.output.quiet {
+        Detail::Problems
     } else {
-        Input::Folder(arguments.folder.clone())
+        Detail::Steps
     };
+    printers::tell(format, detail, |listener| {
+        if arguments.include_meta_resources {
+            return Err(Error::new(
+                "--include-meta-resources is no longer needed: a Kptfile is always included",
+            ));
+        }
+        interrupt::install()?;
+        let config = match &arguments.fn_config {
+            Some(path) => read_config(path)?,
+            None => arguments.config_from_words()?,
+        };
+        let mut evaluation = Evaluation::new(arguments.step(), Some(config));
+        evaluation.config_file.clone_from(&arguments.fn_config);
+        evaluation.saves_in = arguments.saves_in();
+        let mut options = arguments.execution.options(registry, true)?;
+        options.extras = arguments.extras();
+        // As in kpt, only a command that names a module is taken for WebAssembly.
+        options.expects_wasm &= arguments
+            .exec
+            .as_ref()
+            .is_none_or(|command| command.ends_with(".wasm"));
+        let job = arguments.output.job(options);
+        let input = if arguments.path == Path::new("-") {
+            Input::Items(read_stdin()?)
+        } else {
+            Input::Path(arguments.path.clone())
+        };
+        Ok(job.eval(input, &evaluation, &mut |event| match event {
+            // The diagnostics take the place of the resources that came from stdin.
+            Event::Output(_) if format != Format::Text => {}
+            event => listener(event),
+        }))
+    })
+}
 
-    let mut printer = Terminal::new();
-    let verdict = job.eval(input, step, Some(config), &mut |event| {
-        printer.print(&event)
-    });
-    exit_code(verdict, &mut printer)
+pub(crate) fn source(arguments: &Source) -> Result<ExitCode> {
+    printers::tell(Format::Text, Detail::Steps, |listener| {
+        let config = arguments
+            .fn_config
+            .as_deref()
+            .map(read_config)
+            .transpose()?;
+        let mut job = Job::new(Options::new(Registry::new()));
+        if arguments.output == "unwrap" {
+            job.destination = Destination::Documents;
+        }
+        Ok(job.source(&arguments.folder, config, listener))
+    })
+}
+
+pub(crate) fn sink(folder: &Path) -> Result<ExitCode> {
+    printers::tell(Format::Text, Detail::Steps, |listener| {
+        interrupt::install()?;
+        Ok(Job::new(Options::new(Registry::new())).sink(read_stdin()?, folder, listener))
+    })
 }
 
 fn read_config(path: &Path) -> Result<KubeObject> {
     let text = input::read_file(path).map_err(|error| {
         Error::from(error).context(format_args!("cannot read {}", path.display()))
     })?;
-    KubeObject::parse(krm_sdk::yaml::Input::named(
-        path.display().to_string(),
-        text,
-    ))
+    let document = Document::parse(yaml::Input::named(path.display().to_string(), text));
+    KubeObject::from_entry(
+        document
+            .map_err(|error| Error::in_text(&error))?
+            .into_entry(),
+    )
 }
 
 fn read_stdin() -> Result<Vec<KubeObject>> {
     let mut items = ResourceList::parse_any_limited("-", input::read_stdin()?)?.items;
-    for item in &mut items {
-        item.absorb_host_annotations(None)?;
-    }
+    items.iter_mut().try_for_each(krm_render::unpack)?;
     Ok(items)
 }

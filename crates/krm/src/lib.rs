@@ -15,6 +15,7 @@
 
 mod arguments;
 mod builtins;
+mod engine_link;
 mod eval;
 mod printers;
 mod render;
@@ -23,7 +24,7 @@ mod streams;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 pub use krm_catalog::registry as catalog;
 pub use krm_engine::Registry;
 use krm_sdk::Result;
@@ -32,16 +33,26 @@ use crate::arguments::{Arguments, Command};
 
 /// Runs the command line as the whole program, with the built-in functions of `registry`.
 pub fn main(registry: Registry) -> ExitCode {
-    run(Arguments::parse().command, registry).unwrap_or_else(|error| {
+    if let Some(engine) = engine_link::name() {
+        return engine_link::run(engine, &registry);
+    }
+    run(Arguments::of_this_process(), registry).unwrap_or_else(|error| {
         printers::report(&error);
         ExitCode::FAILURE
     })
 }
 
-fn run(command: Command, registry: Registry) -> Result<ExitCode> {
+fn run(
+    Arguments {
+        command, verbosity, ..
+    }: Arguments,
+    registry: Registry,
+) -> Result<ExitCode> {
     match command {
-        Command::Render(arguments) => render::run(&arguments, registry),
-        Command::Eval(arguments) => eval::run(&arguments, registry),
+        Command::Render(arguments) => render::run(&arguments, verbosity, registry),
+        Command::Eval(arguments) => eval::eval(&arguments, registry),
+        Command::Source(arguments) => eval::source(&arguments),
+        Command::Sink { folder } => eval::sink(&folder),
         Command::Serve(arguments) => serve::run(*arguments, registry),
         Command::Isolated {
             name,
@@ -49,7 +60,10 @@ fn run(command: Command, registry: Registry) -> Result<ExitCode> {
             seconds,
         } => krm_engine::run_isolated(&registry, &name, bytes, seconds),
         Command::List => builtins::list(&registry),
-        Command::Doc { name } => builtins::doc(&name, &registry),
+        Command::Doc(arguments) => match arguments.image {
+            Some(image) => builtins::doc(&krm_engine::Image::parse(&image)?.name, &registry),
+            None => builtins::doc(&arguments.name.unwrap_or_default(), &registry),
+        },
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "krm", &mut script);

@@ -3,38 +3,77 @@
 use std::process::ExitCode;
 
 use krm_engine::{Registry, interrupt};
-use krm_render::Destination;
-use krm_sdk::{Error, Result};
+use krm_render::{Code, Destination, Diagnostic, Event, Job, Packages, Verdict};
+use krm_sdk::{Finding, Result, Severity};
 
-use crate::arguments::Render;
-use crate::printers::{Printer, Terminal, exit_code};
+use crate::arguments::{Format, Render, refuse};
+use crate::printers::{self, Detail};
 
-pub(crate) fn run(arguments: &Render, registry: Registry) -> Result<ExitCode> {
-    if arguments.allow_alpha_wasm {
-        return Err(Error::new(
-            "WebAssembly steps are not supported; render without --allow-alpha-wasm",
-        ));
+pub(crate) fn run(arguments: &Render, verbosity: u8, registry: Registry) -> Result<ExitCode> {
+    let paths = &arguments.paths;
+    let is_one_package = !arguments.recursive && paths.len() == 1 && !paths[0].is_file();
+    let detail = match verbosity {
+        _ if arguments.output.quiet => Detail::Problems,
+        0 if !is_one_package => Detail::Packages,
+        _ => Detail::Steps,
+    };
+    if arguments.plan && arguments.output.format != Format::Text {
+        refuse(
+            "--format, or KRM_FORMAT, needs stdout for the diagnostics; give --plan --format text",
+        );
     }
-    interrupt::install()?;
-    let options = arguments
+    printers::tell(arguments.output.format, detail, |listener| {
+        interrupt::install()?;
+        let job = job_of(arguments, registry)?;
+        if is_one_package && !arguments.plan {
+            return Ok(job.render(&paths[0], listener));
+        }
+        let packages = Packages::find(paths, arguments.recursive)?;
+        for file in &packages.strays {
+            let note = Finding::new(
+                Severity::Info,
+                format!("{} is in no package", file.display()),
+            );
+            listener(Event::Diagnostic(
+                Diagnostic::new(Code::NoPackage, &note).into(),
+            ));
+        }
+        Ok(match &packages.folders[..] {
+            folders if arguments.plan => {
+                let verdicts = folders.iter().map(|folder| job.plan(folder, listener));
+                verdicts.max().unwrap_or(Verdict::Passed)
+            }
+            [only] if needs_one_package(&job) => job.render(only, listener),
+            _ if needs_one_package(&job) => refuse(
+                "-o stdout, -o DIR, --results-dir and --render-status are for one package; for \
+                 many, use -o unwrap, --for-apply or --format",
+            ),
+            folders => job.render_all(folders, listener),
+        })
+    })
+}
+
+fn job_of(arguments: &Render, registry: Registry) -> Result<Job> {
+    let mut options = arguments
         .execution
         .options(registry, arguments.allow_exec)?;
-    let mut job = arguments.destination.job(options);
+    options.excludes_own_config = arguments.exclude_own_config;
+    let mut job = arguments.output.job(options);
     job.writes_status = arguments.write_status;
     job.render_status.clone_from(&arguments.render_status);
     job.compares = arguments.compare;
     if arguments.compare {
         job.destination = Destination::Nowhere {
             checks: false,
-            shows_diff: arguments.destination.diff,
+            shows_diff: arguments.output.diff,
         };
     }
+    Ok(job)
+}
 
-    let mut printer = Terminal::new();
-    let verdict = if arguments.plan {
-        job.plan(&arguments.folder, &mut |event| printer.print(&event))
-    } else {
-        job.render(&arguments.folder, &mut |event| printer.print(&event))
-    };
-    exit_code(verdict, &mut printer)
+/// Whether a second package would overwrite what the first one gives.
+fn needs_one_package(job: &Job) -> bool {
+    matches!(job.destination, Destination::List | Destination::Folder(_))
+        || job.results_folder.is_some()
+        || job.render_status.is_some()
 }

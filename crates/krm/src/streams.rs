@@ -34,6 +34,27 @@ pub(crate) fn say(text: &str) {
     // Stripping writes in many pieces, and stderr has no buffer of its own.
     let mut adapted =
         anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stderr()));
-    let written = adapted.write_all(text.as_bytes());
+    let written = adapted.write_all(without_workflow_commands(text).as_bytes());
     drop(written.and_then(|()| io::stderr().write_all(&adapted.into_inner())));
+}
+
+/// GitHub Actions takes a line of a log for a command if it starts with `::` after any blanks, or
+/// has `##[` anywhere. Azure Pipelines does so for `##vso[`.
+fn without_workflow_commands(text: &str) -> String {
+    let lines = text.split_inclusive('\n').map(|line| {
+        let is_command = line.contains("::")
+            && anstream::adapter::strip_str(line)
+                .to_string()
+                .trim_start()
+                .starts_with("::");
+        if is_command {
+            line.replacen("::", ": :", 1)
+        } else {
+            line.to_owned()
+        }
+    });
+    lines
+        .collect::<String>()
+        .replace("##[", "## [")
+        .replace("##vso[", "## vso[")
 }

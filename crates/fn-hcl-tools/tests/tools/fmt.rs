@@ -73,6 +73,6 @@ fn a_syntax_error_is_left_alone_and_an_unreadable_file_stops_all() {
     assert_eq!(folder.read("a.hcl"), "a={");
     folder.write("a.hcl", ROUGH);
     folder.write("b.hcl", b"\xff\xfea\0");
-    folder.fails("fmt", "b.hcl: the text is not UTF-8");
+    folder.fails("fmt", "b.hcl: the text is UTF-16");
     assert_eq!(folder.read("a.hcl"), ROUGH);
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use krm_sdk::Context;
 
 use crate::interrupt::Shield;
-use crate::{ContainerEngine, Executor, Failure, Image, Isolation, Reply, Request};
+use crate::{ContainerEngine, Executor, Extras, Failure, Image, Isolation, Reply, Request};
 
 /// Runs an image in docker, podman or nerdctl.
 #[derive(Clone, Debug)]
@@ -13,6 +13,7 @@ pub struct Container {
     engine: ContainerEngine,
     image: Image,
     isolation: Isolation,
+    extras: Extras,
 }
 
 impl Container {
@@ -22,7 +23,14 @@ impl Container {
             engine,
             image,
             isolation,
+            extras: Extras::default(),
         }
+    }
+
+    /// Gives the container variables, mounts or another user.
+    #[must_use]
+    pub fn with_extras(self, extras: Extras) -> Self {
+        Self { extras, ..self }
     }
 }
 
@@ -37,9 +45,9 @@ impl Executor for Container {
         let input = request.to_text()?;
         // After Ctrl-C the host must live to stop the container.
         let _shield = Shield::raise();
-        let finished = self
-            .engine
-            .run(&self.image, self.isolation, input, context)?;
+        let finished =
+            self.engine
+                .run_with(&self.image, self.isolation, &self.extras, input, context)?;
         Ok(Reply::Written(finished))
     }
 }

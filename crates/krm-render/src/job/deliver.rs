@@ -26,12 +26,24 @@ pub enum Destination {
     List,
     /// Into an [`Event::Output`], as plain documents.
     Documents,
+    /// Into an [`Event::Output`], as [what a cluster should get](output::for_apply).
+    ForApply,
+    /// Into an [`Event::Resources`].
+    Resources,
 }
 
 impl Destination {
-    /// Whether it makes no sense for resources that came from no file.
-    pub(super) fn needs_files(&self) -> bool {
-        matches!(self, Self::Nowhere { .. } | Self::Folder(_))
+    /// Whether the resources themselves are told in an event, as they are for stdout.
+    pub fn is_stdout(&self) -> bool {
+        matches!(
+            self,
+            Self::List | Self::Documents | Self::ForApply | Self::Resources
+        )
+    }
+
+    /// Whether the job writes the files in place, or tells what that would change.
+    pub(super) fn is_about_the_files(&self) -> bool {
+        matches!(self, Self::InPlace | Self::Nowhere { .. })
     }
 }
 
@@ -80,8 +92,8 @@ impl Run<'_> {
         mut items: Vec<KubeObject>,
     ) -> Result<Vec<KubeObject>> {
         let is_wanted = self.job.writes_status || status::is_in_kptfile(tree);
-        if is_wanted && self.job.destination == Destination::InPlace {
-            status::set_in_kptfile(tree, rendered, &mut items)?;
+        if is_wanted && self.job.destination.is_about_the_files() {
+            status::keep_current(tree, rendered, &mut items, self.job.writes_status)?;
         }
         Ok(items)
     }
@@ -92,24 +104,31 @@ impl Run<'_> {
             (Destination::Documents, _) => {
                 self.reporter.emit(Event::Output(output::documents(items)?));
             }
+            (Destination::ForApply, _) => {
+                self.reporter.emit(Event::Output(output::for_apply(items)?))
+            }
+            (Destination::Resources, _) => self.reporter.emit(Event::Resources(items.to_vec())),
             (Destination::List, _) | (_, None) => {
                 self.reporter
                     .emit(Event::Output(output::resource_list(tree, items)?));
             }
             (Destination::Folder(folder), Some(tree)) => output::to_folder(tree, items, folder)?,
             (Destination::InPlace, Some(tree)) => {
-                tree.changes(items)?.commit()?;
+                let changes = tree.changes(items)?.as_a_commit_would_make()?;
+                changes.commit()?;
+                self.summary.changed_files = Some(changes.files.len());
                 self.summary.is_saved = true;
             }
             (&Destination::Nowhere { checks, shows_diff }, Some(tree)) => {
-                let changes = tree.changes(items)?;
+                let changes = tree.changes(items)?.as_a_commit_would_make()?;
+                self.summary.changed_files = Some(changes.files.len());
                 if shows_diff {
                     self.reporter.emit(Event::Diff(changes.diff()));
                 }
                 if checks && !changes.is_empty() {
                     changes
-                        .paths()
-                        .for_each(|file| self.report_would_change(file));
+                        .first_changed_lines()
+                        .for_each(|place| self.report_would_change(place));
                     self.summary.verdict = Verdict::Differs;
                     return Ok(true);
                 }
@@ -118,10 +137,10 @@ impl Run<'_> {
         Ok(false)
     }
 
-    fn report_would_change(&mut self, file: String) {
+    fn report_would_change(&mut self, location: Location) {
         let finding = Finding::new(Severity::Error, "a render would change this file");
         let mut diagnostic = self.reporter.diagnostic(Code::WouldChange, &finding, None);
-        diagnostic.location = Some(Location::file(file));
+        diagnostic.location = Some(location);
         self.reporter.emit(Event::Diagnostic(diagnostic.into()));
     }
 }

@@ -1,19 +1,22 @@
 //! A whole run of `krm render` or `krm eval`, from the files to the verdict.
 
 mod deliver;
+mod eval;
+mod many;
 mod reporter;
 mod warnings;
 mod watcher;
 
 use std::path::{Path, PathBuf};
 
-use krm_sdk::{Error, KubeObject, Result, kptfile};
+use krm_sdk::{Error, Result};
 
 pub use self::deliver::Destination;
+pub use self::eval::{Evaluation, Input};
 use self::reporter::Reporter;
 use self::watcher::Watcher;
 use crate::tree::{Fault, Reading};
-use crate::{Code, Event, Options, Plan, Rendered, Step, Summary, Tree, Verdict, output, status};
+use crate::{Code, Event, Options, Plan, Rendered, Summary, Tree, Verdict, output, status};
 
 /// What to do with a package, and where the outcome goes. Start from [`Job::new`].
 ///
@@ -40,16 +43,6 @@ pub struct Job {
     pub render_status: Option<PathBuf>,
     /// Freeing a large package takes time, which a process that is about to end can save.
     pub leaks_memory: bool,
-}
-
-/// What [`Job::eval`] runs a function on.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Input {
-    /// The files of any folder.
-    Folder(PathBuf),
-    /// Resources that are in no file, such as those of stdin. The output is printed.
-    Items(Vec<KubeObject>),
 }
 
 /// The state of one run of a job.
@@ -101,50 +94,6 @@ impl Job {
         }
         run.finish(tree, Rendered::default())
     }
-
-    /// Runs one function, as a mutator.
-    pub fn eval(
-        &self,
-        input: Input,
-        step: kptfile::Step,
-        config: Option<KubeObject>,
-        listener: &mut dyn FnMut(Event),
-    ) -> Verdict {
-        let folder = match &input {
-            Input::Folder(folder) => Some(folder.clone()),
-            Input::Items(_) => None,
-        };
-        let mut run = Run::new(self, folder.as_deref(), listener);
-        run.reporter.learn_secrets(&config);
-        let mut step = Step::alone(step, config, &self.options);
-        let (tree, items) = match input {
-            Input::Folder(folder) => match run.read(&folder, Reading::Folder) {
-                Some(tree) => {
-                    step.folder = Some(tree.root.clone());
-                    let items = tree.items();
-                    (Some(tree), items)
-                }
-                None => return run.finish(None, Rendered::default()),
-            },
-            Input::Items(_) if self.destination.needs_files() || self.traces => {
-                let message = "--check, --diff, --trace and an output folder need a folder to read, not stdin";
-                run.fail(Code::Usage, Error::new(message));
-                return run.finish(None, Rendered::default());
-            }
-            Input::Items(items) => {
-                run.reporter.learn_secrets(&items);
-                (None, items)
-            }
-        };
-        let rendered = run.watch(tree.as_ref(), 1, |watcher| {
-            Rendered::by_step(&step, items, watcher)
-        });
-        if run.failure.is_none() {
-            let delivered = run.deliver(tree.as_ref(), &rendered.items);
-            run.or_fail(Code::CannotWrite, delivered);
-        }
-        run.finish(tree, rendered)
-    }
 }
 
 impl<'a> Run<'a> {
@@ -179,6 +128,15 @@ impl<'a> Run<'a> {
         let is_sound = faults.is_empty();
         for Fault { code, error } in faults {
             self.fail(code, error);
+        }
+        if !is_sound && reading == Reading::Package {
+            // Otherwise the Kptfile would go on saying that the last render passed.
+            let rendered = Rendered {
+                failure: self.failure.clone(),
+                ..Rendered::default()
+            };
+            let saved = self.save_failed_render(&tree, None, &rendered);
+            self.or_fail(Code::CannotWrite, saved);
         }
         is_sound.then_some(tree)
     }

@@ -106,11 +106,29 @@ impl<'a> Reporter<'a> {
     pub(super) fn describe_plan(&mut self, plan: &Plan<'_>) -> bool {
         let mut can_run = true;
         for (package, steps) in plan.packages().filter(|(_, steps)| !steps.is_empty()) {
-            let steps: Vec<_> = steps.iter().map(|step| self.describe_step(step)).collect();
-            can_run &= steps.iter().all(|step| step.obstacle.is_none());
-            self.emit(Event::Planned { package, steps });
+            let described: Vec<_> = steps.iter().map(|step| self.describe_step(step)).collect();
+            can_run &= described.iter().all(|step| step.obstacle.is_none());
+            self.emit(Event::Planned {
+                package,
+                steps: described,
+            });
+            steps
+                .iter()
+                .for_each(|step| self.report_hint(step, Severity::Info));
         }
         can_run
+    }
+
+    /// Tells that the step's image is nearly a built-in, if it is.
+    pub(super) fn report_hint(&mut self, step: &Step, severity: Severity) {
+        if let Some(hint) = &step.hint {
+            let mut finding = step
+                .place
+                .clone()
+                .unwrap_or_else(|| Finding::new(severity, ""));
+            (finding.severity, finding.message) = (severity, hint.clone());
+            self.report(Code::NearlyBuiltIn, &finding, Some(step));
+        }
     }
 
     fn describe_step(&mut self, step: &Step) -> PlannedStep {

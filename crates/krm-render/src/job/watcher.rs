@@ -2,7 +2,7 @@
 
 use krm_engine::Image;
 use krm_sdk::kptfile::Stage;
-use krm_sdk::{Finding, KubeObject, Severity};
+use krm_sdk::{Finding, KubeObject, Need, Severity};
 
 use super::reporter::{Reporter, reference_to};
 use crate::compare::differences;
@@ -68,6 +68,30 @@ impl<'r, 'a> Watcher<'r, 'a> {
             results,
             log: record.stderr.clone(),
             failure: failure.map(|(cause, why)| self.reporter.diagnostic(cause.into(), &why, step)),
+        }
+    }
+
+    fn give_advice(&mut self, Record { step, cause, .. }: &Record) {
+        // Running another tag in a container may well be meant, so only a failure makes it a warning.
+        let severity = if cause.is_some() {
+            Severity::Warning
+        } else {
+            Severity::Info
+        };
+        self.reporter.report_hint(step, severity);
+
+        let reads_files = step
+            .runner
+            .function()
+            .is_some_and(|it| it.needs().contains(&Need::Files));
+        if reads_files && !step.extras.mounts.is_empty() {
+            let message = "a built-in reads this machine's files, and has no mounts; give its config \
+                           the mount's source path, or run the image with --no-builtins";
+            self.reporter.report(
+                Code::UnusedMount,
+                &Finding::new(Severity::Warning, message),
+                Some(step),
+            );
         }
     }
 
@@ -137,6 +161,7 @@ impl Observer for Watcher<'_, '_> {
         let has_changed_items =
             report.outcome == StepOutcome::Passed && record.step.stage == Stage::Mutators;
         self.reporter.emit(Event::StepFinished(report.into()));
+        self.give_advice(record);
         if has_changed_items {
             self.history.add_mutator(self.started - 1, before, after);
         }

@@ -80,6 +80,18 @@ impl Tree {
         Ok(faults)
     }
 
+    /// A file of the top folder that is on no disk.
+    pub(super) fn file_of_text(&self, path: &str, text: String) -> Result<File> {
+        let stream = Stream::parse(krm_sdk::yaml::Input::named(self.shown(path), text))?;
+        let (items, with_lists) = resources_of(&stream, path, &self.packages[0])?;
+        Ok(File {
+            stream,
+            has_bom: false,
+            items,
+            with_lists,
+        })
+    }
+
     /// `None` for a file that is passed over.
     fn read_file(
         &self,

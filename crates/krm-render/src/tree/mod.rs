@@ -21,7 +21,7 @@ pub(crate) const KPTFILE: &str = "Kptfile";
 pub(crate) enum Reading {
     /// A package with its subpackages.
     Package,
-    /// Any folder. Subpackages are only folders here.
+    /// Any folder, or one file. Subpackages are only folders here.
     Folder,
 }
 
@@ -39,6 +39,8 @@ pub struct Tree {
     is_package: bool,
     /// Held from before the files were read, for a run that will write them.
     pub(crate) lock: Option<Lock>,
+    /// The name of the file, if one file was read and not its whole folder.
+    pub(crate) only_file: Option<String>,
 }
 
 #[derive(Debug)]
@@ -77,6 +79,12 @@ impl Tree {
     /// The files that could be read, and what is wrong with the others.
     pub(crate) fn read(path: &Path, reading: Reading, locks: bool) -> Result<(Self, Vec<Fault>)> {
         let is_package = reading == Reading::Package;
+        let only_file = path.file_name().filter(|_| !is_package && path.is_file());
+        let path = if only_file.is_some() {
+            folder_of(path)
+        } else {
+            path
+        };
         let root = path.canonicalize().map_err(|error| {
             Error::from(error).context(format_args!("cannot read {}", path.display()))
         })?;
@@ -91,18 +99,13 @@ impl Tree {
                 path.display()
             )));
         }
-        let shown_root = path.strip_prefix(".").unwrap_or(path).to_owned();
-        let mut tree = Self {
-            lock: locks.then(|| Lock::take(&root)).transpose()?,
-            root,
-            shown_root,
-            files: BTreeMap::new(),
-            packages: Vec::new(),
-            by_directory: HashMap::new(),
-            is_package,
-        };
-        let top = tree.add_package("");
-        tree.list_folder("", top, &tree.ignore_rules("")?, false)?;
+        let mut tree = Self::empty(root, path.strip_prefix(".").unwrap_or(path), is_package);
+        tree.lock = locks.then(|| Lock::take(&tree.root)).transpose()?;
+        tree.only_file = only_file.map(|name| name.to_string_lossy().into_owned());
+        match tree.only_file.clone() {
+            Some(name) => tree.packages[0].files.push(name),
+            None => tree.list_folder("", 0, &tree.ignore_rules("")?, false)?,
+        }
         let faults = tree.read_files()?;
         let folders: Vec<String> = tree
             .packages
@@ -113,6 +116,37 @@ impl Tree {
             .iter_mut()
             .for_each(|package| package.children.sort_by_key(|&child| &folders[child]));
         Ok((tree, faults))
+    }
+
+    fn empty(root: PathBuf, shown_root: &Path, is_package: bool) -> Self {
+        let mut tree = Self {
+            root,
+            shown_root: shown_root.to_owned(),
+            files: BTreeMap::new(),
+            packages: Vec::new(),
+            by_directory: HashMap::new(),
+            is_package,
+            lock: None,
+            only_file: None,
+        };
+        tree.add_package("");
+        tree
+    }
+
+    /// The files that resources from stdin would be in. They are on no disk.
+    pub(crate) fn in_memory(items: &[KubeObject]) -> Result<Self> {
+        let mut tree = Self::empty(PathBuf::new(), Path::new("stdin"), false);
+        for (path, items) in tree.by_file(items)? {
+            let text = tree.text_of(&path, &items)?.unwrap_or_default();
+            let file = tree.file_of_text(&path, text)?;
+            tree.packages[0].files.push(path.clone());
+            tree.files.insert(path, file);
+        }
+        Ok(tree)
+    }
+
+    pub(crate) fn is_on_disk(&self) -> bool {
+        !self.root.as_os_str().is_empty()
     }
 
     /// The same tree, letting other runs write the package.
@@ -165,5 +199,14 @@ impl Tree {
         join(&top, &self.packages[package].folder)
             .trim_end_matches('/')
             .to_owned()
+    }
+}
+
+/// The path itself, or the folder that it is in if it is a file.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    match path.parent().filter(|_| path.is_file()) {
+        Some(folder) if folder.as_os_str().is_empty() => Path::new("."),
+        Some(folder) => folder,
+        None => path,
     }
 }

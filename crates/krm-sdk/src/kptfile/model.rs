@@ -61,6 +61,7 @@ pub struct Info {
 #[non_exhaustive]
 pub struct ReadinessGate {
     /// The type of the condition that must be true.
+    #[serde(default)]
     pub condition_type: String,
 }
 
@@ -163,7 +164,7 @@ pub struct ConfigRef {
 #[non_exhaustive]
 pub struct Condition {
     /// What it is about.
-    #[serde(rename = "type")]
+    #[serde(rename = "type", default)]
     pub condition_type: String,
     /// Whether it holds.
     #[serde(default)]
@@ -205,7 +206,8 @@ pub enum ConditionStatus {
     True,
     /// It does not.
     False,
-    /// Nobody has found out.
+    /// Nobody has found out. kpt accepts any text as a status, and all other text reads as this.
     #[default]
+    #[serde(other)]
     Unknown,
 }

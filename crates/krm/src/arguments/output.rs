@@ -1,0 +1,82 @@
+//! The flags that say where the outcome of `render` and `eval` goes.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use krm_render::{Destination, Job, Options};
+
+use super::refuse;
+
+#[derive(Args)]
+#[group(id = "output_flags")]
+#[command(next_help_heading = "Output")]
+pub(crate) struct Output {
+    /// Leave the files, and write a list (stdout), documents (unwrap) or a new folder
+    #[arg(short, long, value_name = "stdout|unwrap|DIR", conflicts_with_all = ["check", "diff"])]
+    output: Option<PathBuf>,
+    /// Write nothing; print what a cluster should get
+    #[arg(long, conflicts_with_all = ["output", "check", "diff"])]
+    for_apply: bool,
+    /// Write nothing; exit with 3 if a file would change
+    #[arg(long)]
+    check: bool,
+    /// Write nothing; print what would change
+    #[arg(long)]
+    pub(crate) diff: bool,
+    /// Fail on any warning, and write nothing
+    #[arg(long, env = "KRM_STRICT")]
+    strict: bool,
+    /// Show what each step changes
+    #[arg(long)]
+    trace: bool,
+    /// Print only warnings, errors and the summary
+    #[arg(short, long, env = "KRM_QUIET")]
+    pub(crate) quiet: bool,
+    /// Also print the diagnostics on stdout, for a program to read
+    #[arg(long, env = "KRM_FORMAT", default_value = "text")]
+    pub(crate) format: Format,
+    /// Write the functions' results to DIR/results.yaml
+    #[arg(long, value_name = "DIR")]
+    results_dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    /// Only the text on stderr
+    Text,
+    /// One JSON object
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+impl Output {
+    /// A job that sends its outcome where these flags say.
+    pub(crate) fn job(&self, options: Options) -> Job {
+        let mut job = Job::new(options);
+        job.destination = match &self.output {
+            Some(output) if output == "stdout" => Destination::List,
+            Some(output) if output == "unwrap" => Destination::Documents,
+            Some(folder) => Destination::Folder(folder.clone()),
+            None if self.for_apply => Destination::ForApply,
+            None if self.check || self.diff => Destination::Nowhere {
+                checks: self.check,
+                shows_diff: self.diff,
+            },
+            None => Destination::InPlace,
+        };
+        if self.format != Format::Text && (self.diff || job.destination.is_stdout()) {
+            refuse(
+                "--format, or KRM_FORMAT, needs stdout for the diagnostics; leave out --diff, \
+                 --for-apply and -o, or give --format text",
+            );
+        }
+        job.traces = self.trace;
+        job.is_strict = self.strict;
+        job.results_folder.clone_from(&self.results_dir);
+        job.leaks_memory = true;
+        job
+    }
+}

@@ -1,0 +1,56 @@
+//! The errors and warnings as workflow commands, which GitHub Actions shows beside the lines.
+
+use std::process::ExitCode;
+
+use krm_render::{Diagnostic, Event};
+use krm_sdk::host::printable;
+use krm_sdk::{Result, Severity};
+
+use super::{Printer, full_message, place_of, plain_path};
+use crate::streams;
+
+#[derive(Default)]
+pub(super) struct Github {
+    commands: String,
+}
+
+impl Printer for Github {
+    fn print(&mut self, event: &Event) {
+        let problems = event
+            .diagnostics()
+            .filter(|it| it.severity != Severity::Info);
+        self.commands.extend(problems.map(command_for));
+    }
+
+    fn finish(&mut self) -> Result<ExitCode> {
+        streams::print(&self.commands)
+    }
+}
+
+fn command_for(diagnostic: &Diagnostic) -> String {
+    let mut properties = Vec::new();
+    if let Some(place) = place_of(diagnostic) {
+        let file = escaped(&plain_path(&place.file))
+            .replace(':', "%3A")
+            .replace(',', "%2C");
+        properties.push(format!("file={file}"));
+        properties.extend(place.line.map(|line| format!("line={line}")));
+        properties.extend(place.column.map(|column| format!("col={column}")));
+    }
+    properties.push(format!("title=krm {}", diagnostic.code.name()));
+    let message = escaped(&full_message(diagnostic));
+    format!(
+        "::{} {}::{message}\n",
+        diagnostic.severity,
+        properties.join(",")
+    )
+}
+
+/// A line break would end the command, and let the text start another.
+fn escaped(text: &str) -> String {
+    let one_line = text
+        .replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A");
+    printable(&one_line).replace("##[", "## [")
+}
