@@ -3,4 +3,4 @@ description: Checks resources against their schemas, without a network.
 tags: [validator]
 license: Apache-2.0
 standsInFor: [v0.1, latest, unstable]
-newestReleases: [v0.1.1]
+newestReleases: [v0.1.2]

@@ -66,10 +66,36 @@ def test_kubectl_kustomize_runs_an_image(tmp_path):
     assert load(built.stdout)["metadata"]["namespace"] == "shop"
 
 
-def test_the_runners_dockerfile_adds_every_configured_binary():
-    # Any image will do for the base.
-    image, base = f"{PREFIX}/runner-test:dev", f"RUNNER={PREFIX}/set-labels:dev"
-    run("podman", "build", "-f", "deploy/function-runner/Dockerfile", "--build-arg", base, "-t", image, ".", cwd=ROOT)
-    name = load((ROOT / "deploy/function-runner/config.yaml").read_text())["functions"][-1]["function"]
-    entrypoint = f"--entrypoint=/home/nonroot/functions/{name}"
-    assert run("podman", "run", "--rm", "--network=none", entrypoint, image, "--version").stdout.startswith(name)
+STOCK_CONFIG = """# A licence
+functions:
+  - function: set-labels
+    images:
+      - gcr.io/kpt-fn/set-labels:v0.1.5
+"""
+
+
+def test_the_runners_dockerfile_adds_our_binaries_and_keeps_the_stock_ones(tmp_path):
+    # Like Porch's image, this base has busybox, a config and a binary of its own.
+    base, image = f"{PREFIX}/runner-base:dev", f"{PREFIX}/runner-test:dev"
+    dockerfile = """FROM scratch
+COPY busybox /bin/
+RUN ["/bin/busybox", "--install", "/bin"]
+COPY config.yaml /home/nonroot/
+COPY config.yaml /home/nonroot/functions/set-labels
+COPY passwd /etc/
+USER 10001
+"""
+    write_files(tmp_path, {"Dockerfile": dockerfile, "config.yaml": STOCK_CONFIG, "passwd": "root:x:0:0::/:/bin/sh\n"})
+    shutil.copy(shutil.which("busybox"), tmp_path)
+    build = ["podman", "build", "--network=none", "--pull=never"]
+    run(*build, "-t", base, tmp_path)
+    run(*build, "-f", "deploy/function-runner/Dockerfile", f"--build-arg=RUNNER={base}", "-t", image, ".", cwd=ROOT)
+
+    def inside(*command):
+        return run("podman", "run", "--rm", "--network=none", "--workdir=/home/nonroot", image, *command).stdout
+
+    ours = load((ROOT / "deploy/function-runner/config.yaml").read_text())["functions"]
+    assert load(inside("/bin/cat", "config.yaml"))["functions"] == ours + load(STOCK_CONFIG)["functions"]
+    assert inside("/bin/cat", "functions/set-labels") == STOCK_CONFIG
+    name = ours[-1]["function"]
+    assert inside(f"functions/{name}", "--version").startswith(name.removeprefix("krm/"))

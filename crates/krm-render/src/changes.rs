@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use krm_engine::sameness::is_unedited;
-use krm_sdk::yaml::{Document, Stream};
+use krm_sdk::host::rewrite;
 use krm_sdk::{Error, KubeObject, Result};
 
 use crate::tree::File;
@@ -134,113 +134,15 @@ impl Tree {
         let documents = closed
             .as_ref()
             .map_or_else(|| items.to_vec(), |closed| closed.iter().collect());
-        let (stream, expected) = fill(model, &documents, path.ends_with(".json"))?;
-        let mut text = stream
-            .to_yaml()
-            .map_err(|error| Error::from(error).context(self.shown(path)))?;
-        if let Some(header) = model
-            .map(header_of)
-            .filter(|header| !text.contains(header.trim_end()))
-        {
-            text.insert_str(
-                text.len() - text.trim_start_matches('\u{feff}').len(),
-                header,
-            );
-        }
-        if path.ends_with(".json") && old.is_none_or(|old| is_json(old.stream.source_text())) {
-            text = as_json(text, &expected).map_err(|error| {
-                error.context(format_args!("cannot write {}", self.shown(path)))
-            })?;
-        }
-        // People commit this text, so it is read once more.
-        let is_resource = |document: &&Document| !document.root().is_null();
-        let reads_back = Stream::parse(text.as_str()).is_ok_and(|read| {
-            read.documents()
-                .iter()
-                .filter(is_resource)
-                .map(Document::root)
-                .eq(expected.iter().map(Document::root))
-        });
-        if !reads_back {
-            return Err(Error::new(format!(
-                "{} would not read back as it was rendered; this is a bug in krm",
-                self.shown(path)
-            )));
-        }
+        let originals: Vec<&KubeObject> = model.into_iter().flat_map(File::documents).collect();
+        let text = rewrite(
+            &self.shown(path),
+            model.map(|file| &file.stream),
+            &documents,
+            |index, new| is_unedited(originals[index], new),
+        )?;
         Ok(Some(text).filter(|text| old.is_none_or(|old| old.text() != *text)))
     }
-}
-
-fn is_json(text: &str) -> bool {
-    serde_json::from_str::<serde::de::IgnoredAny>(text.trim_start_matches('\u{feff}')).is_ok()
-}
-
-/// The text of a .json file. It is printed anew if an edit has a spelling that only YAML has.
-fn as_json(text: String, documents: &[Document]) -> Result<String> {
-    match documents {
-        _ if is_json(&text) => Ok(text),
-        [only] => Ok(krm_sdk::json::indented(only.root())? + "\n"),
-        _ => Err(Error::new(format!(
-            "a JSON file holds one resource, but {} have this path; give the others another path",
-            documents.len()
-        ))),
-    }
-}
-
-/// The comments that start a file and end in a blank line. They are the file's, even if its first resource goes.
-fn header_of(file: &File) -> &str {
-    let (text, mut end, mut length) = (file.stream.source_text(), 0, 0);
-    for line in text
-        .split_inclusive('\n')
-        .take_while(|line| line.trim().is_empty() || line.starts_with('#'))
-    {
-        length += line.len();
-        end = if line.trim().is_empty() { length } else { end };
-    }
-    &text[..end]
-}
-
-/// The file's stream with the items in its documents, and those documents. Separators and comment-only parts stay.
-fn fill(
-    old: Option<&File>,
-    items: &[&KubeObject],
-    is_json: bool,
-) -> Result<(Stream, Vec<Document>)> {
-    let mut stream = old.map(|old| old.stream.clone()).unwrap_or_default();
-    let mut originals = old.into_iter().flat_map(File::documents).enumerate();
-    let mut items = items.iter().copied().peekable();
-    for mut document in std::mem::take(stream.documents_mut()) {
-        if let Some((index, original)) = (!document.root().is_null())
-            .then(|| originals.next())
-            .flatten()
-        {
-            let Some(item) = items.next_if(|item| item.index().is_some_and(|own| own <= index))
-            else {
-                continue;
-            };
-            if is_json && !item.root().is_flow() {
-                document.root_mut().update(item.root());
-            } else if !is_unedited(original, item) {
-                *document.entry_mut() = item.entry().clone();
-            }
-        }
-        stream.documents_mut().push(document);
-    }
-    for item in items {
-        stream
-            .documents_mut()
-            .push(match is_json && !item.root().is_flow() {
-                true => Document::parse(krm_sdk::json::indented(item.root())? + "\n")?,
-                false => item.entry().clone().into(),
-            });
-    }
-    let filled = stream
-        .documents()
-        .iter()
-        .filter(|document| !document.root().is_null())
-        .cloned()
-        .collect();
-    Ok((stream, filled))
 }
 
 impl Changes<'_> {

@@ -7,11 +7,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use krm_engine::interrupt::{self, Shield};
+use krm_sdk::host::{Lock, create_like};
 use krm_sdk::{Error, Result};
 use tempfile::TempPath;
 
 use crate::changes::{Change, Changes};
-use crate::lock::Lock;
 use crate::parallel;
 
 /// A file's new text, beside the file.
@@ -235,27 +235,4 @@ fn stage(target: &Path, text: &str, model: Option<&Path>) -> io::Result<Staged> 
         temporary: staged.into_temp_path(),
         target: target.to_owned(),
     })
-}
-
-/// Creates an empty file with the mode of `model`, and with its owner and group as far as the
-/// system allows. No text is in the file before it is as private as its model.
-pub(crate) fn create_like(path: &Path, model: Option<&Path>) -> io::Result<fs::File> {
-    let mut options = fs::File::options();
-    options.write(true).create_new(true);
-    let Some(model) = model.and_then(|model| fs::metadata(model).ok()) else {
-        return options.open(path);
-    };
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.open(path)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, but any member of a group can keep the group.
-        if fchown(&file, Some(model.uid()), Some(model.gid())).is_err() {
-            let _ = fchown(&file, None, Some(model.gid()));
-        }
-    }
-    file.set_permissions(model.permissions())?;
-    Ok(file)
 }

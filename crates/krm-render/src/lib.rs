@@ -45,7 +45,6 @@ mod event;
 mod indentation;
 mod job;
 mod link_check;
-mod lock;
 mod options;
 pub mod output;
 mod parallel;

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::Path;
 
 use krm_engine::interrupt::{self, Shield};
+use krm_sdk::host::create_like;
 use krm_sdk::yaml::{Document, Stream};
 use krm_sdk::{Error, KubeObject, ResourceList, Result};
 
-use crate::commit::create_like;
 use crate::{Tree, indentation};
 
 /// A `ResourceList`, with the annotations by which kpt writes the files again. With a tree, paths

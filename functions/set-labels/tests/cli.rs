@@ -99,7 +99,7 @@ fn unreadable_input_writes_nothing() {
         (&[], POD, "for plain resources, run `set-labels -`"),
         (&[], "kind: ResourceList\nitems: [1]", "items[0]"),
         (&["absent.yaml"], "", "file not found: absent.yaml"),
-        (&["."], "", "is a directory"),
+        (&["-", "--fn-config", "."], "", "is a directory"),
         (&["--fn-config", "c.yaml", "a=b"], "", "not both"),
     ];
     for (arguments, stdin, cause) in cases {

@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use krm_engine::Secrets;
+use krm_sdk::host::Lock;
 use krm_sdk::{Error, KubeObject, Result};
 
 pub(crate) use self::file::{Fault, File};
-use crate::lock::Lock;
 use crate::paths::join;
 
 pub(crate) const KPTFILE: &str = "Kptfile";

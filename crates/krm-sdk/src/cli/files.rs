@@ -1,5 +1,6 @@
 //! A list and a config from files and arguments.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -24,14 +25,14 @@ impl KubeObject {
     }
 }
 
-/// An argument with `=` is data, unless a file has that name.
+/// An argument with `=` is data, unless a file or a folder has that name.
 pub(super) fn split_inputs<'a>(
     inputs: impl Iterator<Item = &'a OsString>,
 ) -> (Vec<PathBuf>, Vec<(String, String)>) {
     let (mut paths, mut arguments) = (Vec::new(), Vec::new());
     for input in inputs {
         match input.to_str().and_then(|text| text.split_once('=')) {
-            Some((key, value)) if !key.is_empty() && !Path::new(input).is_file() => {
+            Some((key, value)) if !key.is_empty() && !Path::new(input).exists() => {
                 arguments.push((key.into(), value.into()))
             }
             _ => paths.push(input.into()),
@@ -40,16 +41,13 @@ pub(super) fn split_inputs<'a>(
     (paths, arguments)
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     if path == "-" {
         return input::read_stdin();
     }
     input::read_file(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => Error::new(format!("file not found: {}", path.display())),
-        _ if path.is_dir() => Error::new(format!(
-            "{} is a directory; name the files in it",
-            path.display()
-        )),
+        _ if path.is_dir() => Error::new(format!("{} is a directory; name a file", path.display())),
         _ => Error::from(error).context(format_args!("cannot read {}", path.display())),
     })
 }
@@ -64,12 +62,38 @@ pub(crate) fn read_config(path: &Path) -> Result<KubeObject> {
     KubeObject::parse(Input::named(path.display().to_string(), read_bytes(path)?))
 }
 
-pub(super) fn read_list(paths: &[PathBuf]) -> Result<ResourceList> {
-    read_named(
-        paths
+/// Reads files, and the resource files in folders. It also gives all the files that were read.
+pub(super) fn read_list(paths: &[PathBuf]) -> Result<(ResourceList, HashSet<String>)> {
+    let files = super::folders::expand(paths)?;
+    let named = || {
+        files
             .iter()
-            .map(|path| (path.as_path(), path.display().to_string())),
-    )
+            .map(|path| (path.as_path(), path.display().to_string()))
+    };
+    let list = read_named(named())?;
+    // A file that the user names is taken at their word. A folder may hold any YAML.
+    let given: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
+    if paths.iter().any(|path| path.is_dir()) {
+        let is_given = |item: &&KubeObject| {
+            item.file()
+                .is_some_and(|file| given.contains(Path::new(file)))
+        };
+        list.items
+            .iter()
+            .filter(|item| !is_given(item))
+            .try_for_each(check_is_resource)?;
+    }
+    Ok((list, named().map(|(_, name)| name).collect()))
+}
+
+/// A function would give a chart's values.yaml a `metadata`, for example.
+pub(super) fn check_is_resource(item: &KubeObject) -> Result<()> {
+    let file = Path::new(item.file().unwrap_or_default());
+    if item.kind().is_empty() && file.file_stem().is_none_or(|stem| stem != "kustomization") {
+        let message = "this is no resource, since it has no `kind`; list its file in .krmignore";
+        return Err(Error::new(message).about(item));
+    }
+    Ok(())
 }
 
 /// Reads files of resources, each under the name that results should give it. A lone `ResourceList` is taken as it is.

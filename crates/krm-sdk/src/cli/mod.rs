@@ -1,19 +1,28 @@
 //! A function as a binary.
 
 pub(crate) mod files;
+mod folders;
+mod in_place;
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use krm_yaml::{Document, Stream};
 
 use crate::host::{Budget, printable};
 use crate::input::read_stdin;
-use crate::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Tag, execute};
+use crate::{
+    Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Severity, Tag, execute,
+};
 
 const TAG_VARIABLE: &str = "KRM_FN_AS_TAG";
+
+const OUTPUT: &str = "output-flag";
+const IN_PLACE: &str = "in-place-flag";
 
 /// The exit code for a wrong command line, as clap's.
 const USAGE: u8 = 2;
@@ -103,18 +112,46 @@ impl Cli {
                     .action(ArgAction::Append)
                     .value_parser(value_parser!(OsString))
                     .help(
-                        "Files of resources (- is stdin), and the config's data. With no file, stdin is a ResourceList",
+                        "Files or folders of resources (- is stdin), and the config's data. With \
+                         no file, stdin is a ResourceList",
                     ),
             )
             .arg(file_flag("fn-config").help("Take the config from a file"))
             .args(own_flags)
+            .args(self.output_flags())
             .arg(
                 Arg::new("as-tag")
                     .long("as-tag")
                     .value_name("TAG")
-                    .help(format!("Follow the rules of an older image tag [env: {TAG_VARIABLE}]")),
+                    .help(format!(
+                        "Follow the rules of an older image tag [env: {TAG_VARIABLE}]"
+                    )),
             )
-            .arg(Arg::new("doc").long("doc").action(ArgAction::SetTrue).help("Print the documentation as JSON"))
+            .arg(
+                Arg::new("doc")
+                    .long("doc")
+                    .action(ArgAction::SetTrue)
+                    .help("Print the documentation as JSON"),
+            )
+    }
+
+    /// A config flag of the same name is older than these, and keeps its name.
+    fn output_flags(&self) -> impl Iterator<Item = Arg> {
+        let output = Arg::new(OUTPUT)
+            .short('o')
+            .long("output")
+            .value_parser(["stdout", "unwrap"])
+            .help("Print a ResourceList (stdout), or plain documents (unwrap)");
+        let in_place = Arg::new(IN_PLACE)
+            .long("in-place")
+            .action(ArgAction::SetTrue)
+            .help("Write the changes back into the files");
+        let is_free = |flag: &Arg| {
+            self.config_flags
+                .iter()
+                .all(|(name, ..)| flag.get_long() != Some(name))
+        };
+        [output, in_place].into_iter().filter(is_free)
     }
 
     fn dispatch(&self, function: &impl Processor, matches: &ArgMatches) -> Result<ExitCode> {
@@ -136,21 +173,43 @@ impl Cli {
             return Ok(USAGE.into());
         }
         let config = self.config(matches, &arguments)?;
-        let mut list = if paths.is_empty() {
-            read_list(self.docs.name())?
-        } else {
-            files::read_list(&paths)?
-        };
-        if config.is_some() {
-            list.function_config = config;
+        let output = matches.try_get_one::<String>(OUTPUT).ok().flatten();
+        let unwraps = output.is_some_and(|output| output == "unwrap");
+        if matches
+            .try_get_one(IN_PLACE)
+            .is_ok_and(|flag| flag == Some(&true))
+        {
+            if output.is_some() {
+                context.log("error: --in-place prints nothing, so it cannot be used with -o");
+                return Ok(USAGE.into());
+            }
+            let (files, mut list) = in_place::Files::read(&paths)?;
+            if !run_on(function, &context, config, &mut list, Severity::Warning) {
+                return Ok(ExitCode::FAILURE);
+            }
+            return files.write(list.items).map(|()| ExitCode::SUCCESS);
         }
 
-        let succeeded = execute(function, &context, &mut list);
-        for error in list.results.errors() {
-            context.log(printable(&error.to_string()));
+        let (mut list, read_files) = match paths[..] {
+            [] if unwraps => files::read_list(&["-".into()])?,
+            [] => (read_list(self.docs.name())?, HashSet::new()),
+            _ => files::read_list(&paths)?,
+        };
+        if unwraps {
+            // What comes next in the pipe may be kubectl, so a failure prints nothing.
+            if !run_on(function, &context, config, &mut list, Severity::Warning) {
+                return Ok(ExitCode::FAILURE);
+            }
+            let documents = list
+                .items
+                .iter()
+                .map(|item| Document::from(item.copy_as_new().entry().clone()));
+            let text = documents.collect::<Stream>().to_yaml()?;
+            return finish_writing(io::stdout().write_all(text.as_bytes()), true);
         }
+        let succeeded = run_on(function, &context, config, &mut list, Severity::Error);
         if !paths.is_empty() {
-            files::forget_placement(&mut list, |file| paths.iter().any(|path| path == file));
+            files::forget_placement(&mut list, |file| read_files.contains(file));
         }
         let document = list
             .to_document()
@@ -214,6 +273,28 @@ impl Cli {
             )),
         }
     }
+}
+
+/// Runs the function, and repeats on stderr each result that is at least as serious as `shown`.
+fn run_on(
+    function: &impl Processor,
+    context: &Context,
+    config: Option<KubeObject>,
+    list: &mut ResourceList,
+    shown: Severity,
+) -> bool {
+    if config.is_some() {
+        list.function_config = config;
+    }
+    let succeeded = execute(function, context, list);
+    for result in list
+        .results
+        .iter()
+        .filter(|result| result.severity <= shown)
+    {
+        context.log(printable(&result.to_string()));
+    }
+    succeeded
 }
 
 fn read_list(name: &str) -> Result<ResourceList> {

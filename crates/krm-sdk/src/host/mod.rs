@@ -2,9 +2,13 @@
 
 mod budget;
 mod impostors;
+mod lock;
+mod rewrite;
 
 pub use self::budget::Budget;
 pub use self::impostors::{Impostor, explain_syntax_error, find_impostors};
+pub use self::lock::Lock;
+pub use self::rewrite::{create_like, rewrite};
 
 /// The text with a space for each control character but line breaks and tabs, so that text from a
 /// package or a function cannot steer a terminal.

@@ -53,3 +53,25 @@ fn compare_names_the_fields_in_which_the_image_differs() {
     render(&package, "echo no such image >&2; exit 125", "--compare").exits(3, "no such image");
     assert_eq!(package.files(), before);
 }
+
+#[test]
+fn eval_gives_a_container_its_mounts_variables_and_user() {
+    let package = running("{image: 'example.org/grow:v1'}");
+    render(&package, "cat", "").exits(0, "");
+    let flags = "--mount type=bind,src=/in,dst=/a --mount type=bind,source=/out,target=/b,rw=true -e A=1 -e PATH --as-current-user";
+    package
+        .shell(&format!(
+            "KRM_FN_RUNTIME=podman PATH=$PWD/bin:$PATH krm eval p -i example.org/grow:v1 {flags}"
+        ))
+        .exits(0, "");
+    let user = package.shell("printf %s:%s $(id -u) $(id -g)").stdout;
+    let expected = format!(
+        "--user {user} --security-opt=no-new-privileges --pull missing --mount type=bind,source=/in,target=/a,readonly \
+         --mount type=bind,source=/out,target=/b -e A=1 -e PATH example.org/grow:v1\n"
+    );
+    assert!(
+        package.read("../calls").ends_with(&expected),
+        "{}",
+        package.read("../calls")
+    );
+}

@@ -1,7 +1,8 @@
 use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
 
-use krm_server::proto::EvaluateFunctionRequest;
+use krm_server::proto::function_evaluator_server::{FunctionEvaluator, FunctionEvaluatorServer};
+use krm_server::proto::{EvaluateFunctionRequest, EvaluateFunctionResponse};
 use tonic::{Code, Status};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
@@ -289,4 +290,36 @@ async fn a_status_hides_the_secrets_of_its_request() {
             "{status:?}"
         );
     }
+}
+
+/// Refuses every call with a message of 220 KB, as Porch's runner does after a long stderr.
+struct Verbose;
+
+#[tonic::async_trait]
+impl FunctionEvaluator for Verbose {
+    async fn evaluate_function(
+        &self,
+        _: tonic::Request<EvaluateFunctionRequest>,
+    ) -> Result<tonic::Response<EvaluateFunctionResponse>, Status> {
+        Err(Status::internal(format!(
+            "the cause{}",
+            "x".repeat(220_000)
+        )))
+    }
+}
+
+#[tokio::test]
+async fn a_long_error_of_the_upstream_keeps_its_code_and_its_start() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let server = Server::start(&["--upstream", &listener.local_addr().unwrap().to_string()]);
+    let incoming = tonic::transport::server::TcpIncoming::from(listener);
+    tokio::spawn(
+        tonic::transport::Server::builder()
+            .serve_with_incoming(FunctionEvaluatorServer::new(Verbose), incoming),
+    );
+    fails(
+        server.send(tagged("example.org/fn:v1", "")).await,
+        Code::Internal,
+        "the causexxx",
+    );
 }

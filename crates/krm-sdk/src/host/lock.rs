@@ -8,14 +8,14 @@ use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use krm_engine::interrupt;
-use krm_sdk::{Error, Result};
+use crate::{Error, Result};
 
 const MAX_WAIT: Duration = Duration::from_secs(60);
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
+/// The lock on one folder, until it is dropped.
 #[derive(Debug)]
-pub(crate) struct Lock {
+pub struct Lock {
     _folders: Vec<File>,
 }
 
@@ -24,7 +24,7 @@ impl Lock {
     ///
     /// Some systems cannot lock a folder. There, a render still refuses to write if a file has
     /// changed since it was read.
-    pub(crate) fn take(root: &Path) -> Result<Self> {
+    pub fn take(root: &Path) -> Result<Self> {
         let give_up = Instant::now() + MAX_WAIT;
         let mut folders = Vec::new();
         // Every run locks from the top down, so no two wait for each other.
@@ -38,7 +38,6 @@ impl Lock {
                 File::try_lock_shared
             };
             while let Err(TryLockError::WouldBlock) = try_lock(&folder) {
-                interrupt::check()?;
                 if Instant::now() > give_up {
                     return Err(Error::new(format!(
                         "another run has kept {} locked for {} s; try again when it has ended",
