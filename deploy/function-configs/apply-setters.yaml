@@ -22,4 +22,10 @@ spec:
     - v0.2.4
     - v0.3
     - v0.3.0
-    path: apply-setters
+    path: krm/apply-setters
+  podExecutor:
+    tags:
+    - v0.1.1
+    - v0.1.0
+    - v0.1
+    timeToLive: 30m

@@ -19,6 +19,9 @@ spec:
     - v0.1.1
     - v0.2
     - v0.2.0
+    - v0.2.1
     - v0.3
     - v0.3.0
-    path: ensure-name-substring
+    path: krm/ensure-name-substring
+  podExecutor:
+    timeToLive: 30m

@@ -14,4 +14,6 @@ spec:
     tags:
     - latest
     - unstable
-    path: generate-configmap
+    path: krm/generate-configmap
+  podExecutor:
+    timeToLive: 30m

@@ -17,4 +17,7 @@ spec:
     - v0.1
     - v0.1.0
     - v0.1.1
-    path: kubeconform
+    - v0.1.2
+    path: krm/kubeconform
+  podExecutor:
+    timeToLive: 30m

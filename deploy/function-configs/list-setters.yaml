@@ -16,4 +16,6 @@ spec:
     - unstable
     - v0.1
     - v0.1.0
-    path: list-setters
+    path: krm/list-setters
+  podExecutor:
+    timeToLive: 30m

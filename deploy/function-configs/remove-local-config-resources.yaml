@@ -16,4 +16,6 @@ spec:
     - unstable
     - v0.1
     - v0.1.0
-    path: remove-local-config-resources
+    path: krm/remove-local-config-resources
+  podExecutor:
+    timeToLive: 30m

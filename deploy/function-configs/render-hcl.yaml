@@ -14,4 +14,6 @@ spec:
     tags:
     - latest
     - unstable
-    path: render-hcl
+    path: krm/render-hcl
+  podExecutor:
+    timeToLive: 30m

@@ -23,4 +23,6 @@ spec:
     - v0.2.2
     - v0.2.3
     - v0.2.4
-    path: search-replace
+    path: krm/search-replace
+  podExecutor:
+    timeToLive: 30m

@@ -24,4 +24,6 @@ spec:
     - v0.1.6
     - v0.1.7
     - v0.1.8
-    path: set-annotations
+    path: krm/set-annotations
+  podExecutor:
+    timeToLive: 30m

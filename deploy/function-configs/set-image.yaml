@@ -17,9 +17,12 @@ spec:
     - v0.1
     - v0.1.0
     - v0.1.1
+    - v0.1.2
     - v0.2
     - v0.2.0
     - v0.2.1
     - v0.2.2
     - v0.2.3
-    path: set-image
+    path: krm/set-image
+  podExecutor:
+    timeToLive: 30m

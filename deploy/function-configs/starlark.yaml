@@ -29,4 +29,6 @@ spec:
     - v0.5.4
     - v0.5.5
     - v0.5.6
-    path: starlark
+    path: krm/starlark
+  podExecutor:
+    timeToLive: 30m

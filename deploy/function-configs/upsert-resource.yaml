@@ -22,4 +22,6 @@ spec:
     - v0.2.2
     - v0.2.3
     - v0.2.4
-    path: upsert-resource
+    path: krm/upsert-resource
+  podExecutor:
+    timeToLive: 30m

@@ -1,8 +1,16 @@
 # Written by scripts/generate. Do not edit.
 # Porch's function-runner with our binaries. docs/porch.md says how to build it.
 ARG RUNNER
-FROM $RUNNER
 ARG RUNNER_HOME=/home/nonroot
+
+FROM $RUNNER AS merged
+ARG RUNNER_HOME
+USER root
+COPY deploy/function-runner/config.yaml deploy/function-runner/merge-config /krm/
+RUN sh /krm/merge-config /krm/config.yaml $RUNNER_HOME/config.yaml >/krm/merged.yaml
+
+FROM $RUNNER
+ARG RUNNER_HOME
 COPY dist/bin/apply-replacements \
      dist/bin/apply-setters \
      dist/bin/create-setters \
@@ -19,5 +27,5 @@ COPY dist/bin/apply-replacements \
      dist/bin/set-namespace \
      dist/bin/starlark \
      dist/bin/upsert-resource \
-     $RUNNER_HOME/functions/
-COPY deploy/function-runner/config.yaml $RUNNER_HOME/config.yaml
+     $RUNNER_HOME/functions/krm/
+COPY --from=merged /krm/merged.yaml $RUNNER_HOME/config.yaml

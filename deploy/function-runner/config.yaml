@@ -1,6 +1,6 @@
 # Written by scripts/generate. Do not edit.
 functions:
-- function: apply-replacements
+- function: krm/apply-replacements
   images:
   - ghcr.io/kptdev/krm-functions-catalog/apply-replacements:latest
   - ghcr.io/kptdev/krm-functions-catalog/apply-replacements:unstable
@@ -16,7 +16,7 @@ functions:
   - gcr.io/kpt-fn/apply-replacements:v0.1.3
   - gcr.io/kpt-fn/apply-replacements:v0.1.4
   - gcr.io/kpt-fn/apply-replacements:v0.1.5
-- function: apply-setters
+- function: krm/apply-setters
   images:
   - ghcr.io/kptdev/krm-functions-catalog/apply-setters:latest
   - ghcr.io/kptdev/krm-functions-catalog/apply-setters:unstable
@@ -38,7 +38,7 @@ functions:
   - gcr.io/kpt-fn/apply-setters:v0.2.4
   - gcr.io/kpt-fn/apply-setters:v0.3
   - gcr.io/kpt-fn/apply-setters:v0.3.0
-- function: create-setters
+- function: krm/create-setters
   images:
   - ghcr.io/kptdev/krm-functions-catalog/create-setters:latest
   - ghcr.io/kptdev/krm-functions-catalog/create-setters:unstable
@@ -48,7 +48,7 @@ functions:
   - gcr.io/kpt-fn/create-setters:unstable
   - gcr.io/kpt-fn/create-setters:v0.1
   - gcr.io/kpt-fn/create-setters:v0.1.0
-- function: ensure-name-substring
+- function: krm/ensure-name-substring
   images:
   - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:latest
   - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:unstable
@@ -57,6 +57,7 @@ functions:
   - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.1.1
   - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.2
   - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.2.0
+  - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.2.1
   - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.3
   - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:v0.3.0
   - gcr.io/kpt-fn/ensure-name-substring:latest
@@ -66,27 +67,30 @@ functions:
   - gcr.io/kpt-fn/ensure-name-substring:v0.1.1
   - gcr.io/kpt-fn/ensure-name-substring:v0.2
   - gcr.io/kpt-fn/ensure-name-substring:v0.2.0
+  - gcr.io/kpt-fn/ensure-name-substring:v0.2.1
   - gcr.io/kpt-fn/ensure-name-substring:v0.3
   - gcr.io/kpt-fn/ensure-name-substring:v0.3.0
-- function: generate-configmap
+- function: krm/generate-configmap
   images:
   - ghcr.io/kptdev/krm-functions-catalog/generate-configmap:latest
   - ghcr.io/kptdev/krm-functions-catalog/generate-configmap:unstable
   - gcr.io/kpt-fn/generate-configmap:latest
   - gcr.io/kpt-fn/generate-configmap:unstable
-- function: kubeconform
+- function: krm/kubeconform
   images:
   - ghcr.io/kptdev/krm-functions-catalog/kubeconform:latest
   - ghcr.io/kptdev/krm-functions-catalog/kubeconform:unstable
   - ghcr.io/kptdev/krm-functions-catalog/kubeconform:v0.1
   - ghcr.io/kptdev/krm-functions-catalog/kubeconform:v0.1.0
   - ghcr.io/kptdev/krm-functions-catalog/kubeconform:v0.1.1
+  - ghcr.io/kptdev/krm-functions-catalog/kubeconform:v0.1.2
   - gcr.io/kpt-fn/kubeconform:latest
   - gcr.io/kpt-fn/kubeconform:unstable
   - gcr.io/kpt-fn/kubeconform:v0.1
   - gcr.io/kpt-fn/kubeconform:v0.1.0
   - gcr.io/kpt-fn/kubeconform:v0.1.1
-- function: list-setters
+  - gcr.io/kpt-fn/kubeconform:v0.1.2
+- function: krm/list-setters
   images:
   - ghcr.io/kptdev/krm-functions-catalog/list-setters:latest
   - ghcr.io/kptdev/krm-functions-catalog/list-setters:unstable
@@ -96,7 +100,7 @@ functions:
   - gcr.io/kpt-fn/list-setters:unstable
   - gcr.io/kpt-fn/list-setters:v0.1
   - gcr.io/kpt-fn/list-setters:v0.1.0
-- function: remove-local-config-resources
+- function: krm/remove-local-config-resources
   images:
   - ghcr.io/kptdev/krm-functions-catalog/remove-local-config-resources:latest
   - ghcr.io/kptdev/krm-functions-catalog/remove-local-config-resources:unstable
@@ -106,13 +110,13 @@ functions:
   - gcr.io/kpt-fn/remove-local-config-resources:unstable
   - gcr.io/kpt-fn/remove-local-config-resources:v0.1
   - gcr.io/kpt-fn/remove-local-config-resources:v0.1.0
-- function: render-hcl
+- function: krm/render-hcl
   images:
   - ghcr.io/kptdev/krm-functions-catalog/render-hcl:latest
   - ghcr.io/kptdev/krm-functions-catalog/render-hcl:unstable
   - gcr.io/kpt-fn/render-hcl:latest
   - gcr.io/kpt-fn/render-hcl:unstable
-- function: search-replace
+- function: krm/search-replace
   images:
   - ghcr.io/kptdev/krm-functions-catalog/search-replace:latest
   - ghcr.io/kptdev/krm-functions-catalog/search-replace:unstable
@@ -136,7 +140,7 @@ functions:
   - gcr.io/kpt-fn/search-replace:v0.2.2
   - gcr.io/kpt-fn/search-replace:v0.2.3
   - gcr.io/kpt-fn/search-replace:v0.2.4
-- function: set-annotations
+- function: krm/set-annotations
   images:
   - ghcr.io/kptdev/krm-functions-catalog/set-annotations:latest
   - ghcr.io/kptdev/krm-functions-catalog/set-annotations:unstable
@@ -162,13 +166,14 @@ functions:
   - gcr.io/kpt-fn/set-annotations:v0.1.6
   - gcr.io/kpt-fn/set-annotations:v0.1.7
   - gcr.io/kpt-fn/set-annotations:v0.1.8
-- function: set-image
+- function: krm/set-image
   images:
   - ghcr.io/kptdev/krm-functions-catalog/set-image:latest
   - ghcr.io/kptdev/krm-functions-catalog/set-image:unstable
   - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.1
   - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.1.0
   - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.1.1
+  - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.1.2
   - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.2
   - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.2.0
   - ghcr.io/kptdev/krm-functions-catalog/set-image:v0.2.1
@@ -179,12 +184,13 @@ functions:
   - gcr.io/kpt-fn/set-image:v0.1
   - gcr.io/kpt-fn/set-image:v0.1.0
   - gcr.io/kpt-fn/set-image:v0.1.1
+  - gcr.io/kpt-fn/set-image:v0.1.2
   - gcr.io/kpt-fn/set-image:v0.2
   - gcr.io/kpt-fn/set-image:v0.2.0
   - gcr.io/kpt-fn/set-image:v0.2.1
   - gcr.io/kpt-fn/set-image:v0.2.2
   - gcr.io/kpt-fn/set-image:v0.2.3
-- function: set-labels
+- function: krm/set-labels
   images:
   - ghcr.io/kptdev/krm-functions-catalog/set-labels:latest
   - ghcr.io/kptdev/krm-functions-catalog/set-labels:unstable
@@ -204,7 +210,7 @@ functions:
   - gcr.io/kpt-fn/set-labels:v0.2.3
   - gcr.io/kpt-fn/set-labels:v0.2.4
   - gcr.io/kpt-fn/set-labels:v0.2.5
-- function: set-namespace
+- function: krm/set-namespace
   images:
   - ghcr.io/kptdev/krm-functions-catalog/set-namespace:latest
   - ghcr.io/kptdev/krm-functions-catalog/set-namespace:unstable
@@ -226,7 +232,7 @@ functions:
   - gcr.io/kpt-fn/set-namespace:v0.4.4
   - gcr.io/kpt-fn/set-namespace:v0.4.5
   - gcr.io/kpt-fn/set-namespace:v0.4.6
-- function: starlark
+- function: krm/starlark
   images:
   - ghcr.io/kptdev/krm-functions-catalog/starlark:latest
   - ghcr.io/kptdev/krm-functions-catalog/starlark:unstable
@@ -262,7 +268,7 @@ functions:
   - gcr.io/kpt-fn/starlark:v0.5.4
   - gcr.io/kpt-fn/starlark:v0.5.5
   - gcr.io/kpt-fn/starlark:v0.5.6
-- function: upsert-resource
+- function: krm/upsert-resource
   images:
   - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:latest
   - ghcr.io/kptdev/krm-functions-catalog/upsert-resource:unstable

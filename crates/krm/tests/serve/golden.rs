@@ -1,4 +1,6 @@
 //! Every golden case gives the same through its binary, `krm eval` and `krm serve`.
+//!
+//! The binaries are those beside `krm`, which only `cargo test --workspace` brings up to date.
 
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
