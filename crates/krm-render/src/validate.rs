@@ -82,6 +82,9 @@ impl Tree {
             ));
         };
         let reason = match self.files.get(&path).map(|file| &file.items[..]) {
+            Some(_) if self.files[&path].has_open_lists() => {
+                "is a list with no name; give it a `metadata.name`"
+            }
             Some([item]) if self.package_of(item) == Some(package) => return None,
             Some([_]) => "is in a subpackage",
             Some(_) => "must hold exactly one resource",

@@ -15,9 +15,10 @@ pub(crate) struct Written {
     pub(super) is_open_list: bool,
 }
 
-/// A list that is local config stays one item, since its members do not have that mark.
+/// A list with a name stays one item, as it does in kpt, so that it can be a step's config. So does
+/// a list that is local config, since its members do not have that mark.
 pub(super) fn can_open(object: &KubeObject) -> bool {
-    object.is_list() && !object.is_local_config()
+    object.is_list() && object.name().is_empty() && !object.is_local_config()
 }
 
 impl Written {
@@ -29,6 +30,10 @@ impl Written {
 }
 
 impl File {
+    pub(crate) fn has_open_lists(&self) -> bool {
+        self.with_lists.is_some()
+    }
+
     /// The file's documents as they were read.
     pub(crate) fn documents(&self) -> impl Iterator<Item = &KubeObject> {
         let (plain, with_lists) = match &self.with_lists {

@@ -123,3 +123,15 @@ fn resources_with_only_a_generate_name_are_all_kept() {
     );
     assert_eq!(package.read("jobs.yaml"), text.replace("dock", "harbour"));
 }
+
+#[test]
+fn a_list_is_a_config_only_if_it_has_a_name() {
+    let list =
+        "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Pod, metadata: {name: a}}\n";
+    let kptfile = mutators("{image: upsert-resource, configPath: new.yaml}");
+    let package = Package::new(&[("Kptfile", &kptfile), ("new.yaml", list)]);
+    package.refuses("", "is a list with no name");
+    package.write("new.yaml", &format!("{list}metadata: {{name: new}}\n"));
+    package.render("").exits(0, "Successfully");
+    assert!(package.read("pod_a.yaml").contains("name: a"));
+}
