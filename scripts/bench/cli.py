@@ -4,10 +4,16 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import functions, hcl, render, serve
+from . import functions, hcl, render, repository, serve
 from .measure import Setup
 
-SUITES = {"functions": functions.report, "render": render.report, "serve": serve.report, "hcl": hcl.report}
+SUITES = {
+    "functions": functions.report,
+    "render": render.report,
+    "repository": repository.report,
+    "serve": serve.report,
+    "hcl": hcl.report,
+}
 
 
 def main() -> None:
