@@ -69,7 +69,8 @@ def test_kustomize_runs_a_catalog_image_through_the_link(tmp_path, engine_links)
 
 
 def test_kpts_source_and_krms_sink_keep_wide_lists(tmp_path):
-    pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n  containers:\n    - name: a\n      args:\n        - b\n"
+    pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n  containers:\n"
+    pod += "    - name: a\n      args:\n        - b\n"
     write_files(tmp_path, {"p/a.yaml": pod})
     pipes = "kpt fn source p | krm sink ours; krm source p | krm eval - --exec cat | kpt fn sink theirs"
     run("bash", "-eo", "pipefail", "-c", pipes, cwd=tmp_path)
@@ -83,7 +84,7 @@ def test_helm_uses_krm_eval_as_a_post_renderer(tmp_path, helm):
     run(helm, "create", tmp_path / "chart", env=environment)
     if helm == "helm4":
         run(helm, "plugin", "install", ROOT / "deploy/helm-post-renderer", env=environment)
-    words = "eval - --output=unwrap --quiet --image=set-annotations:v0.1 -- team=shop".split()
+    words = ["eval", "-", "--output=unwrap", "--quiet", "--image=set-annotations:v0.1", "--", "team=shop"]
     flags = ["--post-renderer=krm", *(f"--post-renderer-args={word}" for word in words)]
     items = load_all(run(helm, "template", tmp_path / "chart", "--skip-tests", *flags, env=environment).stdout)
     assert len(items) >= 3 and all(item["metadata"]["annotations"] == {"team": "shop"} for item in items)

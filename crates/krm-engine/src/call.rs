@@ -114,7 +114,7 @@ impl<'a> Call<'a> {
             context = context.with_deadline(deadline);
         }
         let mut report = match self.executor.execute(request, &context) {
-            Ok(Reply::Edited(list)) => self.judge_edited(list, secrets),
+            Ok(Reply::Edited(list)) => self.judge_edited(*list, secrets),
             Ok(Reply::Written(finished)) => self.judge_written(finished, request, secrets),
             Ok(Reply::Skipped) => Report::of(Outcome::Skipped),
             Err(failure) => Report::of(Outcome::Failed(failure)),

@@ -70,7 +70,7 @@ impl Changes<'_> {
 
     /// Leaves out what a commit would not write: an ignored file that has the right text already.
     /// It fails where a commit would refuse a path.
-    pub(crate) fn as_a_commit_would_make(mut self) -> Result<Self> {
+    pub(crate) fn checked_against_the_disk(mut self) -> Result<Self> {
         if !self.tree.is_on_disk() {
             return Ok(self);
         }

@@ -39,7 +39,7 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::runner::<ApplyReplacements>()
+    krm_sdk::with_list_members(krm_sdk::runner::<ApplyReplacements>())
 }
 
 /// The state of one call.

@@ -34,9 +34,9 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
+    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
         apply(context, list).map_err(|error| error.context("failed to apply setters"))
-    }
+    })
 }
 
 type Setters<'a> = BTreeMap<&'a str, NodeRef<'a>>;

@@ -23,7 +23,7 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    |_: &Context, list: &mut ResourceList| {
+    krm_sdk::with_list_members(|_: &Context, list: &mut ResourceList| {
         // Stricter than `is_local_config`, since a wrong guess deletes a resource.
         let is_marked = |item: &mut KubeObject| {
             item.annotation(LOCAL_CONFIG)
@@ -46,5 +46,5 @@ pub fn function() -> impl Processor + Send + Sync {
                 .for_each(|file| _ = result.in_file(file));
         }
         Ok(())
-    }
+    })
 }

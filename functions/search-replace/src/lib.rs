@@ -32,7 +32,7 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
+    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
         let reported = list.results.len();
         let outcome = Search::of(context).and_then(|search| {
             let types = FieldTypes::of(&list.items);
@@ -52,7 +52,7 @@ pub fn function() -> impl Processor + Send + Sync {
             list.results.info("no matches");
         }
         Ok(())
-    }
+    })
 }
 
 fn search_item(

@@ -31,7 +31,7 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::runner::<SetImage>()
+    krm_sdk::with_list_members(krm_sdk::runner::<SetImage>())
 }
 
 #[derive(Default, Deserialize)]

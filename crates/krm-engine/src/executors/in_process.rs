@@ -76,7 +76,7 @@ fn run(function: Function, context: &Context, mut list: ResourceList) -> Result<
         krm_sdk::execute(&function, context, &mut list)
     }))
     .map_err(|_| panicked())?;
-    Ok(Reply::Edited(list))
+    Ok(Reply::Edited(Box::new(list)))
 }
 
 fn run_until(

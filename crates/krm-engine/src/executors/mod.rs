@@ -59,7 +59,7 @@ impl Request<'_> {
 #[non_exhaustive]
 pub enum Reply {
     /// The list as a function in this process left it. An error among its results is a failure.
-    Edited(ResourceList),
+    Edited(Box<ResourceList>),
     /// What a program wrote, and how the program ended.
     Written(Finished),
     /// The executor chose not to run the function.

@@ -114,13 +114,13 @@ impl Run<'_> {
             }
             (Destination::Folder(folder), Some(tree)) => output::to_folder(tree, items, folder)?,
             (Destination::InPlace, Some(tree)) => {
-                let changes = tree.changes(items)?.as_a_commit_would_make()?;
+                let changes = tree.changes(items)?.checked_against_the_disk()?;
                 changes.commit()?;
                 self.summary.changed_files = Some(changes.files.len());
                 self.summary.is_saved = true;
             }
             (&Destination::Nowhere { checks, shows_diff }, Some(tree)) => {
-                let changes = tree.changes(items)?.as_a_commit_would_make()?;
+                let changes = tree.changes(items)?.checked_against_the_disk()?;
                 self.summary.changed_files = Some(changes.files.len());
                 if shows_diff {
                     self.reporter.emit(Event::Diff(changes.diff()));
