@@ -35,10 +35,7 @@ def rename_as_a_user(manifest):
         # The released source stays a user of the other libraries, under a name that nothing else has.
         features = ["golden"] if name == "krm-sdk" else []
         today = ROOT / manifest.parent.parent.name / manifest.parent.name
-        text += f'\n[dev-dependencies.{name}]\npath = "{today}"\nfeatures = {features}\n'
-        if (main := manifest.parent / "src/main.rs").exists():
-            (manifest.parent / "examples").mkdir()
-            main.rename(manifest.parent / "examples" / f"main_of_{name.replace('-', '_')}.rs")
+        text += f'\n[dependencies.{name}]\npath = "{today}"\nfeatures = {features}\n'
     manifest.write_text(text)
 
 
@@ -52,7 +49,9 @@ def test_the_released_programs_and_tests_compile():
         rename_as_a_user(manifest)
     shutil.copy(ROOT / "Cargo.lock", folder)
     command = ["cargo", "check", "--workspace", "--all-targets", "--quiet", "--target-dir", ROOT / "target"]
-    run(*command, cwd=folder)
+    # The tests name binaries that have been renamed. They are only compiled, so any path will do.
+    binaries = {f"CARGO_BIN_EXE_{name}": name for name in ("krm", "fn-hcl-tools", "set-labels")}
+    run(*command, cwd=folder, env=binaries)
 
 
 def test_a_krm_without_the_default_features_has_no_large_engine():
