@@ -37,7 +37,10 @@ fn name_or_prefix(item: &KubeObject) -> &str {
 pub(crate) fn assign_files(items: &mut [KubeObject], running: Option<&str>) -> Result<()> {
     let mut unplaced = HashSet::new();
     for (position, item) in items.iter_mut().enumerate() {
-        if item.annotations().any(|(key, _)| annotations::is_host(key)) {
+        if item
+            .written_annotations()
+            .any(|(key, _)| annotations::is_host(key))
+        {
             // The function has written some. With the others added, they tell where the item was and where it goes.
             let before = item.without_host_annotations();
             *item = item.with_host_annotations()?;

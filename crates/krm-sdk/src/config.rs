@@ -5,7 +5,7 @@ use serde::de::{self, DeserializeOwned};
 
 use crate::{Context, Error, Finding, KubeObject, Result, Results, Severity};
 
-const GROUP: &str = "fn.kpt.dev";
+pub(crate) const GROUP: &str = "fn.kpt.dev";
 
 /// What every resource has, so a config type need not.
 const HEADER: [&str; 3] = ["apiVersion", "kind", "metadata"];
@@ -26,7 +26,7 @@ pub enum ConfigMapData {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum UnknownFields {
-    /// Nothing.
+    /// The key is passed over in silence.
     Ignore,
     /// A warning, which suggests the nearest name.
     Warn,
@@ -34,18 +34,18 @@ pub enum UnknownFields {
     Deny,
 }
 
-/// How a config becomes a Rust type. A [`Runner`](crate::Runner) returns these; a `Processor` calls
-/// [`bind`](Self::bind) itself.
+/// How a config becomes a Rust type. A [`Runner`](crate::Runner) or a
+/// [`Generator`](crate::Generator) returns these; a `Processor` calls [`bind`](Self::bind) itself.
 ///
 /// In any config a number or boolean will do for a string, as its text, and a null field is absent.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ConfigRules {
-    kinds: Option<&'static [&'static str]>,
-    group: Option<&'static str>,
-    version: Option<&'static str>,
-    config_map: ConfigMapData,
-    unknown_fields: UnknownFields,
+    pub(crate) kinds: Option<&'static [&'static str]>,
+    pub(crate) group: Option<&'static str>,
+    pub(crate) version: Option<&'static str>,
+    pub(crate) config_map: ConfigMapData,
+    pub(crate) unknown_fields: UnknownFields,
     ignores_case: bool,
     missing: Option<&'static str>,
     wrong_kind: Option<fn(&KubeObject) -> String>,
@@ -59,7 +59,7 @@ impl Default for ConfigRules {
 }
 
 impl ConfigRules {
-    /// The defaults, which each method names.
+    /// The default rules. Each method says which default it changes.
     pub fn new() -> Self {
         Self {
             kinds: None,
@@ -263,7 +263,7 @@ impl ConfigRules {
 }
 
 /// The name that a type gives serde, or else its name in Rust.
-fn serde_name<T: DeserializeOwned>() -> &'static str {
+pub(crate) fn serde_name<T: DeserializeOwned>() -> &'static str {
     let mut name = None;
     drop(T::deserialize(NameProbe(&mut name)));
     name.unwrap_or_else(|| {

@@ -72,6 +72,7 @@ impl Context {
 
     /// Gives it a flag that the host sets when it no longer wants the answer.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_cancellation(self, cancelled: Arc<AtomicBool>) -> Self {
         Self {
             cancelled: Some(cancelled),
@@ -81,6 +82,7 @@ impl Context {
 
     /// Sets the environment variables that the function may see. By default there are none.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_environment(self, variables: impl IntoIterator<Item = (String, String)>) -> Self {
         Self {
             environment: variables.into_iter().collect(),
@@ -90,6 +92,7 @@ impl Context {
 
     /// Grants these needs, and no others. By default everything is granted.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_grants(self, granted: impl IntoIterator<Item = Need>) -> Self {
         Self {
             granted: Some(granted.into_iter().collect()),
@@ -99,6 +102,7 @@ impl Context {
 
     /// Sets the folder of the package that the function runs on.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_folder(self, folder: PathBuf) -> Self {
         Self {
             folder: Some(folder.into()),
@@ -134,6 +138,14 @@ impl Context {
                     .is_none_or(|data| data.is_null() || data.is_mapping() && data.is_empty());
             !has_no_arguments && !NodeRef::is_empty(config.root())
         })
+    }
+
+    /// As [`config`](Self::config), but including the empty ConfigMap that `kpt fn eval` sends for
+    /// no arguments, so that an error can name the key that is missing.
+    pub fn raw_config(&self) -> Option<&KubeObject> {
+        self.config
+            .as_ref()
+            .filter(|config| !config.root().is_empty())
     }
 
     /// The entries of the config's `data`, whatever its kind, for a function whose keys are not known in advance.

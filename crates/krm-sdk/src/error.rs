@@ -11,14 +11,44 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What ends a run. It becomes a result of severity `error`, with its resource, file and field.
 ///
-/// `?` converts any standard error to it. To report several faults and go on, use [`Results`](crate::Results).
+/// To report several faults and go on, use [`Results`](crate::Results).
+///
+/// `?` converts any standard error into this type, and this type into `anyhow::Error` or
+/// `Box<dyn Error>`. Those two are not standard errors themselves, so they come back through
+/// [`Error::from_boxed`].
+///
+/// ```
+/// use krm_sdk::{Error, KubeObject};
+///
+/// fn port(text: &str) -> anyhow::Result<u16> {
+///     let service = KubeObject::parse(text)?;
+///     Ok(service.get("port")?.unwrap_or(80))
+/// }
+///
+/// fn next_port(text: &str, step: &str) -> krm_sdk::Result<u16> {
+///     Ok(port(text).map_err(Error::from_boxed)? + step.parse::<u16>()?)
+/// }
+///
+/// assert_eq!(next_port("port: 8080", "1")?, 8081);
+/// assert!(next_port("port: web", "1").is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Error(Box<Finding>);
 
 impl Error {
-    /// An error about nothing in particular.
+    /// An error with only a message. [`at`](Self::at) adds the resource and the field.
     pub fn new(message: impl Into<String>) -> Self {
         Self(Box::new(Finding::new(Severity::Error, message)))
+    }
+
+    /// Converts an `anyhow::Error` or a `Box<dyn Error>`, with its causes. If the box holds an
+    /// error of this type, that error comes back with its resource and field.
+    pub fn from_boxed(error: impl Into<Box<dyn std::error::Error>>) -> Self {
+        match error.into().downcast::<Standard>() {
+            Ok(own) => own.0,
+            Err(other) => Self::from(&*other),
+        }
     }
 
     /// An error from reading or editing the tree of `object`.
@@ -73,7 +103,7 @@ impl Error {
         self
     }
 
-    /// The result that reports it.
+    /// The result that reports this error, with its message, resource and field.
     pub fn finding(&self) -> &Finding {
         &self.0
     }
@@ -97,5 +127,36 @@ impl From<Error> for Finding {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.describe(f)
+    }
+}
+
+/// An [`Error`] as a standard error. `Error` cannot implement that trait itself, because its
+/// conversion from every standard error would then include a second conversion from itself.
+#[derive(Debug)]
+struct Standard(Error);
+
+impl fmt::Display for Standard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Standard {}
+
+impl From<Error> for Box<dyn std::error::Error> {
+    fn from(error: Error) -> Self {
+        Box::new(Standard(error))
+    }
+}
+
+impl From<Error> for Box<dyn std::error::Error + Send + Sync> {
+    fn from(error: Error) -> Self {
+        Box::new(Standard(error))
+    }
+}
+
+impl From<Error> for anyhow::Error {
+    fn from(error: Error) -> Self {
+        Self::new(Standard(error))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Context, Docs, Processor, ResourceList, Result, Runner, runner};
+use crate::{Context, Docs, Generator, Processor, ResourceList, Result, Runner, generator, runner};
 
 /// A function that a host can run in its own process: its docs, its code, and what it needs.
 ///
@@ -62,6 +62,13 @@ impl Function {
     /// The function that binds its config to the [`Runner`] `R`, and runs it.
     pub const fn of_runner<R: Runner>(docs: Docs) -> Self {
         Self::new(docs, |context, list| runner::<R>().process(context, list))
+    }
+
+    /// The function that binds its config to the [`Generator`] `G`, and runs it.
+    pub const fn of_generator<G: Generator>(docs: Docs) -> Self {
+        Self::new(docs, |context, list| {
+            generator::<G>().process(context, list)
+        })
     }
 
     /// The same function, asking its host for `needs`.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::{Error, KubeObject, Result, Selector};
 
-/// What any slice of objects can do, so a [`Runner`](crate::Runner)'s items too.
+/// Finding and ordering objects in a slice, such as the items of a [`Runner`](crate::Runner).
 pub trait Items {
     /// The objects that a selector takes.
     fn select<'a>(&'a self, selector: &Selector) -> impl Iterator<Item = &'a KubeObject>;
@@ -86,7 +86,7 @@ impl Items for [KubeObject] {
     }
 }
 
-/// What only a [`Processor`](crate::Processor)'s items can do, since it may add to them.
+/// Adding items, which a [`Generator`](crate::Generator) or a [`Processor`](crate::Processor) may do.
 pub trait ItemsMut {
     /// Adds an object, or [updates](KubeObject::update) the one with the same [`id`](KubeObject::id), which keeps its
     /// place, its file and its comments. Returns the object in the list.

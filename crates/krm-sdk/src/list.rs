@@ -92,7 +92,7 @@ impl ResourceList {
             .collect()
     }
 
-    /// Its text.
+    /// The list as YAML, as a function writes it on stdout.
     pub fn to_yaml(&self) -> Result<String> {
         Ok(self.to_document()?.to_yaml()?)
     }

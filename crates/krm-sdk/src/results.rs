@@ -67,9 +67,9 @@ impl fmt::Display for ResourceRef {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FieldRef {
-    /// The way to it, as free text.
+    /// The path of the field, such as `spec.ports[0].port`. Hosts treat it as free text.
     pub path: String,
-    /// Its value.
+    /// The value that the field has now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub current_value: Option<Node>,
     /// The value that it should have.
@@ -120,7 +120,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// A result about nothing in particular.
+    /// A result with only a message. [`at`](Self::at) adds the resource and the field.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
         let message = message.into();
         Self {
@@ -193,7 +193,7 @@ impl Finding {
         self
     }
 
-    /// Adds a tag.
+    /// Adds a key and a value for programs that read results.
     pub fn tag(&mut self, key: impl Into<String>, value: impl Into<String>) -> &mut Self {
         self.tags.insert(key.into(), value.into());
         self
@@ -280,11 +280,20 @@ impl fmt::Display for Finding {
 }
 
 /// The results of a run. Any error among them fails it.
+///
+/// ```
+/// let web = krm_sdk::KubeObject::new("v1", "Service", "web");
+/// let mut results = krm_sdk::Results::new();
+/// results.warning("no port is open").at(&web, "spec.ports");
+/// assert!(!results.has_errors());
+/// results.error("the type is not allowed").at(&web, "spec.type").proposed("ClusterIP");
+/// assert!(results.has_errors());
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Results(Vec<Finding>);
 
 impl Results {
-    /// No results.
+    /// An empty collection, for a test or to gather results before reporting them.
     pub fn new() -> Self {
         Self::default()
     }

@@ -6,7 +6,7 @@ use crate::{ConfigRules, Context, KubeObject, Processor, ResourceList, Result, R
 
 /// A transformer or a validator. The type is its config, and [`runner`] makes a function of it.
 ///
-/// The items are a slice, so none can be added or removed: that takes a [`Processor`].
+/// The items are a slice, so none can be added or removed: that takes a [`Generator`](crate::Generator).
 pub trait Runner: DeserializeOwned {
     /// How the config becomes this type. By default it is a ConfigMap whose `data` holds the fields, or a
     /// `fn.kpt.dev` resource whose kind is the name of this type.

@@ -19,6 +19,11 @@ use crate::KubeObject;
 ///
 /// For a group and kind in any version use [`KubeObject::is`].
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(
+    feature = "schema",
+    schemars(description = "Every field must match exactly.")
+)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Selector {
     #[serde(skip_serializing_if = "String::is_empty")]

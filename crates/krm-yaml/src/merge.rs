@@ -6,6 +6,15 @@ use std::hash::Hash;
 use crate::compare::{Numbers, equal, fingerprint};
 use crate::{Entry, EntryRef, Mapping, Node, NodeRef, Sequence};
 
+/// How much of a value the `before` of a merge shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum View {
+    /// Everything, so pairing the wrong elements can only misplace a comment.
+    Whole,
+    /// Perhaps only some fields, so pairing the wrong elements would move data between them.
+    Partial,
+}
+
 impl Node {
     /// Makes the data equal to `new`, and keeps the text of all that is equal already.
     ///
@@ -13,26 +22,34 @@ impl Node {
     /// equal one, else with one of the same `name`, else with the next that is left over.
     pub fn update(&mut self, new: NodeRef<'_>) {
         let old = self.clone();
-        self.patch(old.view(), new);
+        self.merge(old.view(), new, View::Whole);
     }
 
     /// Applies only the differences between `before` and `after`. What neither mentions stays, so `before` may be a
     /// partial view of this value, such as a struct with a few of its fields.
+    ///
+    /// An element of a sequence keeps what the view does not show only if it is still the same
+    /// element: it has the same `name`, or it is in the same place and only its name has changed.
+    /// Elements without names are recognized by a value that no other has, or else by their place.
     pub fn patch(&mut self, before: NodeRef<'_>, after: NodeRef<'_>) {
+        self.merge(before, after, View::Partial);
+    }
+
+    fn merge(&mut self, before: NodeRef<'_>, after: NodeRef<'_>, view: View) {
         if equal(before, after, Numbers::ByValue) {
             return;
         }
         if before.is_mapping() && after.is_mapping() {
             // A default of `before` may stand for a field that is null here.
             if let Ok(mapping) = self.make_mapping() {
-                return patch_mapping(mapping, before, after);
+                return patch_mapping(mapping, before, after, view);
             }
         } else if after.is_sequence() && self.view().is_sequence() {
             if !before.is_sequence() || before.len() != self.view().len() {
                 return self.update(after);
             }
             if let Some(sequence) = self.as_sequence_mut() {
-                return patch_sequence(sequence, before, after);
+                return patch_sequence(sequence, before, after, view);
             }
         }
         self.set(after);
@@ -80,7 +97,7 @@ impl Entry {
     }
 }
 
-fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>) {
+fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>, view: View) {
     if before
         .pairs()
         .chain(after.pairs())
@@ -105,7 +122,7 @@ fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>)
             continue;
         }
         match (mapping.get_mut(&name(key)), old) {
-            (Some(node), Some(old)) => node.patch(old, new),
+            (Some(node), Some(old)) => node.merge(old, new, view),
             (Some(node), None) => node.update(new),
             (None, _) => {
                 let written = written.get_or_insert_with(|| {
@@ -124,7 +141,7 @@ fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>)
     }
 }
 
-fn patch_sequence(sequence: &mut Sequence, before: NodeRef<'_>, after: NodeRef<'_>) {
+fn patch_sequence(sequence: &mut Sequence, before: NodeRef<'_>, after: NodeRef<'_>, view: View) {
     let (old, new): (Vec<_>, Vec<_>) = (before.items().collect(), after.items().collect());
     let mut pairing = Pairing {
         old: &old,
@@ -135,8 +152,22 @@ fn patch_sequence(sequence: &mut Sequence, before: NodeRef<'_>, after: NodeRef<'
     pairing.pair_by(|item| Some(fingerprint(item)));
     pairing.pair_by(|item| item.get("name")?.text());
     // Two elements with different names are different things, and must not trade comments.
-    let is_rename = old.len() == new.len();
-    pairing.pair_by(|item| (is_rename || item.get("name").is_none()).then_some(()));
+    let has_same_length = old.len() == new.len();
+    if view == View::Partial {
+        pairing.pair_by_unique_value();
+        pairing.pair_in_place(|old, new| match (old.get("name"), new.get("name")) {
+            (None, None) => has_same_length,
+            _ => differ_only_in_name(old, new),
+        });
+    }
+    pairing.pair_by(|item| {
+        let is_unnamed = item.get("name").is_none();
+        let may_pair = match view {
+            View::Whole => has_same_length || is_unnamed,
+            View::Partial => !has_same_length && is_unnamed,
+        };
+        may_pair.then_some(())
+    });
 
     let mut entries: Vec<Option<Entry>> = std::mem::take(sequence.entries_mut())
         .into_iter()
@@ -145,13 +176,27 @@ fn patch_sequence(sequence: &mut Sequence, before: NodeRef<'_>, after: NodeRef<'
     for (partner, new) in pairing.partner.into_iter().zip(after.entries()) {
         let reused = partner.and_then(|index| {
             let mut entry = entries[index].take()?;
-            entry.value_mut().patch(old[index], new.value());
+            entry.value_mut().merge(old[index], new.value(), view);
             Some(entry)
         });
         sequence
             .entries_mut()
             .push(reused.unwrap_or_else(|| new.to_entry()));
     }
+}
+
+fn differ_only_in_name(old: NodeRef<'_>, new: NodeRef<'_>) -> bool {
+    let others = |item| {
+        let values = values_of(item).filter(|(key, _)| *key != Some("name"));
+        values.collect::<HashSet<_>>()
+    };
+    others(old) == others(new)
+}
+
+/// Each key of a mapping, with the fingerprint of its value.
+fn values_of(item: NodeRef<'_>) -> impl Iterator<Item = (Option<&str>, u64)> {
+    item.pairs()
+        .map(|(key, value)| (key.text(), fingerprint(value)))
 }
 
 /// Which old element each new one continues.
@@ -163,6 +208,47 @@ struct Pairing<'s, 'a> {
 }
 
 impl<'a> Pairing<'_, 'a> {
+    fn pair(&mut self, old: usize, new: usize) {
+        if !self.is_taken[old] && self.partner[new].is_none() {
+            self.is_taken[old] = true;
+            self.partner[new] = Some(old);
+        }
+    }
+
+    /// Pairs the elements still single that have the same position and pass a test.
+    fn pair_in_place(&mut self, is_same: impl Fn(NodeRef<'a>, NodeRef<'a>) -> bool) {
+        for index in 0..self.old.len().min(self.new.len()) {
+            if self.partner[index].is_none() && is_same(self.old[index], self.new[index]) {
+                self.pair(index, index);
+            }
+        }
+    }
+
+    /// Pairs elements without a name that share a value, such as a port, which no other old
+    /// element has.
+    fn pair_by_unique_value(&mut self) {
+        let unnamed = |items: &[NodeRef<'a>]| -> Vec<(usize, NodeRef<'a>)> {
+            let all = items.iter().copied().enumerate();
+            all.filter(|(_, item)| item.get("name").is_none()).collect()
+        };
+        let mut owners = HashMap::new();
+        for (index, item) in unnamed(self.old) {
+            for value in values_of(item) {
+                owners
+                    .entry(value)
+                    .and_modify(|owner| *owner = None)
+                    .or_insert(Some(index));
+            }
+        }
+        for (index, item) in unnamed(self.new) {
+            for value in values_of(item) {
+                if let Some(&Some(owner)) = owners.get(&value) {
+                    self.pair(owner, index);
+                }
+            }
+        }
+    }
+
     /// Pairs, in order, the elements still single that have the same `likeness`.
     fn pair_by<K: Eq + Hash>(&mut self, likeness: impl Fn(NodeRef<'a>) -> Option<K>) {
         let mut single: HashMap<K, VecDeque<usize>> = HashMap::new();

@@ -185,7 +185,10 @@ fn resources_of(
 
 fn placed(mut item: KubeObject, file: &str, index: usize, package: &Package) -> Result<KubeObject> {
     // Another tool has left these. What counts is where the resource really is.
-    if item.annotations().any(|(key, _)| annotations::is_host(key)) {
+    if item
+        .written_annotations()
+        .any(|(key, _)| annotations::is_host(key))
+    {
         item = item.copy_as_new();
     }
     item.set_file(file, index);

@@ -61,7 +61,7 @@ impl Files {
         let mut by_file = BTreeMap::<String, Vec<&KubeObject>>::new();
         for item in &mut items {
             if item
-                .annotations()
+                .written_annotations()
                 .any(|(key, _)| crate::annotations::is_host(key))
             {
                 let before = item.without_host_annotations();

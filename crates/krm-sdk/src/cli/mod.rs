@@ -22,6 +22,7 @@ use crate::{
 const TAG_VARIABLE: &str = "KRM_FN_AS_TAG";
 
 const OUTPUT: &str = "output-flag";
+const SCHEMA: &str = "schema-flag";
 const IN_PLACE: &str = "in-place-flag";
 
 /// The exit code for a wrong command line, as clap's.
@@ -49,6 +50,7 @@ type MakeConfig =
 pub struct Cli {
     docs: Docs,
     config_flags: Vec<(&'static str, &'static str, MakeConfig)>,
+    schema: Option<fn() -> String>,
 }
 
 impl Cli {
@@ -57,7 +59,15 @@ impl Cli {
         Self {
             docs,
             config_flags: Vec::new(),
+            schema: None,
         }
+    }
+
+    /// Adds `--schema`, which prints the JSON Schema of the config. With the feature `schema`,
+    /// `schema::of_runner::<R>` derives that text from the config's type.
+    pub fn schema(mut self, schema: fn() -> String) -> Self {
+        self.schema = Some(schema);
+        self
     }
 
     /// Adds `--NAME FILE`, for which `make_config` turns the file's path, its text and the `key=value` arguments into
@@ -151,7 +161,13 @@ impl Cli {
                 .iter()
                 .all(|(name, ..)| flag.get_long() != Some(name))
         };
-        [output, in_place].into_iter().filter(is_free)
+        let schema = self.schema.map(|_| {
+            Arg::new(SCHEMA)
+                .long("schema")
+                .action(ArgAction::SetTrue)
+                .help("Print the JSON Schema of the config")
+        });
+        [output, in_place].into_iter().chain(schema).filter(is_free)
     }
 
     fn dispatch(&self, function: &impl Processor, matches: &ArgMatches) -> Result<ExitCode> {
@@ -162,6 +178,9 @@ impl Cli {
                 .inspect_err(|error| Context::new().log(format_args!("warning: {error}")));
             let json = self.docs.to_json(&metadata.unwrap_or_default())?;
             return finish_writing(writeln!(io::stdout(), "{json}"), true);
+        }
+        if let (Some(schema), Ok(Some(true))) = (self.schema, matches.try_get_one(SCHEMA)) {
+            return finish_writing(io::stdout().write_all(schema().as_bytes()), true);
         }
         let lossy = |text: OsString| text.to_string_lossy().into_owned();
         let environment = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value)));

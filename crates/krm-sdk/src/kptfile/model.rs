@@ -9,6 +9,7 @@ use crate::Selector;
 
 /// A whole Kptfile. The parts that only kpt's own commands use stay nodes.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Manifest {
@@ -17,23 +18,29 @@ pub struct Manifest {
     /// `Kptfile`.
     pub kind: String,
     /// Its name, labels and annotations.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Any"))]
     pub metadata: Option<Node>,
     /// Where the package came from.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Any"))]
     pub upstream: Option<Node>,
     /// The exact revision that it came from.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Any"))]
     pub upstream_lock: Option<Node>,
     /// What the package is.
     pub info: Info,
     /// The functions that render it.
     pub pipeline: Pipeline,
     /// How `kpt live` tracks it.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Any"))]
     pub inventory: Option<Node>,
     /// Its conditions, and the outcome of the last render.
+    #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Any"))]
     pub status: Option<Node>,
 }
 
 /// A Kptfile's `info`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Info {
@@ -57,6 +64,7 @@ pub struct Info {
 
 /// An entry of `info.readinessGates`.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ReadinessGate {
@@ -67,6 +75,7 @@ pub struct ReadinessGate {
 
 /// A Kptfile's `pipeline`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Pipeline {
@@ -95,8 +104,9 @@ impl Stage {
     }
 }
 
-/// One function in a pipeline. Start from [`Step::image`] or the default, and set the fields that you need.
+/// One function in a pipeline.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Step {
@@ -144,6 +154,7 @@ impl Step {
 
 /// The resource that is a step's config.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ConfigRef {
@@ -202,9 +213,9 @@ impl Condition {
 /// Whether a condition holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub enum ConditionStatus {
-    /// It does.
+    /// The condition holds.
     True,
-    /// It does not.
+    /// The condition does not hold.
     False,
     /// Nobody has found out. kpt accepts any text as a status, and all other text reads as this.
     #[default]

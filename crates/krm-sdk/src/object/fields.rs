@@ -18,6 +18,14 @@ impl KubeObject {
     }
 
     /// The value at a path as a Rust type. Absent or null is `None`; a wrong type, there or on the way, is an error.
+    ///
+    /// ```
+    /// let service = krm_sdk::KubeObject::parse("spec: {ports: [{port: 80}]}")?;
+    /// assert_eq!(service.get::<u16>("spec.ports[0].port")?, Some(80));
+    /// assert_eq!(service.get::<String>("spec.type")?, None);
+    /// assert!(service.get::<u16>("spec.ports").is_err());
+    /// # Ok::<(), krm_sdk::Error>(())
+    /// ```
     pub fn get<'a, T: Deserialize<'a>>(&'a self, path: impl Into<Path>) -> Result<Option<T>> {
         let path = path.into();
         let fail = |error: krm_yaml::Error, depth: usize| {
@@ -43,6 +51,16 @@ impl KubeObject {
 
     /// Sets the value at a path from a Rust type, and creates what is absent or null on the way. All that is equal
     /// already keeps its text, comments and order.
+    ///
+    /// ```
+    /// let mut web = krm_sdk::KubeObject::parse("replicas: 1 # for now\n")?;
+    /// web.set("replicas", &3)?;
+    /// // A key with a dot in it needs the array form of a path.
+    /// web.set(["nodeSelector", "example.org/pool"], "fast")?;
+    /// let expected = "replicas: 3 # for now\nnodeSelector:\n  example.org/pool: fast\n";
+    /// assert_eq!(web.to_yaml()?, expected);
+    /// # Ok::<(), krm_sdk::Error>(())
+    /// ```
     pub fn set<T: Serialize + ?Sized>(&mut self, path: impl Into<Path>, value: &T) -> Result<()> {
         let path = path.into();
         let value =
@@ -88,6 +106,21 @@ impl KubeObject {
 
     /// Edits the object as a Rust type, and writes back only what `change` changed. Fields that the type does not know
     /// stay. Prefer [`update`](Self::update) to drop them.
+    ///
+    /// An element of a list keeps its unknown fields as long as it keeps its `name`, or when only
+    /// its name changes. To rename an element and also change it, make two edits.
+    ///
+    /// ```
+    /// #[derive(serde::Deserialize, serde::Serialize)]
+    /// struct Kiln {
+    ///     heat: u32,
+    /// }
+    ///
+    /// let mut kiln = krm_sdk::KubeObject::parse("heat: 900 # celsius\nfuel: wood\n")?;
+    /// kiln.edit(|kiln: &mut Kiln| kiln.heat += 50)?;
+    /// assert_eq!(kiln.to_yaml()?, "heat: 950 # celsius\nfuel: wood\n");
+    /// # Ok::<(), krm_sdk::Error>(())
+    /// ```
     pub fn edit<T: DeserializeOwned + Serialize, R>(
         &mut self,
         change: impl FnOnce(&mut T) -> R,
@@ -104,7 +137,7 @@ impl KubeObject {
     pub fn update(&mut self, new: &KubeObject) -> Result<()> {
         let mut new = new.copy_as_new();
         for (key, value) in self
-            .annotations()
+            .written_annotations()
             .filter(|(key, _)| annotations::is_host(key))
         {
             new.set_annotation(key, value)?;

@@ -2,7 +2,7 @@
 
 use krm_yaml::NodeRef;
 
-use crate::annotations::{LOCAL_CONFIG, UPSTREAM_IDENTIFIER};
+use crate::annotations::{LOCAL_CONFIG, UPSTREAM_IDENTIFIER, is_host};
 use crate::{Error, KubeObject, ResourceId, ResourceRef, Result, Scope};
 
 /// A number or boolean counts as its text, and null as absent.
@@ -15,7 +15,7 @@ impl KubeObject {
         self.root().get("metadata")?.get(key)
     }
 
-    /// Its `apiVersion`, or nothing.
+    /// The `apiVersion`, such as `apps/v1`. It is empty if the resource has none.
     pub fn api_version(&self) -> &str {
         text(self.root().get("apiVersion")).unwrap_or_default()
     }
@@ -35,12 +35,12 @@ impl KubeObject {
             .map_or(api_version, |(_, version)| version)
     }
 
-    /// Its `kind`, or nothing.
+    /// The `kind`. It is empty if the resource has none.
     pub fn kind(&self) -> &str {
         text(self.root().get("kind")).unwrap_or_default()
     }
 
-    /// Its name, or nothing.
+    /// The `metadata.name`. It is empty if the resource has none.
     pub fn name(&self) -> &str {
         text(self.metadata("name")).unwrap_or_default()
     }
@@ -122,7 +122,7 @@ impl KubeObject {
         self.upstream_id().unwrap_or_else(|| self.id())
     }
 
-    /// How a result refers to it.
+    /// The identity by which a result names this resource.
     pub fn reference(&self) -> ResourceRef {
         ResourceRef {
             api_version: self.api_version().to_owned(),
@@ -142,7 +142,7 @@ impl KubeObject {
         self.set_string(["kind"], kind)
     }
 
-    /// Sets its name.
+    /// Sets `metadata.name`. References in other resources do not follow.
     pub fn set_name(&mut self, name: &str) -> Result<()> {
         self.set_string(["metadata", "name"], name)
     }
@@ -173,7 +173,17 @@ impl KubeObject {
     }
 
     /// The value of an annotation. Null is empty, and a number or boolean is its text.
+    ///
+    /// The annotations for the file, the index and the package have a value under every host, even
+    /// one that keeps them beside the tree. [`file`](Self::file) is the plainer way to ask.
     pub fn annotation(&self, key: &str) -> Option<&str> {
+        self.written_annotation(key)
+            .or_else(|| self.placement_annotation(key))
+    }
+
+    /// An annotation that is in the tree itself. This is for hosts.
+    #[doc(hidden)]
+    pub fn written_annotation(&self, key: &str) -> Option<&str> {
         self.first_annotation([key])
     }
 
@@ -183,8 +193,21 @@ impl KubeObject {
             .find_map(|key| annotations.get(key).and_then(entry_text))
     }
 
-    /// Its annotations, in their order.
+    /// Every annotation in order, including those that the host added for this call. Hosts add
+    /// different ones, so prefer [`user_annotations`](Self::user_annotations) to count or copy them.
     pub fn annotations(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.written_annotations()
+            .chain(self.unwritten_annotations())
+    }
+
+    /// The annotations that the resource has in its file, which are the same under every host.
+    pub fn user_annotations(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.written_annotations().filter(|(key, _)| !is_host(key))
+    }
+
+    /// The annotations that are in the tree itself. This is for hosts.
+    #[doc(hidden)]
+    pub fn written_annotations(&self) -> impl Iterator<Item = (&str, &str)> {
         self.string_map("annotations")
     }
 
@@ -202,6 +225,9 @@ impl KubeObject {
 
     /// Removes an annotation, and `annotations` if it was the last. Returns whether it was there.
     pub fn remove_annotation(&mut self, key: &str) -> bool {
+        if self.placement_annotation(key).is_some() {
+            self.move_placement_into_tree();
+        }
         self.remove_from("annotations", key)
     }
 
@@ -210,7 +236,7 @@ impl KubeObject {
         pairs.filter_map(|(key, value)| Some((key.text()?, entry_text(value)?)))
     }
 
-    fn remove_from(&mut self, map: &str, key: &str) -> bool {
+    pub(super) fn remove_from(&mut self, map: &str, key: &str) -> bool {
         let was_there = self.metadata(map).and_then(|map| map.get(key)).is_some();
         if was_there {
             self.remove(["metadata", map, key]);

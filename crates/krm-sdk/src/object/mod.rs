@@ -74,12 +74,12 @@ impl KubeObject {
         })
     }
 
-    /// Its tree, to read.
+    /// The YAML tree, for reading what no method of this type offers.
     pub fn root(&self) -> NodeRef<'_> {
         self.entry.value().view()
     }
 
-    /// Its tree, to edit. It must stay a mapping.
+    /// The YAML tree, for edits that no method of this type offers. It must stay a mapping.
     pub fn root_mut(&mut self) -> &mut Node {
         self.entry.value_mut()
     }
@@ -94,7 +94,7 @@ impl KubeObject {
         &mut self.entry
     }
 
-    /// Its text as a document of its own.
+    /// The resource as a YAML document, with its comments and layout.
     pub fn to_yaml(&self) -> Result<String> {
         Document::from(self.entry.clone())
             .to_yaml()

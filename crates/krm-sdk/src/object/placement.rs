@@ -14,10 +14,24 @@ use crate::{Error, KubeObject, Result};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Placement {
     file: Option<String>,
-    index: Option<usize>,
+    index: Option<Index>,
     package: Option<String>,
     /// The number of the list that [`with_list_members`](crate::with_list_members) took it out of.
     pub(super) open_list: Option<usize>,
+}
+
+/// A position in a file, with the text that its annotation has.
+#[derive(Clone, Debug)]
+struct Index {
+    number: usize,
+    text: String,
+}
+
+impl From<usize> for Index {
+    fn from(number: usize) -> Self {
+        let text = number.to_string();
+        Self { number, text }
+    }
 }
 
 impl KubeObject {
@@ -31,25 +45,56 @@ impl KubeObject {
     pub fn index(&self) -> Option<usize> {
         match self.first_annotation([INDEX, LEGACY_INDEX]) {
             Some(index) => index.parse().ok(),
-            None => self.placement.as_ref()?.index,
+            None => Some(self.placement.as_ref()?.index.as_ref()?.number),
         }
     }
 
     /// The directory of the package that owns it. Only a render tells that.
     pub fn package(&self) -> Option<&str> {
-        self.annotation(PACKAGE_PATH)
+        self.written_annotation(PACKAGE_PATH)
             .or_else(|| self.placement.as_ref()?.package.as_deref())
     }
 
     /// An annotation as a function that was sent this object would see it: its file, index and package included.
+    #[doc(hidden)]
     pub fn annotation_or_placement(&self, key: &str) -> Option<Cow<'_, str>> {
-        self.annotation(key).map(Cow::from).or_else(|| match key {
-            _ if self.placement.is_none() => None,
-            PATH | LEGACY_PATH => self.file().map(Cow::from),
-            INDEX | LEGACY_INDEX => self.index().map(|index| index.to_string().into()),
-            PACKAGE_PATH => self.package().map(Cow::from),
+        self.written_annotation(key)
+            .map(Cow::from)
+            .or_else(|| match key {
+                _ if self.placement.is_none() => None,
+                PATH | LEGACY_PATH => self.file().map(Cow::from),
+                INDEX | LEGACY_INDEX => self.index().map(|index| index.to_string().into()),
+                PACKAGE_PATH => self.package().map(Cow::from),
+                _ => None,
+            })
+    }
+
+    /// The value that an annotation would have on the wire, from what is kept beside the tree.
+    pub(super) fn placement_annotation(&self, key: &str) -> Option<&str> {
+        let placement = self.placement.as_ref()?;
+        match key {
+            PATH | LEGACY_PATH => placement.file.as_deref(),
+            INDEX | LEGACY_INDEX => Some(&placement.index.as_ref()?.text),
+            PACKAGE_PATH => placement.package.as_deref(),
             _ => None,
-        })
+        }
+    }
+
+    /// The annotations that the object would gain on the wire.
+    pub(super) fn unwritten_annotations(&self) -> impl Iterator<Item = (&str, &str)> {
+        [LEGACY_INDEX, LEGACY_PATH, INDEX, PATH, PACKAGE_PATH]
+            .into_iter()
+            .filter_map(|key| Some((key, self.placement_annotation(key)?)))
+            .filter(|(key, _)| self.written_annotation(key).is_none())
+    }
+
+    /// Gives the object the form that it has on the wire, so that one annotation can be removed.
+    pub(super) fn move_placement_into_tree(&mut self) {
+        if let Ok(sent) = self.with_host_annotations() {
+            *self = sent;
+            let placement = self.placement_mut();
+            (placement.file, placement.index, placement.package) = (None, None, None);
+        }
     }
 
     /// Moves it to a file, at a position that no other object in that file has.
@@ -57,10 +102,11 @@ impl KubeObject {
         self.overwrite_annotations([PATH, LEGACY_PATH], file);
         self.overwrite_annotations([INDEX, LEGACY_INDEX], &index.to_string());
         let placement = self.placement_mut();
-        (placement.file, placement.index) = (Some(file.to_owned()), Some(index));
+        (placement.file, placement.index) = (Some(file.to_owned()), Some(index.into()));
     }
 
     /// Gives a [new copy](Self::copy_as_new) the file, the index and the package of the object that it replaces.
+    #[doc(hidden)]
     pub fn take_place_of(&mut self, old: &Self) {
         let (file, package) = (
             old.file().map(str::to_owned),
@@ -68,19 +114,21 @@ impl KubeObject {
         );
         self.placement = Some(Arc::new(Placement {
             file,
-            index: old.index(),
+            index: old.index().map(Index::from),
             package,
             open_list: old.open_list(),
         }));
     }
 
     /// Gives it a file, and leaves its index as it is. This is for hosts.
+    #[doc(hidden)]
     pub fn set_path(&mut self, file: &str) {
         self.overwrite_annotations([PATH, LEGACY_PATH], file);
         self.placement_mut().file = Some(file.to_owned());
     }
 
     /// Says which package owns it. This is for hosts.
+    #[doc(hidden)]
     pub fn set_package(&mut self, directory: &str) {
         self.overwrite_annotations([PACKAGE_PATH], directory);
         self.placement_mut().package = Some(directory.to_owned());
@@ -97,22 +145,23 @@ impl KubeObject {
     pub fn without_host_annotations(&self) -> Self {
         let mut copy = self.clone();
         for (key, _) in self
-            .annotations()
+            .written_annotations()
             .filter(|(key, _)| annotations::is_host(key))
         {
-            copy.remove_annotation(key);
+            copy.remove_from("annotations", key);
         }
         copy
     }
 
     /// A copy as it goes over the wire, with its file, index and package as annotations.
+    #[doc(hidden)]
     pub fn with_host_annotations(&self) -> Result<Self> {
         let mut copy = self.clone();
         if self.placement.is_some() {
             for key in [LEGACY_INDEX, LEGACY_PATH, INDEX, PATH, PACKAGE_PATH] {
                 if let Some(value) = self
                     .annotation_or_placement(key)
-                    .filter(|_| self.annotation(key).is_none())
+                    .filter(|_| self.written_annotation(key).is_none())
                 {
                     copy.set_annotation(key, &value)?;
                 }
@@ -124,10 +173,11 @@ impl KubeObject {
     /// The reverse of [`with_host_annotations`](Self::with_host_annotations): its file, index and package become what the
     /// annotations say, and the host annotations go. `before` is the object as it was before they were added. If it is
     /// given, they leave no trace, and those that it had of its own stay.
+    #[doc(hidden)]
     pub fn absorb_host_annotations(&mut self, before: Option<&Self>) -> Result<()> {
         // A function may have changed either spelling.
         let changed = |spellings: [&str; 2]| {
-            let values = spellings.map(|key| self.annotation(key));
+            let values = spellings.map(|key| self.written_annotation(key));
             let old = before.and_then(|before| before.annotation_or_placement(spellings[0]));
             match values.map(|value| value.filter(|value| Some(*value) != old.as_deref())) {
                 [Some(a), Some(b)] if a != b => {
@@ -145,23 +195,23 @@ impl KubeObject {
             }
         };
         let index = changed([INDEX, LEGACY_INDEX])?.map(|index| {
-            index.parse().map_err(|_| {
+            index.parse::<usize>().map_err(|_| {
                 Error::new(format!("its index `{index}` is not a number from 0")).about(self)
             })
         });
         let placement = Placement {
             file: changed([PATH, LEGACY_PATH])?.map(str::to_owned),
-            index: index.transpose()?,
-            package: self.annotation(PACKAGE_PATH).map(str::to_owned),
+            index: index.transpose()?.map(Index::from),
+            package: self.written_annotation(PACKAGE_PATH).map(str::to_owned),
             open_list: self.open_list(),
         };
         self.placement = Some(Arc::new(placement));
         let sent = self.clone();
         let added = sent
-            .annotations()
+            .written_annotations()
             .filter(|(key, _)| annotations::is_host(key));
-        for (key, _) in
-            added.filter(|(key, _)| before.is_none_or(|before| before.annotation(key).is_none()))
+        for (key, _) in added
+            .filter(|(key, _)| before.is_none_or(|before| before.written_annotation(key).is_none()))
         {
             self.remove(["metadata", "annotations", key]);
         }
@@ -185,6 +235,7 @@ impl KubeObject {
     }
 
     /// Whether it has a file, an index or a package beside its tree.
+    #[doc(hidden)]
     pub fn is_placed(&self) -> bool {
         self.placement.is_some()
     }
@@ -231,7 +282,7 @@ impl KubeObject {
 
     fn overwrite_annotations<const N: usize>(&mut self, keys: [&str; N], value: &str) {
         for key in keys {
-            if self.annotation(key).is_some()
+            if self.written_annotation(key).is_some()
                 && let Some(annotation) = self.at_mut(["metadata", "annotations", key])
             {
                 annotation.set(value);

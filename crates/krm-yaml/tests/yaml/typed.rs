@@ -130,3 +130,41 @@ fn patch_leaves_what_a_partial_type_does_not_know() {
     });
     assert_eq!(text, "extra: 1 # stays\ncontainerPort: 81 # http\n");
 }
+
+#[test]
+fn patch_gives_unknown_fields_only_to_the_element_that_had_them() {
+    let patched = |old: &str, before: &str, after: &str| {
+        edited(old, |root| {
+            root.patch(node(before).view(), node(after).view())
+        })
+    };
+    let old = "- {name: a, image: x, extra: 1} # of a\n- {name: b, image: y}\n";
+    let known = "[{name: a, image: x}, {name: b, image: y}]";
+    for replaced in [
+        "- {name: b, image: y}\n- {name: c, image: z}\n",
+        "- {name: b, image: y}\n- {name: c, image: x}\n",
+        "- {name: c, image: z}\n- {name: b, image: y}\n",
+    ] {
+        assert_eq!(patched(old, known, replaced), replaced);
+    }
+    let renamed = "[{name: c, image: x}, {name: b, image: y}]";
+    assert_eq!(
+        patched(old, known, renamed),
+        old.replace("name: a", "name: c")
+    );
+
+    let old = "- {port: 1, to: 5, extra: a}\n- {port: 2, to: 5, extra: b}\n";
+    let known = "[{port: 1, to: 5}, {port: 2, to: 5}]";
+    assert_eq!(
+        patched(old, known, "- {port: 2, to: 5}\n- {port: 3, to: 5}\n"),
+        "- {port: 2, to: 5, extra: b}\n- {port: 3, to: 5}\n"
+    );
+    assert_eq!(
+        patched(old, known, "[{port: 2, to: 6}]"),
+        "- {port: 2, to: 6, extra: b}\n"
+    );
+    assert_eq!(
+        patched(old, known, "[{port: 7, to: 5}, {port: 2, to: 5}]"),
+        old.replace("port: 1", "port: 7")
+    );
+}

@@ -6,9 +6,20 @@
 //! | `_fnconfig.yaml` | The config, if there is one |
 //! | `_tag` | The image tag to stand in for, if there is one |
 //! | `_expected.snap` | Whether the run passes, its log and its output |
+//! | `_unsettled` | Turns off the check of a second run. Its text says why |
+//!
+//! Besides the snapshot, two things are checked for each case:
+//!
+//! - **Both kinds of host agree.** The case runs as `krm` runs a built-in function, and again as
+//!   kpt runs a binary, with the host's annotations in every item. The data, the files and the
+//!   results must be the same.
+//! - **A second run changes nothing.** Packages are rendered in place, again and again. For a
+//!   function that cannot settle by design, write `assert_golden!(function, folder, settles = false)`.
 //!
 //! A case may fail: that is part of its snapshot. `INSTA_UPDATE=always cargo test` rewrites the snapshots. Otherwise a
 //! difference fails the test and, outside CI, leaves `_expected.snap.new` to review.
+
+mod checks;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -18,16 +29,20 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub use insta;
 
 use crate::cli::files;
-use crate::{Context, Processor, Result, Tag, execute};
+use crate::{Context, Processor, ResourceList, Result, Tag, execute};
 
 /// Runs a function on every case in a folder, which is relative to the crate's `Cargo.toml`.
 /// [The module](crate::golden) describes a case.
 #[macro_export]
 macro_rules! assert_golden {
     ($function:expr, $folder:expr $(,)?) => {
-        $crate::golden::check_cases(
+        $crate::assert_golden!($function, $folder, settles = true)
+    };
+    ($function:expr, $folder:expr, settles = $settles:expr $(,)?) => {
+        $crate::golden::check_cases_with(
             &$function,
             &::std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join($folder),
+            $settles,
             |actual| $crate::golden::insta::assert_snapshot!("_expected", actual),
         )
     };
@@ -35,6 +50,16 @@ macro_rules! assert_golden {
 
 #[doc(hidden)]
 pub fn check_cases(function: &impl Processor, folder: &Path, compare: impl Fn(&str)) {
+    check_cases_with(function, folder, true, compare);
+}
+
+#[doc(hidden)]
+pub fn check_cases_with(
+    function: &impl Processor,
+    folder: &Path,
+    settles: bool,
+    compare: impl Fn(&str),
+) {
     let cases =
         sorted_entries(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
     let cases: Vec<_> = cases.into_iter().filter(|path| path.is_dir()).collect();
@@ -52,13 +77,15 @@ pub fn check_cases(function: &impl Processor, folder: &Path, compare: impl Fn(&s
             settings.set_prepend_module_to_snapshot(false);
             settings.set_omit_expression(true);
             settings.bind(|| insta::allow_duplicates!(compare(&actual);));
+            check_behaviour(function, case, settles)
+                .unwrap_or_else(|error| panic!("{}: {error}", case.display()));
         };
         catch_unwind(AssertUnwindSafe(check)).is_err()
     });
     let failed: Vec<_> = failed.collect();
     assert!(
         failed.is_empty(),
-        "these cases differ from their snapshots: {failed:#?}"
+        "these cases failed, for the reasons above: {failed:#?}"
     );
 }
 
@@ -77,12 +104,31 @@ pub fn assert_stops_when_cancelled(function: &impl Processor, config: &str) {
     assert!(error.to_string().contains("cancelled"), "{error}");
 }
 
-/// The text of a case's snapshot.
-pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
+/// Checks that both kinds of host agree on a case and, if it `settles`, that a second run changes
+/// nothing.
+#[doc(hidden)]
+pub fn check_behaviour(function: &impl Processor, case: &Path, settles: bool) -> Result<()> {
+    let (input, context) = read_case(case)?;
+    let context = context.with_log(|_| {});
+    let mut output = input.clone();
+    let passed = execute(function, &context, &mut output);
+    checks::same_under_kpt(function, &context, &input, &output)?;
+    if passed && settles && !case.join("_unsettled").exists() {
+        checks::second_run_changes_nothing(function, &context, &output)?;
+    }
+    Ok(())
+}
+
+/// The files of a case that hold items, by name.
+fn item_files(case: &Path) -> Result<Vec<(String, PathBuf)>> {
     let named = sorted_entries(case)?
         .into_iter()
         .filter_map(|path| Some((path.file_name()?.to_str()?.to_owned(), path)));
-    let inputs: Vec<_> = named.filter(|(name, _)| holds_items(name)).collect();
+    Ok(named.filter(|(name, _)| holds_items(name)).collect())
+}
+
+fn read_case(case: &Path) -> Result<(ResourceList, Context)> {
+    let inputs = item_files(case)?;
     let mut list = files::read_named(
         inputs
             .iter()
@@ -91,17 +137,24 @@ pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
     if let Ok(config) = std::fs::read(case.join("_fnconfig.yaml")) {
         list.function_config = Some(crate::KubeObject::parse(config)?);
     }
+    let mut context = Context::new();
+    if let Ok(tag) = std::fs::read_to_string(case.join("_tag")) {
+        context = context.with_tag(Tag::new(tag.trim()));
+    }
+    Ok((list, context))
+}
 
+/// The text of a case's snapshot.
+pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
+    let inputs = item_files(case)?;
+    let (mut list, context) = read_case(case)?;
     let log = Arc::new(Mutex::new(String::new()));
     let sink = Arc::clone(&log);
-    let mut context = Context::new().with_log(move |text| {
+    let context = context.with_log(move |text| {
         sink.lock()
             .unwrap_or_else(PoisonError::into_inner)
             .extend(text.lines().map(|line| format!("# log: {line}\n")));
     });
-    if let Ok(tag) = std::fs::read_to_string(case.join("_tag")) {
-        context = context.with_tag(Tag::new(tag.trim()));
-    }
 
     let outcome = if execute(function, &context, &mut list) {
         "passes"
