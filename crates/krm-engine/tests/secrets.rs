@@ -18,6 +18,8 @@ fn a_value_is_hidden_quoted_cut_folded_and_decoded() {
     for (text, hidden) in [
         ("got plum-orchard.", "got <redacted>."),
         ("got cGx1bS1vcmNoYXJk", "got <redacted>"),
+        (r#"{'b': 'it\'s "four" o<clock'}"#, "{'b': '<redacted>'}"),
+        ("?q=it%27s%20%22four%22%20o%3Cclock", "?q=<redacted>"),
         ("'it''s \"four\" o<clock'", "'<redacted>'"),
         (r#"["it's \"four\" o\u003cclock"]"#, r#"["<redacted>"]"#),
         ("seven swans sw... (truncated)", "<redacted>... (truncated)"),

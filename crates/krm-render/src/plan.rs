@@ -82,7 +82,15 @@ fn steps_of(tree: &Tree, package: usize, options: &Options) -> Result<Vec<Step>>
         (Stage::Mutators, manifest.pipeline.mutators),
         (Stage::Validators, manifest.pipeline.validators),
     ] {
-        for (position, mut written) in listed.into_iter().enumerate() {
+        // An empty element of the list is no step, but it has a position.
+        let elements = kptfile
+            .at(["pipeline", stage.key()])
+            .into_iter()
+            .flat_map(|list| list.items());
+        let positions = elements
+            .enumerate()
+            .filter(|(_, element)| !element.is_null());
+        for ((position, _), mut written) in positions.zip(listed) {
             for field in [
                 &mut written.image,
                 &mut written.exec,

@@ -258,7 +258,7 @@ impl Finding {
     pub(crate) fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.position(), &self.file) {
             (Some(position), _) => write!(f, "{position}: ")?,
-            (None, Some(file)) => write!(f, "{}: ", file.path)?,
+            (None, Some(file)) => write!(f, "{}: ", file.path.replace(char::is_control, " "))?,
             (None, None) => {}
         }
         match (&self.resource_ref, &self.field) {

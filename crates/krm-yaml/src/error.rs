@@ -34,7 +34,11 @@ impl Position {
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.source {
-            Some(name) => write!(f, "{name}:{}:{}", self.line, self.column),
+            Some(name) => {
+                // A file's name must not start a line of its own, or steer a terminal.
+                let name = name.replace(char::is_control, " ");
+                write!(f, "{name}:{}:{}", self.line, self.column)
+            }
             None => write!(f, "line {}, column {}", self.line, self.column),
         }
     }

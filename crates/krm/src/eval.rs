@@ -12,7 +12,10 @@ use crate::arguments::{Eval, Format, Source};
 use crate::printers::{self, Detail};
 
 pub(crate) fn eval(arguments: &Eval, registry: Registry) -> Result<ExitCode> {
-    let format = arguments.output.format;
+    let reads_stdin = arguments.path == Path::new("-");
+    let format = arguments
+        .output
+        .format(reads_stdin && arguments.output.is_in_place());
     let detail = if arguments.output.quiet {
         Detail::Problems
     } else {
@@ -40,8 +43,8 @@ pub(crate) fn eval(arguments: &Eval, registry: Registry) -> Result<ExitCode> {
             .as_ref()
             .is_none_or(|command| command.ends_with(".wasm"));
         let job = arguments.output.job(options);
-        let input = if arguments.path == Path::new("-") {
-            Input::Items(read_stdin()?)
+        let input = if reads_stdin {
+            Input::Items(items_of(input::read_stdin()?)?)
         } else {
             Input::Path(arguments.path.clone())
         };
@@ -71,7 +74,13 @@ pub(crate) fn source(arguments: &Source) -> Result<ExitCode> {
 pub(crate) fn sink(folder: &Path) -> Result<ExitCode> {
     printers::tell(Format::Text, Detail::Steps, |listener| {
         interrupt::install()?;
-        Ok(Job::new(Options::new(Registry::new())).sink(read_stdin()?, folder, listener))
+        let text = input::read_stdin()?;
+        if text.trim_ascii().is_empty() {
+            return Err(Error::new(
+                "stdin is empty; did the command before `krm sink` fail?",
+            ));
+        }
+        Ok(Job::new(Options::new(Registry::new())).sink(items_of(text)?, folder, listener))
     })
 }
 
@@ -87,8 +96,8 @@ fn read_config(path: &Path) -> Result<KubeObject> {
     )
 }
 
-fn read_stdin() -> Result<Vec<KubeObject>> {
-    let mut items = ResourceList::parse_any_limited("-", input::read_stdin()?)?.items;
+fn items_of(stdin: Vec<u8>) -> Result<Vec<KubeObject>> {
+    let mut items = ResourceList::parse_any_limited("-", stdin)?.items;
     items.iter_mut().try_for_each(krm_render::unpack)?;
     Ok(items)
 }

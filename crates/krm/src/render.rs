@@ -17,12 +17,11 @@ pub(crate) fn run(arguments: &Render, verbosity: u8, registry: Registry) -> Resu
         0 if !is_one_package => Detail::Packages,
         _ => Detail::Steps,
     };
-    if arguments.plan && arguments.output.format != Format::Text {
-        refuse(
-            "--format, or KRM_FORMAT, needs stdout for the diagnostics; give --plan --format text",
-        );
+    let format = arguments.output.format(arguments.plan);
+    if arguments.plan && format != Format::Text {
+        refuse("--format needs stdout for the diagnostics; leave out --plan");
     }
-    printers::tell(arguments.output.format, detail, |listener| {
+    printers::tell(format, detail, |listener| {
         interrupt::install()?;
         let job = job_of(arguments, registry)?;
         if is_one_package && !arguments.plan {

@@ -40,7 +40,7 @@ pub(crate) fn say(text: &str) {
 
 /// GitHub Actions takes a line of a log for a command if it starts with `::` after any blanks, or
 /// has `##[` anywhere. Azure Pipelines does so for `##vso[`.
-fn without_workflow_commands(text: &str) -> String {
+pub(crate) fn without_workflow_commands(text: &str) -> String {
     let lines = text.split_inclusive('\n').map(|line| {
         let is_command = line.contains("::")
             && anstream::adapter::strip_str(line)

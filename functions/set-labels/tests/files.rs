@@ -120,3 +120,31 @@ fn nothing_is_written_after_any_fault() {
             .contains("not stdin")
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn in_place_spares_the_config_and_what_is_outside_the_folder() {
+    let config = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata: {a: b}\n";
+    let folder = folder(&[
+        ("p/a.yaml", POD),
+        ("p/c.yaml", config),
+        ("outside.yaml", POD),
+    ]);
+    let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(
+        run(folder.path(), "p --in-place --fn-config p/c.yaml", "").0,
+        0
+    );
+    assert_eq!(
+        [read("p/a.yaml"), read("p/c.yaml")],
+        [POD.to_owned() + LABELS, config.to_owned()]
+    );
+
+    std::os::unix::fs::symlink("../outside.yaml", folder.path().join("p/link.yaml")).unwrap();
+    let (code, _, stderr) = run(folder.path(), "p --in-place c=d", "");
+    assert!(
+        code == 1 && stderr.contains("a link leads outside the folder"),
+        "{stderr}"
+    );
+    assert_eq!([read("outside.yaml"), read("p/c.yaml")], [POD, config]);
+}

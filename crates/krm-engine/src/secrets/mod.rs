@@ -12,6 +12,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use krm_sdk::yaml::NodeRef;
 use krm_sdk::{Error, Finding, KubeObject, ResourceList, Results};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use self::finder::{Finder, MIN_LENGTH, Pieces};
 pub use self::masking::mask_versions;
@@ -23,6 +24,12 @@ pub const REDACTED: &str = "<redacted>";
 /// The keys that hold a Secret's data. kubectl's annotation repeats all of it.
 const DATA_KEYS: [&str; 3] = ["data", "stringData", LAST_APPLIED];
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+const ESCAPED_IN_A_URL: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 /// The values of the Secrets that a host has seen, to hide them wherever else they turn up.
 ///
@@ -90,16 +97,21 @@ impl Secrets {
         if line.len() < MIN_LENGTH {
             return;
         }
-        self.finder.add(line, is_whole_value);
-        self.finder.add(&line.replace('\'', "''"), is_whole_value);
-        let quoted = [
-            krm_gocompat::quote(line),
-            krm_gocompat::json_string(line),
-            format!("{line:?}"),
+        let inside = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
+        let in_json = inside(krm_gocompat::json_string(line));
+        let spellings = [
+            line.to_owned(),
+            line.replace('\'', "''"),
+            // As Python writes a string that has both kinds of quotes.
+            line.replace('\\', "\\\\").replace('\'', "\\'"),
+            inside(krm_gocompat::quote(line)),
+            inside(format!("{line:?}")),
+            inside(krm_gocompat::json_string(&in_json)),
+            in_json,
+            utf8_percent_encode(line, ESCAPED_IN_A_URL).to_string(),
         ];
-        for quoted in quoted {
-            self.finder
-                .add(&quoted[1..quoted.len() - 1], is_whole_value);
+        for spelling in HashSet::from(spellings) {
+            self.finder.add(&spelling, is_whole_value);
         }
     }
 

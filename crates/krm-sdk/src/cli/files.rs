@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use krm_yaml::{Document, Entry, EntryRef, Input, NodeRef, Stream};
 
+use super::folders;
 use crate::context::ARGUMENTS_NAME;
 use crate::host::{Budget, find_impostors};
 use crate::{Error, KubeObject, ResourceList, Result, input};
@@ -63,14 +64,17 @@ pub(crate) fn read_config(path: &Path) -> Result<KubeObject> {
 }
 
 /// Reads files, and the resource files in folders. It also gives all the files that were read.
-pub(super) fn read_list(paths: &[PathBuf]) -> Result<(ResourceList, HashSet<String>)> {
-    let files = super::folders::expand(paths)?;
+pub(super) fn read_list(
+    paths: &[PathBuf],
+    config: Option<&Path>,
+) -> Result<(ResourceList, HashSet<String>)> {
+    let files = folders::expand(paths, config)?;
     let named = || {
         files
             .iter()
             .map(|path| (path.as_path(), path.display().to_string()))
     };
-    let list = read_named(named())?;
+    let mut list = read_named(named())?;
     // A file that the user names is taken at their word. A folder may hold any YAML.
     let given: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
     if paths.iter().any(|path| path.is_dir()) {
@@ -82,8 +86,17 @@ pub(super) fn read_list(paths: &[PathBuf]) -> Result<(ResourceList, HashSet<Stri
             .iter()
             .filter(|item| !is_given(item))
             .try_for_each(check_is_resource)?;
+        for item in &mut list.items {
+            let name = folders::name_for_function(item.file().unwrap_or_default(), paths);
+            item.set_path(&name);
+        }
     }
-    Ok((list, named().map(|(_, name)| name).collect()))
+    Ok((
+        list,
+        named()
+            .map(|(_, name)| folders::name_for_function(&name, paths))
+            .collect(),
+    ))
 }
 
 /// A function would give a chart's values.yaml a `metadata`, for example.

@@ -13,18 +13,35 @@ struct Rule {
     is_for_folders: bool,
 }
 
-/// The paths, with the resource files of each folder in the place of that folder.
-pub(super) fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+/// The paths, with the resource files of each folder in the place of that folder. The file of the
+/// function's config is not among a folder's files.
+pub(super) fn expand(paths: &[PathBuf], config: Option<&Path>) -> Result<Vec<PathBuf>> {
+    let config = config.and_then(|config| config.canonicalize().ok());
+    let is_config = |file: &PathBuf| config.is_some() && file.canonicalize().ok() == config;
     let mut files = Vec::new();
     for path in paths {
         if path != "-" && path.is_dir() {
-            list(path, path, &rules_of(path)?, &mut files)
+            let mut own = Vec::new();
+            list(path, path, &rules_of(path)?, &mut own)
                 .map_err(|error| error.context(format_args!("cannot read {}", path.display())))?;
+            files.extend(own.into_iter().filter(|file| !is_config(file)));
         } else {
             files.push(path.clone());
         }
     }
     Ok(files)
+}
+
+/// The name that a function sees for a file. As under kpt, a lone folder is not part of it.
+pub(super) fn name_for_function(file: &str, paths: &[PathBuf]) -> String {
+    let below = match paths {
+        [folder] => Path::new(file)
+            .strip_prefix(folder)
+            .ok()
+            .filter(|below| *below != ""),
+        _ => None,
+    };
+    below.map_or_else(|| file.to_owned(), |below| below.display().to_string())
 }
 
 /// `rules` are those of `package`. A subpackage has rules of its own, as in a render.

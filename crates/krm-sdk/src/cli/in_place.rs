@@ -12,31 +12,44 @@ use crate::{Error, KubeObject, ResourceList, Result};
 
 /// The files of a run, as they were read.
 pub(super) struct Files {
-    /// By the name that their resources have as their file.
+    /// By the name that the function sees.
     streams: BTreeMap<String, Stream>,
     /// The first folder among the arguments. New files go there.
     folder: Option<PathBuf>,
+    /// What comes before a name to make its path.
+    base: PathBuf,
+    /// The arguments, as real paths. Nothing is written outside them.
+    allowed: Vec<PathBuf>,
     _lock: Lock,
 }
 
 impl Files {
     /// Locks the files and reads their resources.
-    pub(super) fn read(paths: &[PathBuf]) -> Result<(Self, ResourceList)> {
+    pub(super) fn read(paths: &[PathBuf], config: Option<&Path>) -> Result<(Self, ResourceList)> {
         if paths.is_empty() || paths.iter().any(|path| path == "-") {
             return Err(Error::new("--in-place needs files or a folder, not stdin"));
         }
         let mut files = Self {
             _lock: Lock::take(&folder_that_holds(paths))?,
             streams: BTreeMap::new(),
+            base: match paths {
+                [folder] if folder.is_dir() => folder.clone(),
+                _ => PathBuf::new(),
+            },
+            allowed: paths
+                .iter()
+                .filter_map(|path| path.canonicalize().ok())
+                .collect(),
             folder: paths.iter().find(|path| path.is_dir()).cloned(),
         };
         let (budget, mut items, mut faults) = (Budget::for_a_render()?, Vec::new(), Vec::new());
-        for path in folders::expand(paths)? {
-            let name = path.display().to_string();
+        for path in folders::expand(paths, config)? {
+            let shown = path.display().to_string();
+            let name = folders::name_for_function(&shown, paths);
             if files.streams.contains_key(&name) {
                 continue;
             }
-            let stream = budget.parse(Some(&name), files::read_bytes(&path)?)??;
+            let stream = budget.parse(Some(&shown), files::read_bytes(&path)?)??;
             match resources_of(&stream, &name) {
                 Ok(resources) => items.extend(resources),
                 Err(fault) => faults.push(fault.to_string()),
@@ -81,18 +94,30 @@ impl Files {
             let old = self.streams.get(name);
             let text = rewrite(name, old, items, |_, _| false)?;
             if old.is_none_or(|old| old.source_text() != text.trim_start_matches('\u{feff}')) {
-                staged
-                    .add(Path::new(name), &text)
+                self.target_of(name)
+                    .and_then(|target| staged.add(target, &text))
                     .map_err(|error| error.context(format_args!("cannot write {name}")))?;
             }
         }
         staged.replace()?;
         for (name, stream) in &self.streams {
             if has_resources(stream) && !by_file.contains_key(name) {
-                std::fs::remove_file(name)?;
+                std::fs::remove_file(self.base.join(name))?;
             }
         }
         Ok(())
+    }
+
+    /// The real file behind a name, so that a link stays a link.
+    fn target_of(&self, name: &str) -> Result<PathBuf> {
+        let path = self.base.join(name);
+        let Ok(real) = path.canonicalize() else {
+            return Ok(path);
+        };
+        if !self.allowed.iter().any(|allowed| real.starts_with(allowed)) {
+            return Err(Error::new("a link leads outside the folder"));
+        }
+        Ok(real)
     }
 
     /// A new resource gets a file in the folder. Without a folder it joins the first file.
@@ -108,7 +133,7 @@ impl Files {
         let wanted = item.file().map_or(default_path.as_path(), Path::new);
         let inside = wanted.strip_prefix(folder).unwrap_or(wanted);
         let path = folder.join(inside);
-        let name = path.display().to_string();
+        let name = path.strip_prefix(&self.base)?.display().to_string();
         let is_plain = |part| matches!(part, Component::Normal(name) if name != ".git");
         let has_link = path
             .ancestors()
@@ -168,10 +193,8 @@ struct Staged {
 }
 
 impl Staged {
-    fn add(&mut self, path: &Path, text: &str) -> Result<()> {
-        // A link stays a link.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        std::fs::create_dir_all(target.parent().unwrap_or(path))?;
+    fn add(&mut self, target: PathBuf, text: &str) -> Result<()> {
+        std::fs::create_dir_all(target.parent().unwrap_or(&target))?;
         let name = format!(".krm-{}-{}.tmp", std::process::id(), self.files.len());
         let temporary = target.with_file_name(name);
         let mut file = create_like(&temporary, Some(&target))?;

@@ -15,6 +15,7 @@ use krm_yaml::{Document, Stream};
 
 use crate::host::{Budget, printable};
 use crate::input::read_stdin;
+use crate::object::members::process_members;
 use crate::{
     Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Severity, Tag, execute,
 };
@@ -192,6 +193,9 @@ impl Cli {
             return Ok(USAGE.into());
         }
         let config = self.config(matches, &arguments)?;
+        let config_file = matches
+            .get_one::<PathBuf>("fn-config")
+            .map(PathBuf::as_path);
         let output = matches.try_get_one::<String>(OUTPUT).ok().flatten();
         let unwraps = output.is_some_and(|output| output == "unwrap");
         if matches
@@ -202,17 +206,20 @@ impl Cli {
                 context.log("error: --in-place prints nothing, so it cannot be used with -o");
                 return Ok(USAGE.into());
             }
-            let (files, mut list) = in_place::Files::read(&paths)?;
-            if !run_on(function, &context, config, &mut list, Severity::Warning) {
+            let (files, mut list) = in_place::Files::read(&paths, config_file)?;
+            let on_members = |context: &Context, list: &mut ResourceList| {
+                process_members(function, context, list)
+            };
+            if !run_on(&on_members, &context, config, &mut list, Severity::Warning) {
                 return Ok(ExitCode::FAILURE);
             }
             return files.write(list.items).map(|()| ExitCode::SUCCESS);
         }
 
         let (mut list, read_files) = match paths[..] {
-            [] if unwraps => files::read_list(&["-".into()])?,
+            [] if unwraps => files::read_list(&["-".into()], None)?,
             [] => (read_list(self.docs.name())?, HashSet::new()),
-            _ => files::read_list(&paths)?,
+            _ => files::read_list(&paths, config_file)?,
         };
         if unwraps {
             // What comes next in the pipe may be kubectl, so a failure prints nothing.

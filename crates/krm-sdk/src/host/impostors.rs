@@ -31,6 +31,10 @@ pub fn find_impostors(stream: &Stream) -> impl Iterator<Item = Impostor> {
             let message = "a second resource starts here; put a line with `---` before it";
             return Some(Impostor::JoinedResources(Error::at_node(message, key)));
         }
+        if let Some(key) = members_of(document.root()).find_map(start_of_second_resource) {
+            let message = "a second member of the list starts here; put `- ` before it";
+            return Some(Impostor::JoinedResources(Error::at_node(message, key)));
+        }
         let placeholder = may_have_placeholder.then(|| find_placeholder(document.root()))??;
         let message = format!("`{{{{ }}}}` is a placeholder of a template; {RENDER_THE_TEMPLATE}");
         Some(Impostor::Placeholder(Error::at_node(message, placeholder)))
@@ -73,17 +77,33 @@ fn find_placeholder(node: NodeRef<'_>) -> Option<NodeRef<'_>> {
     })
 }
 
-/// The first key that repeats, if the document has two `kind`s and two of `metadata` or the kinds
-/// differ. One repeated key alone is a slip inside one resource, which kpt accepts too.
+fn members_of(root: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
+    let is_list = root
+        .get("kind")
+        .and_then(NodeRef::text)
+        .is_some_and(|kind| kind.ends_with("List"));
+    root.get("items")
+        .filter(|_| is_list)
+        .into_iter()
+        .flat_map(NodeRef::items)
+}
+
+/// The first key that repeats, if the map has two kinds, two names, or both keys twice. One
+/// repeated key alone is a slip inside one resource, which kpt accepts too.
 fn start_of_second_resource(root: NodeRef<'_>) -> Option<NodeRef<'_>> {
     let named = |name: &'static str| {
         let has_name =
             move |entry: &EntryRef<'_>| entry.key().and_then(NodeRef::text) == Some(name);
         root.entries().filter(has_name)
     };
-    let mut kinds = named("kind").map(EntryRef::value);
-    let (first_kind, second_kind) = (kinds.next()?, kinds.next()?);
-    if first_kind == second_kind && named("metadata").count() < 2 {
+    let first_two = |name| {
+        let mut values = named(name).map(EntryRef::value);
+        values.next().zip(values.next())
+    };
+    let (kinds, metadata) = (first_two("kind"), first_two("metadata"));
+    let names = metadata.and_then(|(first, second)| first.get("name").zip(second.get("name")));
+    let differ = |pair: Option<(NodeRef<'_>, NodeRef<'_>)>| pair.is_some_and(|(a, b)| a != b);
+    if !(differ(kinds) || differ(names) || kinds.is_some() && metadata.is_some()) {
         return None;
     }
     let mut seen = std::collections::HashSet::new();
@@ -109,6 +129,8 @@ mod tests {
         let joined = "kind: A\nmetadata: {name: a}\nkind: A\nmetadata: {name: b}\n";
         assert_eq!(lines_of_impostors(joined), [3]);
         assert_eq!(lines_of_impostors("kind: A\nkind: B\n"), [2]);
+        let two_names = "kind: List\nitems:\n- metadata: {name: a}\n  metadata: {name: b}\n";
+        assert_eq!(lines_of_impostors(two_names), [4]);
         assert_eq!(lines_of_impostors("a: 1\nb:\n- {{ .Values.x }}\n"), [3]);
         assert_eq!(
             lines_of_impostors("a: { { .x } }\n---\n{{ .k }}: 1\n"),

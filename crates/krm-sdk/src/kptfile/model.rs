@@ -80,9 +80,19 @@ pub struct ReadinessGate {
 #[non_exhaustive]
 pub struct Pipeline {
     /// The steps that change the resources, in order.
+    #[serde(deserialize_with = "without_empty_steps")]
     pub mutators: Vec<Step>,
     /// The steps that check them afterwards.
+    #[serde(deserialize_with = "without_empty_steps")]
     pub validators: Vec<Step>,
+}
+
+/// kpt passes over a bare `-`, which is left when a step is commented out.
+fn without_empty_steps<'de, D: serde::Deserializer<'de>>(steps: D) -> Result<Vec<Step>, D::Error> {
+    Ok(Vec::<Option<Step>>::deserialize(steps)?
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 /// One of the two lists of a pipeline.

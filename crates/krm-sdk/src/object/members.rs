@@ -104,18 +104,25 @@ fn is_untyped(member: NodeRef<'_>) -> bool {
 /// assert!(output.text.contains("kind: List, items: [{kind: Service, metadata: {name: web, namespace: shop}}]"));
 /// ```
 pub fn with_list_members(function: impl Processor + Send + Sync) -> impl Processor + Send + Sync {
-    move |context: &Context, list: &mut ResourceList| {
-        if !list.items.iter().any(can_open) {
-            return function.process(context, list);
-        }
-        let mut lists = Vec::new();
-        let mut members = Vec::new();
-        open(list.items.clone(), &mut lists, &mut members)?;
-        list.items = members;
-        let outcome = function.process(context, list);
-        list.items = close(std::mem::take(&mut list.items), lists)?;
-        outcome
+    move |context: &Context, list: &mut ResourceList| process_members(&function, context, list)
+}
+
+/// Runs a function on the members of the lists among the items, and closes the lists again.
+pub(crate) fn process_members(
+    function: &impl Processor,
+    context: &Context,
+    list: &mut ResourceList,
+) -> Result<()> {
+    if !list.items.iter().any(can_open) {
+        return function.process(context, list);
     }
+    let mut lists = Vec::new();
+    let mut members = Vec::new();
+    open(list.items.clone(), &mut lists, &mut members)?;
+    list.items = members;
+    let outcome = function.process(context, list);
+    list.items = close(std::mem::take(&mut list.items), lists)?;
+    outcome
 }
 
 fn can_open(item: &KubeObject) -> bool {

@@ -1,7 +1,7 @@
 //! One Kubernetes resource.
 
 mod fields;
-mod members;
+pub(crate) mod members;
 mod metadata;
 mod placement;
 

@@ -32,9 +32,9 @@ pub(crate) struct Output {
     /// Print only warnings, errors and the summary
     #[arg(short, long, env = "KRM_QUIET")]
     pub(crate) quiet: bool,
-    /// Also print the diagnostics on stdout, for a program to read
-    #[arg(long, env = "KRM_FORMAT", default_value = "text")]
-    pub(crate) format: Format,
+    /// Also print the diagnostics on stdout, for a program to read [env: KRM_FORMAT]
+    #[arg(long)]
+    format: Option<Format>,
     /// Write the functions' results to DIR/results.yaml
     #[arg(long, value_name = "DIR")]
     results_dir: Option<PathBuf>,
@@ -53,6 +53,34 @@ pub(crate) enum Format {
 }
 
 impl Output {
+    /// Whether a flag asks for resources or a diff on stdout.
+    fn prints_data(&self) -> bool {
+        let is_stream = |output: &PathBuf| output == "stdout" || output == "unwrap";
+        self.diff || self.for_apply || self.output.as_ref().is_some_and(is_stream)
+    }
+
+    /// Whether the resources go where they came from, which for stdin is stdout.
+    pub(crate) fn is_in_place(&self) -> bool {
+        self.output.is_none() && !self.check && !self.prints_data()
+    }
+
+    /// The format of the diagnostics. `KRM_FORMAT` holds for a whole CI job, so it gives way where
+    /// stdout has data, be it by these flags or because `stdout_is_taken`.
+    pub(crate) fn format(&self, stdout_is_taken: bool) -> Format {
+        match self.format {
+            Some(format) if format != Format::Text && self.prints_data() => refuse(
+                "--format needs stdout for the diagnostics; leave out --diff, --for-apply and -o",
+            ),
+            Some(format) => format,
+            None if stdout_is_taken || self.prints_data() => Format::Text,
+            None => match std::env::var("KRM_FORMAT").unwrap_or_default().as_str() {
+                "" => Format::Text,
+                name => Format::from_str(name, true)
+                    .unwrap_or_else(|_| refuse("KRM_FORMAT must be text, json, sarif or github")),
+            },
+        }
+    }
+
     /// A job that sends its outcome where these flags say.
     pub(crate) fn job(&self, options: Options) -> Job {
         let mut job = Job::new(options);
@@ -67,12 +95,6 @@ impl Output {
             },
             None => Destination::InPlace,
         };
-        if self.format != Format::Text && (self.diff || job.destination.is_stdout()) {
-            refuse(
-                "--format, or KRM_FORMAT, needs stdout for the diagnostics; leave out --diff, \
-                 --for-apply and -o, or give --format text",
-            );
-        }
         job.traces = self.trace;
         job.is_strict = self.strict;
         job.results_folder.clone_from(&self.results_dir);

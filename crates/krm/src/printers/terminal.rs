@@ -170,12 +170,7 @@ impl Printer for Terminal {
                 self.say(&wording::diagnostic_text(diagnostic));
             }
             Event::Output(text) => self.print_data(|| streams::print(text)),
-            Event::Diff(diff) => {
-                self.print_data(|| match anstream::AutoStream::choice(&io::stdout()) {
-                    anstream::ColorChoice::Never => streams::print(diff),
-                    _ => streams::print_raw(&wording::coloured_diff(diff)),
-                })
-            }
+            Event::Diff(diff) => self.print_data(|| print_diff(diff)),
             Event::ResultsWritten(path) if !is_quiet => {
                 self.say(&format!(
                     "For complete results, see {}\n",
@@ -191,6 +186,18 @@ impl Printer for Terminal {
     fn finish(&mut self) -> Result<ExitCode> {
         self.wipe_progress();
         self.printed.clone()
+    }
+}
+
+fn print_diff(diff: &str) -> Result<ExitCode> {
+    // In a workflow a diff goes to the log. Anywhere else it may go to `patch`, and must be exact.
+    let diff = match std::env::var_os("GITHUB_ACTIONS") {
+        Some(_) => streams::without_workflow_commands(diff),
+        None => diff.to_owned(),
+    };
+    match anstream::AutoStream::choice(&io::stdout()) {
+        anstream::ColorChoice::Never => streams::print(&diff),
+        _ => streams::print_raw(&wording::coloured_diff(&diff)),
     }
 }
 

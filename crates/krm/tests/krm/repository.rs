@@ -282,3 +282,28 @@ fn only_the_environment_and_not_a_package_can_allow_a_program() {
         .shell("KRM_ALLOW_EXEC=1 krm fn render p --truncate-output=false -v 2")
         .exits(0, "");
 }
+
+#[test]
+fn the_variable_for_the_format_never_takes_the_place_of_resources() {
+    let package = Package::new(&[
+        ("Kptfile", &mutators(&format!("null, {LABEL}"))),
+        ("a.yaml", &pod("a")),
+    ]);
+    let in_ci = |command: &str| package.shell(&format!("export KRM_FORMAT=github; {command}"));
+    in_ci("krm source p | krm eval - -i set-labels -- a=b | krm sink out").exits(0, "");
+    assert!(package.read("../out/a.yaml").contains("a: b"));
+    assert!(
+        in_ci("krm render p --for-apply")
+            .exits(0, "")
+            .stdout
+            .starts_with("apiVersion")
+    );
+    assert!(
+        in_ci("krm render p --check")
+            .exits(3, "")
+            .stdout
+            .starts_with("::error")
+    );
+    in_ci("KRM_FORMAT= krm render p --check").exits(3, "");
+    in_ci("true | krm sink none").exits(1, "stdin is empty");
+}
