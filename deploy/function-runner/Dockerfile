@@ -11,20 +11,27 @@ RUN sh /krm/merge-config /krm/config.yaml $RUNNER_HOME/config.yaml >/krm/merged.
 
 FROM $RUNNER
 ARG RUNNER_HOME
-COPY dist/bin/apply-replacements \
+COPY dist/bin/annotate-apply-time-mutations \
+     dist/bin/apply-replacements \
      dist/bin/apply-setters \
      dist/bin/create-setters \
+     dist/bin/delete-annotations \
+     dist/bin/enable-gcp-services \
      dist/bin/ensure-name-substring \
      dist/bin/generate-configmap \
+     dist/bin/generate-folders \
      dist/bin/kubeconform \
+     dist/bin/kubeval \
      dist/bin/list-setters \
      dist/bin/remove-local-config-resources \
      dist/bin/render-hcl \
      dist/bin/search-replace \
      dist/bin/set-annotations \
+     dist/bin/set-enforcement-action \
      dist/bin/set-image \
      dist/bin/set-labels \
      dist/bin/set-namespace \
+     dist/bin/set-project-id \
      dist/bin/starlark \
      dist/bin/upsert-resource \
      $RUNNER_HOME/functions/krm/

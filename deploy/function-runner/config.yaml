@@ -1,5 +1,15 @@
 # Written by scripts/generate. Do not edit.
 functions:
+- function: krm/annotate-apply-time-mutations
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/annotate-apply-time-mutations:latest
+  - ghcr.io/kptdev/krm-functions-catalog/annotate-apply-time-mutations:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/annotate-apply-time-mutations:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/annotate-apply-time-mutations:v0.1.0
+  - gcr.io/kpt-fn/annotate-apply-time-mutations:latest
+  - gcr.io/kpt-fn/annotate-apply-time-mutations:unstable
+  - gcr.io/kpt-fn/annotate-apply-time-mutations:v0.1
+  - gcr.io/kpt-fn/annotate-apply-time-mutations:v0.1.0
 - function: krm/apply-replacements
   images:
   - ghcr.io/kptdev/krm-functions-catalog/apply-replacements:latest
@@ -48,6 +58,26 @@ functions:
   - gcr.io/kpt-fn/create-setters:unstable
   - gcr.io/kpt-fn/create-setters:v0.1
   - gcr.io/kpt-fn/create-setters:v0.1.0
+- function: krm/delete-annotations
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/delete-annotations:latest
+  - ghcr.io/kptdev/krm-functions-catalog/delete-annotations:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/delete-annotations:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/delete-annotations:v0.1.0
+  - gcr.io/kpt-fn/delete-annotations:latest
+  - gcr.io/kpt-fn/delete-annotations:unstable
+  - gcr.io/kpt-fn/delete-annotations:v0.1
+  - gcr.io/kpt-fn/delete-annotations:v0.1.0
+- function: krm/enable-gcp-services
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/enable-gcp-services:latest
+  - ghcr.io/kptdev/krm-functions-catalog/enable-gcp-services:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/enable-gcp-services:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/enable-gcp-services:v0.1.0
+  - gcr.io/kpt-fn/enable-gcp-services:latest
+  - gcr.io/kpt-fn/enable-gcp-services:unstable
+  - gcr.io/kpt-fn/enable-gcp-services:v0.1
+  - gcr.io/kpt-fn/enable-gcp-services:v0.1.0
 - function: krm/ensure-name-substring
   images:
   - ghcr.io/kptdev/krm-functions-catalog/ensure-name-substring:latest
@@ -76,6 +106,16 @@ functions:
   - ghcr.io/kptdev/krm-functions-catalog/generate-configmap:unstable
   - gcr.io/kpt-fn/generate-configmap:latest
   - gcr.io/kpt-fn/generate-configmap:unstable
+- function: krm/generate-folders
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/generate-folders:latest
+  - ghcr.io/kptdev/krm-functions-catalog/generate-folders:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/generate-folders:v0.1.0
+  - ghcr.io/kptdev/krm-functions-catalog/generate-folders:v0.1.1
+  - gcr.io/kpt-fn/generate-folders:latest
+  - gcr.io/kpt-fn/generate-folders:v0.1
+  - gcr.io/kpt-fn/generate-folders:v0.1.0
+  - gcr.io/kpt-fn/generate-folders:v0.1.1
 - function: krm/kubeconform
   images:
   - ghcr.io/kptdev/krm-functions-catalog/kubeconform:latest
@@ -90,6 +130,26 @@ functions:
   - gcr.io/kpt-fn/kubeconform:v0.1.0
   - gcr.io/kpt-fn/kubeconform:v0.1.1
   - gcr.io/kpt-fn/kubeconform:v0.1.2
+- function: krm/kubeval
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/kubeval:latest
+  - ghcr.io/kptdev/krm-functions-catalog/kubeval:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/kubeval:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/kubeval:v0.1.0
+  - ghcr.io/kptdev/krm-functions-catalog/kubeval:v0.1.1
+  - ghcr.io/kptdev/krm-functions-catalog/kubeval:v0.2
+  - ghcr.io/kptdev/krm-functions-catalog/kubeval:v0.2.0
+  - ghcr.io/kptdev/krm-functions-catalog/kubeval:v0.3
+  - ghcr.io/kptdev/krm-functions-catalog/kubeval:v0.3.0
+  - gcr.io/kpt-fn/kubeval:latest
+  - gcr.io/kpt-fn/kubeval:unstable
+  - gcr.io/kpt-fn/kubeval:v0.1
+  - gcr.io/kpt-fn/kubeval:v0.1.0
+  - gcr.io/kpt-fn/kubeval:v0.1.1
+  - gcr.io/kpt-fn/kubeval:v0.2
+  - gcr.io/kpt-fn/kubeval:v0.2.0
+  - gcr.io/kpt-fn/kubeval:v0.3
+  - gcr.io/kpt-fn/kubeval:v0.3.0
 - function: krm/list-setters
   images:
   - ghcr.io/kptdev/krm-functions-catalog/list-setters:latest
@@ -166,6 +226,16 @@ functions:
   - gcr.io/kpt-fn/set-annotations:v0.1.6
   - gcr.io/kpt-fn/set-annotations:v0.1.7
   - gcr.io/kpt-fn/set-annotations:v0.1.8
+- function: krm/set-enforcement-action
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/set-enforcement-action:latest
+  - ghcr.io/kptdev/krm-functions-catalog/set-enforcement-action:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/set-enforcement-action:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/set-enforcement-action:v0.1.0
+  - gcr.io/kpt-fn/set-enforcement-action:latest
+  - gcr.io/kpt-fn/set-enforcement-action:unstable
+  - gcr.io/kpt-fn/set-enforcement-action:v0.1
+  - gcr.io/kpt-fn/set-enforcement-action:v0.1.0
 - function: krm/set-image
   images:
   - ghcr.io/kptdev/krm-functions-catalog/set-image:latest
@@ -232,6 +302,16 @@ functions:
   - gcr.io/kpt-fn/set-namespace:v0.4.4
   - gcr.io/kpt-fn/set-namespace:v0.4.5
   - gcr.io/kpt-fn/set-namespace:v0.4.6
+- function: krm/set-project-id
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/set-project-id:latest
+  - ghcr.io/kptdev/krm-functions-catalog/set-project-id:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/set-project-id:v0.2
+  - ghcr.io/kptdev/krm-functions-catalog/set-project-id:v0.2.0
+  - gcr.io/kpt-fn/set-project-id:latest
+  - gcr.io/kpt-fn/set-project-id:unstable
+  - gcr.io/kpt-fn/set-project-id:v0.2
+  - gcr.io/kpt-fn/set-project-id:v0.2.0
 - function: krm/starlark
   images:
   - ghcr.io/kptdev/krm-functions-catalog/starlark:latest

@@ -19,22 +19,30 @@ use krm_sdk::Function;
 
 /// Every function of the catalog, by name.
 pub const FUNCTIONS: &[Function] = &[
+    annotate_apply_time_mutations::FUNCTION,
     apply_replacements::FUNCTION,
     apply_setters::FUNCTION,
     create_setters::FUNCTION,
+    delete_annotations::FUNCTION,
+    enable_gcp_services::FUNCTION,
     ensure_name_substring::FUNCTION,
     generate_configmap::FUNCTION,
+    generate_folders::FUNCTION,
     #[cfg(feature = "kubeconform")]
     kubeconform::FUNCTION,
+    #[cfg(feature = "kubeconform")]
+    kubeval::FUNCTION,
     list_setters::FUNCTION,
     remove_local_config_resources::FUNCTION,
     #[cfg(feature = "hcl")]
     render_hcl::FUNCTION,
     search_replace::FUNCTION,
     set_annotations::FUNCTION,
+    set_enforcement_action::FUNCTION,
     set_image::FUNCTION,
     set_labels::FUNCTION,
     set_namespace::FUNCTION,
+    set_project_id::FUNCTION,
     #[cfg(feature = "starlark")]
     krm_starlark::FUNCTION,
     upsert_resource::FUNCTION,
@@ -48,11 +56,28 @@ const PREFIXES: [&str; 4] = [
     "krm-functions",
 ];
 
+/// The prefix under which kpt's catalog publishes the functions that others contributed.
+const CONTRIBUTED_PREFIX: &str = "gcr.io/kpt-fn-contrib";
+
+/// The functions that also stand in for images under [`CONTRIBUTED_PREFIX`].
+const CONTRIBUTED: [Function; 3] = [
+    annotate_apply_time_mutations::FUNCTION,
+    delete_annotations::FUNCTION,
+    set_enforcement_action::FUNCTION,
+];
+
 /// A registry with every function of the catalog, under all the images that it stands in for.
 pub fn registry() -> Registry {
     let mut registry = Registry::new();
     for &function in FUNCTIONS {
-        registry = registry.with_under(&PREFIXES, function);
+        let mut prefixes = PREFIXES.to_vec();
+        if CONTRIBUTED
+            .iter()
+            .any(|each| each.name() == function.name())
+        {
+            prefixes.push(CONTRIBUTED_PREFIX);
+        }
+        registry = registry.with_under(&prefixes, function);
     }
     registry
         .with_alias(

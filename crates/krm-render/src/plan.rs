@@ -119,6 +119,7 @@ fn steps_of(tree: &Tree, package: usize, options: &Options) -> Result<Vec<Step>>
             );
             step.package.clone_from(&tree.packages[package].directory);
             step.folder = step.package.clone().map(Into::into);
+            step.root_folder = Some(tree.root.clone());
             steps.push(step);
         }
     }

@@ -27,6 +27,8 @@ pub struct Step {
     pub(crate) package: Option<String>,
     /// The folder whose files it runs on, if it does. Only there can resources be lost.
     pub(crate) folder: Option<PathBuf>,
+    /// In a render, the folder of the top package.
+    pub(crate) root_folder: Option<PathBuf>,
     /// Where the Kptfile has the step.
     pub(crate) place: Option<Finding>,
     /// The file of its own package whose resource it is not sent, because that is its config.
@@ -95,6 +97,7 @@ impl Step {
             config,
             package: None,
             folder: None,
+            root_folder: None,
             place: None,
             may_remove_everything: function
                 .is_some_and(|function| function.needs().contains(&Need::RemoveEverything)),
@@ -198,9 +201,12 @@ impl Step {
     }
 
     fn context(&self) -> Context {
-        let context = Context::new()
+        let mut context = Context::new()
             .with_cancellation(interrupt::flag())
             .with_environment(self.extras.environment.clone());
+        if let Some(root) = &self.root_folder {
+            context = context.with_root_folder(root.clone());
+        }
         match &self.folder {
             Some(folder) => context.with_folder(folder.clone()),
             None => context,

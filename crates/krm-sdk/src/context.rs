@@ -29,6 +29,7 @@ pub struct Context {
     /// `None` grants everything, as a function has it when it runs as a program of its own.
     granted: Option<Arc<[Need]>>,
     folder: Option<Arc<Path>>,
+    root_folder: Option<Arc<Path>>,
 }
 
 impl Context {
@@ -110,6 +111,15 @@ impl Context {
         }
     }
 
+    /// Sets the folder of the top package, for a function that runs on one of its subpackages.
+    #[must_use]
+    pub fn with_root_folder(self, folder: PathBuf) -> Self {
+        Self {
+            root_folder: Some(folder.into()),
+            ..self
+        }
+    }
+
     /// Whether the host grants a need. A [`Function`](crate::Function) gets only what it asks for.
     pub fn allows(&self, need: Need) -> bool {
         self.granted
@@ -120,6 +130,12 @@ impl Context {
     /// The folder of the package, as an absolute path, if the host runs the function on one.
     pub fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
+    }
+
+    /// The folder of the top package of the run, which is [`folder`](Self::folder) or lies above it.
+    /// A function that reads the files which its config names should stay inside this folder.
+    pub fn root_folder(&self) -> Option<&Path> {
+        self.root_folder.as_deref().or(self.folder())
     }
 
     /// The environment variables. Prefer these to the process's, which may be a server's.

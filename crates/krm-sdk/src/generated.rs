@@ -94,13 +94,7 @@ impl OwnPackage {
         if let Some((position, old)) =
             previous.and_then(|position| Some((position, items.get_mut(position)?)))
         {
-            for (key, value) in old
-                .annotations()
-                .filter(|(key, _)| key.starts_with("internal.kpt.dev/"))
-            {
-                output.set_string(["metadata", "annotations", key], value)?;
-            }
-            return old.update(&output).map(|()| position);
+            return update_in_place(old, output).map(|()| position);
         }
         let index = ends.next_index(self, items, file);
         output = output.copy_as_new();
@@ -108,6 +102,18 @@ impl OwnPackage {
         items.push(output);
         Ok(items.len() - 1)
     }
+}
+
+/// Makes `old` equal to a new output. It keeps its file, the annotations of its host and of kpt,
+/// and the comments of the fields that remain. Prefer [`Outputs::put`], unless the outputs cannot
+/// have the annotation [`GENERATED_BY`].
+pub fn update_in_place(old: &mut KubeObject, mut output: KubeObject) -> Result<()> {
+    for (key, value) in old.annotations() {
+        if key.starts_with("internal.kpt.dev/") {
+            output.set_string(["metadata", "annotations", key], value)?;
+        }
+    }
+    old.update(&output)
 }
 
 /// Whether a file lies below one of the folders, each of which ends in a slash.

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 
 use krm_sdk::yaml::{NodeRef, Path};
-use krm_sdk::{Error, KubeObject, Result, Severity};
+use krm_sdk::{Error, KubeObject, Result};
 
 use crate::location::{Files, Location};
 
 pub(crate) struct Config {
     pub(crate) is_strict: bool,
-    /// How an item without a schema is reported, if at all.
-    pub(crate) missing_schema: Option<Severity>,
+    pub(crate) ignores_missing_schemas: Option<bool>,
     /// In the order of search.
     pub(crate) locations: Vec<Location>,
     skipped: HashSet<String>,
@@ -39,11 +38,7 @@ impl Config {
             .transpose()?;
         Ok(Self {
             is_strict: flag("strict")? == Some(true),
-            missing_schema: match flag("ignore_missing_schemas")? {
-                None => Some(Severity::Warning),
-                Some(true) => None,
-                Some(false) => Some(Severity::Error),
-            },
+            ignores_missing_schemas: flag("ignore_missing_schemas")?,
             locations,
             skipped: skipped.into_iter().flatten().map(str::to_owned).collect(),
         })

@@ -26,7 +26,7 @@ mod schema;
 mod secret;
 mod types;
 
-use krm_sdk::{Context, Docs, Processor, ResourceList, Result, Results, Severity};
+use krm_sdk::{Context, Docs, KubeObject, Processor, ResourceList, Result, Results, Severity};
 
 use crate::budget::Budget;
 use crate::catalog::{Catalog, Found};
@@ -46,22 +46,49 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
-        let files = if context.allows(krm_sdk::Need::Files) {
-            Files::Allowed
-        } else {
-            Files::Refused
-        };
-        run(context, list, files)
+    |context: &Context, list: &mut ResourceList| check_with(context, list, default_severity)
+}
+
+/// Runs the function with your own rule for the resources that have no schema.
+///
+/// `on_missing_schema` gets each such resource and the config's `ignore_missing_schemas`, if that is
+/// set. It returns the severity of the result about the resource, or `None` for no result.
+pub fn check_with(
+    context: &Context,
+    list: &mut ResourceList,
+    mut on_missing_schema: impl FnMut(&KubeObject, Option<bool>) -> Option<Severity>,
+) -> Result<()> {
+    let files = if context.allows(krm_sdk::Need::Files) {
+        Files::Allowed
+    } else {
+        Files::Refused
+    };
+    run(context, list, files, &mut on_missing_schema)
+}
+
+type OnMissingSchema<'a> = dyn FnMut(&KubeObject, Option<bool>) -> Option<Severity> + 'a;
+
+fn default_severity(_: &KubeObject, is_ignored: Option<bool>) -> Option<Severity> {
+    match is_ignored {
+        None => Some(Severity::Warning),
+        Some(true) => None,
+        Some(false) => Some(Severity::Error),
     }
 }
 
 /// The function for a server, whose files are not its callers': any file location is a config error.
 pub fn function_without_files() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| run(context, list, Files::Refused)
+    |context: &Context, list: &mut ResourceList| {
+        run(context, list, Files::Refused, &mut default_severity)
+    }
 }
 
-fn run(context: &Context, list: &mut ResourceList, files: Files) -> Result<()> {
+fn run(
+    context: &Context,
+    list: &mut ResourceList,
+    files: Files,
+    on_missing_schema: &mut OnMissingSchema<'_>,
+) -> Result<()> {
     let config = Config::read(context.config(), files)?;
     let resources = resource::unpack(&list.items, &config, &mut list.results);
     let mut run = Run {
@@ -72,7 +99,7 @@ fn run(context: &Context, list: &mut ResourceList, files: Files) -> Result<()> {
     };
     for resource in resources.iter().filter(|resource| !resource.is_skipped) {
         context.check_deadline()?;
-        run.check(resource, &mut list.results)
+        run.check(resource, on_missing_schema, &mut list.results)
             .map_err(|error| error.about(&resource.object))?;
     }
     Ok(())
@@ -87,7 +114,12 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn check(&mut self, resource: &'a Resource<'_>, results: &mut Results) -> Result<()> {
+    fn check(
+        &mut self,
+        resource: &'a Resource<'_>,
+        on_missing_schema: &mut OnMissingSchema<'_>,
+        results: &mut Results,
+    ) -> Result<()> {
         let (object, root) = (&resource.object, resource.object.root());
         let identity = [
             ("apiVersion", object.api_version()),
@@ -114,8 +146,10 @@ impl<'a> Run<'a> {
             Found::File(file) => file.faults(root, &mut self.budget)?,
             Found::Broken(message) => vec![Fault::here(message)],
             Found::Nothing => {
-                let is_expected = object.is_kptfile();
-                if let Some(severity) = self.config.missing_schema.filter(|_| !is_expected) {
+                if !object.is_kptfile()
+                    && let Some(severity) =
+                        on_missing_schema(object, self.config.ignores_missing_schemas)
+                {
                     let fault = Fault::here(format!("could not find schema for {}", object.kind()));
                     resource.add(severity, &fault, results);
                 }

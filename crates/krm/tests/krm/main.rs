@@ -7,6 +7,7 @@ mod examples;
 mod external;
 mod files;
 mod kpt_commands;
+mod landing_zone;
 mod limits;
 mod links;
 mod lists;

@@ -1,0 +1,26 @@
+# Written by scripts/generate. Do not edit.
+apiVersion: config.porch.kpt.dev/v1alpha1
+kind: FunctionConfig
+metadata:
+  name: kubeval
+  namespace: porch-fn-system
+spec:
+  image: kubeval
+  prefixes:
+  - ''
+  - ghcr.io/kptdev/krm-functions-catalog
+  - gcr.io/kpt-fn
+  binaryExecutor:
+    tags:
+    - latest
+    - unstable
+    - v0.1
+    - v0.1.0
+    - v0.1.1
+    - v0.2
+    - v0.2.0
+    - v0.3
+    - v0.3.0
+    path: krm/kubeval
+  podExecutor:
+    timeToLive: 30m

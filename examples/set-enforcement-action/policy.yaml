@@ -1,0 +1,6 @@
+apiVersion: constraints.gatekeeper.sh/v1beta1
+kind: RequiredOwner
+metadata:
+  name: owners
+spec:
+  enforcementAction: deny

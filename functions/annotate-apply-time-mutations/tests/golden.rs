@@ -1,0 +1,18 @@
+//! The cases in testdata.
+
+#[test]
+fn golden() {
+    krm_sdk::assert_golden!(
+        annotate_apply_time_mutations::function(),
+        "../../testdata/annotate-apply-time-mutations"
+    );
+}
+
+#[test]
+fn it_stops_when_the_call_is_cancelled() {
+    let config = "{}";
+    krm_sdk::golden::assert_stops_when_cancelled(
+        &annotate_apply_time_mutations::function(),
+        config,
+    );
+}

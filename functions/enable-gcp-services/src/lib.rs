@@ -1,0 +1,97 @@
+//! Generates Config Connector's Services from a ProjectServiceSet.
+//!
+//! ```
+//! let input = "
+//! kind: ResourceList
+//! items:
+//! - apiVersion: blueprints.cloud.google.com/v1alpha1
+//!   kind: ProjectServiceSet
+//!   metadata: {name: harbour}
+//!   spec: {services: [compute.googleapis.com]}
+//! ";
+//! let output = krm_sdk::run(&enable_gcp_services::function(), &krm_sdk::Context::new(), input);
+//! assert!(output.text.contains("name: harbour-compute"));
+//! ```
+
+mod placement;
+mod set;
+
+use std::collections::{HashMap, HashSet};
+
+use krm_sdk::annotations::LOCAL_CONFIG;
+use krm_sdk::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result};
+
+use crate::set::{OWNER, Service};
+
+/// The README and metadata.yaml.
+pub const DOCS: Docs = krm_sdk::docs!();
+
+/// The function with its docs and needs, for a host's registry.
+pub const FUNCTION: krm_sdk::Function =
+    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
+
+/// The function.
+pub fn function() -> impl Processor + Send + Sync {
+    krm_sdk::with_list_members(run)
+}
+
+fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let (mut owners, mut services, mut errors) = (HashSet::new(), Vec::new(), Vec::new());
+    for item in &list.items {
+        context.check_deadline()?;
+        if set::is_set(item) {
+            owners.insert(set::owner_reference(item));
+            match set::services(context, item) {
+                Ok(made) => services.extend(made),
+                Err(error) => errors.push(error),
+            }
+        }
+    }
+    let is_owned = |item: &KubeObject| {
+        !set::is_set(item)
+            && item
+                .annotation(OWNER)
+                .is_some_and(|owner| owners.contains(owner))
+    };
+    errors.extend(clashes(
+        list.items.iter().filter(|item| !is_owned(item)),
+        &services,
+    ));
+    if !errors.is_empty() {
+        for error in errors {
+            list.results.push(error.context("failed to add services"));
+        }
+        return Ok(());
+    }
+
+    for item in list.items.iter_mut().filter(|item| set::is_set(item)) {
+        item.set_annotation(LOCAL_CONFIG, "true")?;
+    }
+    placement::replace_owned(list, is_owned, services)?;
+    list.results.sort();
+    Ok(())
+}
+
+/// An error for each Service whose identity another resource of its package has too.
+fn clashes<'a>(
+    others: impl Iterator<Item = &'a KubeObject>,
+    services: &'a [Service],
+) -> Vec<Error> {
+    let mut holders: HashMap<_, _> = others
+        .filter(|item| item.is(set::SERVICE_GROUP, "Service") && !item.is_local_config())
+        .map(|item| ((item.package(), item.id()), item))
+        .collect();
+    let mut errors = Vec::new();
+    for Service { object, set, .. } in services {
+        if let Some(holder) = holders.insert((object.package(), object.id()), object) {
+            let remedy = match (holder.file(), holder.annotation(OWNER)) {
+                (Some(file), _) => format!("is in {file} already; remove it there or from the set"),
+                (None, Some(owner)) => format!("also comes from {owner}; rename one of the sets"),
+                (None, None) => "exists already; remove it, or take it out of the set".to_owned(),
+            };
+            let message = format!("the Service `{}` {remedy}", object.name());
+            errors.push(Error::new(message).at(set, "spec.services"));
+        }
+    }
+    errors
+}

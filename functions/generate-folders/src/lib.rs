@@ -1,0 +1,88 @@
+//! Generates Config Connector's Folders from a ResourceHierarchy.
+//!
+//! ```
+//! let input = "
+//! kind: ResourceList
+//! items:
+//! - apiVersion: blueprints.cloud.google.com/v1alpha3
+//!   kind: ResourceHierarchy
+//!   metadata: {name: harbour}
+//!   spec: {parentRef: {external: '123'}, config: [{Dev: [Team One]}]}
+//! ";
+//! let output = krm_sdk::run(&generate_folders::function(), &krm_sdk::Context::new(), input);
+//! assert!(output.text.contains("name: dev.team-one"));
+//! ```
+
+mod folders;
+mod hierarchy;
+mod placement;
+mod tree;
+
+use std::collections::HashMap;
+
+use krm_sdk::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result};
+
+use crate::hierarchy::{Hierarchy, LATEST_VERSION, Version};
+
+/// The README and metadata.yaml.
+pub const DOCS: Docs = krm_sdk::docs!();
+
+/// The function with its docs and needs, for a host's registry.
+pub const FUNCTION: krm_sdk::Function =
+    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
+
+/// The function.
+pub fn function() -> impl Processor + Send + Sync {
+    krm_sdk::with_list_members(run)
+}
+
+fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let mut generated = Vec::new();
+    for object in &list.items {
+        context.check_deadline()?;
+        let Some(version) = Version::of(object) else {
+            continue;
+        };
+        let hierarchy = Hierarchy { object, version };
+        if version != Version::V1alpha3 {
+            let message = format!(
+                "ResourceHierarchy {} references an older Resource Hierarchy GroupVersion. \
+                 Latest GroupVersion is {LATEST_VERSION}.",
+                object.name()
+            );
+            list.results.warning(message).about(object);
+        }
+        match folders::generate(context, hierarchy) {
+            Ok(folders) => generated.extend(folders.into_iter().map(|folder| (hierarchy, folder))),
+            Err(error) => _ = list.results.push(error),
+        }
+    }
+    let (folders, clashes) = without_repeats(generated);
+    for clash in clashes {
+        list.results.push(clash);
+    }
+    placement::put_all(&mut list.items, folders)
+}
+
+/// Two hierarchies of one package may describe the same Folder, but only if they agree about it.
+fn without_repeats(generated: Vec<(Hierarchy<'_>, KubeObject)>) -> (Vec<KubeObject>, Vec<Error>) {
+    let mut first_of = HashMap::new();
+    let (mut folders, mut clashes) = (Vec::new(), Vec::new());
+    for (hierarchy, folder) in generated {
+        let key = (hierarchy.object.package(), folder.id());
+        let &mut (first_maker, position) = first_of
+            .entry(key)
+            .or_insert((hierarchy.object.name(), folders.len()));
+        if position == folders.len() {
+            folders.push(folder);
+        } else if folders[position] != folder {
+            let problem = format!(
+                "and ResourceHierarchy {first_maker} describe the Folder `{}` differently; \
+                 rename one of the two folders",
+                folder.name()
+            );
+            clashes.push(hierarchy.error("spec.config", problem));
+        }
+    }
+    (folders, clashes)
+}

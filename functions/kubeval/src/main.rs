@@ -1,0 +1,5 @@
+//! The binary of kubeval.
+
+fn main() -> std::process::ExitCode {
+    krm_sdk::main(kubeval::function(), kubeval::DOCS)
+}

@@ -1,0 +1,68 @@
+//! Sets what Gatekeeper does when a constraint is violated.
+//!
+//! ```
+//! let input = "
+//! kind: ResourceList
+//! items: [{apiVersion: constraints.gatekeeper.sh/v1beta1, kind: Owners, metadata: {name: all}}]
+//! functionConfig: {apiVersion: v1, kind: ConfigMap, data: {enforcementAction: warn}}
+//! ";
+//! let function = set_enforcement_action::function();
+//! let output = krm_sdk::run(&function, &krm_sdk::Context::new(), input);
+//! assert!(output.text.contains("spec: {enforcementAction: warn}"));
+//! ```
+
+use krm_sdk::{ConfigRules, Context, Docs, Error, Processor, ResourceList, Result, UnknownFields};
+use serde::Deserialize;
+
+const ACTIONS: [&str; 3] = ["deny", "warn", "dryrun"];
+
+/// The README and metadata.yaml.
+pub const DOCS: Docs = krm_sdk::docs!();
+
+/// The function with its docs and needs, for a host's registry.
+pub const FUNCTION: krm_sdk::Function =
+    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
+
+/// The function.
+pub fn function() -> impl Processor + Send + Sync {
+    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
+        run(context, list).map_err(|error| error.context("failed to process policies"))
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SetEnforcementAction {
+    enforcement_action: String,
+}
+
+fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let rules = ConfigRules::new().unknown_fields(UnknownFields::Deny);
+    let config: SetEnforcementAction = rules.bind(context, &mut list.results)?;
+    let action = config.enforcement_action;
+    if !ACTIONS.contains(&action.as_str()) {
+        return Err(Error::new(format!(
+            "`enforcementAction` must be `deny`, `warn` or `dryrun`, but is `{action}`"
+        )));
+    }
+
+    let mut policies = Vec::new();
+    for item in &mut list.items {
+        context.check_deadline()?;
+        if item.group() == "constraints.gatekeeper.sh" && !item.name().is_empty() {
+            item.set_string("spec.enforcementAction", &action)?;
+            policies.push(item);
+        }
+    }
+    let results = &mut list.results;
+    match policies.len() {
+        0 => results.warning(format!("Found no policy to set to [{action}]")),
+        count => results.info(format!("Number of policies set to [{action}]: {count}")),
+    };
+    for policy in policies {
+        results
+            .info(format!("Policy name: [{}]", policy.name()))
+            .about(policy);
+    }
+    Ok(())
+}

@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ReplicationController
+metadata: {name: main}
+spec: {replicas: many, templates: {}}

@@ -1,0 +1,5 @@
+apiVersion: storage.cnrm.cloud.google.com/v1beta1
+kind: StorageBucket
+metadata:
+  name: charts
+  annotations: {cnrm.cloud.google.com/project-id: old}
