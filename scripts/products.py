@@ -22,6 +22,7 @@ class Product:
     max_bytes: int
     user: int
     image_files: list[str]
+    programs: list[str]
     metadata: dict[str, Any]
 
     @property
@@ -56,6 +57,7 @@ def product_of(package: dict[str, Any]) -> Product:
         max_bytes=int(settings.get("max-megabytes", 3) * 1_000_000),
         user=settings.get("user", 65534),
         image_files=settings.get("image-files", []),
+        programs=settings.get("programs", []),
         metadata=described | listed,
     )
 

@@ -99,3 +99,11 @@ USER 10001
     assert inside("/bin/cat", "functions/set-labels") == STOCK_CONFIG
     name = ours[-1]["function"]
     assert inside(f"functions/{name}", "--version").startswith(name.removeprefix("krm/"))
+
+
+def test_the_image_of_render_helm_chart_has_helm():
+    mount = f"--volume={ROOT}/examples/render-helm-chart/charts:/tmp/charts:ro"
+    image = f"{PREFIX}/render-helm-chart:dev"
+    service = "{apiVersion: v1, kind: Service, metadata: {name: web}}"
+    done = run("podman", "run", "--rm", "-i", "--network=none", mount, image, "-", "name=tides", stdin=service)
+    assert 'level: "low"' in done.stdout

@@ -36,6 +36,7 @@ pub const FUNCTIONS: &[Function] = &[
     remove_local_config_resources::FUNCTION,
     #[cfg(feature = "hcl")]
     render_hcl::FUNCTION,
+    render_helm_chart::FUNCTION,
     search_replace::FUNCTION,
     set_annotations::FUNCTION,
     set_enforcement_action::FUNCTION,

@@ -21,6 +21,11 @@ fn every_mutator_changes_its_example_once() {
         .filter(|example| example.join("Kptfile").exists())
         .collect();
     for builtin in krm_catalog::FUNCTIONS {
+        // The tests in tests/hosts render the examples that need another program.
+        let is_program = |need: &krm_sdk::Need| matches!(need, krm_sdk::Need::Program(_));
+        if builtin.needs().iter().any(is_program) {
+            continue;
+        }
         let uses_it = |example: &&_| {
             std::fs::read_to_string(Path::join(example, "Kptfile"))
                 .unwrap()

@@ -1,0 +1,143 @@
+//! Which files a config may name, and whether it may use the network.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use krm_sdk::yaml::{Node, NodeRef};
+use krm_sdk::{Context, Error, Need, Result};
+
+pub(crate) struct Access {
+    /// The folder that relative paths start from.
+    base: PathBuf,
+    /// The folder that no path may leave, if there is one.
+    root: Option<PathBuf>,
+    has_network: bool,
+}
+
+impl Access {
+    pub(crate) fn unconfined(context: &Context) -> Result<Self> {
+        if !context.allows(Need::Files) {
+            return Err(Error::new(
+                "a chart is read from files, and this host does not allow that",
+            ));
+        }
+        Ok(Self {
+            base: std::env::current_dir()?,
+            root: None,
+            has_network: context.allows(Need::Network),
+        })
+    }
+
+    /// Without a package, as when the items come from stdin, the working folder stands in for one.
+    pub(crate) fn confined(context: &Context) -> Result<Self> {
+        let free = Self::unconfined(context)?;
+        Ok(Self {
+            base: context.folder().unwrap_or(&free.base).canonicalize()?,
+            root: Some(context.root_folder().unwrap_or(&free.base).canonicalize()?),
+            ..free
+        })
+    }
+
+    pub(crate) fn require_network(&self, purpose: &str) -> Result<()> {
+        if self.has_network {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "{purpose} needs the network; run with `--allow-network`"
+        )))
+    }
+
+    /// The absolute path for `configHome`, from which helm would also load and run plugins.
+    pub(crate) fn config_home(&self, written: &str) -> Result<PathBuf> {
+        match self.root {
+            Some(_) => Err(Error::new(
+                "`configHome` is refused while the function is built in, since helm runs the \
+                 plugins that it finds there; remove it",
+            )),
+            None => Ok(self.base.join(written)),
+        }
+    }
+
+    /// The absolute path for a path of the config, which need not exist.
+    pub(crate) fn resolve(&self, written: &Path) -> Result<PathBuf> {
+        let path = self.base.join(written);
+        let path = path.canonicalize().unwrap_or_else(|_| without_dots(&path));
+        match &self.root {
+            Some(root) if !path.starts_with(root) => {
+                let shown = written
+                    .strip_prefix(&self.base)
+                    .unwrap_or(written)
+                    .display();
+                Err(Error::new(format!(
+                    "`{shown}` leads outside the package; move what it names into the package"
+                )))
+            }
+            _ => Ok(path),
+        }
+    }
+
+    /// Checks all that helm would read on behalf of a chart: it follows links, and the references
+    /// in a values schema.
+    pub(crate) fn check_chart(
+        &self,
+        context: &Context,
+        chart: &Path,
+        is_local: bool,
+    ) -> Result<()> {
+        if self.root.is_none() {
+            return Ok(());
+        }
+        let (mut folders, mut seen) = (vec![chart.to_owned()], HashSet::new());
+        while let Some(folder) = folders.pop() {
+            context.check_deadline()?;
+            for entry in folder.read_dir()? {
+                let written = entry?.path();
+                // An archive that helm has unpacked has no links.
+                let path = if is_local {
+                    self.resolve(&written)?
+                } else {
+                    written.clone()
+                };
+                if path.is_dir() && seen.insert(path.clone()) {
+                    folders.push(path);
+                } else if path.is_file() && written.ends_with("values.schema.json") {
+                    // helm has the better message for a schema that does not parse.
+                    if let Ok(schema) = Node::parse(krm_sdk::input::read_file(&path)?) {
+                        self.check_references(schema.view())?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_references(&self, schema: NodeRef<'_>) -> Result<()> {
+        if let Some(target) = schema.get("$ref").and_then(NodeRef::as_str) {
+            if is_url(target) {
+                self.require_network(&format!("`$ref: {target}` in values.schema.json"))?;
+            } else if target.starts_with("file:") || target.starts_with('/') {
+                return Err(Error::new(format!(
+                    "`$ref: {target}` in values.schema.json leads outside the package"
+                )));
+            }
+        }
+        let mut children = schema.items().chain(schema.pairs().map(|(_, value)| value));
+        children.try_for_each(|child| self.check_references(child))
+    }
+}
+
+pub(crate) fn is_url(text: &str) -> bool {
+    text.starts_with("http://") || text.starts_with("https://")
+}
+
+/// Resolves `..` in a path that does not exist. What is left may exist, and be a link.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = clean.pop(),
+            _ => clean.push(component),
+        }
+    }
+    clean.canonicalize().unwrap_or(clean)
+}
