@@ -47,7 +47,7 @@ pub(crate) fn apply(item: &mut KubeObject, results: &mut Results) -> Result<Vec<
             let mut value = mark.text.clone();
             value.replace_range(source.span, placeholder);
             edited.set_string(&mark.path, &value)?;
-            // A field that came through `<<` is now written out, and the next run needs its comment.
+            // A field that came through `<<` is now written out, and must keep its comment.
             if edited.line_comment(&mark.path).is_none() {
                 edited.set_line_comment(&mark.path, Some(&format!("{MARKER} {}", mark.text)))?;
             }

@@ -92,12 +92,15 @@ impl DeleteAnnotations {
 
 /// Removes annotations that the item has, and the map itself if they were all that it held.
 fn remove(item: &mut KubeObject, keys: &[&str]) {
-    if item.annotations().count() == keys.len() {
-        item.remove("metadata.annotations");
-    } else if let Some(map) = item
+    let Some((last, others)) = keys.split_last() else {
+        return;
+    };
+    // This takes one pass for any number of keys, and the next call drops an emptied map.
+    if let Some(map) = item
         .at_mut("metadata.annotations")
         .and_then(Node::as_mapping_mut)
     {
-        map.remove_keys(keys.iter().copied());
+        map.remove_keys(others.iter().copied());
     }
+    item.remove_annotation(last);
 }

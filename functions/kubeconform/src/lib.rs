@@ -51,8 +51,8 @@ pub fn function() -> impl Processor + Send + Sync {
 
 /// Runs the function with your own rule for the resources that have no schema.
 ///
-/// `on_missing_schema` gets each such resource and the config's `ignore_missing_schemas`, if that is
-/// set. It returns the severity of the result about the resource, or `None` for no result.
+/// `on_missing_schema` gets each such resource and the config's `ignore_missing_schemas`, if that
+/// is set. It returns the severity of the result about the resource, or `None` for no result.
 pub fn check_with(
     context: &Context,
     list: &mut ResourceList,
