@@ -11,13 +11,15 @@ RUN sh /krm/merge-config /krm/config.yaml $RUNNER_HOME/config.yaml >/krm/merged.
 
 FROM $RUNNER
 ARG RUNNER_HOME
-COPY dist/bin/annotate-apply-time-mutations \
+COPY dist/bin/admission-policy \
+     dist/bin/annotate-apply-time-mutations \
      dist/bin/apply-replacements \
      dist/bin/apply-setters \
      dist/bin/create-setters \
      dist/bin/delete-annotations \
      dist/bin/enable-gcp-services \
      dist/bin/ensure-name-substring \
+     dist/bin/gatekeeper \
      dist/bin/generate-configmap \
      dist/bin/generate-folders \
      dist/bin/kubeconform \

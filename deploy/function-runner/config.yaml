@@ -1,5 +1,11 @@
 # Written by scripts/generate. Do not edit.
 functions:
+- function: krm/admission-policy
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/admission-policy:latest
+  - ghcr.io/kptdev/krm-functions-catalog/admission-policy:unstable
+  - gcr.io/kpt-fn/admission-policy:latest
+  - gcr.io/kpt-fn/admission-policy:unstable
 - function: krm/annotate-apply-time-mutations
   images:
   - ghcr.io/kptdev/krm-functions-catalog/annotate-apply-time-mutations:latest
@@ -100,6 +106,28 @@ functions:
   - gcr.io/kpt-fn/ensure-name-substring:v0.2.1
   - gcr.io/kpt-fn/ensure-name-substring:v0.3
   - gcr.io/kpt-fn/ensure-name-substring:v0.3.0
+- function: krm/gatekeeper
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/gatekeeper:latest
+  - ghcr.io/kptdev/krm-functions-catalog/gatekeeper:unstable
+  - ghcr.io/kptdev/krm-functions-catalog/gatekeeper:v0.1
+  - ghcr.io/kptdev/krm-functions-catalog/gatekeeper:v0.1.0
+  - ghcr.io/kptdev/krm-functions-catalog/gatekeeper:v0.1.1
+  - ghcr.io/kptdev/krm-functions-catalog/gatekeeper:v0.1.2
+  - ghcr.io/kptdev/krm-functions-catalog/gatekeeper:v0.1.3
+  - ghcr.io/kptdev/krm-functions-catalog/gatekeeper:v0.2
+  - ghcr.io/kptdev/krm-functions-catalog/gatekeeper:v0.2.0
+  - ghcr.io/kptdev/krm-functions-catalog/gatekeeper:v0.2.1
+  - gcr.io/kpt-fn/gatekeeper:latest
+  - gcr.io/kpt-fn/gatekeeper:unstable
+  - gcr.io/kpt-fn/gatekeeper:v0.1
+  - gcr.io/kpt-fn/gatekeeper:v0.1.0
+  - gcr.io/kpt-fn/gatekeeper:v0.1.1
+  - gcr.io/kpt-fn/gatekeeper:v0.1.2
+  - gcr.io/kpt-fn/gatekeeper:v0.1.3
+  - gcr.io/kpt-fn/gatekeeper:v0.2
+  - gcr.io/kpt-fn/gatekeeper:v0.2.0
+  - gcr.io/kpt-fn/gatekeeper:v0.2.1
 - function: krm/generate-configmap
   images:
   - ghcr.io/kptdev/krm-functions-catalog/generate-configmap:latest

@@ -4,11 +4,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import functions, hcl, render, repository, serve
+from . import functions, hcl, policies, render, repository, serve
 from .measure import Setup
 
 SUITES = {
     "functions": functions.report,
+    "policies": policies.report,
     "render": render.report,
     "repository": repository.report,
     "serve": serve.report,
@@ -21,6 +22,7 @@ def main() -> None:
     parser.add_argument("peers", type=Path, help="folder of the peers' binaries, each named as ours")
     parser.add_argument("--bin", type=Path, default=Path("dist/bin"), help="folder of our binaries")
     parser.add_argument("--real", type=Path, help="a real ResourceList without a config, as `kpt fn source` prints")
+    parser.add_argument("--policies", type=Path, help="folder of gatekeeper.yaml and admission-policy.yaml")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10, 1_000, 10_000], help="resources in a list")
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=list(SUITES))
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="the functions to measure")
@@ -33,6 +35,7 @@ def main() -> None:
             scratch=Path(scratch),
             sizes=options.sizes,
             real=options.real,
+            policies=options.policies,
             only=options.only,
             seconds=options.seconds,
         )

@@ -21,6 +21,7 @@ class Setup:
     scratch: Path
     sizes: list[int]
     real: Path | None
+    policies: Path | None
     only: list[str]
     seconds: float
 

@@ -19,6 +19,8 @@ use krm_sdk::Function;
 
 /// Every function of the catalog, by name.
 pub const FUNCTIONS: &[Function] = &[
+    #[cfg(feature = "admission-policy")]
+    admission_policy::FUNCTION,
     annotate_apply_time_mutations::FUNCTION,
     apply_replacements::FUNCTION,
     apply_setters::FUNCTION,
@@ -26,6 +28,8 @@ pub const FUNCTIONS: &[Function] = &[
     delete_annotations::FUNCTION,
     enable_gcp_services::FUNCTION,
     ensure_name_substring::FUNCTION,
+    #[cfg(feature = "gatekeeper")]
+    gatekeeper::FUNCTION,
     generate_configmap::FUNCTION,
     generate_folders::FUNCTION,
     #[cfg(feature = "kubeconform")]
@@ -80,6 +84,12 @@ pub fn registry() -> Registry {
         }
         registry = registry.with_under(&prefixes, function);
     }
+    // The first release of gatekeeper had another name.
+    #[cfg(feature = "gatekeeper")]
+    let registry = registry.with_alias(
+        "gcr.io/kpt-fn/enforce-gatekeeper:v0.1.0",
+        gatekeeper::FUNCTION,
+    );
     registry
         .with_alias(
             "docker.io/nephio/gen-configmap-fn:latest",

@@ -89,6 +89,8 @@ pub struct StepReport {
     pub executor: String,
     /// How it ended.
     pub outcome: StepOutcome,
+    /// Whether its `when` skipped it. Such a step has no [`Event::StepStarted`].
+    pub is_condition_false: bool,
     /// The function's exit code.
     pub exit_code: i32,
     /// How many resources its selectors took, if it has any.

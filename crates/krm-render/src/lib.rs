@@ -60,6 +60,7 @@ pub mod status;
 mod step;
 mod tree;
 mod validate;
+mod when;
 
 pub use crate::changes::Changes;
 pub use crate::compare::differing_fields;

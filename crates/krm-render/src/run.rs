@@ -59,9 +59,15 @@ impl Rendered {
         secrets: &mut Secrets,
         observer: &mut dyn Observer,
     ) -> bool {
-        observer.starting(step);
+        let stopped = step.stopped_by_condition(items, secrets);
+        if !stopped
+            .as_ref()
+            .is_some_and(|record| record.is_condition_false)
+        {
+            observer.starting(step);
+        }
         let before = items.clone();
-        let record = step.run_hiding(items, secrets);
+        let record = stopped.unwrap_or_else(|| step.run_hiding(items, secrets));
         observer.finished(&record, &before, items);
         self.failure = record.failure().map(Error::new);
         self.records.push(record);

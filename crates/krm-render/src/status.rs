@@ -28,6 +28,8 @@ struct StepStatus<'a> {
     results: Vec<Finding>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     error_results: Vec<Finding>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    when: Option<&'a str>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     skipped: bool,
 }
@@ -59,6 +61,7 @@ impl<'a> StepStatus<'a> {
                 .map(|error| error.finding().message.as_str()),
             stderr: record.stderr.clone(),
             error_results: record.results.errors().map(with_text_values).collect(),
+            when: record.step.written.when.as_deref(),
             ..Self::brief(record)
         }
     }

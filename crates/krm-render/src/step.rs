@@ -11,7 +11,7 @@ use krm_sdk::yaml::Path;
 use krm_sdk::{Context, Error, Finding, KubeObject, Need, ResourceList, Result, Results};
 
 use crate::selection::{self, Config};
-use crate::{Options, Runner, placement};
+use crate::{Options, Runner, placement, when};
 
 /// A step of a pipeline, ready to run.
 #[derive(Clone, Debug)]
@@ -59,6 +59,8 @@ pub struct Record {
     pub cause: Option<Cause>,
     /// Whether the function was not run on purpose.
     pub is_skipped: bool,
+    /// Whether it was the step's `when` that skipped it.
+    pub is_condition_false: bool,
     /// How many resources the step's selectors took, if it has any.
     pub selected: Option<usize>,
     /// How long the step took.
@@ -135,10 +137,51 @@ impl Step {
     pub fn run(&self, items: &mut Vec<KubeObject>) -> Record {
         let mut secrets = Secrets::new();
         secrets.learn(&*items);
-        self.run_hiding(items, &mut secrets)
+        self.stopped_by_condition(items, &secrets)
+            .unwrap_or_else(|| self.run_hiding(items, &mut secrets))
     }
 
-    /// As [`run`](Self::run), with the Secrets of the whole render, which a step may not be sent.
+    /// The record of a step whose `when` is false or has an error. `None` if the step is to run.
+    pub(crate) fn stopped_by_condition(
+        &self,
+        items: &[KubeObject],
+        secrets: &Secrets,
+    ) -> Option<Record> {
+        let condition = self
+            .written
+            .when
+            .as_deref()
+            .filter(|text| !text.is_empty())?;
+        // A step that cannot run fails, even if it would be skipped.
+        if matches!(self.runner, Runner::Unavailable(_)) {
+            return None;
+        }
+        let start = Instant::now();
+        let selected: Vec<_> = items
+            .iter()
+            .filter(|item| self.selects(item))
+            .cloned()
+            .collect();
+        let context = match start.checked_add(self.time_limit) {
+            Some(deadline) => self.context().with_deadline(deadline),
+            None => self.context(),
+        };
+        let mut record = Record::of(self);
+        match when::holds(&context, condition, &selected) {
+            Ok(true) => return None,
+            Ok(false) => (record.is_skipped, record.is_condition_false) = (true, true),
+            Err(error) => {
+                record.exit_code = 1;
+                record.cause = Some(Cause::CouldNotRun);
+                record.error = Some(secrets.hide_in_error(error));
+            }
+        }
+        record.elapsed = start.elapsed();
+        Some(record)
+    }
+
+    /// Runs the function, whatever the step's `when` says. It hides the Secrets of the whole
+    /// render, which a step may not be sent.
     pub(crate) fn run_hiding(&self, items: &mut Vec<KubeObject>, secrets: &mut Secrets) -> Record {
         let start = Instant::now();
         let mut record = Record::of(self);
@@ -158,10 +201,7 @@ impl Step {
         record: &mut Record,
     ) -> Result<(), Failure> {
         let is_selective = !self.written.selectors.is_empty() || !self.written.exclude.is_empty();
-        let is_selected: Vec<bool> = items
-            .iter()
-            .map(|item| !self.holds_back(item) && selection::selects(&self.written, item))
-            .collect();
+        let is_selected: Vec<bool> = items.iter().map(|item| self.selects(item)).collect();
         let selected = items
             .iter()
             .zip(&is_selected)
@@ -192,6 +232,10 @@ impl Step {
             }
         }
         Ok(())
+    }
+
+    fn selects(&self, item: &KubeObject) -> bool {
+        !self.holds_back(item) && selection::selects(&self.written, item)
     }
 
     fn holds_back(&self, item: &KubeObject) -> bool {
@@ -237,6 +281,7 @@ impl Record {
             error: None,
             cause: None,
             is_skipped: false,
+            is_condition_false: false,
             selected: None,
             elapsed: Duration::ZERO,
         }

@@ -57,10 +57,9 @@ impl Tree {
                 "",
                 "a step must have only one of `configMap`, `configPath` and `configRef`",
             ),
-            _ if step.when.is_some() => (
-                "when",
-                "`when` is not supported; use `selectors`, or render this package with kpt",
-            ),
+            _ if step.when.is_some() && !cfg!(feature = "when") => {
+                ("when", crate::when::NOT_BUILT_IN)
+            }
             _ => {
                 return Some((
                     "configPath",

@@ -18,7 +18,6 @@ mod bounds;
 mod config;
 mod dialect;
 mod eval;
-mod meter;
 mod modules;
 mod report;
 mod values;
@@ -43,7 +42,7 @@ pub fn function() -> impl Processor + Send + Sync {
     |context: &Context, list: &mut ResourceList| {
         let script = config::Script::of(context)?;
         let (own_context, items) = (context.clone(), list.items.clone());
-        list.items = bounds::supervise(context, move |stop| {
+        list.items = bounds::WATCH.run(context, move |stop| {
             eval::run(&script, &own_context, &items, stop)
         })?;
         Ok(())

@@ -1,6 +1,10 @@
 //! A label selector as resources write it.
 
-use krm_sdk::yaml::NodeRef;
+use std::collections::BTreeMap;
+
+use krm_sdk::yaml::{NodeRef, Path};
+use krm_sdk::{Error, KubeObject, Result};
+use serde::Deserialize;
 
 use super::text;
 
@@ -89,6 +93,40 @@ impl<'a> LabelSelector<'a> {
         let requirements = expressions.flat_map(NodeRef::items).filter_map(read);
         selector.requirements.extend(requirements);
         selector
+    }
+
+    /// Reads the selector at `path` of a policy. An absent one takes everything. A selector that
+    /// a cluster would refuse is an error, since a guess could exempt a resource from the policy.
+    pub fn read(object: &'a KubeObject, path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase", deny_unknown_fields)]
+        struct Written {
+            #[serde(rename = "matchLabels")]
+            _labels: Option<BTreeMap<String, Option<String>>>,
+            match_expressions: Option<Vec<Expression>>,
+        }
+        #[derive(Deserialize)]
+        struct Expression {
+            key: String,
+            operator: String,
+            values: Option<Vec<String>>,
+        }
+
+        let written = object.get::<Written>(path)?;
+        let expressions = written.and_then(|written| written.match_expressions);
+        for (index, expression) in expressions.iter().flatten().enumerate() {
+            let has_values = expression.values.iter().flatten().next().is_some();
+            let fault = match (expression.operator.as_str(), has_values) {
+                _ if expression.key.is_empty() => "the key is empty",
+                ("In" | "NotIn", true) | ("Exists" | "DoesNotExist", false) => continue,
+                ("In" | "NotIn", false) => "the operators In and NotIn need values",
+                ("Exists" | "DoesNotExist", true) => "Exists and DoesNotExist take no values",
+                _ => "the operator must be In, NotIn, Exists or DoesNotExist",
+            };
+            let place = path.clone().with("matchExpressions").with(index);
+            return Err(Error::new(fault).at(object, place));
+        }
+        Ok(object.at(path).map(Self::of).unwrap_or_default())
     }
 
     /// Whether it takes something whose labels `value_of` looks up.

@@ -62,6 +62,7 @@ impl<'r, 'a> Watcher<'r, 'a> {
                 None if record.is_skipped => StepOutcome::Skipped,
                 None => StepOutcome::Passed,
             },
+            is_condition_false: record.is_condition_false,
             exit_code: record.exit_code,
             selected: record.selected,
             elapsed: record.elapsed,
@@ -156,6 +157,8 @@ impl Observer for Watcher<'_, '_> {
     }
 
     fn finished(&mut self, record: &Record, before: &[KubeObject], after: &[KubeObject]) {
+        // Such a step never starts, but it keeps its number.
+        self.started += usize::from(record.is_condition_false);
         self.reporter.learn_secrets(after);
         let report = self.report_of(record);
         let has_changed_items =

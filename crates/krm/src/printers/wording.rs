@@ -39,6 +39,10 @@ pub(super) fn step_report(report: &StepReport, shows_info: bool) -> String {
         StepOutcome::Failed => (RED, "[FAIL]"),
         StepOutcome::Skipped => (YELLOW, "[SKIPPED]"),
     };
+    if report.is_condition_false {
+        let function = one_line(&report.step.function);
+        return format!("{style}{verdict}{style:#} \"{function}\" (celCondition not met)\n");
+    }
     let selected = report
         .selected
         .map(|count| format!(" on {count} resource(s)"));

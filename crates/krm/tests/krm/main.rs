@@ -20,6 +20,7 @@ mod safety;
 mod saved;
 mod secrets;
 mod stored;
+mod when;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

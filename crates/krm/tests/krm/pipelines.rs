@@ -80,10 +80,7 @@ fn a_validator_changes_nothing() {
 #[test]
 fn a_step_that_cannot_run_is_refused_before_any_does() {
     let cases = [
-        (
-            "{image: set-labels, when: 'true'}",
-            "`when` is not supported",
-        ),
+        ("{exec: cat, when: 'false'}", "--allow-exec"),
         ("{exec: cat, image: ''}", "--allow-exec"),
         (
             "{image: set-labels, exclude: [{kinds: Pod}]}",

@@ -1,8 +1,7 @@
-//! How much memory one script uses, while other scripts run in the same process.
+//! How much memory one script or policy uses, while others run in the same process.
 //!
-//! The interpreter counts only its own heap, and only now and then. Linux knows how much the
-//! process has grown, and how many pages each thread was the first to touch. So a script is charged
-//! with its thread's share of the growth. Other systems rely on the interpreter's own check.
+//! Linux knows how much the process has grown, and how many pages each thread was the first to
+//! touch. So a script is charged with its thread's share of the growth. Other systems report none.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;

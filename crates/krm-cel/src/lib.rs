@@ -1,0 +1,32 @@
+//! CEL as Kubernetes and kpt run it, on the `cel` crate.
+//!
+//! - [`Validator`] is the part that a ValidatingAdmissionPolicy and a Gatekeeper template share:
+//!   match conditions, variables and validations.
+//! - [`step_condition`] evaluates the `when` of a step in a Kptfile.
+//!
+//! ```
+//! use krm_sdk::{Context, KubeObject};
+//!
+//! let items = [KubeObject::new("v1", "ConfigMap", "settings")];
+//! let when = "resources.exists(r, r.kind == 'ConfigMap')";
+//! assert!(krm_cel::step_condition(&Context::new(), when, &items)?);
+//! # Ok::<(), krm_sdk::Error>(())
+//! ```
+//!
+//! This crate bounds the passes of an expression's loops. Run a [`Validator`] under a
+//! [`krm_watch::Watch`], which bounds its time and memory.
+
+mod check;
+mod condition;
+mod expression;
+mod library;
+mod patterns;
+mod rewrite;
+mod syntax;
+mod validator;
+mod value;
+
+pub use crate::condition::step_condition;
+pub use crate::patterns::cached_regex;
+pub use crate::validator::{Failure, Validator, Verdict};
+pub use crate::value::{Value, to_json};

@@ -1,0 +1,126 @@
+//! One run of a policy on one resource.
+
+use cel::common::types::{CelBool, CelString};
+use cel::common::value::CowVal;
+use cel::context::VariableResolver;
+use krm_sdk::{Error, Result};
+
+use super::variables::Variables;
+use super::{Failure, Validation, Validator, Verdict};
+use crate::Value;
+use crate::expression::{Expression, Fault, Inputs};
+use crate::library::guards::TOO_COSTLY;
+
+/// The API server does not use a longer result of a `messageExpression`.
+const MAX_MESSAGE_BYTES: usize = 5_120;
+
+pub(super) struct Evaluation<'a> {
+    validator: &'a Validator,
+    inputs: Inputs<'a>,
+    variables: Variables,
+}
+
+/// The value of an expression, or its ordinary error.
+type Outcome = Result<Value, String>;
+
+impl<'a> Evaluation<'a> {
+    pub(super) fn new(validator: &'a Validator, inputs: &'a [(&'a str, &'a Value)]) -> Self {
+        Self {
+            validator,
+            inputs: Inputs(inputs),
+            variables: Variables::default(),
+        }
+    }
+
+    pub(super) fn verdict(mut self) -> Result<Verdict> {
+        let mut verdict = Verdict::default();
+        let mut errors = Vec::new();
+        for condition in &self.validator.conditions {
+            match self.evaluate(condition)?.map(|value| as_bool(&value)) {
+                Ok(Some(true)) => {}
+                Ok(Some(false)) => return Ok(verdict),
+                Ok(None) => errors.push((condition, "the result is not a bool".to_owned())),
+                Err(error) => errors.push((condition, error)),
+            }
+        }
+        if !errors.is_empty() {
+            for (condition, error) in errors {
+                self.add_error(&mut verdict, condition, &error);
+            }
+            return Ok(verdict);
+        }
+        for validation in &self.validator.validations {
+            match self.evaluate(&validation.expression)? {
+                Ok(value) if as_bool(&value) == Some(true) => {}
+                Ok(_) => verdict.failures.push(Failure {
+                    message: self.message(validation)?,
+                    is_missing_field: false,
+                }),
+                Err(error) => self.add_error(&mut verdict, &validation.expression, &error),
+            }
+        }
+        Ok(verdict)
+    }
+
+    fn add_error(&self, verdict: &mut Verdict, expression: &Expression, error: &str) {
+        let message = format!(
+            "expression '{}' resulted in error: {error}",
+            expression.source
+        );
+        if self.validator.ignores_errors {
+            verdict.ignored_errors.push(message);
+        } else {
+            verdict.failures.push(Failure {
+                message,
+                is_missing_field: error.contains("no such key"),
+            });
+        }
+    }
+
+    fn message(&mut self, validation: &Validation) -> Result<String> {
+        if let Some(expression) = &validation.message_expression
+            && let Ok(Value(value)) = self.evaluate(expression)?
+            && let Some(text) = value.downcast_ref::<CelString<'_>>()
+        {
+            let text = text.inner().trim();
+            if !text.is_empty() && text.len() <= MAX_MESSAGE_BYTES && !text.contains('\n') {
+                return Ok(text.to_owned());
+            }
+        }
+        Ok(validation.message.clone())
+    }
+
+    /// Evaluates the variables that `expression` names, and then the expression. A variable can
+    /// name only earlier ones, so the recursion ends.
+    fn evaluate(&mut self, expression: &Expression) -> Result<Outcome> {
+        let validator = self.validator;
+        for &index in &expression.uses.variables {
+            let name = &validator.variable_names[index];
+            if !self.variables.has(name) {
+                let outcome = self.evaluate(&validator.variables[index])?;
+                self.variables.insert(name, outcome);
+            }
+        }
+        match expression.evaluate(self) {
+            Ok(value) => Ok(Ok(value)),
+            Err(Fault::Error(message)) => Ok(Err(message)),
+            Err(Fault::TooCostly) => Err(Error::new(format!(
+                "{TOO_COSTLY}: {}",
+                expression.source.trim()
+            ))),
+        }
+    }
+}
+
+impl VariableResolver for Evaluation<'_> {
+    fn resolve<'b>(&'b self, name: &str) -> Option<CowVal<'b, 'b>> {
+        match name {
+            "variables" => Some(CowVal::Borrowed(&self.variables)),
+            _ => self.inputs.resolve(name),
+        }
+    }
+}
+
+fn as_bool(value: &Value) -> Option<bool> {
+    value.0.downcast_ref::<CelBool>().map(|flag| *flag.inner())
+}

@@ -1,0 +1,93 @@
+//! Checks resources against the ValidatingAdmissionPolicies that are among them, with no cluster.
+//!
+//! ```
+//! let input = "
+//! kind: ResourceList
+//! items:
+//! - apiVersion: admissionregistration.k8s.io/v1
+//!   kind: ValidatingAdmissionPolicy
+//!   metadata: {name: no-pods}
+//!   spec:
+//!     validations: [{expression: object.kind != 'Pod', message: use a Deployment}]
+//! - apiVersion: admissionregistration.k8s.io/v1
+//!   kind: ValidatingAdmissionPolicyBinding
+//!   metadata: {name: everywhere}
+//!   spec: {policyName: no-pods, validationActions: [Deny]}
+//! - {apiVersion: v1, kind: Pod, metadata: {name: web}}
+//! ";
+//! let output = krm_sdk::run(&admission_policy::function(), &krm_sdk::Context::new(), input);
+//! assert!(output.errors[0].ends_with("denied request: use a Deployment"));
+//! ```
+
+mod binding;
+mod cluster;
+mod matching;
+mod parameters;
+mod policy;
+mod request;
+
+use krm_sdk::{Context, Docs, KubeObject, Processor, ResourceList, Result, Results};
+use krm_watch::Watch;
+
+use crate::cluster::Cluster;
+use crate::request::Request;
+
+/// The README and metadata.yaml.
+pub const DOCS: Docs = krm_sdk::docs!();
+
+/// The function with its docs and needs, for a host's registry.
+pub const FUNCTION: krm_sdk::Function =
+    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list))
+        .needing(&[krm_sdk::Need::OwnProcess]);
+
+const GROUP: &str = "admissionregistration.k8s.io";
+const POLICY: &str = "ValidatingAdmissionPolicy";
+const BINDING: &str = "ValidatingAdmissionPolicyBinding";
+
+/// The function.
+///
+/// A policy that passes a limit may leave a thread running for a while. A server that runs other
+/// people's policies should do so in a child process.
+pub fn function() -> impl Processor + Send + Sync {
+    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
+        let (own_context, items) = (context.clone(), list.items.clone());
+        let mut results =
+            Watch::new("the policy").run(context, move |_stop| check(&own_context, &items))?;
+        results.sort();
+        for finding in results {
+            list.results.push(finding);
+        }
+        Ok(())
+    })
+}
+
+fn check(context: &Context, items: &[KubeObject]) -> Result<Results> {
+    let mut results = Results::new();
+    let cluster = Cluster::of(items);
+    let policies = policy::load(items, &mut results)?;
+    let bindings = binding::load(items, &policies, &cluster, &mut results);
+    for item in items.iter().filter(|item| is_sent_to_a_cluster(item)) {
+        let request = Request::new(item, &cluster);
+        for binding in bindings.iter().filter(|binding| binding.matches(&request)) {
+            let policy = binding.policy.object;
+            let activity = format!(
+                "cannot check {} against the policy {}",
+                item.reference(),
+                policy.name()
+            );
+            krm_watch::begin(activity.clone())?;
+            if let Err(limit) = binding.check(context, &request, &mut results) {
+                // The next resource would take as long, so the run ends here.
+                results.push(limit.context(activity).about(policy));
+                return Ok(results);
+            }
+        }
+    }
+    Ok(results)
+}
+
+/// Policies and bindings are sent too, but no policy applies to them.
+fn is_sent_to_a_cluster(item: &KubeObject) -> bool {
+    let is_local = item.is_local_config() || item.is_kptfile() || item.is_bare_kustomization();
+    !is_local && !item.is(GROUP, POLICY) && !item.is(GROUP, BINDING)
+}

@@ -1,0 +1,72 @@
+//! ValidatingAdmissionPolicies.
+
+use std::collections::{HashMap, HashSet};
+
+use krm_cel::Validator;
+use krm_sdk::yaml::NodeRef;
+use krm_sdk::{Error, KubeObject, Result, Results};
+
+use crate::matching::Matcher;
+use crate::parameters::ParameterKind;
+use crate::{BINDING, GROUP, POLICY};
+
+pub(crate) struct Policy<'a> {
+    pub(crate) object: &'a KubeObject,
+    pub(crate) matcher: Matcher<'a>,
+    pub(crate) parameter_kind: Option<ParameterKind>,
+    pub(crate) validator: Validator,
+}
+
+/// The policies by name. One that does not compile is `None`.
+pub(crate) type Policies<'a> = HashMap<&'a str, Option<Policy<'a>>>;
+
+/// Compiles each policy once, and reports each that is faulty or has no binding.
+pub(crate) fn load<'a>(items: &'a [KubeObject], results: &mut Results) -> Result<Policies<'a>> {
+    let bindings = items.iter().filter(|item| item.is(GROUP, BINDING));
+    let bound: HashSet<_> = bindings
+        .filter_map(|binding| binding.at(["spec", "policyName"])?.as_str())
+        .collect();
+    let mut policies = Policies::new();
+    for object in items.iter().filter(|item| item.is(GROUP, POLICY)) {
+        let name = object.name();
+        krm_watch::begin(format!("cannot compile the policy {name}"))?;
+        if let Some(Some(earlier)) = policies.get(name) {
+            let spec = |policy: &KubeObject| policy.at("spec").map(krm_cel::to_json);
+            if spec(earlier.object) == spec(object) {
+                continue;
+            }
+            results
+                .warning("this policy replaces an earlier, different one of the same name")
+                .about(object);
+        }
+        let policy = read(object);
+        match &policy {
+            Err(error) => drop(results.push(error.finding().clone())),
+            Ok(_) if !bound.contains(name) => {
+                let message =
+                    format!("the policy {name} checks nothing, since no {BINDING} names it");
+                results.warning(message).about(object);
+            }
+            Ok(policy) => {
+                for warning in policy.validator.warnings() {
+                    results.push(warning.clone());
+                }
+            }
+        }
+        policies.insert(name, policy.ok());
+    }
+    Ok(policies)
+}
+
+fn read(object: &KubeObject) -> Result<Policy<'_>> {
+    let lacks = |key| object.at(["spec", key]).is_none_or(NodeRef::is_empty);
+    if lacks("validations") && lacks("auditAnnotations") {
+        return Err(Error::new("the policy has no validations").at(object, ["spec", "validations"]));
+    }
+    Ok(Policy {
+        object,
+        matcher: Matcher::read(object, "matchConstraints")?,
+        parameter_kind: object.get(["spec", "paramKind"])?,
+        validator: Validator::compile(object, &"spec".into(), &[])?,
+    })
+}

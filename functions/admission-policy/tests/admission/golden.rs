@@ -1,0 +1,15 @@
+//! The cases in testdata.
+
+#[test]
+fn golden() {
+    krm_sdk::assert_golden!(
+        admission_policy::function(),
+        "../../testdata/admission-policy"
+    );
+}
+
+#[test]
+fn it_stops_when_the_call_is_cancelled() {
+    let config = "{}";
+    krm_sdk::golden::assert_stops_when_cancelled(&admission_policy::function(), config);
+}

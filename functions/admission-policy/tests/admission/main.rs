@@ -1,0 +1,192 @@
+//! Policies and bindings, from the items to the results. tests/hosts/test_admission_policy.py
+//! compares the match rules with a real API server.
+
+mod golden;
+
+use krm_sdk::{Context, KubeObject, Processor, ResourceList};
+use serde_json::{Value as Json, json};
+
+fn item(api_version: &str, kind: &str, metadata: &Json) -> Json {
+    json!({"apiVersion": api_version, "kind": kind, "metadata": metadata})
+}
+
+fn pod() -> Json {
+    item("v1", "Pod", &json!({"name": "web"}))
+}
+
+/// A policy and its binding, followed by `others`.
+fn with_policy(policy_spec: Json, mut binding_spec: Json, others: &[Json]) -> Vec<Json> {
+    let api_version = "admissionregistration.k8s.io/v1";
+    let mut policy = item(
+        api_version,
+        "ValidatingAdmissionPolicy",
+        &json!({"name": "p"}),
+    );
+    let mut binding = item(
+        api_version,
+        "ValidatingAdmissionPolicyBinding",
+        &json!({"name": "b"}),
+    );
+    binding_spec["policyName"] = json!("p");
+    if binding_spec["validationActions"].is_null() {
+        binding_spec["validationActions"] = json!(["Deny"]);
+    }
+    (policy["spec"], binding["spec"]) = (policy_spec, binding_spec);
+    [&[policy, binding], others].concat()
+}
+
+/// A policy that always fails, with a computed message.
+fn saying(message: &str) -> Json {
+    json!({"validations": [{"expression": "false", "messageExpression": message}]})
+}
+
+fn results(items: &[Json]) -> Vec<String> {
+    let items = items.iter().map(|item| KubeObject::encode(item).unwrap());
+    let mut list = ResourceList::new(items.collect());
+    admission_policy::function()
+        .process(&Context::new(), &mut list)
+        .unwrap();
+    let denied = "ValidatingAdmissionPolicy 'p' with binding 'b' denied request";
+    let lines = list.results.iter();
+    lines
+        .map(|result| {
+            format!(
+                "{}: {}",
+                result.severity,
+                result.message.replace(denied, "denied")
+            )
+        })
+        .collect()
+}
+
+#[track_caller]
+fn assert_one(items: &[Json], start: &str) {
+    let results = results(items);
+    assert!(
+        results.len() == 1 && results[0].starts_with(start),
+        "{results:?}"
+    );
+}
+
+#[test]
+fn the_actions_give_the_severity_and_the_words() {
+    let failed = "Validation failed for ValidatingAdmissionPolicy 'p' with binding 'b': no";
+    for (actions, expected) in [
+        (json!(["Audit", "Deny"]), "error: denied: no".to_owned()),
+        (json!(["Warn", "Audit"]), format!("warning: {failed}")),
+        (json!(["Audit"]), format!("info: {failed}")),
+    ] {
+        let items = with_policy(
+            saying("'no'"),
+            json!({"validationActions": actions}),
+            &[pod()],
+        );
+        assert_eq!(results(&items), [expected]);
+    }
+}
+
+#[test]
+fn what_only_a_cluster_knows_is_settled_from_the_items() {
+    let mut definition = item(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition",
+        &json!({"name": "d"}),
+    );
+    definition["spec"] = json!({"group": "example.com", "scope": "Namespaced", "names": {"kind": "Mouse", "plural": "mice"}});
+    let local = json!({"name": "l", "annotations": {"config.kubernetes.io/local-config": "true"}});
+    let others = [
+        definition,
+        item("example.com/v1", "Mouse", &json!({"name": "m"})),
+        item(
+            "example.com/v1",
+            "Proxy",
+            &json!({"name": "p", "namespace": "shop"}),
+        ),
+        item("v1", "Endpoints", &json!({"name": "e"})),
+        item("v1", "ConfigMap", &local),
+    ];
+    let message = "request.resource.resource + ' in ' + (namespaceObject == null ? 'none' : \
+                   namespaceObject.metadata.labels['kubernetes.io/metadata.name'])";
+    let expected = [
+        "customresourcedefinitions in none",
+        "endpoints in default",
+        "mice in default",
+        "proxies in shop",
+    ];
+    let found = results(&with_policy(saying(message), json!({}), &others));
+    assert_eq!(
+        found,
+        expected.map(|message| format!("error: denied: {message}"))
+    );
+}
+
+#[test]
+fn the_policy_runs_once_for_each_parameter() {
+    let mut policy = saying("params.metadata.name");
+    policy["paramKind"] = json!({"apiVersion": "v1", "kind": "ConfigMap"});
+    let parameter = |name, namespace| {
+        let annotations = json!({"config.kubernetes.io/local-config": "true"});
+        item(
+            "v1",
+            "ConfigMap",
+            &json!({"name": name, "namespace": namespace, "annotations": annotations}),
+        )
+    };
+    let others = [
+        pod(),
+        parameter("a", "default"),
+        parameter("b", "default"),
+        parameter("c", "shop"),
+    ];
+    let items = |reference| with_policy(policy.clone(), json!({"paramRef": reference}), &others);
+    assert_eq!(
+        results(&items(json!({"selector": {}}))),
+        ["error: denied: a", "error: denied: b"]
+    );
+    assert_one(
+        &items(json!({"name": "c", "namespace": "shop"})),
+        "error: denied: c",
+    );
+    assert_one(
+        &items(json!({"name": "c"})),
+        "error: denied: failed to configure binding: no params",
+    );
+    assert_eq!(
+        results(&items(
+            json!({"name": "c", "parameterNotFoundAction": "Allow"})
+        )),
+        [""; 0]
+    );
+}
+
+#[test]
+fn nothing_goes_unchecked_in_silence() {
+    let items = with_policy(saying("'no'"), json!({}), &[]);
+    assert_one(
+        &[items[0].clone(), pod()],
+        "warning: the policy p checks nothing",
+    );
+    assert_one(
+        &[items[1].clone(), pod()],
+        "warning: this binding checks nothing",
+    );
+    let asking = |expression| {
+        let policy = json!({
+            "variables": [{"name": "may", "expression": "authorizer.group('').resource('pods').check('get').allowed()"}],
+            "validations": [{"expression": expression}],
+        });
+        with_policy(policy, json!({}), &[pod()])
+    };
+    assert_one(
+        &asking("variables.may"),
+        "warning: this expression is skipped",
+    );
+    assert_one(
+        &asking("nowhere()"),
+        "error: the expression does not compile",
+    );
+    assert!(
+        results(&asking("object.spec.replicas < 3"))[0]
+            .contains("fill this field in with a default")
+    );
+}

@@ -1,0 +1,186 @@
+//! ConstraintTemplates: reading them, and choosing and calling their engine.
+
+use std::collections::HashMap;
+
+use krm_cel::{Validator, Value};
+use krm_sdk::yaml::{NodeRef, Path};
+use krm_sdk::{Context, Error, KubeObject, Result, Results};
+
+use crate::constraint::Constraint;
+use crate::rego::{self, Inventory};
+use crate::review::Review;
+
+const KIND: [&str; 5] = ["spec", "crd", "spec", "names", "kind"];
+const TARGET: &str = "admission.k8s.gatekeeper.sh";
+
+/// What Gatekeeper declares for every template in CEL. There, `params` is the whole constraint.
+const OWN_VARIABLES: &[(&str, &str)] = &[
+    ("anyObject", "object"),
+    (
+        "params",
+        "has(params.spec) && has(params.spec.parameters) ? params.spec.parameters : null",
+    ),
+];
+
+pub(crate) struct Template<'a> {
+    object: &'a KubeObject,
+    engine: Engine,
+}
+
+enum Engine {
+    Rego(Box<rego::Policy>),
+    Cel(Validator),
+}
+
+/// Why a policy gave no verdict.
+pub(crate) enum Fault {
+    /// It failed on this resource.
+    Evaluation(String),
+    /// It passed a limit.
+    Limit(Error),
+}
+
+/// The templates by the kind of their constraints. One that does not compile is `None`.
+pub(crate) struct Templates<'a>(HashMap<&'a str, Option<Template<'a>>>);
+
+impl<'a> Templates<'a> {
+    /// Compiles each template once, and reports each faulty one.
+    pub(crate) fn load(items: &'a [KubeObject], results: &mut Results) -> Result<Self> {
+        let mut templates = Self(HashMap::new());
+        let inventory = Inventory::of(items);
+        for object in items
+            .iter()
+            .filter(|item| item.is("templates.gatekeeper.sh", "ConstraintTemplate"))
+        {
+            krm_watch::begin(format!("cannot compile the template {}", object.name()))?;
+            let kind = object
+                .at(KIND)
+                .and_then(NodeRef::as_str)
+                .unwrap_or_default();
+            if let Some(earlier) = templates.get(kind) {
+                let spec = |template: &KubeObject| template.at("spec").map(krm_cel::to_json);
+                if spec(earlier.object) == spec(object) {
+                    continue;
+                }
+                let message =
+                    format!("this template replaces an earlier, different one for {kind}");
+                results.warning(message).at(object, KIND);
+            }
+            let template = match compile(object, kind, &inventory) {
+                Ok(engine) => {
+                    if let Engine::Cel(validator) = &engine {
+                        for warning in validator.warnings() {
+                            results.push(warning.clone());
+                        }
+                    }
+                    Some(Template { object, engine })
+                }
+                Err(error) => {
+                    results.push(error);
+                    None
+                }
+            };
+            templates.0.insert(kind, template);
+        }
+        Ok(templates)
+    }
+
+    pub(crate) fn is_declared(&self, kind: &str) -> bool {
+        self.0.contains_key(kind)
+    }
+
+    pub(crate) fn get(&self, kind: &str) -> Option<&Template<'a>> {
+        self.0.get(kind)?.as_ref()
+    }
+
+    /// The message of each violation.
+    pub(crate) fn evaluate(
+        &mut self,
+        context: &Context,
+        constraint: &Constraint<'_>,
+        review: &Review<'_>,
+    ) -> Result<Vec<String>, Fault> {
+        let Some(Some(template)) = self.0.get_mut(constraint.object.kind()) else {
+            return Err(Fault::Evaluation("its template is not loaded".to_owned()));
+        };
+        let validator = match &mut template.engine {
+            Engine::Rego(policy) => return policy.evaluate(context, constraint, review),
+            Engine::Cel(validator) => validator,
+        };
+        let null = Value::null();
+        let namespace = review
+            .namespace
+            .map_or(&null, |namespace| namespace.input.for_cel());
+        let inputs = [
+            ("object", review.object().for_cel()),
+            ("oldObject", &null),
+            ("request", review.request().for_cel()),
+            ("params", constraint.whole.for_cel()),
+            ("namespaceObject", namespace),
+        ];
+        let verdict = validator.evaluate(&inputs).map_err(Fault::Limit)?;
+        for error in verdict.ignored_errors {
+            let (name, resource) = (constraint.object.name(), review.item.reference());
+            context.log(format_args!(
+                "{name} ignores an error for {resource}: {error}"
+            ));
+        }
+        Ok(verdict
+            .failures
+            .into_iter()
+            .map(|failure| failure.message)
+            .collect())
+    }
+}
+
+impl Template<'_> {
+    /// The schema of its constraints' parameters.
+    pub(crate) fn schema(&self) -> Option<NodeRef<'_>> {
+        self.object
+            .at(["spec", "crd", "spec", "validation", "openAPIV3Schema"])
+    }
+}
+
+fn compile(object: &KubeObject, kind: &str, inventory: &Inventory<'_>) -> Result<Engine> {
+    if kind.is_empty() {
+        return Err(Error::new("the template names no kind for its constraints").at(object, KIND));
+    }
+    if !object.name().eq_ignore_ascii_case(kind) {
+        let message = format!(
+            "the name of a template for {kind} must be {}",
+            kind.to_lowercase()
+        );
+        return Err(Error::new(message).at(object, ["metadata", "name"]));
+    }
+    let targets = Path::from(["spec", "targets"]);
+    let target = targets.clone().with(0);
+    let at = |key: &str| target.clone().with(key);
+    if object.at(&targets).map(NodeRef::len) != Some(1) || object.get(at("target"))? != Some(TARGET)
+    {
+        let message = format!("a template must have exactly one target, which is {TARGET}");
+        return Err(Error::new(message).at(object, targets));
+    }
+    let source_for = |engine| {
+        let mut code = object.at(at("code"))?.items();
+        let index =
+            code.position(|entry| entry.get("engine").and_then(NodeRef::as_str) == Some(engine))?;
+        Some(at("code").with(index).with("source"))
+    };
+    if let Some(source) = source_for("K8sNativeValidation") {
+        let validations = source.clone().with("validations");
+        if object.at(&validations).is_none_or(NodeRef::is_empty) {
+            return Err(Error::new("the template has no validations").at(object, validations));
+        }
+        return Validator::compile(object, &source, OWN_VARIABLES).map(Engine::Cel);
+    }
+    let source = match (object.get::<&str>(at("rego"))?, source_for("Rego")) {
+        (Some(rego), _) if !rego.is_empty() => target,
+        (_, Some(source)) => source,
+        _ => {
+            let message = "the target needs `rego`, or `code` for Rego or K8sNativeValidation";
+            return Err(Error::new(message).at(object, target));
+        }
+    };
+    let policy = rego::Policy::compile(object, &source, inventory)?;
+    Ok(Engine::Rego(Box::new(policy)))
+}

@@ -1,0 +1,12 @@
+//! The cases in testdata.
+
+#[test]
+fn golden() {
+    krm_sdk::assert_golden!(gatekeeper::function(), "../../testdata/gatekeeper");
+}
+
+#[test]
+fn it_stops_when_the_call_is_cancelled() {
+    let config = "{}";
+    krm_sdk::golden::assert_stops_when_cancelled(&gatekeeper::function(), config);
+}
