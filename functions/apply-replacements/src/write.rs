@@ -117,6 +117,8 @@ impl Writer {
             _ if has_string_tag(old) => field.set(Node::styled(text, Style::DoubleQuoted)),
             _ if field_type.is_string() => field.set_string(text),
             (kind, _) if self.keeps_source_type || !kind.is_scalar() => field.set(new),
+            // The field held a placeholder or a port's name, and a cluster refuses `"80"` there.
+            (Kind::String, Kind::Int) if field_type.is_integer() => field.set(Node::plain(text)),
             (Kind::String, _) => field.set_string(text),
             (Kind::Bool, Kind::Bool)
             | (Kind::Int, Kind::Int)

@@ -102,3 +102,15 @@ functionConfig:
         "{output}"
     );
 }
+
+#[test]
+fn a_number_that_replaces_text_in_an_integer_field_is_a_number() {
+    let service =
+        "{apiVersion: v1, kind: Service, spec: {ports: [{name: a, port: TODO, targetPort: http}]}}";
+    let to = "fieldPaths: [spec.ports.0.name, spec.ports.0.port, spec.ports.0.targetPort]";
+    let written = replace(&Context::new(), service, "number", to);
+    assert!(
+        written.contains("{name: \"80\", port: 80, targetPort: 80}"),
+        "{written}"
+    );
+}

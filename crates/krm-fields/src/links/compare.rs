@@ -94,7 +94,7 @@ impl<'a> Dangling<'a> {
         }
         for reference in after.dangling_references() {
             let item = &after.items[reference.source];
-            let Some(old_source) = before.position_of(item) else {
+            let Some(old_source) = before.origin_of(after, reference.source) else {
                 continue;
             };
             let Some(&old_target) = held.get(&(key(reference, old_source), &reference.namespace))
@@ -132,9 +132,10 @@ impl<'a> Dangling<'a> {
         }
         for site in dangling {
             let item = &after.items[site.source];
-            let (Some(old_source), Some(source)) =
-                (before.position_of(item), self.end.position_of(item))
-            else {
+            let (Some(old_source), Some(source)) = (
+                before.origin_of(after, site.source),
+                self.end.position_of(item),
+            ) else {
                 continue;
             };
             let field = (old_source, trail::keys(&site.trail).collect());
@@ -279,6 +280,17 @@ impl<'a> State<'a> {
         } else {
             fallback.clone()
         }
+    }
+
+    /// Where this list has the resource that is at `position` one step later.
+    fn origin_of(&self, later: &State<'_>, position: usize) -> Option<usize> {
+        let item = &later.items[position];
+        // A script that replaces all of `metadata` leaves neither the name nor the file. Then the
+        // resource is the one of its kind that has vanished from the same position.
+        self.position_of(item).or_else(|| {
+            let old = self.items.get(position)?;
+            (old.kind() == item.kind() && later.position_of(old).is_none()).then_some(position)
+        })
     }
 
     /// Where this list has a resource of another list.

@@ -9,7 +9,7 @@ use super::mentions::Gone;
 use super::reference::{Form, Policy, Reference};
 use super::rewrite::{Edit, apply_edits};
 use super::trail;
-use super::{Links, text};
+use super::{Links, claims, text};
 
 /// What [`Links::follow`] did.
 #[derive(Debug)]
@@ -64,6 +64,8 @@ impl<'a> Links<'a> {
             }
         }
         let edits = apply_edits(&edits, items, option, results)?;
+
+        claims::warn_of_lost_claims(self.items, items, results);
 
         let reported: HashSet<_> = results[first_warning..]
             .iter()

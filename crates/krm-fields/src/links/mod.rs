@@ -26,6 +26,7 @@
 //! [`krm_sdk::with_list_members`].
 
 mod annotations;
+mod claims;
 mod compare;
 mod custom;
 mod follow;

@@ -268,7 +268,12 @@ impl<'a> Finder<'a, '_> {
 
     fn unknown_selectors(&mut self, node: NodeRef<'a>) {
         let key = trail::keys(&self.trail).next_back().unwrap_or_default();
-        if ends_with(key.trim_end_matches('s'), "selector") && node.is_mapping() {
+        let is_selector = |key: &str| ends_with(key.trim_end_matches('s'), "selector");
+        // Istio writes a selector as `labels`, inside a `workloadSelector` or one of `subsets`.
+        let parent = trail::keys(&self.trail).nth_back(1).unwrap_or_default();
+        let is_labels = key == "labels" && (parent == "subsets" || is_selector(parent));
+        let wraps_labels = node.get("labels").is_some_and(NodeRef::is_mapping);
+        if (is_selector(key) || is_labels) && node.is_mapping() && !wraps_labels {
             // The labels of nodes are never in a list.
             if key != "nodeSelector" {
                 let everywhere = Reach::Everywhere;

@@ -226,7 +226,12 @@ pub(super) const BY_KIND: &[KindRows] = &[
     kinds(&["StatefulSet"], &[classic("Service", "spec/serviceName")]),
     kinds(&["ResourceQuota"], &[to("PriorityClass", "spec/scopeSelector/matchExpressions/values")]),
     kinds(&["Node"], &[classic("ConfigMap", "spec/configSource/configMap/name").needs_namespace()]),
+    kinds(&["PersistentVolume", "PersistentVolumeClaim"], &[
+        to("StorageClass", r"metadata/annotations/volume.beta.kubernetes.io\/storage-class"),
+    ]),
     kinds(&["Endpoints"], &[
+        // They belong to the Service of their own name, which is not ours to change.
+        to("Service", "metadata/name").never(),
         typed("subsets/addresses/targetRef/name").namespaced(),
         typed("subsets/notReadyAddresses/targetRef/name").namespaced(),
     ]),
@@ -248,6 +253,7 @@ pub(super) const BY_KIND: &[KindRows] = &[
         classic("Secret", r"metadata/annotations/nginx.ingress.kubernetes.io\/auth-secret").qualified(),
         classic("Secret", r"metadata/annotations/nginx.ingress.kubernetes.io\/auth-tls-secret").qualified(),
         to("Secret", r"metadata/annotations/nginx.ingress.kubernetes.io\/proxy-ssl-secret").qualified(),
+        to("Service", r"metadata/annotations/nginx.ingress.kubernetes.io\/default-backend").never(),
         row(r"metadata/annotations/cert-manager.io\/issuer", Names::Custom(CERT_MANAGER, "Issuer")),
         row(r"metadata/annotations/cert-manager.io\/cluster-issuer", Names::Custom(CERT_MANAGER, "ClusterIssuer")),
     ]),
@@ -322,6 +328,16 @@ pub(super) const BY_KIND: &[KindRows] = &[
         typed_or("", "Service", "spec/rules/backendRefs/name").namespaced(),
         typed_or("", "Service", "spec/rules/filters/requestMirror/backendRef/name").namespaced(),
         typed_or("", "Service", "spec/rules/backendRefs/filters/requestMirror/backendRef/name").namespaced(),
+    ]),
+    in_group("keda.sh", &["ScaledObject"], &[
+        typed_or("apps", "Deployment", "spec/scaleTargetRef/name"),
+    ]),
+    in_group("networking.istio.io", &["DestinationRule", "VirtualService"], &[
+        to("Service", "spec/host").never(),
+        to("Service", "spec/http/mirror/host").never(),
+        to("Service", "spec/http/route/destination/host").never(),
+        to("Service", "spec/tcp/route/destination/host").never(),
+        to("Service", "spec/tls/route/destination/host").never(),
     ]),
     in_group(MONITORING, &["Alertmanager", "Prometheus", "PrometheusAgent", "ThanosRuler"], &[
         to("ServiceAccount", "spec/serviceAccountName"),

@@ -146,6 +146,16 @@ impl FieldType {
         }
     }
 
+    /// Whether a cluster wants a number here when the value is one, as in `replicas` or a
+    /// `targetPort`.
+    pub fn is_integer(&self) -> bool {
+        match &self.0 {
+            Shape::BuiltIn(name) => *name == table::INTEGER,
+            Shape::Custom(schema) => schema.get("type").and_then(NodeRef::text) == Some("integer"),
+            _ => false,
+        }
+    }
+
     /// Whether a schema describes the field, so that there is no need to guess from its name.
     pub fn is_known(&self) -> bool {
         !matches!(self.0, Shape::Unknown)

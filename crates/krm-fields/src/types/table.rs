@@ -1,9 +1,9 @@
-//! The string fields of the built-in kinds, which tools/k8s-schemas generates.
+//! The string and integer fields of the built-in kinds, which tools/k8s-schemas generates.
 //!
 //! Each line is a name and its fields, as in `core.v1.Container args:[]string name:string`. A
-//! field's type is `string`, `[]` and the type of a list's elements, `{}` and the type of a map's
-//! values, or the name of another line. A kind is named as `apps/v1/Deployment`. Numbers, booleans
-//! and fields that take either a number or a string are left out.
+//! field's type is `string`, `int`, `[]` and the type of a list's elements, `{}` and the type of a
+//! map's values, or the name of another line. A field that takes an integer or a name is an `int`.
+//! A kind is named as `apps/v1/Deployment`. Booleans, floats and quantities are left out.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 use krm_sdk::yaml::Step;
 
 pub(super) const STRING: &str = "string";
+pub(super) const INTEGER: &str = "int";
 pub(super) const METADATA: &str = "meta.v1.ObjectMeta";
 
 const TABLE: &str = include_str!("../../data/field-types.txt");

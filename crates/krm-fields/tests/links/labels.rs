@@ -102,3 +102,16 @@ batch/v1 Job seed spec: {{template: {{spec: {{}}}}}}"
     assert_eq!(run.get(1, "spec.template.metadata"), "");
     assert_eq!(run.warned(), ["StatefulSet spec.template.metadata.labels"]);
 }
+
+#[test]
+fn a_selector_that_is_written_as_labels_gets_a_warning() {
+    let items = resources(
+        "
+v1 Pod dock/p metadata: {labels: {app: a}}
+networking.istio.io/v1 Sidecar dock/s spec: {workloadSelector: {labels: {app: a}}}",
+    );
+    assert_eq!(
+        labelled(items, "app: shop").warned(),
+        ["Sidecar spec.workloadSelector.labels"]
+    );
+}

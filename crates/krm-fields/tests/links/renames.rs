@@ -118,3 +118,34 @@ v1 Pod p spec: {imagePullSecrets: [{name: key}], containers: [{args: ['--url=sql
         ]
     );
 }
+
+#[test]
+fn a_claim_that_a_stateful_set_adopts_by_name_gets_a_warning() {
+    let items = resources(
+        "
+apps/v1 StatefulSet dock/db spec: {volumeClaimTemplates: [{metadata: {name: data}}]}
+v1 PersistentVolumeClaim dock/data-db-0
+v1 PersistentVolumeClaim dock/data-other-0",
+    );
+    let run = prefixed(items.clone());
+    assert_eq!(run.warned(), ["PersistentVolumeClaim metadata.name"]);
+    assert!(run.said("name it `data-qa-db-0`"));
+    assert_eq!(crate::moved(items).warned(), NOTHING);
+}
+
+#[test]
+fn the_references_of_keda_istio_and_endpoints_are_kept_or_named() {
+    let run = prefixed(resources(
+        "
+apps/v1 Deployment dock/web
+keda.sh/v1alpha1 ScaledObject dock/o spec: {scaleTargetRef: {name: web}}
+v1 Service dock/web
+v1 Endpoints dock/web
+networking.istio.io/v1 VirtualService dock/v spec: {http: [{route: [{destination: {host: web}}]}]}",
+    ));
+    assert_eq!(run.get(1, "spec.scaleTargetRef.name"), "qa-web");
+    assert_eq!(
+        run.warned(),
+        ["VirtualService spec.http[0].route[0].destination.host"]
+    );
+}

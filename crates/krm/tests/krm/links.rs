@@ -120,3 +120,10 @@ fn eval_checks_links_too() {
     package.shell(command).exits(1, BROKEN);
     assert_eq!(package.files(), before);
 }
+
+#[test]
+fn a_script_that_replaces_all_metadata_is_caught_too() {
+    let step =
+        script("for r in items[1:]:\n  r['metadata'] = {'name': 'x-' + r['metadata']['name']}");
+    app(&[&step]).refuses("--strict", BROKEN);
+}

@@ -1,5 +1,6 @@
-//! Reads the schemas that k8s-schemas prints, and prints the table of string fields that krm-fields
-//! has compiled in. crates/krm-fields/src/types/table.rs describes the format.
+//! Reads the schemas that k8s-schemas prints, and prints the table of string and integer
+//! fields that krm-fields has compiled in.
+//! crates/krm-fields/src/types/table.rs describes the format.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -41,7 +42,7 @@ impl Table<'_> {
         parts[parts.len().saturating_sub(3)..].join(".")
     }
 
-    /// `None` for a value that is neither a string nor a collection that could hold one.
+    /// `None` for a value that is no string, no integer and no collection that could hold one.
     fn type_of(&self, schema: &Value) -> Option<String> {
         if let Some(definition) = schema["$ref"].as_str() {
             let target = &self.schemas[definition];
@@ -52,6 +53,9 @@ impl Table<'_> {
         }
         match schema["type"].as_str() {
             Some("string") => Some("string".to_owned()),
+            Some("integer") => Some("int".to_owned()),
+            // An IntOrString: text of digits means the number there.
+            None if schema["type"][0] == "integer" => Some("int".to_owned()),
             Some("array") => Some(format!("[]{}", self.type_of(&schema["items"])?)),
             Some("object") => Some(format!(
                 "{{}}{}",
