@@ -36,12 +36,15 @@ def test_set_labels_only_adds_the_label(tmp_path, corpus_list):
 def test_set_namespace_only_changes_namespaces(tmp_path, corpus_list):
     output = run("set-namespace", "namespace=tide", stdin=corpus_list).stdout
     removed, added = changed_lines(tmp_path, corpus_list, output)
-    depends_on = "config.kubernetes.io/depends-on: "
+    # These annotations, and a Certificate's names for a Service, have a namespace inside their text.
+    depends_on, injected = "config.kubernetes.io/depends-on: ", "cert-manager.io/inject-ca-from(-secret)?: "
+    service = r"- [\w-]+\.{}\.svc(\.cluster\.local)?".format
     assert added.total() > 400
     for line in added:
-        assert re.fullmatch(rf"(- )?name(space)?: ['\"]?tide['\"]?( #.*)?|{depends_on}.*/tide\b.*", line)
+        in_text = rf"{depends_on}.*/tide\b.*|{injected}['\"]?tide/.*|{service('tide')}"
+        assert re.fullmatch(rf"(- )?name(space)?: ['\"]?tide['\"]?( #.*)?|{in_text}", line)
     for line in removed:
-        assert re.match(rf"(- )?name(space)?:|{depends_on}", line)
+        assert re.match(rf"(- )?name(space)?:|{depends_on}|{injected}|" + service(r"[\w-]+"), line)
     assert "".join(sorted(re.findall("#.*", "\n".join(added.elements())))) == "".join(
         sorted(re.findall("#.*", "\n".join(removed.elements())))
     )

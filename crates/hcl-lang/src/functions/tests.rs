@@ -27,6 +27,10 @@ fn check(table: &str) {
         let (name, arguments) = written.split_once(' ').unwrap_or((written, ""));
         let actual = match run(name, arguments) {
             Ok(Value::Unknown(ty)) => format!("unknown {ty}"),
+            Ok(result) if !result.is_wholly_known() => {
+                let length = result.items().unwrap().len();
+                format!("{} with {length} unknown", result.ty())
+            }
             Ok(result) => to_json(&result).unwrap(),
             Err(CallError::TooLarge) => "too large".into(),
             Err(_) => "error".into(),
@@ -94,7 +98,7 @@ fn collections() {
         upper "?" => unknown string
         length "?" => unknown any type
         length ["?"] => 1
-        sort ["?"] => unknown list of string
+        sort ["?"] => list of string with 1 unknown
         contains ["?", 1], 1 => true
         alltrue ["?", false] => unknown bool
         coalesce "a", "?" => "a"

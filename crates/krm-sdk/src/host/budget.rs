@@ -11,7 +11,7 @@ use krm_yaml::{Input, Stream};
 use crate::{Error, Result, input};
 
 const BYTES_PER_VALUE: usize = 6;
-const BYTES_PER_RESOURCE: usize = 160;
+const BYTES_PER_RESOURCE: usize = 204;
 
 /// What is left for the files of one run. Several threads can parse through one budget.
 #[derive(Debug)]
@@ -100,6 +100,6 @@ fn dense_input_meets_a_limit_long_before_that_on_bytes() {
     assert!(refusal(&[values(266)]).contains("limit of 266 keys and values"));
     assert!(refusal(&[format!("? {}", values(266))]).contains("266 keys and values"));
     assert!(refusal(&[values(200), values(200)]).contains("266 keys and values"));
-    assert!(refusal(&["---\n".repeat(11)]).contains("limit of 10 resources"));
-    assert!(refusal(&[format!("items: {}", values(10))]).contains("limit of 10 resources"));
+    assert!(refusal(&["---\n".repeat(8)]).contains("limit of 7 resources"));
+    assert!(refusal(&[format!("items: {}", values(7))]).contains("limit of 7 resources"));
 }
