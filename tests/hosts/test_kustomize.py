@@ -11,7 +11,8 @@ def test_set_labels_v0_1_has_kustomizes_rules(tmp_path):
         "preferredDuringSchedulingIgnoredDuringExecution": [{"podAffinityTerm": term}],
     }
     pod = {"affinity": {"podAffinity": affinity, "podAntiAffinity": affinity}, "topologySpreadConstraints": [term]}
-    workload = {"selector": selector, "template": {"spec": pod}}
+    # Unlike kustomize, we change an affinity term only if it matches pods of the list.
+    workload = {"selector": selector, "template": {"metadata": {"labels": {"old": "a"}}, "spec": pod}}
     peers = [{"podSelector": selector}, {"namespaceSelector": selector}]
     full = {
         **workload,
