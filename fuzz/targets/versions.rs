@@ -2,7 +2,7 @@
 #![no_main]
 
 // The crate would bring in every function.
-#[path = "../../crates/krm-exec/src/version.rs"]
+#[path = "../../crates/krm-engine/src/version.rs"]
 mod version;
 
 use version::{Constraint, Version};
