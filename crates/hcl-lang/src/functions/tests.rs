@@ -96,7 +96,7 @@ fn collections() {
         zipmap ["a", "a"], [1, true] => {"a":true}
         slice [1, 2], 2, 1 => error
         upper "?" => unknown string
-        length "?" => unknown any type
+        length "?" => unknown number
         length ["?"] => 1
         sort ["?"] => list of string with 1 unknown
         contains ["?", 1], 1 => true
