@@ -1,5 +1,8 @@
-//! Compiles the protocol with protox, so that no protoc is needed.
+//! Compiles the protocol for `tests/protocol.rs`, which compares the result with `src/generated`.
+//!
+//! Only tests turn on the feature `compile-protocol`, so an install does not build the compiler.
 
+#[cfg(feature = "compile-protocol")]
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=proto");
     let mut compiler = protox::Compiler::new(["proto"])?;
@@ -14,4 +17,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(tonic_prost_build::configure()
         .build_transport(false)
         .compile_fds(compiler.file_descriptor_set())?)
+}
+
+#[cfg(not(feature = "compile-protocol"))]
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
 }

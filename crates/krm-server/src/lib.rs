@@ -23,7 +23,7 @@ mod upstream;
 /// The protocol's messages, and a client.
 #[expect(missing_docs, reason = "generated")]
 pub mod proto {
-    tonic::include_proto!("evaluator");
+    include!("generated/evaluator.rs");
 }
 
 use std::sync::Arc;
@@ -42,7 +42,7 @@ pub use crate::settings::Settings;
 #[expect(deprecated, reason = "its released path")]
 pub use crate::settings::run_isolated;
 
-const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+const DESCRIPTORS: &[u8] = include_bytes!("generated/descriptors.bin");
 
 /// Serves until SIGTERM or SIGINT, and then until the calls under way have ended. It logs through `tracing`.
 pub fn serve(settings: Settings) -> Result<()> {
