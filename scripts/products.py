@@ -19,6 +19,7 @@ class Product:
     version: str
     folder: Path
     ships: str
+    is_linux_only: bool
     max_bytes: int
     user: int
     image_files: list[str]
@@ -37,7 +38,7 @@ class Product:
 
 
 def output(*command: str | Path) -> str:
-    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
 
 
 def workspace() -> Any:
@@ -47,13 +48,14 @@ def workspace() -> Any:
 def product_of(package: dict[str, Any]) -> Product:
     settings, folder = package["metadata"]["krm"], Path(package["manifest_path"]).parent
     described = {"description": package["description"], "license": package["license"]}
-    listed = yaml.safe_load((folder / "metadata.yaml").read_text()) if settings["ships"] == "function" else {}
+    listed = yaml.safe_load((folder / "metadata.yaml").read_bytes()) if settings["ships"] == "function" else {}
     return Product(
         name=next(target["name"] for target in package["targets"] if "bin" in target["kind"]),
         package=package["name"],
         version=package["version"],
         folder=folder,
         ships=settings["ships"],
+        is_linux_only=settings.get("linux-only", False),
         max_bytes=int(settings.get("max-megabytes", 3) * 1_000_000),
         user=settings.get("user", 65534),
         image_files=settings.get("image-files", []),

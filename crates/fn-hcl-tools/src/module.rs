@@ -52,7 +52,9 @@ pub(crate) fn load(dir: &Path) -> Result<Vec<(String, String)>> {
         .iter()
         .map(|name| {
             Ok((
-                name.display().to_string(),
+                // The name goes into an archive, which a server on Linux reads.
+                name.to_string_lossy()
+                    .replace(std::path::MAIN_SEPARATOR, "/"),
                 files::read_text(&dir.join(name))?,
             ))
         })

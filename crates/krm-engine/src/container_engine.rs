@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use krm_sdk::{Context, Error, Result};
 
 use crate::process::{self, Finished};
-use crate::{Constraint, Image};
+use crate::{Constraint, Image, platform};
 
 const ENGINES: [&str; 3] = ["docker", "podman", "nerdctl"];
 
@@ -47,13 +47,11 @@ pub struct Extras {
 }
 
 impl Extras {
-    fn user(&self) -> String {
-        #[cfg(unix)]
+    fn user(&self) -> Result<String> {
         if self.runs_as_current_user {
-            let (user, group) = (rustix::process::getuid(), rustix::process::getgid());
-            return format!("{}:{}", user.as_raw(), group.as_raw());
+            return platform::user_and_group();
         }
-        "nobody".to_owned()
+        Ok("nobody".to_owned())
     }
 }
 
@@ -156,7 +154,7 @@ impl ContainerEngine {
         ]);
         command.args([
             "--user",
-            &extras.user(),
+            &extras.user()?,
             "--security-opt=no-new-privileges",
             "--pull",
             pull,

@@ -27,6 +27,7 @@ mod image;
 pub mod interrupt;
 mod outcome;
 mod permissions;
+mod platform;
 pub mod process;
 mod registry;
 pub mod sameness;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use krm_sdk::{Context, Error, Result};
 
-use crate::{Cause, Failure};
+use crate::{Cause, Failure, platform};
 
 /// How much of stderr is kept.
 pub const MAX_STDERR: usize = 1 << 20;
@@ -95,11 +95,7 @@ pub fn run(
         exchange_with_child(&mut child, input, max_stdout, context).map_err(Stopped::Failed);
     let finished = finished.and_then(|finished| finished.ok_or(Stopped::TooMuchOutput(max_stdout)));
     if finished.is_err() {
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&child),
-            rustix::process::Signal::KILL,
-        );
+        platform::kill_group(&child);
         let _ = child.kill().and_then(|()| child.wait());
     }
     finished

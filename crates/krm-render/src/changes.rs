@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use krm_engine::sameness::is_unedited;
-use krm_sdk::host::rewrite;
+use krm_sdk::host::{FileNames, rewrite};
 use krm_sdk::{Error, KubeObject, Result};
 
 use crate::tree::File;
@@ -86,6 +86,10 @@ impl Tree {
             }
             by_file.entry(self.path_of(item)).or_default().push(item);
         }
+        let new_files = by_file
+            .keys()
+            .filter(|path| !self.files.contains_key(*path));
+        FileNames::HERE.check_distinct(self.files.keys(), new_files)?;
         by_file
             .values_mut()
             .for_each(|items| items.sort_by_cached_key(|item| item.index().unwrap_or(usize::MAX)));

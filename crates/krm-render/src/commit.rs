@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use krm_engine::interrupt::{self, Shield};
-use krm_sdk::host::{Lock, create_like};
+use krm_sdk::host::{Lock, check_replaceable, create_like};
 use krm_sdk::{Error, Result};
 use tempfile::TempPath;
 
@@ -223,6 +223,7 @@ fn create_folder_of(file: &Path, created: &mut Vec<PathBuf>) -> io::Result<()> {
 }
 
 fn stage(target: &Path, text: &str, model: Option<&Path>) -> io::Result<Staged> {
+    check_replaceable(target)?;
     // Its name is no resource file's, in case a kill leaves it behind.
     let mut staged = tempfile::Builder::new()
         .prefix(".krm-")

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
+use krm_sdk::host::ordinary_path;
 use krm_sdk::{Error, Result};
 
 use crate::tree::KPTFILE;
@@ -84,6 +85,7 @@ fn top_package_of(file: &Path) -> Result<Option<PathBuf>> {
 /// The way from the working folder to an absolute path.
 pub fn from_working_folder(path: &Path) -> PathBuf {
     let working = std::env::current_dir().unwrap_or_default();
+    let (working, path) = (ordinary_path(&working), ordinary_path(path));
     let shared = working.iter().zip(path).take_while(|(a, b)| a == b).count();
     if shared == 0 {
         return path.to_owned();

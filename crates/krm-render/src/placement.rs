@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use krm_sdk::host::FileNames;
 use krm_sdk::{Error, KubeObject, Result, annotations};
 
 use crate::paths::{clean, join};
@@ -64,6 +65,9 @@ pub(crate) fn assign_files(items: &mut [KubeObject], running: Option<&str>) -> R
                 ),
             )
         });
+        FileNames::HERE
+            .check(&written)
+            .map_err(|error| error.about(item))?;
         let path = clean(&written).ok_or_else(|| {
             Error::new(format!(
                 "function must not modify resources outside of package: resource has path {written}"

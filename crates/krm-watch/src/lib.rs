@@ -9,6 +9,7 @@
 //! # Ok::<(), krm_sdk::Error>(())
 //! ```
 
+#[cfg_attr(not(target_os = "linux"), path = "process_meter.rs")]
 mod meter;
 
 use std::cell::OnceCell;

@@ -1,7 +1,8 @@
 //! How much memory one script or policy uses, while others run in the same process.
 //!
 //! Linux knows how much the process has grown, and how many pages each thread was the first to
-//! touch. So a script is charged with its thread's share of the growth. Other systems report none.
+//! touch. So a script is charged with its thread's share of the growth.
+//! Other systems use `process_meter.rs`.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -65,7 +66,6 @@ fn page_faults(folder: &Path) -> Option<u64> {
     fields.split_whitespace().nth(7)?.parse().ok()
 }
 
-#[cfg(all(test, target_os = "linux"))]
 #[test]
 fn a_thread_is_not_charged_with_the_memory_of_another() {
     const LARGE: usize = 200 << 20;

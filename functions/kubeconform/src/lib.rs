@@ -16,6 +16,7 @@ mod check;
 mod config;
 mod fault;
 mod file;
+mod file_url;
 mod json;
 mod kubectl;
 mod location;

@@ -24,7 +24,7 @@ impl Location {
             .map(|(scheme, rest)| (scheme.to_ascii_lowercase(), rest))
         {
             None => text,
-            Some((scheme, path)) if scheme == "file" => path,
+            Some((scheme, path)) if scheme == "file" => crate::file_url::to_path(path),
             Some((scheme, _)) if scheme == "http" || scheme == "https" => {
                 return Err(
                     "this function has no HTTP client; download the schemas and give their path, \

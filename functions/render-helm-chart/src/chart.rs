@@ -61,7 +61,7 @@ pub(crate) fn render(
         &mut list.results,
     );
     std::fs::write(helm.folder().join(MERGED_VALUES), merged.to_yaml()?)?;
-    let folder = folder
+    let folder = krm_sdk::host::ordinary_path(&folder)
         .to_str()
         .ok_or_else(|| Error::new("the chart's path is not UTF-8"))?;
     output::parse(helm.run("template", &template_arguments(folder, &chart.options))?)

@@ -27,6 +27,13 @@ const INHERITED: [&str; 10] = [
     "no_proxy",
 ];
 
+/// The variables that name the user's home and the folder for temporary files.
+const HOME_AND_TEMPORARY: [&str; 2] = if cfg!(windows) {
+    ["USERPROFILE", "TMP"]
+} else {
+    ["HOME", "TMPDIR"]
+};
+
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// helm, set up for one chart. All that it downloads or stores goes away with this value.
@@ -124,8 +131,7 @@ impl<'a> Helm<'a> {
             .current_dir(self.folder())
             .env_clear()
             .envs(inherited)
-            .env("HOME", self.folder())
-            .env("TMPDIR", self.folder())
+            .envs(HOME_AND_TEMPORARY.map(|name| (name, self.folder())))
             .env("HELM_CONFIG_HOME", &self.config_home)
             .env("HELM_CACHE_HOME", self.config_home.join(".cache"))
             .env("HELM_DATA_HOME", self.config_home.join(".data"))

@@ -8,7 +8,7 @@ use krm_sdk::Context;
 
 use crate::interrupt::Shield;
 use crate::process::{self, Finished};
-use crate::{Executor, Failure, Reply, Request};
+use crate::{Executor, Failure, Reply, Request, platform};
 
 /// Runs a program. If it has to be stopped, every process that it started is stopped with it.
 #[derive(Clone, Debug)]
@@ -50,8 +50,7 @@ pub(super) fn run_as_group(
     max_output: usize,
     context: &Context,
 ) -> Result<Finished, Failure> {
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    platform::start_own_group(&mut command);
     let input = request.to_text()?;
     // A terminal's Ctrl-C does not reach another group, so the host must live to kill it.
     let _shield = Shield::raise();

@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 use std::fmt;
 use std::io::{Read, Write};
-use std::process::{Command, ExitCode, ExitStatus};
+use std::process::{Command, ExitCode};
 use std::time::Duration;
 
 use krm_sdk::{Context, Error, Function, Result, Tag};
 
 use super::binary::run_as_group;
-use crate::{Cause, Executor, Failure, Permissions, Registry, Reply, Request};
+use crate::{Cause, Executor, Failure, Permissions, Registry, Reply, Request, platform};
 
 /// The only variable in the child's environment.
 const TAG_VARIABLE: &str = "KRM_FN_AS_TAG";
@@ -71,23 +71,12 @@ impl Executor for Isolated {
             command.env(TAG_VARIABLE, tag.as_str());
         }
         let finished = run_as_group(command, request, self.max_output, context)?;
-        if has_aborted(finished.status) {
+        if platform::has_aborted(finished.status) {
             let message = "it ran out of memory; for a script, --script-memory sets the limit";
             return Err(Failure::new(Cause::Crashed, Error::new(message)));
         }
         Ok(Reply::Written(finished))
     }
-}
-
-/// A Rust program aborts when it is refused memory, or overflows its stack.
-#[cfg(unix)]
-fn has_aborted(status: ExitStatus) -> bool {
-    std::os::unix::process::ExitStatusExt::signal(&status) == Some(signal_hook::consts::SIGABRT)
-}
-
-#[cfg(not(unix))]
-fn has_aborted(_: ExitStatus) -> bool {
-    false
 }
 
 /// The child's side of [`Isolated`]: runs the built-in `name` from stdin to stdout, as the whole
@@ -96,7 +85,7 @@ pub fn run_isolated(registry: &Registry, name: &str, bytes: u64, seconds: u64) -
     let function = registry
         .named(name)
         .ok_or_else(|| Error::new(format!("`{name}` is not built in")))?;
-    limit(bytes, seconds)?;
+    platform::limit_this_process(bytes, seconds)?;
     // The parent has bounded the input already.
     let mut input = Vec::new();
     std::io::stdin().read_to_end(&mut input)?;
@@ -115,36 +104,4 @@ pub fn run_isolated(registry: &Registry, name: &str, bytes: u64, seconds: u64) -
     } else {
         ExitCode::FAILURE
     })
-}
-
-#[cfg(unix)]
-fn limit(bytes: u64, seconds: u64) -> Result<()> {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    /// The interpreter's stack counts, though little of it is ever touched.
-    const STACK: u64 = 512 << 20;
-    // The server stops a call at its time. The limit on CPU is for a child that outlives the server.
-    for (resource, most) in [
-        (Resource::Data, bytes.saturating_add(STACK)),
-        (Resource::Cpu, seconds.saturating_add(1)),
-        (Resource::Core, 0),
-    ] {
-        let most = Some(
-            getrlimit(resource)
-                .maximum
-                .map_or(most, |allowed| most.min(allowed)),
-        );
-        setrlimit(
-            resource,
-            Rlimit {
-                current: most,
-                maximum: most,
-            },
-        )?;
-    }
-    Ok(())
-}
-
-#[cfg(not(unix))]
-fn limit(_: u64, _: u64) -> Result<()> {
-    Ok(())
 }

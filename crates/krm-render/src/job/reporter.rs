@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use krm_engine::Secrets;
+use krm_sdk::host::with_slashes;
 use krm_sdk::{Error, Finding, KubeObject, Severity};
 
 use crate::{Code, Diagnostic, Event, Location, Plan, PlannedStep, Runner, Step, StepRef};
@@ -77,11 +78,11 @@ impl<'a> Reporter<'a> {
         {
             // The resource is new, so its file is one that the render is about to write.
             let path = package.clone().unwrap_or_default().join(&file.path);
-            diagnostic.location = Some(Location::file(path.display().to_string()));
+            diagnostic.location = Some(Location::file(with_slashes(&path)));
         }
         diagnostic.package = package.map(|folder| match folder.as_os_str().is_empty() {
             true => ".".to_owned(),
-            false => folder.display().to_string(),
+            false => with_slashes(&folder),
         });
         diagnostic.step = step.map(reference_to);
         let has_line = diagnostic

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use krm_engine::Secrets;
-use krm_sdk::host::Lock;
+use krm_sdk::host::{Lock, with_slashes};
 use krm_sdk::{Error, KubeObject, Result};
 
 pub(crate) use self::file::{Fault, File};
@@ -190,7 +190,7 @@ impl Tree {
 
     /// A path from the root, as one from where the user is.
     pub(crate) fn shown(&self, path: &str) -> String {
-        self.shown_root.join(path).display().to_string()
+        with_slashes(&self.shown_root.join(path))
     }
 
     /// A package's folder, starting with the name of the root's.

@@ -9,7 +9,7 @@ use krm_yaml::{Document, Entry, EntryRef, Input, NodeRef, Stream};
 
 use super::folders;
 use crate::context::ARGUMENTS_NAME;
-use crate::host::{Budget, find_impostors};
+use crate::host::{Budget, find_impostors, with_slashes};
 use crate::{Error, KubeObject, ResourceList, Result, input};
 
 impl KubeObject {
@@ -72,7 +72,7 @@ pub(super) fn read_list(
     let named = || {
         files
             .iter()
-            .map(|path| (path.as_path(), path.display().to_string()))
+            .map(|path| (path.as_path(), with_slashes(path)))
     };
     let mut list = read_named(named())?;
     // A file that the user names is taken at their word. A folder may hold any YAML.

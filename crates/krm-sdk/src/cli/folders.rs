@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
+use crate::host::with_slashes;
 use crate::{Error, Result, input};
 
 /// A line of a .krmignore, which is written as a .gitignore.
@@ -41,7 +42,7 @@ pub(super) fn name_for_function(file: &str, paths: &[PathBuf]) -> String {
             .filter(|below| *below != ""),
         _ => None,
     };
-    below.map_or_else(|| file.to_owned(), |below| below.display().to_string())
+    with_slashes(below.unwrap_or(Path::new(file)))
 }
 
 /// `rules` are those of `package`. A subpackage has rules of its own, as in a render.

@@ -7,7 +7,9 @@ use std::path::{Component, Path, PathBuf};
 use krm_yaml::Stream;
 
 use super::{files, folders};
-use crate::host::{Budget, Lock, create_like, find_impostors, rewrite};
+use crate::host::{
+    Budget, FileNames, Lock, check_replaceable, create_like, find_impostors, rewrite, with_slashes,
+};
 use crate::{Error, KubeObject, ResourceList, Result};
 
 /// The files of a run, as they were read.
@@ -44,7 +46,7 @@ impl Files {
         };
         let (budget, mut items, mut faults) = (Budget::for_a_render()?, Vec::new(), Vec::new());
         for path in folders::expand(paths, config)? {
-            let shown = path.display().to_string();
+            let shown = with_slashes(&path);
             let name = folders::name_for_function(&shown, paths);
             if files.streams.contains_key(&name) {
                 continue;
@@ -83,6 +85,10 @@ impl Files {
             }
             by_file.entry(self.file_for(item)?).or_default().push(item);
         }
+        let new_files = by_file
+            .keys()
+            .filter(|name| !self.streams.contains_key(*name));
+        FileNames::HERE.check_distinct(self.streams.keys(), new_files)?;
 
         let mut staged = Staged::default();
         for (name, items) in &mut by_file {
@@ -133,8 +139,12 @@ impl Files {
         let wanted = item.file().map_or(default_path.as_path(), Path::new);
         let inside = wanted.strip_prefix(folder).unwrap_or(wanted);
         let path = folder.join(inside);
-        let name = path.strip_prefix(&self.base)?.display().to_string();
-        let is_plain = |part| matches!(part, Component::Normal(name) if name != ".git");
+        FileNames::HERE
+            .check(&with_slashes(inside))
+            .map_err(|error| error.about(item))?;
+        let name = with_slashes(path.strip_prefix(&self.base)?);
+        let is_plain =
+            |part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
         let has_link = path
             .ancestors()
             .take_while(|above| above != folder)
@@ -194,6 +204,7 @@ struct Staged {
 
 impl Staged {
     fn add(&mut self, target: PathBuf, text: &str) -> Result<()> {
+        check_replaceable(&target)?;
         std::fs::create_dir_all(target.parent().unwrap_or(&target))?;
         let name = format!(".krm-{}-{}.tmp", std::process::id(), self.files.len());
         let temporary = target.with_file_name(name);

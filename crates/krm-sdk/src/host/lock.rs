@@ -3,6 +3,8 @@
 //! The lock is on the folder itself, so no file is left behind, and the system lifts it when the
 //! process ends. A run also takes a shared lock on every folder above. So a run on a subpackage
 //! waits for a run on its parent, while runs on two packages side by side do not wait.
+//!
+//! Windows cannot lock a folder, so there a file in the temporary folder stands in for each one.
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
@@ -22,14 +24,14 @@ pub struct Lock {
 impl Lock {
     /// Waits for other runs on `root`, which is an absolute path without links.
     ///
-    /// Some systems cannot lock a folder. There, a render still refuses to write if a file has
+    /// Some file systems cannot lock a folder. There, a render still refuses to write if a file has
     /// changed since it was read.
     pub fn take(root: &Path) -> Result<Self> {
         let give_up = Instant::now() + MAX_WAIT;
         let mut folders = Vec::new();
         // Every run locks from the top down, so no two wait for each other.
         for path in root.ancestors().collect::<Vec<_>>().into_iter().rev() {
-            let Ok(folder) = File::open(path) else {
+            let Some(folder) = super::platform::open_for_locking(path)? else {
                 continue;
             };
             let try_lock = if path == root {

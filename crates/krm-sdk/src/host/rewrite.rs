@@ -130,17 +130,5 @@ pub fn create_like(path: &Path, model: Option<&Path>) -> io::Result<fs::File> {
     let Some(model) = model.and_then(|model| fs::metadata(model).ok()) else {
         return options.open(path);
     };
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.open(path)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, but any member of a group can keep the group.
-        if fchown(&file, Some(model.uid()), Some(model.gid())).is_err() {
-            let _ = fchown(&file, None, Some(model.gid()));
-        }
-    }
-    file.set_permissions(model.permissions())?;
-    Ok(file)
+    super::platform::create_like(&mut options, path, &model)
 }

@@ -2,6 +2,7 @@
 
 mod config;
 mod errors;
+mod file_names;
 mod hosts;
 mod kptfile;
 mod lists;

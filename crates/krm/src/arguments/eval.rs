@@ -7,9 +7,8 @@ use krm_engine::Extras;
 use krm_sdk::kptfile::{self, Stage};
 use krm_sdk::{KubeObject, Result, Selector};
 
+use super::pairs::{Pair, key_and_value, variable};
 use super::{Execution, Output, refuse};
-
-type Pair = (String, String);
 
 #[derive(Args)]
 #[command(group = clap::ArgGroup::new("function").required(true))]
@@ -183,18 +182,6 @@ fn selector(
         selector = selector.annotation(key, value);
     }
     (!selector.is_empty()).then_some(selector)
-}
-
-fn key_and_value(text: &str) -> Result<Pair, &'static str> {
-    let (key, value) = text.split_once('=').ok_or("write it as key=value")?;
-    Ok((key.to_owned(), value.to_owned()))
-}
-
-/// `NAME=VALUE`, or a bare name with the value that it has here. `None` if it has none.
-pub(crate) fn variable(text: &str) -> Option<Pair> {
-    key_and_value(text)
-        .ok()
-        .or_else(|| Some((text.to_owned(), std::env::var(text).ok()?)))
 }
 
 /// kpt's way to write a mount, as a container engine takes it.

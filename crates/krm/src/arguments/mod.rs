@@ -3,6 +3,7 @@
 mod eval;
 mod execution;
 mod output;
+mod pairs;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -10,9 +11,10 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub(crate) use self::eval::{Eval, variable};
+pub(crate) use self::eval::Eval;
 pub(crate) use self::execution::{Execution, prefix};
 pub(crate) use self::output::{Format, Output};
+pub(crate) use self::pairs::variable;
 
 /// Renders kpt packages with no container engine
 #[derive(Parser)]

@@ -8,6 +8,7 @@ use std::path::Path;
 use jsonschema::{Retrieve, Uri};
 use serde_json::Value;
 
+use crate::file_url;
 use crate::number::Number;
 
 const MAX_MEBIBYTES: u64 = 32;
@@ -57,16 +58,13 @@ fn respell_numbers(value: &mut Value) -> Option<()> {
 /// The address against which a file's references are resolved.
 pub(super) fn uri(path: &Path) -> Result<String, String> {
     let path = fs::canonicalize(path).map_err(|error| error.to_string())?;
-    let escaped = path
-        .as_os_str()
-        .as_encoded_bytes()
-        .iter()
-        .map(|&byte| match byte {
-            b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {
-                char::from(byte).to_string()
-            }
-            _ => format!("%{byte:02X}"),
-        });
+    let path = file_url::from_path(&path);
+    let escaped = path.iter().map(|&byte| match byte {
+        b'/' | b'.' | b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    });
     Ok(format!("file://{}", escaped.collect::<String>()))
 }
 
@@ -78,9 +76,9 @@ impl Retrieve for LocalFiles {
         if uri.scheme().as_str() != "file" {
             return Err("this function has no HTTP client, so a $ref can only name a file".into());
         }
-        Ok(
-            document(Path::new(&*uri.path().decode().to_string_lossy()))?
-                .ok_or("there is no such file")?,
-        )
+        Ok(document(Path::new(file_url::to_path(
+            &uri.path().decode().to_string_lossy(),
+        )))?
+        .ok_or("there is no such file")?)
     }
 }

@@ -3,6 +3,8 @@
 //! kpt and kustomize run a function's image with `docker run`. Started through a link named
 //! `docker` or `podman`, `krm` answers that call with the built-in, and refuses all else.
 
+mod run_call;
+
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -10,7 +12,7 @@ use krm_engine::{Call, Image, InProcess, Outcome, Permissions, Registry, Target}
 use krm_sdk::host::printable;
 use krm_sdk::{Context, Error, ResourceList, Result, input};
 
-use crate::arguments::variable;
+use self::run_call::RunCall;
 use crate::streams;
 
 /// The exit code of an engine that could not start the container.
@@ -47,60 +49,7 @@ pub(crate) fn run(engine: &str, registry: &Registry) -> ExitCode {
     })
 }
 
-/// What the arguments of `docker run` ask for.
-#[derive(Debug, Default, PartialEq)]
-struct RunCall {
-    image: String,
-    environment: Vec<(String, String)>,
-    allows_network: bool,
-    /// `kpt fn doc` runs the image with `--help`.
-    wants_help: bool,
-}
-
 impl RunCall {
-    fn parse(words: &[String]) -> Result<Self> {
-        let (mut call, mut words) = (Self::default(), words.iter().map(String::as_str));
-        while let Some(word) = words.next() {
-            if !word.starts_with('-') {
-                call.image = word.to_owned();
-                return match words.collect::<Vec<_>>()[..] {
-                    [] => Ok(call),
-                    ["--help"] => Ok(Self {
-                        wants_help: true,
-                        ..call
-                    }),
-                    _ => Err(Error::new("a built-in function takes no arguments")),
-                };
-            }
-            let (flag, attached) = word
-                .split_once('=')
-                .map_or((word, None), |(a, b)| (a, Some(b)));
-            let mut value = || {
-                let missing = || Error::new(format!("`{flag}` needs a value"));
-                attached.or_else(|| words.next()).ok_or_else(missing)
-            };
-            match flag {
-                "--rm" | "-i" | "--interactive" => {}
-                "-a" | "--attach" | "-u" | "--user" | "--name" | "--pull" | "--security-opt" => {
-                    _ = value()?
-                }
-                "--network" | "--net" => call.allows_network = value()? != "none",
-                "-e" | "--env" => call.environment.extend(variable(value()?)),
-                "--mount" | "-v" | "--volume" => {
-                    return Err(Error::new(
-                        "a built-in function cannot be given a mount; use a real engine",
-                    ));
-                }
-                _ => {
-                    return Err(Error::new(format!(
-                        "it does not know the flag `{flag}` of `run`"
-                    )));
-                }
-            }
-        }
-        Err(Error::new("`run` needs an image"))
-    }
-
     fn answer(self, registry: &Registry) -> Result<ExitCode> {
         let image = Image::parse(&self.image)?;
         let Some((Target::Builtin(function, tag), _)) = registry.resolve(&image, None) else {
@@ -135,31 +84,5 @@ impl RunCall {
         let mut list = ResourceList::parse(input)?;
         list.results = report.results;
         streams::print(&list.to_yaml()?).map(|_| ExitCode::FAILURE)
-    }
-}
-
-#[test]
-fn the_calls_of_kpt_and_kustomize_are_understood_and_no_others() {
-    let parse =
-        |line: &str| RunCall::parse(&line.split(' ').map(str::to_owned).collect::<Vec<_>>());
-    let kustomizes = "--rm -i -a STDIN --network none --user nobody --security-opt=no-new-privileges -e A=b=c fn:v1";
-    let expected = RunCall {
-        image: "fn:v1".to_owned(),
-        environment: vec![("A".to_owned(), "b=c".to_owned())],
-        ..RunCall::default()
-    };
-    assert_eq!(parse(kustomizes).unwrap(), expected);
-    assert!(
-        parse("--network=host --pull missing fn --help")
-            .is_ok_and(|it| it.allows_network && it.wants_help)
-    );
-    for refused in [
-        "--rm",
-        "--name",
-        "--privileged fn",
-        "-v /:/host fn",
-        "fn sh",
-    ] {
-        assert!(parse(refused).is_err(), "{refused}");
     }
 }
