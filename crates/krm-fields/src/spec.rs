@@ -11,6 +11,11 @@ use crate::walk::split_first;
 ///
 /// A `group`, `version` or `kind` that is empty or `*` matches any. The path is a [`Walk`]'s, and enters every list on its way.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(
+    feature = "schema",
+    schemars(description = "A field, and the resources that have it.")
+)]
 #[non_exhaustive]
 pub struct FieldSpec {
     /// The group that a resource must have.

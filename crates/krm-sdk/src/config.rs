@@ -38,6 +38,22 @@ pub enum UnknownFields {
 /// [`Generator`](crate::Generator) returns these; a `Processor` calls [`bind`](Self::bind) itself.
 ///
 /// In any config a number or boolean will do for a string, as its text, and a null field is absent.
+///
+/// ```
+/// use krm_sdk::{ConfigRules, Context, KubeObject, Results, UnknownFields};
+///
+/// #[derive(Debug, serde::Deserialize)]
+/// struct Scale {
+///     replicas: Option<u32>,
+/// }
+///
+/// let config = KubeObject::parse("{apiVersion: fn.kpt.dev/v1alpha1, kind: Scale, replica: 3}")?;
+/// let context = Context::new().with_config(Some(config));
+/// let strict = ConfigRules::new().unknown_fields(UnknownFields::Deny);
+/// let error = strict.bind::<Scale>(&context, &mut Results::new()).unwrap_err();
+/// assert!(error.to_string().contains("did you mean `replicas`?"));
+/// # Ok::<(), krm_sdk::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ConfigRules {

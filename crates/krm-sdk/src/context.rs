@@ -113,6 +113,7 @@ impl Context {
 
     /// Sets the folder of the top package, for a function that runs on one of its subpackages.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_root_folder(self, folder: PathBuf) -> Self {
         Self {
             root_folder: Some(folder.into()),

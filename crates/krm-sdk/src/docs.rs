@@ -37,7 +37,7 @@ pub struct Docs {
 pub struct Metadata {
     /// The image, without a tag.
     pub image: String,
-    /// One sentence.
+    /// What the function does, in one sentence.
     pub description: String,
     /// Keywords such as `mutator`.
     pub tags: Vec<String>,
@@ -99,7 +99,7 @@ impl Docs {
         }
     }
 
-    /// No documentation.
+    /// Empty docs, for a function that has no README yet.
     pub const fn none() -> Self {
         Self::new("function", "unknown", "", "")
     }

@@ -57,6 +57,7 @@ impl Error {
     }
 
     /// An error from parsing, which keeps its [position](Finding::position) apart from its message.
+    #[doc(hidden)]
     pub fn in_text(error: &krm_yaml::Error) -> Self {
         let mut own = Self::new(error.message());
         own.0.place = error.position().cloned();

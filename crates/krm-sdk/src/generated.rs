@@ -183,7 +183,7 @@ impl Outputs {
         }
     }
 
-    /// The package that they belong to.
+    /// The package that the outputs belong to.
     pub fn package(&self) -> &OwnPackage {
         &self.package
     }

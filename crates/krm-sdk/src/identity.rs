@@ -8,18 +8,18 @@ const CLUSTER_SCOPED: &str = "~C";
 /// A resource's identity in a cluster, where the version plays no part. Its text is kpt's: `apps|Deployment|shop|web`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ResourceId {
-    /// Empty for the core group.
+    /// The API group, such as `apps`. The core group is empty.
     pub group: String,
-    /// Its kind.
+    /// The `kind`, such as `Deployment`.
     pub kind: String,
-    /// `None` if it is cluster-scoped.
+    /// The namespace, or `None` for a cluster-scoped resource.
     pub namespace: Option<String>,
-    /// Its name.
+    /// The `metadata.name`.
     pub name: String,
 }
 
 impl ResourceId {
-    /// An identity from its parts.
+    /// An identity to compare with [`KubeObject::id`](crate::KubeObject::id).
     pub fn new(group: &str, kind: &str, namespace: Option<&str>, name: &str) -> Self {
         Self {
             group: group.into(),
@@ -29,7 +29,7 @@ impl ResourceId {
         }
     }
 
-    /// Reads text of exactly four parts.
+    /// Reads kpt's form, `group|kind|namespace|name`. Any other text gives `None`.
     pub fn parse(text: &str) -> Option<Self> {
         let [group, kind, namespace, name] = text.split('|').collect::<Vec<_>>()[..] else {
             return None;

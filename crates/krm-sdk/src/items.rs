@@ -5,6 +5,18 @@ use std::collections::HashSet;
 use crate::{Error, KubeObject, Result, Selector};
 
 /// Finding and ordering objects in a slice, such as the items of a [`Runner`](crate::Runner).
+///
+/// ```
+/// use krm_sdk::{Items, KubeObject, Selector};
+///
+/// let mut items = [KubeObject::new("v1", "Service", "web"), KubeObject::new("v1", "Pod", "web")];
+/// for service in items.select_mut(&Selector::new().kind("Service")) {
+///     service.set_label("tier", "front")?;
+/// }
+/// assert_eq!(items.single(&Selector::new().label("tier", "front"))?.kind(), "Service");
+/// assert!(items.single(&Selector::new().name("web")).is_err());
+/// # Ok::<(), krm_sdk::Error>(())
+/// ```
 pub trait Items {
     /// The objects that a selector takes.
     fn select<'a>(&'a self, selector: &Selector) -> impl Iterator<Item = &'a KubeObject>;

@@ -34,16 +34,16 @@ impl fmt::Display for Severity {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ResourceRef {
-    /// Its `apiVersion`.
+    /// The resource's `apiVersion`, such as `apps/v1`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub api_version: String,
-    /// Its `kind`.
+    /// The resource's `kind`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub kind: String,
-    /// Its name.
+    /// The resource's `metadata.name`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
-    /// Its namespace.
+    /// The resource's `metadata.namespace`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub namespace: String,
 }
@@ -80,9 +80,9 @@ pub struct FieldRef {
 /// The file that a result is about.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct FileRef {
-    /// Relative to its package, with slashes.
+    /// The file's path from its package's folder, with slashes.
     pub path: String,
-    /// The document in it, from 0.
+    /// The position of the resource among the file's documents, from 0.
     #[serde(skip_serializing_if = "is_zero")]
     pub index: usize,
 }
@@ -97,15 +97,15 @@ fn is_zero(index: &usize) -> bool {
 pub struct Finding {
     /// What happened, and what to do about it.
     pub message: String,
-    /// How serious it is.
+    /// Whether the result fails the run, warns or only informs.
     pub severity: Severity,
-    /// The resource.
+    /// The resource that the result is about. [`about`](Self::about) sets it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource_ref: Option<ResourceRef>,
-    /// The field of that resource.
+    /// The field that the result is about. [`at`](Self::at) sets it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<FieldRef>,
-    /// The file.
+    /// The file in which a user finds that resource.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<FileRef>,
     /// Anything else, for programs that read results.

@@ -21,7 +21,7 @@ use serde_json::{Value, json};
 
 use crate::config::{GROUP, serde_name};
 use crate::kptfile::Manifest;
-use crate::{ConfigMapData, ConfigRules, Generator, Runner, UnknownFields};
+use crate::{ConfigMapData, ConfigRules, Generator, Result, Runner, UnknownFields};
 
 /// Stands for a field that takes any value: `#[schemars(with = "krm_sdk::schema::Any")]`.
 pub type Any = Value;
@@ -74,14 +74,83 @@ pub fn of<T: DeserializeOwned + JsonSchema>(rules: &ConfigRules) -> String {
         allow(&mut data, &["null"]);
     }
     config_map["properties"] = json!({"data": data});
+    if rules.unknown_fields == UnknownFields::Warn {
+        exempt_package_context(&mut config_map);
+    }
     add_header(&mut config_map, json!({"const": "v1"}), &["ConfigMap"]);
     if kinds.is_empty() {
         return finish(config_map, kinds, definitions);
     }
-    let is_config_map =
-        json!({"properties": {"kind": {"const": "ConfigMap"}}, "required": ["kind"]});
-    let either = json!({"if": is_config_map, "then": config_map, "else": typed});
+    let either = json!({"if": has_kind("ConfigMap"), "then": config_map, "else": typed});
     finish(either, kinds, definitions)
+}
+
+/// The schema of a config of any kind that a function reads with
+/// [`Context::config_data`](crate::Context::config_data), as JSON text.
+///
+/// `keys` gives the name and the description of each key in `data`, whose value is a scalar. With
+/// no keys, `data` may hold anything.
+pub fn of_data(keys: &[(&str, &str)]) -> String {
+    let mut data = json!({"type": ["object", "null"]});
+    for (name, description) in keys {
+        let scalar = ["string", "number", "boolean", "null"];
+        data["properties"][name] = json!({"description": description, "type": scalar});
+        data["additionalProperties"] = json!(false);
+    }
+    let config = json!({"type": "object", "properties": {"data": data}});
+    finish(config, &[], Definitions::new())
+}
+
+/// The schema of a config that is itself a resource of any kind, or a `List`, as JSON text.
+pub fn of_any_resource() -> String {
+    let named = json!({"type": "object", "required": ["name"]});
+    let resource = json!({
+        "type": "object",
+        "required": ["apiVersion", "kind", "metadata"],
+        "properties": {"metadata": named},
+    });
+    let list = json!({"properties": {"items": {"type": ["array", "null"], "items": resource}}});
+    let either = json!({"if": has_kind("List"), "then": list, "else": resource});
+    finish(either, &["Resource"], Definitions::new())
+}
+
+/// Joins two schemas, for a function that binds different kinds to different types. A config of
+/// this `kind` must fit the first, and any other config the second. Text that is not JSON is an
+/// error.
+pub fn by_kind(kind: &str, schema: &str, otherwise: &str) -> Result<String> {
+    let mut joined = json!({"if": has_kind(kind)});
+    let mut definitions = Definitions::new();
+    let mut title = None;
+    for (branch, text) in [("then", schema), ("else", otherwise)] {
+        let mut keywords: serde_json::Map<String, Value> = serde_json::from_str(text)?;
+        keywords.remove("$schema");
+        title = keywords.remove("title");
+        // A reference names a definition from the top of the file.
+        if let Some(Value::Object(own)) = keywords.remove("definitions") {
+            definitions.extend(own);
+        }
+        joined[branch] = Value::Object(keywords);
+    }
+    let title = title.as_ref().and_then(Value::as_str).unwrap_or(kind);
+    Ok(finish(joined, &[title], definitions))
+}
+
+/// For a test: panics unless the file holds `schema`. With `INSTA_UPDATE=always`, which also
+/// records golden cases, it writes the file. A test's paths start at its crate's folder.
+#[track_caller]
+pub fn assert_file_is_current(path: &str, schema: &str) {
+    // Git may have changed the line breaks.
+    let saved = std::fs::read_to_string(path).map(|text| text.replace("\r\n", "\n"));
+    if saved.is_ok_and(|saved| saved == schema.replace("\r\n", "\n")) {
+        return;
+    }
+    assert!(
+        std::env::var_os("INSTA_UPDATE").is_some_and(|mode| mode == "always"),
+        "{path} is missing or out of date; run this test with INSTA_UPDATE=always to write it"
+    );
+    if let Err(error) = std::fs::write(path, schema) {
+        panic!("cannot write {path}: {error}");
+    }
 }
 
 /// The schema of a Kptfile, as JSON text.
@@ -122,6 +191,10 @@ fn finish(mut schema: Value, kinds: &[&str], definitions: Definitions) -> String
     format!("{schema:#}\n")
 }
 
+fn has_kind(kind: &str) -> Value {
+    json!({"properties": {"kind": {"const": kind}}, "required": ["kind"]})
+}
+
 fn api_version(rules: &ConfigRules) -> Value {
     let group = rules.group.unwrap_or(GROUP);
     let usual = format!("{group}/{}", rules.version.unwrap_or("v1alpha1"));
@@ -134,6 +207,21 @@ fn api_version(rules: &ConfigRules) -> Value {
         });
     let version = rules.version.map_or("[^/]+".to_owned(), literal);
     json!({"type": "string", "pattern": format!("^{group}{version}$"), "default": usual})
+}
+
+/// The package context holds values for every function, so none of its keys is unknown.
+fn exempt_package_context(config_map: &mut Value) {
+    let data = &mut config_map["properties"]["data"];
+    if data.get("additionalProperties") != Some(&json!(false)) {
+        return;
+    }
+    data["additionalProperties"] = json!(true);
+    let fields = data["properties"].as_object().into_iter().flatten();
+    let mut known: Vec<String> = fields.map(|(name, _)| name.clone()).collect();
+    known.sort();
+    let named = json!({"properties": {"name": {"const": "kptfile.kpt.dev"}}, "required": ["name"]});
+    config_map["if"] = json!({"properties": {"metadata": named}, "required": ["metadata"]});
+    config_map["else"] = json!({"properties": {"data": {"propertyNames": {"enum": known}}}});
 }
 
 /// Adds the fields that every resource has.
@@ -243,4 +331,9 @@ fn allow(schema: &mut Value, names: &[&str]) {
         types.extend(missing.map(|name| json!(name)));
         schema["type"] = Value::Array(types);
     }
+}
+
+#[test]
+fn the_kptfile_schema_file_is_current() {
+    assert_file_is_current("kptfile.schema.json", &of_kptfile());
 }

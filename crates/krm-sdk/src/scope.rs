@@ -110,9 +110,9 @@ const CLUSTER_SCOPED: KindsByGroup = &[
 /// Whether the resources of a kind live in a namespace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
-    /// They do.
+    /// Each resource lives in a namespace, as a Deployment does.
     Namespaced,
-    /// They do not.
+    /// The resources belong to the whole cluster, as a ClusterRole does.
     Cluster,
 }
 

@@ -96,12 +96,12 @@ impl Selector {
         self
     }
 
-    /// Whether it requires nothing.
+    /// Whether the selector has no requirement, and so takes every object.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
 
-    /// Whether an object has all that it requires.
+    /// Whether an object meets every requirement of the selector.
     pub fn matches(&self, object: &KubeObject) -> bool {
         (self.api_version.is_empty() || self.api_version == object.api_version())
             && (self.kind.is_empty() || self.kind == object.kind())

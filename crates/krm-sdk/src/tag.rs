@@ -12,7 +12,7 @@ impl Tag {
         Self(tag.into())
     }
 
-    /// Its text.
+    /// The tag as it was written, for a message. To choose rules, use [`is_in`](Self::is_in).
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -17,6 +17,7 @@ mod arguments;
 mod builtins;
 mod engine_link;
 mod eval;
+mod new;
 mod printers;
 mod render;
 mod serve;
@@ -59,6 +60,7 @@ fn run(
             bytes,
             seconds,
         } => krm_engine::run_isolated(&registry, &name, bytes, seconds),
+        Command::New(arguments) => new::run(&arguments, &registry),
         Command::List => builtins::list(&registry),
         Command::Doc(arguments) => match arguments.image {
             Some(image) => builtins::doc(&krm_engine::Image::parse(&image)?.name, &registry),

@@ -6,9 +6,7 @@ use std::fs::read_to_string;
 fn the_tutorial_holds_every_file() {
     let tutorial = read_to_string("../../docs/tutorial.md").unwrap();
     let files = [
-        "README.md",
-        "metadata.yaml",
-        "src/main.rs",
+        "src/lib.rs",
         "testdata/stranger/_fnconfig.yaml",
         "testdata/stranger/app.yaml",
     ];

@@ -7,13 +7,16 @@ use serde::Deserialize;
 pub(crate) const DEFAULT_PATH: &str = "metadata.name";
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct ApplyReplacements {
+    /// The values to copy, in order.
     pub(crate) replacements: Vec<Replacement>,
     pub(crate) on_missing_target: Option<OnMissingTarget>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum OnMissingTarget {
     Error,
@@ -21,16 +24,22 @@ pub(crate) enum OnMissingTarget {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Replacement {
+    /// The field to read.
     pub(crate) source: Option<Source>,
+    /// A value to write, in place of a `source`.
+    #[cfg_attr(test, schemars(with = "krm_sdk::schema::Any"))]
     pub(crate) source_value: Option<Node>,
+    /// The fields to write.
     pub(crate) targets: Option<Vec<Target>>,
     /// kustomize's reference to a file, which is refused with advice.
     pub(crate) path: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Source {
     group: String,
@@ -43,6 +52,7 @@ pub(crate) struct Source {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Target {
     pub(crate) select: Option<Select>,
@@ -52,6 +62,7 @@ pub(crate) struct Target {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Select {
     group: String,
@@ -64,6 +75,7 @@ pub(crate) struct Select {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Options {
     pub(crate) delimiter: String,

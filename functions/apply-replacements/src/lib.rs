@@ -119,3 +119,9 @@ fn within(error: Error, label: &str, context: &Context) -> Error {
         _ => error,
     }
 }
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_runner::<ApplyReplacements>();
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
+}

@@ -92,3 +92,9 @@ fn settle(context: &Context, setters: &Setters<'_>, list: &mut ResourceList) -> 
         }
     }
 }
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_data(&[]);
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
+}

@@ -1,5 +1,7 @@
 //! The binary of apply-setters.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(apply_setters::function(), apply_setters::DOCS)
+    krm_sdk::Cli::new(apply_setters::DOCS)
+        .schema(|| include_str!("../schema.json").to_owned())
+        .run(&apply_setters::function())
 }

@@ -165,3 +165,9 @@ fn sorted_elements(list: NodeRef<'_>) -> Vec<String> {
     texts.sort();
     texts
 }
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_data(&[]);
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
+}

@@ -29,8 +29,10 @@ pub fn function() -> impl Processor + Send + Sync {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct DeleteAnnotations {
+    /// The keys to remove, separated by commas.
     annotation_keys: String,
 }
 
@@ -103,4 +105,10 @@ fn remove(item: &mut KubeObject, keys: &[&str]) {
         map.remove_keys(others.iter().copied());
     }
     item.remove_annotation(last);
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_runner::<DeleteAnnotations>();
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
 }

@@ -1,5 +1,7 @@
 //! The binary of delete-annotations.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(delete_annotations::function(), delete_annotations::DOCS)
+    krm_sdk::Cli::new(delete_annotations::DOCS)
+        .schema(|| include_str!("../schema.json").to_owned())
+        .run(&delete_annotations::function())
 }

@@ -5,11 +5,16 @@ use krm_sdk::{ConfigRules, Context, Error, KubeObject, ResourceList, Result};
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 struct EnsureNameSubstring {
+    /// The text that every name must have.
     substring: String,
+    /// `prepend`, which is the default, or `append`.
     edit_mode: String,
+    /// Further fields that hold a name.
     additional_name_fields: Vec<FieldSpec>,
+    /// The older name of `additionalNameFields`.
     field_specs: Vec<FieldSpec>,
 }
 
@@ -80,4 +85,19 @@ fn from_config_map(config: &KubeObject, context: &Context) -> Result<EnsureNameS
         ))
         .at(config, "data")),
     }
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    use krm_sdk::schema;
+
+    let config_map = schema::of_data(&[
+        ("prepend", "The text to put before each name."),
+        ("append", "The text to put after each name."),
+    ]);
+    let typed = schema::of::<EnsureNameSubstring>(
+        &ConfigRules::new().config_map(krm_sdk::ConfigMapData::Refused),
+    );
+    let schema = schema::by_kind("ConfigMap", &config_map, &typed).unwrap();
+    schema::assert_file_is_current("schema.json", &schema);
 }

@@ -1,8 +1,7 @@
 //! The binary of ensure-name-substring.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(
-        ensure_name_substring::function(),
-        ensure_name_substring::DOCS,
-    )
+    krm_sdk::Cli::new(ensure_name_substring::DOCS)
+        .schema(|| include_str!("../schema.json").to_owned())
+        .run(&ensure_name_substring::function())
 }

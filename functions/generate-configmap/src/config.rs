@@ -6,9 +6,12 @@ use serde::Deserialize;
 use crate::configmap::Strings;
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct GenerateConfigMap {
+    /// The ConfigMaps to make, as kustomize writes them.
     pub(crate) config_map_generator: Vec<Entry>,
+    /// Options for all of them.
     pub(crate) generator_options: Options,
     pub(crate) contents: Strings,
     pub(crate) binary_contents: Strings,
@@ -17,6 +20,7 @@ pub(crate) struct GenerateConfigMap {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Entry {
     pub(crate) name: String,
@@ -30,6 +34,7 @@ pub(crate) struct Entry {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Behavior {
     #[default]
@@ -40,6 +45,7 @@ pub(crate) enum Behavior {
 }
 
 #[derive(Clone, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Options {
     pub(crate) labels: Strings,

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use krm_sdk::annotations::GENERATED_BY;
 use krm_sdk::generated::{Outputs, OwnPackage};
-use krm_sdk::{ConfigRules, Context, Error, KubeObject, ResourceList, Result, UnknownFields};
+use krm_sdk::{
+    ConfigMapData, ConfigRules, Context, Error, KubeObject, ResourceList, Result, UnknownFields,
+};
 
 use crate::candidates::{Candidate, Candidates, Origin, base_name};
 use crate::config::{Behavior, Entry, GenerateConfigMap, Options};
@@ -13,11 +15,15 @@ use crate::hash;
 use crate::references::{Rename, Renames};
 use crate::sources::Files;
 
+pub(crate) fn rules() -> ConfigRules {
+    ConfigRules::new()
+        .config_map(ConfigMapData::Refused)
+        .unknown_fields(UnknownFields::Deny)
+}
+
 pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceList) -> Result<()> {
     let ResourceList { items, results, .. } = list;
-    let config: GenerateConfigMap = ConfigRules::new()
-        .unknown_fields(UnknownFields::Deny)
-        .bind(context, results)?;
+    let config: GenerateConfigMap = rules().bind(context, results)?;
     let mut outputs = Outputs::of(
         object.name(),
         OwnPackage::of(object, items),

@@ -60,3 +60,14 @@ pub fn function() -> impl Processor + Send + Sync {
         }
     })
 }
+
+#[test]
+fn the_schema_file_is_current() {
+    use krm_sdk::schema::{self, by_kind};
+
+    let full = schema::of::<config::GenerateConfigMap>(&generator::rules());
+    let nephio = schema::of::<single::GenConfigMap>(&single::nephio_rules());
+    let typed = by_kind("GenConfigMap", &nephio, &full).unwrap();
+    let schema = by_kind("ConfigMap", &schema::of_data(&[]), &typed).unwrap();
+    schema::assert_file_is_current("schema.json", &schema);
+}

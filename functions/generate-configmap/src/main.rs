@@ -1,5 +1,7 @@
 //! The binary of generate-configmap.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(generate_configmap::function(), generate_configmap::DOCS)
+    krm_sdk::Cli::new(generate_configmap::DOCS)
+        .schema(|| include_str!("../schema.json").to_owned())
+        .run(&generate_configmap::function())
 }

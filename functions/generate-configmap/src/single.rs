@@ -2,7 +2,9 @@
 
 use krm_sdk::generated::OwnPackage;
 use krm_sdk::yaml::Node;
-use krm_sdk::{ConfigRules, Context, Error, KubeObject, ResourceList, Result, UnknownFields};
+use krm_sdk::{
+    ConfigMapData, ConfigRules, Context, Error, KubeObject, ResourceList, Result, UnknownFields,
+};
 use serde::Deserialize;
 
 use crate::configmap::{Data, Strings, is_config_map, overlay, sort_data};
@@ -17,14 +19,17 @@ pub(crate) fn minimal(config: &KubeObject, list: &mut ResourceList) -> Result<()
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
-struct GenConfigMap {
+pub(crate) struct GenConfigMap {
+    #[cfg_attr(test, schemars(with = "krm_sdk::schema::Any"))]
     config_map_metadata: Option<Node>,
     params: Strings,
     data: Vec<DataEntry>,
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 struct DataEntry {
     r#type: String,
@@ -32,16 +37,20 @@ struct DataEntry {
     value: String,
 }
 
+pub(crate) fn nephio_rules() -> ConfigRules {
+    ConfigRules::new()
+        .group(None)
+        .config_map(ConfigMapData::Refused)
+        .ignore_case()
+        .unknown_fields(UnknownFields::Ignore)
+}
+
 pub(crate) fn nephio(
     context: &Context,
     object: &KubeObject,
     list: &mut ResourceList,
 ) -> Result<()> {
-    let rules = ConfigRules::new()
-        .group(None)
-        .ignore_case()
-        .unknown_fields(UnknownFields::Ignore);
-    let config: GenConfigMap = rules.bind(context, &mut list.results)?;
+    let config: GenConfigMap = nephio_rules().bind(context, &mut list.results)?;
     let mut output = KubeObject::new("v1", "ConfigMap", object.name());
     if let Some(metadata) = &config.config_map_metadata {
         copy_metadata(metadata, &mut output)

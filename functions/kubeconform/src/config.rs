@@ -7,6 +7,30 @@ use krm_sdk::{Error, KubeObject, Result};
 
 use crate::location::{Files, Location};
 
+/// Each key of the config, with what it means. A key stands at the top, or in `data`.
+const KEYS: [(&str, &str); 5] = [
+    (
+        "strict",
+        "With `true`, unknown fields and duplicate keys are faults.",
+    ),
+    (
+        "ignore_missing_schemas",
+        "With `true` an item without a schema passes, and with `false` it is an error.",
+    ),
+    (
+        "schema_location",
+        "Where to look first, in place of the built-in schemas.",
+    ),
+    (
+        "additional_schema_locations",
+        "Where to look next, as a list or with commas.",
+    ),
+    (
+        "skip_kinds",
+        "Items to leave out, each `Kind` or `apiVersion/Kind`, as a list or with commas.",
+    ),
+];
+
 pub(crate) struct Config {
     pub(crate) is_strict: bool,
     pub(crate) ignores_missing_schemas: Option<bool>,
@@ -17,28 +41,33 @@ pub(crate) struct Config {
 
 impl Config {
     pub(crate) fn read(config: Option<&KubeObject>, files: Files) -> Result<Self> {
-        let setting = |key| config.and_then(|config| Setting::find(config, key));
-        let flag = |key| setting(key).map(|setting| setting.is_on()).transpose();
+        let [
+            strict,
+            ignore_missing,
+            first_location,
+            further_locations,
+            skip_kinds,
+        ] = KEYS.map(|(key, _)| Setting::find(config?, key));
+        let flag =
+            |setting: Option<Setting<'_>>| setting.map(|setting| setting.is_on()).transpose();
 
         let mut locations = vec![Location::BuiltIn];
-        if let Some(first) = setting("schema_location")
+        if let Some(first) = first_location
             && let text = first.text(first.value)?
             && !text.is_empty()
         {
             locations[0] = first.location(text, files)?;
         }
-        if let Some(further) = setting("additional_schema_locations") {
+        if let Some(further) = further_locations {
             for text in further.list()? {
                 locations.push(further.location(text, files)?);
             }
         }
         locations.dedup_by(|a, b| matches!((a, b), (Location::BuiltIn, Location::BuiltIn)));
-        let skipped = setting("skip_kinds")
-            .map(|setting| setting.list())
-            .transpose()?;
+        let skipped = skip_kinds.map(|setting| setting.list()).transpose()?;
         Ok(Self {
-            is_strict: flag("strict")? == Some(true),
-            ignores_missing_schemas: flag("ignore_missing_schemas")?,
+            is_strict: flag(strict)? == Some(true),
+            ignores_missing_schemas: flag(ignore_missing)?,
             locations,
             skipped: skipped.into_iter().flatten().map(str::to_owned).collect(),
         })
@@ -113,4 +142,21 @@ impl<'a> Setting<'a> {
     fn location(&self, text: &str, files: Files) -> Result<Location> {
         Location::parse(text, files).map_err(|reason| self.error(&format!("{text}: {reason}")))
     }
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    use serde_json::{Value, json};
+
+    let mut schema: Value = serde_json::from_str(&krm_sdk::schema::of_data(&KEYS)).unwrap();
+    let mut data = schema["properties"]["data"].take();
+    // Other keys are ignored, and the last two also take a list.
+    data["additionalProperties"] = json!(true);
+    for (key, _) in &KEYS[3..] {
+        data["properties"][key]["type"] = json!(["string", "array", "null"]);
+    }
+    schema["properties"] = data["properties"].clone();
+    schema["properties"]["data"] = data;
+    schema.sort_all_objects();
+    krm_sdk::schema::assert_file_is_current("schema.json", &format!("{schema:#}\n"));
 }

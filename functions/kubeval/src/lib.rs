@@ -46,3 +46,9 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = std::fs::read_to_string("../kubeconform/schema.json").unwrap();
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
+}

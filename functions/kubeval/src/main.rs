@@ -1,5 +1,7 @@
 //! The binary of kubeval.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(kubeval::function(), kubeval::DOCS)
+    krm_sdk::Cli::new(kubeval::DOCS)
+        .schema(|| include_str!("../schema.json").to_owned())
+        .run(&kubeval::function())
 }

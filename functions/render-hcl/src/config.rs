@@ -14,13 +14,33 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct RenderHcl {
+    /// The HCL program.
     source: String,
-    /// It and the context are read from the config's tree, where their nulls and quotes still are.
+    // It and the context are read from the config's tree, where their nulls and quotes still are.
+    /// The composite resource that the program sees.
+    #[cfg_attr(
+        test,
+        schemars(with = "Option<BTreeMap<String, krm_sdk::schema::Any>>")
+    )]
     composite: Option<BTreeMap<String, IgnoredAny>>,
+    /// Chooses the item that is the composite, in place of `composite`.
     composite_selector: Option<Selector>,
+    /// The context that the program sees.
+    #[cfg_attr(
+        test,
+        schemars(with = "Option<BTreeMap<String, krm_sdk::schema::Any>>")
+    )]
     context: Option<BTreeMap<String, IgnoredAny>>,
+}
+
+/// A misspelt field could make the program desire nothing, and so remove every output.
+fn rules() -> ConfigRules {
+    ConfigRules::new()
+        .config_map(ConfigMapData::Refused)
+        .unknown_fields(UnknownFields::Deny)
 }
 
 impl RenderHcl {
@@ -30,11 +50,7 @@ impl RenderHcl {
     ) -> Result<(Self, &'a KubeObject)> {
         const MISSING: &str = "`FunctionConfig` is not given; give `fn.kpt.dev/v1alpha1 RenderHcl`";
         let config = context.config().ok_or_else(|| Error::new(MISSING))?;
-        // A misspelt field could make the program desire nothing, and so remove every output.
-        let rules = ConfigRules::new()
-            .config_map(ConfigMapData::Refused)
-            .unknown_fields(UnknownFields::Deny);
-        let own: Self = rules.bind(context, results)?;
+        let own: Self = rules().bind(context, results)?;
         if config.name().is_empty() {
             return Err(
                 Error::new("the config needs a `metadata.name`").at(config, "metadata.name")
@@ -126,4 +142,10 @@ fn select<'a>(
             second.reference()
         ))),
     }
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of::<RenderHcl>(&rules());
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
 }

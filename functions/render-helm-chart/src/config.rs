@@ -28,8 +28,9 @@ pub(crate) enum MergeMode {
     Replace,
 }
 
-/// Where a chart comes from. Here and in [`TemplateOptions`], empty text means "not given".
+/// Where a chart comes from. Here and in `templateOptions`, empty text means "not given".
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct ChartArgs {
     pub(crate) name: String,
@@ -40,6 +41,7 @@ pub(crate) struct ChartArgs {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Auth {
     #[serde(rename = "apiVersion")]
@@ -50,6 +52,7 @@ pub(crate) struct Auth {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct TemplateOptions {
     pub(crate) release_name: String,
@@ -65,15 +68,18 @@ pub(crate) struct TemplateOptions {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Values {
     pub(crate) values_files: Vec<String>,
+    #[cfg_attr(test, schemars(with = "krm_sdk::schema::Any"))]
     values_inline: Option<Node>,
     values_merge: String,
 }
 
 /// A boolean that may be written in quotes.
 #[derive(Clone, Copy, Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "String")]
 pub(crate) struct Switch(pub(crate) bool);
 
@@ -90,6 +96,7 @@ impl TryFrom<String> for Switch {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 struct RenderHelmChart {
     helm_globals: Globals,
@@ -98,6 +105,7 @@ struct RenderHelmChart {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 struct Globals {
     chart_home: String,
@@ -106,6 +114,7 @@ struct Globals {
 
 /// An entry of `helmCharts`. In v0.1 its fields were not nested, and those come last here.
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 struct ChartEntry {
     chart_args: ChartArgs,
@@ -118,12 +127,14 @@ struct ChartEntry {
     #[serde(rename = "includeCRDs")]
     include_crds: Option<Switch>,
     values_file: Option<String>,
+    #[cfg_attr(test, schemars(with = "krm_sdk::schema::Any"))]
     values_inline: Option<Node>,
     values_merge: Option<String>,
 }
 
 /// The `data` of a ConfigMap, which describes one chart.
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 struct OneChart {
     chart_home: String,
@@ -171,16 +182,19 @@ impl From<OneChart> for RenderHelmChart {
     }
 }
 
+fn rules() -> ConfigRules {
+    ConfigRules::new()
+        .group(None)
+        .wrong_kind_message(|_| WRONG_KIND.to_owned())
+}
+
 impl Config {
     pub(crate) fn read(context: &Context, results: &mut Results) -> Result<Self> {
         let object = context.config().ok_or_else(|| Error::new(WRONG_KIND))?;
-        let rules = ConfigRules::new()
-            .group(None)
-            .wrong_kind_message(|_| WRONG_KIND.to_owned());
         let written: RenderHelmChart = if object.kind() == "ConfigMap" {
-            rules.bind::<OneChart>(context, results)?.into()
+            rules().bind::<OneChart>(context, results)?.into()
         } else {
-            rules
+            rules()
                 .config_map(ConfigMapData::Refused)
                 .bind(context, results)?
         };
@@ -331,4 +345,14 @@ pub(crate) fn host_of(url: &str) -> &str {
 
 pub(crate) fn non_empty(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.is_empty())
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    use krm_sdk::schema;
+
+    let config_map = schema::of::<OneChart>(&rules().kinds(&[]));
+    let typed = schema::of::<RenderHelmChart>(&rules().config_map(ConfigMapData::Refused));
+    let schema = schema::by_kind("ConfigMap", &config_map, &typed).unwrap();
+    schema::assert_file_is_current("schema.json", &schema);
 }

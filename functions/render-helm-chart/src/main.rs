@@ -1,5 +1,7 @@
 //! The binary of render-helm-chart.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(render_helm_chart::function(), render_helm_chart::DOCS)
+    krm_sdk::Cli::new(render_helm_chart::DOCS)
+        .schema(|| include_str!("../schema.json").to_owned())
+        .run(&render_helm_chart::function())
 }

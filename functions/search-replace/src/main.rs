@@ -1,5 +1,7 @@
 //! The binary of search-replace.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(search_replace::function(), search_replace::DOCS)
+    krm_sdk::Cli::new(search_replace::DOCS)
+        .schema(|| include_str!("../schema.json").to_owned())
+        .run(&search_replace::function())
 }

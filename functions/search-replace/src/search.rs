@@ -8,13 +8,20 @@ use krm_sdk::{Context, Error, KubeObject, Result};
 
 use crate::pattern::PathPattern;
 
-const KEYS: [&str; 6] = [
-    "by-value",
-    "by-file-path",
-    "by-value-regex",
-    "by-path",
-    "put-value",
-    "put-comment",
+/// Each key of the config's `data`, with what it means.
+const KEYS: [(&str, &str); 6] = [
+    ("by-value", "Matches a scalar with exactly this text."),
+    ("by-file-path", "Matches in the files that fit this glob."),
+    (
+        "by-value-regex",
+        "Matches a scalar in which this RE2 expression is found.",
+    ),
+    (
+        "by-path",
+        "Matches by path. `*` is one step, and `**` any number.",
+    ),
+    ("put-value", "The whole new value."),
+    ("put-comment", "The new line comment."),
 ];
 
 pub(crate) struct Search<'a> {
@@ -31,12 +38,13 @@ type Edits = (Option<String>, Option<String>);
 
 impl<'a> Search<'a> {
     pub(crate) fn of(context: &'a Context) -> Result<Self> {
+        let names = KEYS.map(|(name, _)| name);
         let mut given = [None; KEYS.len()];
         for (key, value) in context.config_data()? {
-            let slot = KEYS.iter().position(|known| *known == key);
+            let slot = names.iter().position(|known| *known == key);
             let slot = slot.ok_or_else(|| {
                 Error::new(format!(
-                    "invalid matcher \"{key}\", must be one of {KEYS:?}"
+                    "invalid matcher \"{key}\", must be one of {names:?}"
                 ))
             })?;
             let text = value.text().ok_or_else(|| {
@@ -162,4 +170,10 @@ fn expand(mut template: &str, groups: &Captures<'_>) -> Result<String> {
         );
     }
     Ok(out + template)
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_data(&KEYS);
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
 }

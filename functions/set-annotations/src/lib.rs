@@ -16,8 +16,8 @@ use std::collections::{BTreeMap, HashSet};
 use krm_fields::{FieldSpec, pods};
 use krm_sdk::yaml::{Path, Step};
 use krm_sdk::{
-    ConfigMapData, ConfigRules, Context, Docs, Error, Finding, KubeObject, Processor, ResourceList,
-    Result, Severity,
+    ConfigMapData, ConfigRules, Context, Docs, Error, Finding, KubeObject, Processor, Result,
+    Results, Runner, Severity,
 };
 use serde::Deserialize;
 
@@ -30,14 +30,51 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
-        let (annotations, specs) = configure(context, list)
-            .map_err(|error| error.context("failed to configure function"))?;
-        let message = format!("set annotations: {}", serde_json::to_string(&annotations)?);
+    krm_sdk::with_list_members(krm_sdk::runner::<SetAnnotations>())
+}
+
+const WRONG_KIND: &str =
+    "failed to configure function: `functionConfig` must be a `ConfigMap` or `SetAnnotations`";
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, rename_all = "camelCase")]
+struct SetAnnotations {
+    /// The annotations to set.
+    annotations: BTreeMap<String, String>,
+    /// Further maps that get the annotations.
+    additional_annotation_fields: Vec<FieldSpec>,
+    /// The older name of `additionalAnnotationFields`.
+    field_specs: Vec<FieldSpec>,
+}
+
+impl Runner for SetAnnotations {
+    fn config_rules() -> ConfigRules {
+        ConfigRules::new()
+            .kinds(&["SetAnnotations", "SetAnnotationConfig"])
+            .config_map(ConfigMapData::Into("annotations"))
+            .wrong_kind_message(|_| WRONG_KIND.to_owned())
+            .invalid_prefix("failed to configure function: invalid functionConfig")
+    }
+
+    fn run(
+        &self,
+        context: &Context,
+        items: &mut [KubeObject],
+        results: &mut Results,
+    ) -> Result<()> {
+        context.raw_config().ok_or_else(|| Error::new(WRONG_KIND))?;
+        let refuse = |error: Error| error.context("failed to configure function");
+        let (annotations, specs) = (&self.annotations, &self.additional_annotation_fields);
+        let specs = FieldSpec::from_either("additionalAnnotationFields", specs, &self.field_specs)
+            .map_err(refuse)?;
+        if annotations.is_empty() {
+            return Err(refuse(Error::new("input annotation list cannot be empty")));
+        }
+        let message = format!("set annotations: {}", serde_json::to_string(annotations)?);
         let own = FieldSpec::new("metadata/annotations").creating();
         let mut findings = Vec::new();
-        for item in list
-            .items
+        for item in items
             .iter_mut()
             .filter(|item| !item.is_bare_kustomization())
         {
@@ -46,7 +83,7 @@ pub fn function() -> impl Processor + Send + Sync {
             for spec in [&own]
                 .into_iter()
                 .chain(&pods::template_annotations(item))
-                .chain(&specs)
+                .chain(specs)
             {
                 for site in spec
                     .sites(item)?
@@ -64,7 +101,7 @@ pub fn function() -> impl Processor + Send + Sync {
             }
         }
         if findings.is_empty() {
-            list.results.info("no annotations applied");
+            results.info("no annotations applied");
         }
         findings.sort_by_cached_key(|finding| {
             (
@@ -72,49 +109,10 @@ pub fn function() -> impl Processor + Send + Sync {
                 finding.field.as_ref().map(|field| field.path.clone()),
             )
         });
-        findings
-            .into_iter()
-            .for_each(|finding| _ = list.results.push(finding));
+        for finding in findings {
+            results.push(finding);
+        }
         Ok(())
-    })
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Config {
-    annotations: BTreeMap<String, String>,
-    additional_annotation_fields: Vec<FieldSpec>,
-    field_specs: Vec<FieldSpec>,
-}
-
-fn configure(
-    context: &Context,
-    list: &mut ResourceList,
-) -> Result<(BTreeMap<String, String>, Vec<FieldSpec>)> {
-    const WRONG_KIND: &str = "`functionConfig` must be a `ConfigMap` or `SetAnnotations`";
-    if list
-        .function_config
-        .as_ref()
-        .is_none_or(|config| config.root().is_empty())
-    {
-        return Err(Error::new(WRONG_KIND));
-    }
-    let rules = ConfigRules::new()
-        .kinds(&["SetAnnotations", "SetAnnotationConfig"])
-        .wrong_kind_message(|_| WRONG_KIND.to_owned());
-    let config: Config = rules
-        .config_map(ConfigMapData::Into("annotations"))
-        .bind(context, &mut list.results)?;
-    let specs = FieldSpec::from_either(
-        "additionalAnnotationFields",
-        &config.additional_annotation_fields,
-        &config.field_specs,
-    )?
-    .to_vec();
-    if config.annotations.is_empty() {
-        Err(Error::new("input annotation list cannot be empty"))
-    } else {
-        Ok((config.annotations, specs))
     }
 }
 
@@ -131,4 +129,10 @@ fn finding(message: &str, item: &KubeObject, site: &Path) -> Finding {
         .about(item)
         .field(keys.collect::<Vec<_>>().join("."));
     finding
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_runner::<SetAnnotations>();
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
 }

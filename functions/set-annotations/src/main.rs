@@ -1,5 +1,7 @@
 //! The binary of set-annotations.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(set_annotations::function(), set_annotations::DOCS)
+    krm_sdk::Cli::new(set_annotations::DOCS)
+        .schema(|| include_str!("../schema.json").to_owned())
+        .run(&set_annotations::function())
 }

@@ -11,7 +11,10 @@
 //! assert!(output.text.contains("spec: {enforcementAction: warn}"));
 //! ```
 
-use krm_sdk::{ConfigRules, Context, Docs, Error, Processor, ResourceList, Result, UnknownFields};
+use krm_sdk::{
+    ConfigRules, Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Results,
+    Runner, UnknownFields,
+};
 use serde::Deserialize;
 
 const ACTIONS: [&str; 3] = ["deny", "warn", "dryrun"];
@@ -26,43 +29,61 @@ pub const FUNCTION: krm_sdk::Function =
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
     krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
-        run(context, list).map_err(|error| error.context("failed to process policies"))
+        krm_sdk::runner::<SetEnforcementAction>()
+            .process(context, list)
+            .map_err(|error| error.context("failed to process policies"))
     })
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct SetEnforcementAction {
+    /// `deny`, `warn` or `dryrun`.
     enforcement_action: String,
 }
 
-fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
-    let rules = ConfigRules::new().unknown_fields(UnknownFields::Deny);
-    let config: SetEnforcementAction = rules.bind(context, &mut list.results)?;
-    let action = config.enforcement_action;
-    if !ACTIONS.contains(&action.as_str()) {
-        return Err(Error::new(format!(
-            "`enforcementAction` must be `deny`, `warn` or `dryrun`, but is `{action}`"
-        )));
+impl Runner for SetEnforcementAction {
+    fn config_rules() -> ConfigRules {
+        ConfigRules::new().unknown_fields(UnknownFields::Deny)
     }
 
-    let mut policies = Vec::new();
-    for item in &mut list.items {
-        context.check_deadline()?;
-        if item.group() == "constraints.gatekeeper.sh" && !item.name().is_empty() {
-            item.set_string("spec.enforcementAction", &action)?;
-            policies.push(item);
+    fn run(
+        &self,
+        context: &Context,
+        items: &mut [KubeObject],
+        results: &mut Results,
+    ) -> Result<()> {
+        let action = &self.enforcement_action;
+        if !ACTIONS.contains(&action.as_str()) {
+            return Err(Error::new(format!(
+                "`enforcementAction` must be `deny`, `warn` or `dryrun`, but is `{action}`"
+            )));
         }
+
+        let mut policies = Vec::new();
+        for item in items {
+            context.check_deadline()?;
+            if item.group() == "constraints.gatekeeper.sh" && !item.name().is_empty() {
+                item.set_string("spec.enforcementAction", action)?;
+                policies.push(item);
+            }
+        }
+        match policies.len() {
+            0 => results.warning(format!("Found no policy to set to [{action}]")),
+            count => results.info(format!("Number of policies set to [{action}]: {count}")),
+        };
+        for policy in policies {
+            results
+                .info(format!("Policy name: [{}]", policy.name()))
+                .about(policy);
+        }
+        Ok(())
     }
-    let results = &mut list.results;
-    match policies.len() {
-        0 => results.warning(format!("Found no policy to set to [{action}]")),
-        count => results.info(format!("Number of policies set to [{action}]: {count}")),
-    };
-    for policy in policies {
-        results
-            .info(format!("Policy name: [{}]", policy.name()))
-            .about(policy);
-    }
-    Ok(())
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_runner::<SetEnforcementAction>();
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
 }

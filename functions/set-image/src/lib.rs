@@ -35,18 +35,25 @@ pub fn function() -> impl Processor + Send + Sync {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 struct SetImage {
     image: Image,
+    /// Further fields that hold an image.
     additional_image_fields: Vec<FieldSpec>,
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 struct Image {
+    /// The image to change, as a regular expression without a tag.
     name: String,
+    /// The name that it gets.
     new_name: String,
+    /// The tag that it gets.
     new_tag: String,
+    /// The digest that it gets, in place of a tag.
     digest: String,
 }
 
@@ -166,4 +173,10 @@ impl Image {
             (tag, _) => format!("{name}:{tag}"),
         }
     }
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_runner::<SetImage>();
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
 }

@@ -44,17 +44,23 @@ pub fn function() -> impl Processor + Send + Sync {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 struct SetLabels {
+    /// The labels to set.
     labels: BTreeMap<String, Option<String>>,
+    /// Further maps that get the labels.
     additional_label_fields: Vec<FieldSpec>,
+    /// The older name of `additionalLabelFields`.
     field_specs: Vec<FieldSpec>,
     options: Options,
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 struct Options {
+    /// Whether selectors get the labels too. They do by default.
     set_selector_labels: Option<bool>,
 }
 
@@ -208,4 +214,10 @@ fn write_labels(item: &mut KubeObject, planned: &PlannedMap, labels: &[Label<'_>
         }
         Ok(())
     })
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_runner::<SetLabels>();
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
 }

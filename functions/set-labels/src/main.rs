@@ -1,5 +1,7 @@
 //! The binary of set-labels.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(set_labels::function(), set_labels::DOCS)
+    krm_sdk::Cli::new(set_labels::DOCS)
+        .schema(|| include_str!("../schema.json").to_owned())
+        .run(&set_labels::function())
 }

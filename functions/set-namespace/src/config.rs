@@ -1,20 +1,43 @@
 //! The three forms of the config, as one.
 
 use krm_fields::FieldSpec;
-use krm_sdk::{ConfigRules, Context, Error, KubeObject, ResourceList, Result};
+use krm_sdk::{ConfigRules, Context, Error, KubeObject, Result, Results, Runner};
 use serde::Deserialize;
 
 use crate::sites::Rules;
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
-struct Written {
+pub(crate) struct SetNamespace {
+    /// The namespace to move to.
     namespace: String,
     /// Only the package context has it.
     name: String,
+    /// Moves only what is in this namespace.
     namespace_matcher: String,
+    /// Further fields that hold a namespace.
     additional_namespace_fields: Vec<FieldSpec>,
+    /// The older name of `additionalNamespaceFields`.
     field_specs: Vec<FieldSpec>,
+}
+
+impl Runner for SetNamespace {
+    fn config_rules() -> ConfigRules {
+        ConfigRules::new()
+            .kinds(&["SetNamespace", "SetNamespaceConfig"])
+            .version("v1alpha1")
+            .wrong_kind_message(wrong_kind)
+    }
+
+    fn run(
+        &self,
+        context: &Context,
+        items: &mut [KubeObject],
+        results: &mut Results,
+    ) -> Result<()> {
+        crate::move_all(self, context, items, results)
+    }
 }
 
 pub(crate) struct Config {
@@ -24,36 +47,30 @@ pub(crate) struct Config {
 }
 
 impl Config {
-    pub(crate) fn read(context: &Context, rules: &Rules, list: &mut ResourceList) -> Result<Self> {
-        let results = &mut list.results;
+    pub(crate) fn of(
+        written: &SetNamespace,
+        context: &Context,
+        rules: &Rules,
+        results: &mut Results,
+    ) -> Result<Self> {
         // An empty ConfigMap gets the more helpful error below.
-        let Some(config) = list
-            .function_config
-            .as_ref()
-            .filter(|config| !config.root().is_empty())
-        else {
+        let Some(config) = context.raw_config() else {
             return Err(Error::new(format!(
                 "FunctionConfig is missing. Expect {EXPECTED}"
             )));
         };
-        let binding = ConfigRules::new()
-            .kinds(&["SetNamespace", "SetNamespaceConfig"])
-            .version("v1alpha1");
-        let written: Written = binding
-            .wrong_kind_message(wrong_kind)
-            .bind(context, results)?;
-
         let (field, namespace) = match config.kind() {
             _ if config.is_package_context() && written.namespace.is_empty() => {
-                ("data.name", written.name)
+                ("data.name", &written.name)
             }
-            "ConfigMap" => ("data.namespace", written.namespace),
-            _ => ("namespace", written.namespace),
+            "ConfigMap" => ("data.namespace", &written.namespace),
+            _ => ("namespace", &written.namespace),
         };
         if namespace.is_empty() {
             return Err(Error::new(format!("`{field}` should not be empty")).at(config, field));
         }
-        let mut matcher = Some(written.namespace_matcher).filter(|matcher| !matcher.is_empty());
+        let mut matcher =
+            Some(written.namespace_matcher.clone()).filter(|matcher| !matcher.is_empty());
         if matcher.take_if(|_| !rules.is_current()).is_some() {
             results
                 .warning("`namespaceMatcher` has no effect before v0.4, so every namespace changes")
@@ -68,7 +85,7 @@ impl Config {
         let specs =
             FieldSpec::from_either("additionalNamespaceFields", specs, &written.field_specs);
         Ok(Self {
-            namespace,
+            namespace: namespace.clone(),
             matcher,
             specs: specs.map_err(|error| error.about(config))?.to_vec(),
         })
@@ -83,4 +100,10 @@ fn wrong_kind(config: &KubeObject) -> String {
         config.kind(),
         config.api_version()
     )
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_runner::<SetNamespace>();
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
 }

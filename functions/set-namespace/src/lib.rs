@@ -18,10 +18,10 @@ mod sites;
 use std::collections::BTreeSet;
 
 use krm_fields::links::Links;
-use krm_sdk::{Context, Docs, KubeObject, Processor, ResourceList, Result, Results};
+use krm_sdk::{Context, Docs, KubeObject, Processor, Result, Results};
 
 use crate::bindings::Bindings;
-use crate::config::Config;
+use crate::config::{Config, SetNamespace};
 use crate::moves::Moves;
 use crate::sites::{Role, Rules, Site};
 
@@ -34,14 +34,18 @@ pub const FUNCTION: krm_sdk::Function =
 
 /// The function.
 pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(move_all)
+    krm_sdk::with_list_members(krm_sdk::runner::<SetNamespace>())
 }
 
-fn move_all(context: &Context, list: &mut ResourceList) -> Result<()> {
-    let rules = Rules::for_tag(context, &list.items);
-    let config = Config::read(context, &rules, list)?;
-    let ResourceList { items, results, .. } = list;
-    let before = items.clone();
+fn move_all(
+    written: &SetNamespace,
+    context: &Context,
+    items: &mut [KubeObject],
+    results: &mut Results,
+) -> Result<()> {
+    let rules = Rules::for_tag(context, items);
+    let config = Config::of(written, context, &rules, results)?;
+    let before = items.to_vec();
     let links = Links::of(&before);
     let bindings = Bindings::among(&links, &before);
 

@@ -1,5 +1,7 @@
 //! The binary of set-namespace.
 
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(set_namespace::function(), set_namespace::DOCS)
+    krm_sdk::Cli::new(set_namespace::DOCS)
+        .schema(|| include_str!("../schema.json").to_owned())
+        .run(&set_namespace::function())
 }

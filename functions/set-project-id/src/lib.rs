@@ -32,7 +32,9 @@ pub fn function() -> impl Processor + Send + Sync {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct SetProjectId {
+    /// The Google Cloud project to fill in.
     #[serde(rename = "project-id")]
     project_id: String,
 }
@@ -63,4 +65,10 @@ fn belongs_to_a_project(item: &KubeObject) -> bool {
     };
     let service = item.group().strip_suffix(".cnrm.cloud.google.com");
     service.is_some_and(|service| is_word(service) && service != "core") && is_word(item.version())
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_runner::<SetProjectId>();
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
 }

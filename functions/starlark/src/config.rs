@@ -1,7 +1,16 @@
 //! The script, from either form of the config.
 
-use krm_sdk::yaml::Path;
+use krm_sdk::yaml::{Decoder, Node};
 use krm_sdk::{Context, Error, KubeObject, Result};
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct StarlarkRun {
+    /// The script. It can read every other field of the config, such as `params`.
+    #[cfg_attr(test, schemars(with = "String"))]
+    source: Option<Node>,
+}
 
 pub(crate) struct Script {
     pub(crate) name: String,
@@ -16,17 +25,21 @@ impl Script {
                 "FunctionConfig is missing. Expect `ConfigMap` or `StarlarkRun`",
             ));
         };
-        let path = Path::from(match (config.group(), config.kind()) {
-            ("fn.kpt.dev", "StarlarkRun") => "source",
-            ("", "ConfigMap") => "data.source",
+        let fields = match (config.group(), config.kind()) {
+            ("fn.kpt.dev", "StarlarkRun") => Some(config.root()),
+            ("", "ConfigMap") => config.at("data"),
             (_, kind) => {
                 return Err(Error::new(format!(
                     "`functionConfig` must be either `v1 ConfigMap` or `fn.kpt.dev/v1alpha1 StarlarkRun`, but is `{} {kind}`",
                     config.api_version()
                 )));
             }
-        });
-        let source = match config.at(path).filter(|source| !source.is_null()) {
+        };
+        let written: StarlarkRun = match fields.filter(|fields| fields.is_mapping()) {
+            Some(fields) => Decoder::new().skip_nulls().decode(fields)?,
+            None => StarlarkRun::default(),
+        };
+        let source = match written.source.as_ref().map(Node::view) {
             Some(source) => source.as_str().ok_or_else(|| {
                 Error::new(format!(
                     "`source` must be a string, but is {}",
@@ -69,4 +82,11 @@ pub fn script_config(
     }
     config.set_string("source", source)?;
     Ok(config)
+}
+
+#[test]
+fn the_schema_file_is_current() {
+    let rules = krm_sdk::ConfigRules::new().unknown_fields(krm_sdk::UnknownFields::Ignore);
+    let schema = krm_sdk::schema::of::<StarlarkRun>(&rules);
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
 }

@@ -7,5 +7,6 @@ fn main() -> std::process::ExitCode {
             "Run the script in a file, with the KEY=VALUE arguments",
             krm_starlark::script_config,
         )
+        .schema(|| include_str!("../schema.json").to_owned())
         .run(&krm_starlark::function())
 }

@@ -89,3 +89,9 @@ fn upsert(resource: &KubeObject, items: &mut Vec<KubeObject>, index: &mut Index)
     }
     Ok(())
 }
+
+#[test]
+fn the_schema_file_is_current() {
+    let schema = krm_sdk::schema::of_any_resource();
+    krm_sdk::schema::assert_file_is_current("schema.json", &schema);
+}

@@ -61,7 +61,7 @@ impl<O: Borrow<KubeObject>> Kptfile<O> {
         )
     }
 
-    /// The object itself.
+    /// The Kptfile as a resource, for the fields that this type has no method for.
     pub fn object(&self) -> &KubeObject {
         self.0.borrow()
     }

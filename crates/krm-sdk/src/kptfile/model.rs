@@ -17,7 +17,7 @@ pub struct Manifest {
     pub api_version: String,
     /// `Kptfile`.
     pub kind: String,
-    /// Its name, labels and annotations.
+    /// The package's name, labels and annotations.
     #[cfg_attr(feature = "schema", schemars(with = "crate::schema::Any"))]
     pub metadata: Option<Node>,
     /// Where the package came from.
@@ -44,19 +44,19 @@ pub struct Manifest {
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Info {
-    /// Its web page.
+    /// The package's web page.
     pub site: String,
-    /// Its authors' addresses.
+    /// The email addresses of the package's authors.
     pub emails: Vec<String>,
     /// An SPDX identifier.
     pub license: String,
     /// The file with the licence's text.
     pub license_file: String,
-    /// What it is for.
+    /// What the package is for.
     pub description: String,
-    /// Words to find it by.
+    /// Words by which a search finds the package.
     pub keywords: Vec<String>,
-    /// The file with its documentation.
+    /// The file with the package's documentation.
     pub man: String,
     /// The conditions that must be true before it is published.
     pub readiness_gates: Vec<ReadinessGate>,
@@ -168,14 +168,14 @@ impl Step {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ConfigRef {
-    /// Its `apiVersion`, if that matters.
+    /// The config's `apiVersion`. Without it, any version matches.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub api_version: Option<String>,
-    /// Its kind.
+    /// The config's `kind`.
     pub kind: String,
-    /// Its name.
+    /// The config's `metadata.name`.
     pub name: String,
-    /// Its namespace, if that matters.
+    /// The config's namespace. Without it, any namespace matches.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
 }
@@ -184,10 +184,10 @@ pub struct ConfigRef {
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[non_exhaustive]
 pub struct Condition {
-    /// What it is about.
+    /// The name of the condition, by which a readiness gate refers to it.
     #[serde(rename = "type", default)]
     pub condition_type: String,
-    /// Whether it holds.
+    /// Whether the condition holds.
     #[serde(default)]
     pub status: ConditionStatus,
     /// Why, in one word.
@@ -209,7 +209,7 @@ impl Condition {
         }
     }
 
-    /// Says why.
+    /// Adds a `reason` for programs and a `message` for people.
     #[must_use]
     pub fn because(self, reason: impl Into<String>, message: impl Into<String>) -> Self {
         Self {

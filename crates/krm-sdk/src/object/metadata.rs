@@ -147,7 +147,7 @@ impl KubeObject {
         self.set_string(["metadata", "name"], name)
     }
 
-    /// Sets its namespace.
+    /// Sets `metadata.namespace`. References in other resources do not follow.
     pub fn set_namespace(&mut self, namespace: &str) -> Result<()> {
         self.set_string(["metadata", "namespace"], namespace)
     }

@@ -19,6 +19,14 @@ use crate::{Error, Result};
 ///
 /// Any mapping is one: a missing `apiVersion`, `kind` or name reads as empty. Cloning copies no text. Two objects are
 /// equal when their data is.
+///
+/// ```
+/// let mut web = krm_sdk::KubeObject::parse("kind: Service\nmetadata:\n  name: web # the front\n")?;
+/// assert_eq!((web.kind(), web.name()), ("Service", "web"));
+/// web.set_name("shop")?;
+/// assert_eq!(web.to_yaml()?, "kind: Service\nmetadata:\n  name: shop # the front\n");
+/// # Ok::<(), krm_sdk::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct KubeObject {
     entry: Entry,

@@ -42,7 +42,7 @@ pub struct Place<'a> {
 }
 
 impl Place<'_> {
-    /// The way to it.
+    /// The keys and indexes that lead to the field.
     pub fn steps(&self) -> &[Step] {
         self.steps
     }

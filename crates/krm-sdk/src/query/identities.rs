@@ -17,15 +17,15 @@ type Identity = [String; 5];
 /// The parts of an identity to look for. An empty one matches anything, and the namespace `default` also matches none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct IdentitySelector<'a> {
-    /// The group.
+    /// The API group to look for, such as `apps`.
     pub group: &'a str,
-    /// The version.
+    /// The API version to look for, such as `v1`.
     pub version: &'a str,
-    /// The kind.
+    /// The `kind` to look for.
     pub kind: &'a str,
-    /// The name.
+    /// The `metadata.name` to look for.
     pub name: &'a str,
-    /// The namespace.
+    /// The `metadata.namespace` to look for.
     pub namespace: &'a str,
 }
 
@@ -100,12 +100,12 @@ impl Part {
     }
 }
 
-/// An [`IdentitySelector`], compiled.
+/// A compiled [`IdentitySelector`], to give to [`Identities::find`].
 #[derive(Clone, Debug)]
 pub struct IdentityPattern([Part; 5]);
 
 impl IdentityPattern {
-    /// Whether it requires nothing.
+    /// Whether the pattern has no requirement, and so matches every item.
     pub fn is_empty(&self) -> bool {
         self.0.iter().all(|part| part.text.is_empty())
     }

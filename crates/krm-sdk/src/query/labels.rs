@@ -20,7 +20,7 @@ enum Test {
 pub struct LabelSelector(Vec<(String, Test)>);
 
 impl LabelSelector {
-    /// Whether it requires nothing.
+    /// Whether the selector has no requirement, and so takes every object.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -43,7 +43,7 @@ pub(super) struct Filter {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PathError {
-    /// How far it got.
+    /// The part of the path that was found.
     pub reached: Path,
     /// What was wrong there.
     pub reason: String,
@@ -63,7 +63,7 @@ impl fmt::Display for PathError {
 impl std::error::Error for PathError {}
 
 impl FieldPath {
-    /// Every text is a path.
+    /// Splits a path into its parts. This cannot fail: a wrong path only finds no field.
     pub fn new(text: &str) -> Self {
         let (mut parts, mut rest) = (Vec::new(), text.strip_prefix('.').unwrap_or(text));
         while let Some((before, key, after)) = split_at_quoted_key(rest) {

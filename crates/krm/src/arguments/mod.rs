@@ -65,6 +65,8 @@ pub(crate) enum Command {
         bytes: u64,
         seconds: u64,
     },
+    /// Make a crate for a function of your own
+    New(crate::new::New),
     /// List the built-in functions and their tags
     List,
     /// Print the documentation of a built-in function

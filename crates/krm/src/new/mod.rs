@@ -1,0 +1,84 @@
+//! `krm new`: a crate for a new function, which builds and passes its tests at once.
+
+mod name;
+mod sdk;
+mod templates;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+use krm_engine::Registry;
+use krm_sdk::{Error, Result};
+
+use self::name::Name;
+use self::sdk::Sdk;
+use crate::streams;
+
+#[derive(Args)]
+pub(crate) struct New {
+    /// The folder to make. Its last part is the function's name, such as require-owner
+    #[arg(value_name = "NAME")]
+    folder: PathBuf,
+    /// What the function does
+    #[arg(long, value_enum, default_value_t = Kind::Transformer)]
+    kind: Kind,
+    /// A checkout of krm-functions, or its git URL. By default, the checkout that you are in
+    #[arg(long, value_name = "PATH|URL", env = "KRM_SDK")]
+    sdk: Option<String>,
+    /// Also make a `krm` of your own, with the function built in
+    #[arg(long)]
+    krm: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    /// Edits resources
+    Transformer,
+    /// Checks resources
+    Validator,
+    /// Adds resources
+    Generator,
+}
+
+pub(crate) fn run(arguments: &New, registry: &Registry) -> Result<ExitCode> {
+    let New {
+        folder, kind, krm, ..
+    } = arguments;
+    let name = Name::of(folder)?;
+    if *krm && registry.named(name.as_str()).is_some() {
+        return Err(Error::new(format!(
+            "`{}` is built into krm already; choose another name",
+            name.as_str()
+        )));
+    }
+    let sdk = Sdk::find(arguments.sdk.as_deref())?;
+    let mut files = templates::files(&name, *kind, &sdk, *krm);
+    files.extend(sdk.lock_file().map(|text| ("Cargo.lock", text)));
+
+    let shown = folder.display();
+    write_all(folder, &files).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => {
+            Error::new(format!("{shown} exists already; choose another name"))
+        }
+        _ => Error::from(error).context(format_args!("cannot write {shown}")),
+    })?;
+    streams::print(&format!(
+        "Made {shown}. The function is in src/lib.rs. To try it, run in that folder:\n\n  \
+         cargo test\n  cargo build\n  krm render example --allow-exec\n"
+    ))
+}
+
+/// Makes the folder, which must be new so that no file is overwritten.
+fn write_all(folder: &Path, files: &[(&str, String)]) -> std::io::Result<()> {
+    fs::create_dir_all(folder.parent().unwrap_or(folder))?;
+    fs::create_dir(folder)?;
+    for (name, text) in files {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, text)?;
+    }
+    Ok(())
+}
