@@ -57,11 +57,13 @@ fn location(item: &KubeObject) -> PathBuf {
     PathBuf::from(item.package().unwrap_or(".")).join(item.file().unwrap_or("Kptfile"))
 }
 
-/// The path to the first mutator that runs apply-setters.
+/// The path to the first mutator that runs apply-setters, as an image or as a program.
 fn apply_setters_step(kptfile: &KubeObject) -> Option<Path> {
     let index = kptfile.at("pipeline.mutators")?.items().position(|step| {
-        let image = step.get("image").and_then(NodeRef::text);
-        image.is_some_and(|image| image.contains("apply-setters"))
+        let text = |key| step.get(key).and_then(NodeRef::text).unwrap_or_default();
+        let program = text("exec").split(' ').next().unwrap_or_default();
+        let file_name = program.rsplit('/').next().unwrap_or_default();
+        text("image").contains("apply-setters") || file_name.contains("apply-setters")
     })?;
     Some(Path::from("pipeline.mutators").with(index))
 }
