@@ -81,7 +81,7 @@ fn edit(
 ) -> Result<String> {
     let (path, choice, gift) = (
         data.choose_path(choices)?,
-        choices.int_in_range(0..=7)?,
+        choices.int_in_range(0..=8)?,
         gift(original, choices)?,
     );
     let given = Data::of(gift.value().view());
@@ -144,6 +144,12 @@ fn edit(
                 .into_iter()
                 .for_each(|sequence| sequence.set_flow(is_flow));
             "restyle"
+        }
+        (6, _, Data::Map(pairs)) => {
+            let key = hard_string(choices)?;
+            *root.make_at(path.clone().with(key.as_str())).unwrap() = gift.value().clone();
+            pairs.insert(Data::String(key), given);
+            "make"
         }
         (5, _, data) => {
             root.at_mut(&path).unwrap().update(gift.value().view());

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::source::{SlotId, Source};
+use crate::view::View;
 use crate::{Entry, EntryRef, NodeRef};
 
 #[derive(Clone, Debug, Default)]
@@ -16,15 +17,17 @@ pub(crate) struct Collection {
 }
 
 impl Collection {
-    pub(crate) fn open(source: &Arc<Source>, id: SlotId) -> Self {
-        let node = NodeRef::parsed(source, id);
-        let count =
-            source.children(source.resolve(id)).count() / if node.is_mapping() { 2 } else { 1 };
-        let mut entries = Vec::with_capacity(count);
+    /// Opens a collection of a source, or an overlay on one.
+    pub(crate) fn open(node: NodeRef<'_>) -> Self {
+        let origin = node.origin();
+        let children = origin.map_or(0, |(source, id)| {
+            source.children(source.resolve(id)).count()
+        });
+        let mut entries = Vec::with_capacity(children / if node.is_mapping() { 2 } else { 1 });
         entries.extend(node.entries().map(EntryRef::to_entry));
         Self {
             entries,
-            origin: Some((source.clone(), id)),
+            origin: origin.map(|(source, id)| (source.clone(), id)),
             is_flow: node.is_flow(),
             keeps_entries_apart: false,
         }
@@ -33,7 +36,16 @@ impl Collection {
 
 impl<'a> NodeRef<'a> {
     /// For a collection that was opened and then left as it was, the slot that it came from; otherwise itself.
+    #[inline]
     pub(crate) fn settled(self) -> NodeRef<'a> {
+        match self.0 {
+            View::Overlay(overlay) if overlay.is_unchanged() => overlay.base(),
+            View::Mapping(_) | View::Sequence(_) => self.opened_or_original(),
+            _ => self,
+        }
+    }
+
+    fn opened_or_original(self) -> NodeRef<'a> {
         let (Some(open), Some((source, id))) = (self.opened(), self.origin()) else {
             return self;
         };

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use crate::lookup::LONG;
 use crate::scalar::without_sign;
 use crate::source::{Shape, SlotId, Source};
 use crate::view::View;
@@ -66,7 +67,29 @@ fn equal_floats(a: NodeRef<'_>, b: NodeRef<'_>) -> bool {
                 .is_some_and(|(a, b)| a == b || a.is_nan() && b.is_nan())
 }
 
+/// Compares two mappings entry by entry, which is quicker than by key. It has no answer unless their
+/// keys are the same simple texts in the same order.
+fn equal_in_order(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> Option<bool> {
+    let mut others = b.written_pairs();
+    for (key, _) in a.written_pairs() {
+        let text = key.text().filter(|&text| text != "<<" && !key.is_null())?;
+        (others.next()?.0.text() == Some(text)).then_some(())?;
+    }
+    others.next().is_none().then_some(())?;
+    let mut both = a.written_pairs().zip(b.written_pairs()).enumerate();
+    Some(both.all(|(index, ((key, value), (_, other)))| {
+        // Of duplicate keys only the last counts.
+        let is_same_key = |(later, _): (NodeRef<'_>, _)| later.text() == key.text();
+        equal(value, other, numbers) || a.written_pairs().skip(index + 1).any(is_same_key)
+    }))
+}
+
 fn equal_mappings(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> bool {
+    if a.written_pairs().nth(LONG).is_none()
+        && let Some(answer) = equal_in_order(a, b, numbers)
+    {
+        return answer;
+    }
     let (a, b) = (a.pairs(), b.pairs());
     let (a, b) = (a.as_slice(), b.as_slice());
     if a.len() != b.len() {

@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::emit::Emitter;
-use crate::layout::Layout;
-use crate::source::{DocumentSpan, Shape, Source};
-use crate::{Entry, EntryRef, Error, Input, Node, NodeRef, Result, parse};
+use crate::layout::{self, Layout};
+use crate::source::{DocumentSpan, Shape, SlotId, Source};
+use crate::{Entry, EntryRef, Error, Input, Node, NodeRef, Result, parse, text};
 
 /// The text of a document that is not part of its root.
 #[derive(Clone, Debug)]
@@ -127,23 +127,52 @@ impl Document {
 
     /// Its text. This fails only for a tree nested deeper than [`MAX_DEPTH`](crate::limits::MAX_DEPTH).
     pub fn to_yaml(&self) -> Result<String> {
-        self.emit(None)
+        self.emit(None, false)
     }
 
     /// Writes its text in pieces, without holding all of it. It needs no buffer of yours.
-    pub fn write(&self, mut sink: impl io::Write) -> io::Result<()> {
+    pub fn write(&self, sink: impl io::Write) -> io::Result<()> {
+        self.write_to(sink, false)
+    }
+
+    /// Whether lines such as `key: value` after its text would be further keys of its root.
+    #[doc(hidden)]
+    pub fn can_be_continued(&self) -> bool {
+        let root = self.root();
+        let ends_with_its_root =
+            |frame: &Frame| frame.closing.is_empty() && frame.source.newline == "\n";
+        let is_at_the_margin = |(source, id): (&Arc<Source>, SlotId)| {
+            source.slot(id).shape == Shape::BlockMapping
+                && text::at_line_start(&source.text, source.slot(id).start())
+                && layout::foot(source, id).is_empty()
+        };
+        root.is_mapping()
+            && !root.is_flow()
+            && !root.is_empty()
+            && self.frame.as_ref().is_none_or(ends_with_its_root)
+            && root.origin().is_none_or(is_at_the_margin)
+    }
+
+    /// As [`write`](Self::write), but the last line always ends, so that the text can be continued.
+    #[doc(hidden)]
+    pub fn write_whole_lines(&self, sink: impl io::Write) -> io::Result<()> {
+        self.write_to(sink, true)
+    }
+
+    fn write_to(&self, mut sink: impl io::Write, ends_line: bool) -> io::Result<()> {
         let mut failure = None;
-        let rest = self.emit(Some(&mut |piece| {
+        let mut write_piece = |piece: &str| {
             if failure.is_none() {
                 failure = sink.write_all(piece.as_bytes()).err();
             }
-        }));
+        };
+        let rest = self.emit(Some(&mut write_piece), ends_line);
         failure.map_or(Ok(()), Err)?;
         sink.write_all(rest.map_err(io::Error::other)?.as_bytes())?;
         sink.flush()
     }
 
-    fn emit(&self, sink: Option<&mut dyn FnMut(&str)>) -> Result<String> {
+    fn emit(&self, sink: Option<&mut dyn FnMut(&str)>, ends_line: bool) -> Result<String> {
         let source = self.frame.as_ref().map(|frame| &*frame.source);
         let has_bom = self
             .frame
@@ -151,6 +180,9 @@ impl Document {
             .is_some_and(|frame| frame.source.has_bom && frame.opening.start == 0);
         let mut emitter = Emitter::new(source.map_or("\n", |source| source.newline), has_bom, sink);
         emitter.document(self, true)?;
+        if ends_line {
+            emitter.end_line();
+        }
         Ok(emitter.finish())
     }
 }

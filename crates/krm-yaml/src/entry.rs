@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::layout::{Layout, Layouts, Place};
+use crate::overlay::{Added, Overlay};
 use crate::source::{SlotId, Source};
 use crate::view::{View, is_merge};
 use crate::{Node, NodeRef, quoting, text};
@@ -58,6 +59,7 @@ impl Entry {
     }
 
     /// Reads it, comments included.
+    #[inline]
     pub fn view(&self) -> EntryRef<'_> {
         EntryRef {
             key: self.key(),
@@ -71,11 +73,13 @@ impl Entry {
     }
 
     /// Its key, in a mapping.
+    #[inline]
     pub fn key(&self) -> Option<NodeRef<'_>> {
         self.key.as_ref().map(Node::view)
     }
 
     /// Its value.
+    #[inline]
     pub fn value(&self) -> &Node {
         &self.value
     }
@@ -162,11 +166,13 @@ impl<'a> EntryRef<'a> {
     }
 
     /// Its key, in a mapping.
+    #[inline]
     pub fn key(self) -> Option<NodeRef<'a>> {
         self.key
     }
 
     /// Its value.
+    #[inline]
     pub fn value(self) -> NodeRef<'a> {
         self.value
     }
@@ -187,6 +193,9 @@ impl<'a> EntryRef<'a> {
 
     /// The comment lines above it, each from its `#`. For an element or a root, those above its first key too.
     pub fn head_comment(self) -> Option<String> {
+        if self.comments.is_none() && !self.layout?.may_have_head_comment() {
+            return None;
+        }
         let lines: Vec<&str> = self.head_lines().collect();
         (!lines.is_empty()).then(|| lines.join("\n"))
     }
@@ -255,6 +264,7 @@ impl fmt::Debug for EntryRef<'_> {
 #[derive(Clone)]
 pub(crate) enum Entries<'a> {
     Parsed(Layouts<'a>),
+    Overlay(&'a Overlay, Layouts<'a>, Added<'a>),
     Opened {
         parent: NodeRef<'a>,
         rest: std::slice::Iter<'a, Entry>,
@@ -266,6 +276,10 @@ impl<'a> Entries<'a> {
         match parent.resolved() {
             View::Parsed(source, id) if source.slot(id).shape.is_collection() => {
                 Self::Parsed(Layouts::of(source, id))
+            }
+            View::Overlay(overlay) => {
+                let layouts = Layouts::of(&overlay.source, overlay.id);
+                Self::Overlay(overlay, layouts, overlay.added())
             }
             _ => Self::Opened {
                 parent,
@@ -281,6 +295,15 @@ impl<'a> Iterator for Entries<'a> {
     fn next(&mut self) -> Option<EntryRef<'a>> {
         match self {
             Self::Parsed(layouts) => layouts.next().map(EntryRef::parsed),
+            Self::Overlay(overlay, layouts, added) => Some(match layouts.next() {
+                Some(layout) => EntryRef {
+                    value: overlay.value(layout.value()),
+                    ..EntryRef::parsed(layout)
+                },
+                None => added
+                    .next()
+                    .map(|(key, value)| EntryRef::bare(Some(key), value))?,
+            }),
             Self::Opened { parent, rest } => rest
                 .find(|entry| is_written(entry, *parent))
                 .map(Entry::view),

@@ -177,15 +177,24 @@ impl<'a> Layout<'a> {
         let rest = match value.shape {
             _ if self.is_headed() => return None,
             shape if shape.is_block_collection() => {
-                let header = self.label_end()?..value.start();
-                self.text()[header].split('\n').next()?
+                let header = &self.text()[self.label_end()?..value.start()];
+                text::rest_of_line(header, 0)
             }
             shape if shape.is_block_scalar() => text::rest_of_line(self.text(), value.start())
                 .trim_start_matches(|c: char| !" \t#".contains(c)),
             _ if text::at_line_start(self.text(), value.end()) => return None,
             _ => text::rest_of_line(self.text(), value.end()),
         };
+        if rest.is_empty() {
+            return None;
+        }
         text::spaced_comment(rest)
+    }
+
+    /// A quick test for [`head_comments`](Self::head_comments). `false` is certain.
+    pub(crate) fn may_have_head_comment(self) -> bool {
+        let before_value = self.place.lead as usize..self.source.slot(self.value()).start();
+        memchr::memchr(b'#', &self.text().as_bytes()[before_value]).is_some()
     }
 
     /// The comments in its lead.

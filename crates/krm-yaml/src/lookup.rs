@@ -27,6 +27,17 @@ impl PartialEq for Indexes {
 }
 
 impl Source {
+    /// Whether a collection has more than [`LONG`] entries.
+    pub(crate) fn is_long(&self, collection: SlotId) -> bool {
+        let most = if self.slot(collection).shape.is_mapping() {
+            2 * LONG
+        } else {
+            LONG
+        };
+        let slots = (self.after(collection) - collection) as usize;
+        slots > most && self.children(collection).nth(most).is_some()
+    }
+
     pub(crate) fn element(&self, sequence: SlotId, index: usize) -> Option<SlotId> {
         if index < LONG {
             return self.children(sequence).nth(index);
@@ -40,8 +51,37 @@ impl Source {
             .copied()
     }
 
-    /// The keys of a long mapping that have this text, in the order in which they are written.
+    /// The value of the last key of a mapping that has this text, even if that key is a `<<`.
+    #[inline]
+    pub(crate) fn last_value(&self, mapping: SlotId, name: &str) -> Option<SlotId> {
+        let slots = &self.tape.slots[..self.slot(mapping).link as usize];
+        let (mut at, mut found) = (mapping as usize + 1, None);
+        for _ in 0..LONG {
+            let Some([key, value, ..]) = slots.get(at..) else {
+                return found;
+            };
+            let has_name = match key.plain_length() {
+                Some(length) => length == name.len() && self.starts_with_at(key.start(), name),
+                None if key.shape.is_collection() => break,
+                None => self.has_text(at as SlotId, name),
+            };
+            if has_name {
+                found = Some(at as SlotId + 1);
+            }
+            at = match value.shape.is_collection() {
+                true => value.link as usize,
+                false => at + 2,
+            };
+        }
+        Some(self.after(*self.keys_named(mapping, name).last()?))
+    }
+
+    /// The keys of a mapping that have this text, in the order in which they are written.
     pub(crate) fn keys_named(&self, mapping: SlotId, name: &str) -> Vec<SlotId> {
+        if !self.is_long(mapping) {
+            let keys = self.children(mapping).step_by(2);
+            return keys.filter(|&key| self.has_text(key, name)).collect();
+        }
         let text_of = |key: &SlotId| self.scalar_text(self.resolve(*key));
         let children = &self.tape.indexes.children;
         let mut known = children.lock().unwrap_or_else(PoisonError::into_inner);

@@ -42,9 +42,17 @@ impl Mapping {
 
     /// The value of a key, which is added last as null if it is absent.
     pub fn get_or_insert(&mut self, key: &str) -> &mut Node {
+        self.get_or_insert_as(key, || key.into())
+    }
+
+    pub(crate) fn get_or_insert_as(
+        &mut self,
+        key: &str,
+        new_key: impl FnOnce() -> Node,
+    ) -> &mut Node {
         let index = self
             .claim(key)
-            .unwrap_or_else(|| self.append(Entry::new(Node::null()).with_key(key)));
+            .unwrap_or_else(|| self.append(Entry::new(Node::null()).with_key(new_key())));
         &mut self.0.entries[index].value
     }
 
@@ -162,7 +170,9 @@ impl Mapping {
 
     pub(crate) fn inherited(&self, key: &str) -> Option<NodeRef<'_>> {
         let mut merges = (self.1.candidates(&self.0.entries, "<<"))
-            .map(|position| self.0.entries[position].view())
+            .map(|position| &self.0.entries[position])
+            .filter(|entry| has_text_as_key(entry, "<<"))
+            .map(Entry::view)
             .filter(|entry| entry.is_merge())
             .map(EntryRef::value);
         merges.find_map(|merged| {
@@ -204,8 +214,14 @@ impl Mapping {
     }
 }
 
+#[inline]
 fn has_key(entry: &Entry, key: &str) -> bool {
-    entry.key().and_then(NodeRef::text) == Some(key) && !entry.view().is_merge()
+    has_text_as_key(entry, key) && (key != "<<" || !entry.view().is_merge())
+}
+
+#[inline]
+fn has_text_as_key(entry: &Entry, text: &str) -> bool {
+    entry.key.as_ref().is_some_and(|key| key.has_text(text))
 }
 
 /// Of equal keys the last value counts, in the place of the first.

@@ -1,11 +1,12 @@
 //! A value that can be edited.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::collection::Collection;
 use crate::limits::{MAX_DEPTH, too_deep};
 use crate::lookup::Keys;
+use crate::overlay::{Overlay, Spot};
 use crate::scalar::Scalar;
 use crate::source::{SlotId, Source};
 use crate::view::View;
@@ -20,6 +21,7 @@ pub(crate) enum Repr {
     Scalar(Arc<Scalar>),
     Mapping(Arc<Mapping>),
     Sequence(Arc<Sequence>),
+    Overlay(Arc<Overlay>),
 }
 
 /// A YAML value. Read it through [`view`](Self::view).
@@ -37,7 +39,9 @@ impl Node {
 
     /// `null`.
     pub fn null() -> Self {
-        Self::scalar("null", Kind::Null, None)
+        // Every new key starts as null, so all share one.
+        static NULL: LazyLock<Node> = LazyLock::new(|| Node::scalar("null", Kind::Null, None));
+        NULL.clone()
     }
 
     /// A scalar of whatever type its text has without quotes: `12` is an integer, and `yes` stays bare. Text that
@@ -66,13 +70,25 @@ impl Node {
     }
 
     /// Reads it.
+    #[inline]
     pub fn view(&self) -> NodeRef<'_> {
         NodeRef(match &self.0 {
             Repr::Parsed(source, id) => View::Parsed(source, *id),
             Repr::Scalar(scalar) => View::Scalar(scalar),
             Repr::Mapping(mapping) => View::Mapping(mapping),
             Repr::Sequence(sequence) => View::Sequence(sequence),
+            Repr::Overlay(overlay) => View::Overlay(overlay),
         })
+    }
+
+    /// Whether it is a scalar with this text.
+    #[inline]
+    pub(crate) fn has_text(&self, text: &str) -> bool {
+        match &self.0 {
+            Repr::Parsed(source, id) => source.has_text(*id, text),
+            Repr::Scalar(scalar) => scalar.text == text,
+            _ => false,
+        }
     }
 
     /// The value of a key: see [`NodeRef::get`].
@@ -108,10 +124,11 @@ impl Node {
     /// right text already, since Kubernetes would read a boolean.
     pub fn set_string(&mut self, text: &str) {
         let old = self.view();
-        if old.style() == Some(Style::Plain) && old.tag().is_none() && quoting::is_ambiguous(text) {
-            self.replace(text.into());
-        } else {
-            self.set(text);
+        let is_bare = old.style() == Some(Style::Plain) && old.tag().is_none();
+        if old.text().is_none() {
+            *self = text.into();
+        } else if old.as_str() != Some(text) || is_bare && quoting::is_ambiguous(text) {
+            self.replace_scalar(text, Kind::String, quotes_of(old));
         }
     }
 
@@ -122,10 +139,9 @@ impl Node {
             *self = value;
             return;
         };
-        let quotes = |node: NodeRef<'_>| node.style().filter(|&style| style != Style::Plain);
         let style = match new.0 {
             View::Scalar(scalar) if scalar.style.is_some() => scalar.style,
-            _ if new.kind() == Kind::String => quotes(old).or(quotes(new)),
+            _ if new.kind() == Kind::String => quotes_of(old).or(quotes_of(new)),
             _ => None,
         };
         let text = if new.is_null() && text.is_empty() {
@@ -133,26 +149,29 @@ impl Node {
         } else {
             text
         };
-        let replaces = old.origin().map(|(source, id)| (source.clone(), id));
+        self.replace_scalar(text, new.kind(), style);
+    }
+
+    /// The new scalar remembers the old one's place, and with it any anchor.
+    fn replace_scalar(&mut self, text: &str, kind: Kind, style: Option<Style>) {
+        let origin = self.view().origin();
         self.0 = Repr::Scalar(Arc::new(Scalar {
             text: text.to_owned(),
-            kind: new.kind(),
+            kind,
             style,
-            replaces,
+            replaces: origin.map(|(source, id)| (source.clone(), id)),
         }));
     }
 
     fn open(&mut self) {
-        let Repr::Parsed(source, id) = &self.0 else {
+        let (Repr::Parsed(..) | Repr::Overlay(_)) = &self.0 else {
             return;
         };
-        if self.view().is_mapping() {
-            self.0 = Repr::Mapping(Arc::new(Mapping(
-                Collection::open(source, *id),
-                Keys::default(),
-            )));
-        } else if self.view().is_sequence() {
-            self.0 = Repr::Sequence(Arc::new(Sequence(Collection::open(source, *id))));
+        let node = self.view();
+        if node.is_mapping() {
+            self.0 = Repr::Mapping(Arc::new(Mapping(Collection::open(node), Keys::default())));
+        } else if node.is_sequence() {
+            self.0 = Repr::Sequence(Arc::new(Sequence(Collection::open(node))));
         }
     }
 
@@ -201,7 +220,37 @@ impl Node {
 
     /// The value of a key, to edit.
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Node> {
-        self.as_mapping_mut()?.get_mut(key)
+        match self.spot_of_key(key) {
+            Some(Spot::NewKey) if self.get(key).is_none() => None,
+            Some(spot) => self.spot_mut(spot, key, || key.into()),
+            None => self.as_mapping_mut()?.get_mut(key),
+        }
+    }
+
+    fn element_mut(&mut self, index: usize) -> Option<&mut Node> {
+        match self.spot_of_element(index) {
+            Some(spot) => self.spot_mut(spot, "", Node::null),
+            None => self.as_sequence_mut()?.get_mut(index),
+        }
+    }
+
+    /// The value of a key, which is added last as null if it is absent. Null becomes a mapping first,
+    /// and any other value is an error.
+    ///
+    /// The key is a node so that many mappings can share it. Prefer [`make_at`](Self::make_at) otherwise.
+    pub fn make_field(&mut self, key: &Node) -> Result<&mut Node> {
+        let text = key.view().text();
+        let text = text.ok_or_else(|| key.view().mismatch("a scalar as the key"))?;
+        self.field_or_null(text, || key.clone())
+    }
+
+    fn field_or_null(&mut self, key: &str, new_key: impl FnOnce() -> Node) -> Result<&mut Node> {
+        match self.spot_of_key(key) {
+            Some(spot) => {
+                (self.spot_mut(spot, key, new_key)).ok_or_else(|| Error::new("expected a map"))
+            }
+            None => Ok(self.make_mapping()?.get_or_insert_as(key, new_key)),
+        }
     }
 
     /// The value at a path, to edit. Prefer [`make_at`](Self::make_at) to create it.
@@ -209,7 +258,7 @@ impl Node {
         let path = path.into();
         path.steps().iter().try_fold(self, |node, step| match step {
             Step::Key(key) => node.get_mut(key),
-            Step::Index(index) => node.as_sequence_mut()?.get_mut(*index),
+            Step::Index(index) => node.element_mut(*index),
         })
     }
 
@@ -230,16 +279,20 @@ impl Node {
     /// The value at a path, created as null if it is absent. What is absent or null on the way becomes a mapping or a
     /// sequence, and an index just past the end appends. After an error nothing has changed.
     pub fn make_at(&mut self, path: impl Into<Path>) -> Result<&mut Node> {
-        let path = path.into();
-        self.check_creatable(path.steps())?;
-        path.steps().iter().try_fold(self, |node, step| match step {
-            Step::Key(key) => Ok(node.make_mapping()?.get_or_insert(key)),
+        self.make_along(path.into().steps())
+    }
+
+    /// As [`make_at`](Self::make_at), for a path that you keep. It saves a copy of that path.
+    pub fn make_along(&mut self, steps: &[Step]) -> Result<&mut Node> {
+        self.check_creatable(steps)?;
+        steps.iter().try_fold(self, |node, step| match step {
+            Step::Key(key) => node.field_or_null(key, || key.into()),
             Step::Index(index) => {
-                let sequence = node.make_sequence()?;
-                if *index == sequence.len() {
-                    sequence.push(Node::null());
+                if node.view().item(*index).is_none() {
+                    node.make_sequence()?.push(Node::null());
                 }
-                Ok(sequence.entries_mut()[*index].value_mut())
+                node.element_mut(*index)
+                    .ok_or_else(|| Error::new("expected a list"))
             }
         })
     }
@@ -288,6 +341,10 @@ impl Node {
             }
         }
     }
+}
+
+fn quotes_of(node: NodeRef<'_>) -> Option<Style> {
+    node.style().filter(|&style| style != Style::Plain)
 }
 
 impl Default for Node {

@@ -24,6 +24,7 @@ pub(crate) fn fits_block(text: &str) -> bool {
 pub(crate) fn fits_plain(text: &str, in_flow: bool) -> bool {
     let starts_well = match text.as_bytes() {
         [] | [b'-' | b'?' | b':'] | [b'-' | b'?' | b':', b' ', ..] => false,
+        [first, ..] if first.is_ascii_alphanumeric() => true,
         [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
     };
     let is_harmless =
@@ -34,8 +35,10 @@ pub(crate) fn fits_plain(text: &str, in_flow: bool) -> bool {
                 .as_bytes()
                 .windows(2)
                 .any(|pair| pair == b": " || pair == b" #")
-            && !text.contains(|c| {
-                matches!(c, '\n' | '\t') || needs_escape(c) || in_flow && ",[]{}:?".contains(c)
+            && !text.contains(|c| match c {
+                ',' | '[' | ']' | '{' | '}' | ':' | '?' => in_flow,
+                ' '..='~' => false,
+                _ => matches!(c, '\n' | '\t') || needs_escape(c),
             })
     };
     starts_well
@@ -51,14 +54,43 @@ pub(crate) fn is_safe_plain_string(text: &str, in_flow: bool) -> bool {
         && !is_ambiguous(text)
 }
 
+/// Appends a string as the value of a block entry, on one line and in quotes if it needs them.
+#[doc(hidden)]
+pub fn push_string(out: &mut String, text: &str) {
+    if is_safe_plain_string(text, false) {
+        out.push_str(text);
+    } else {
+        out.push_str(&double_quoted(text));
+    }
+}
+
+/// Uses only the escapes that JSON has too.
+pub(crate) fn double_quoted(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len() + 2);
+    quoted.push('"');
+    for c in text.chars() {
+        match c {
+            '"' => quoted.push_str("\\\""),
+            '\\' => quoted.push_str("\\\\"),
+            '\n' => quoted.push_str("\\n"),
+            '\r' => quoted.push_str("\\r"),
+            '\t' => quoted.push_str("\\t"),
+            _ if needs_escape(c) => quoted.push_str(&format!("\\u{:04X}", u32::from(c))),
+            _ => quoted.push(c),
+        }
+    }
+    quoted.push('"');
+    quoted
+}
+
 /// Whether kpt, a Kubernetes client or PyYAML takes the text, without quotes, for something other than a string.
 pub fn is_ambiguous(text: &str) -> bool {
     const WORDS: [&str; 18] = [
         "y", "Y", "n", "N", "yes", "Yes", "YES", "no", "No", "NO", "on", "On", "ON", "off", "Off",
         "OFF", "=", "<<",
     ];
-    let may_be_numeric = text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
-    WORDS.contains(&text)
+    let may_be_numeric = text.starts_with(|c| matches!(c, '0'..='9' | '+' | '-' | '.'));
+    text.len() <= "yes".len() && WORDS.contains(&text)
         || Kind::of_plain(text) != Kind::String
         || may_be_numeric && (is_number_of_any_size(text) || is_base_60(text) || is_date(text))
 }
@@ -66,7 +98,7 @@ pub fn is_ambiguous(text: &str) -> bool {
 /// Whether kpt and Kubernetes take the plain text for a string, while PyYAML refuses it or reads a
 /// number: `<<`, `=`, `2025-13-01`, `0x_`, `12:30`.
 pub(crate) fn is_misread(text: &str) -> bool {
-    let may_be_numeric = text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c));
+    let may_be_numeric = text.starts_with(|c| matches!(c, '0'..='9' | '+' | '-' | '.'));
     matches!(text, "<<" | "=")
         || may_be_numeric
             && Kind::of_plain(text) == Kind::String

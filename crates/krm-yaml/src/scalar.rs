@@ -32,9 +32,7 @@ impl Kind {
         match text {
             "" | "~" | "null" | "Null" | "NULL" => Self::Null,
             _ if parse_bool(text).is_some() => Self::Bool,
-            _ if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
-                Self::String
-            }
+            _ if !text.starts_with(|c| matches!(c, '0'..='9' | '+' | '-' | '.')) => Self::String,
             _ if parse_int(text).is_some() => Self::Int,
             _ if parse_float(text).is_some() => Self::Float,
             _ => Self::String,

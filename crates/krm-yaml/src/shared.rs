@@ -39,6 +39,10 @@ impl Entry {
 fn has_links(node: NodeRef<'_>) -> bool {
     match node.0 {
         View::Parsed(source, id) => source.slot(id).is_linked,
+        View::Overlay(overlay) => overlay
+            .changes
+            .iter()
+            .any(|change| has_links(change.value().view())),
         _ => node.anchor().is_some() || node.entries().any(|entry| has_links(entry.value())),
     }
 }

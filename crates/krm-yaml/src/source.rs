@@ -147,16 +147,22 @@ pub(crate) struct Source {
     pub(crate) has_bom: bool,
     pub(crate) newline: &'static str,
     pub(crate) tape: Tape,
+    /// The scanner read it, so it has no anchor, tag, `?` key or CRLF, and no tab between tokens.
+    pub(crate) is_ordinary: bool,
+    /// If this is false, no mapping has a `<<` key.
+    pub(crate) may_merge: bool,
     /// Made when the first position is asked for, so that many findings in one file stay cheap.
     pub(crate) line_starts: std::sync::OnceLock<Vec<usize>>,
 }
 
 impl Source {
+    #[inline]
     pub(crate) fn slot(&self, id: SlotId) -> Slot {
         self.tape.slots[id as usize]
     }
 
     /// The slot itself or, for an alias, its target.
+    #[inline]
     pub(crate) fn resolve(&self, id: SlotId) -> SlotId {
         let slot = self.slot(id);
         if slot.shape == Shape::Alias {
@@ -167,6 +173,7 @@ impl Source {
     }
 
     /// The first slot past the subtree of `id`.
+    #[inline]
     pub(crate) fn after(&self, id: SlotId) -> SlotId {
         let slot = self.slot(id);
         if slot.shape.is_collection() {
@@ -177,6 +184,7 @@ impl Source {
     }
 
     /// The elements of a sequence, or the keys and values of a mapping in turn.
+    #[inline]
     pub(crate) fn children(&self, id: SlotId) -> Children<'_> {
         Children {
             source: self,
@@ -195,9 +203,11 @@ impl Source {
     }
 
     /// A scalar's value; `None` for anything else.
+    #[inline]
     pub(crate) fn scalar_text(&self, id: SlotId) -> Option<&str> {
         let slot = self.slot(id);
         match slot.shape {
+            Shape::Plain if !slot.is_marked => Some(&self.text[slot.start()..slot.end()]),
             shape if shape.is_collection() || shape == Shape::Alias => None,
             _ if slot.is_marked => Some(&self.tape.decoded_text[self.decoded(slot).value.clone()]),
             Shape::SingleQuoted | Shape::DoubleQuoted => {
@@ -207,6 +217,28 @@ impl Source {
         }
     }
 
+    /// Whether a slot is a scalar with this text, or an alias of one. It is the innermost step of
+    /// most functions, and a key's length rules out nearly all.
+    #[inline(always)]
+    pub(crate) fn has_text(&self, id: SlotId, text: &str) -> bool {
+        let slot = self.slot(id);
+        match slot.plain_length() {
+            Some(length) => length == text.len() && self.starts_with_at(slot.start(), text),
+            None => self.has_decoded_text(id, text),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn starts_with_at(&self, offset: usize, text: &str) -> bool {
+        self.text.as_bytes()[offset..].starts_with(text.as_bytes())
+    }
+
+    #[cold]
+    fn has_decoded_text(&self, id: SlotId, text: &str) -> bool {
+        self.scalar_text(self.resolve(id)) == Some(text)
+    }
+
+    #[inline]
     pub(crate) fn properties(&self, id: SlotId) -> Option<&Properties> {
         if !self.slot(id).has_properties {
             return None;
@@ -263,6 +295,7 @@ pub(crate) struct Children<'a> {
 impl Iterator for Children<'_> {
     type Item = SlotId;
 
+    #[inline]
     fn next(&mut self) -> Option<SlotId> {
         let id = self.next;
         (id < self.end).then(|| {

@@ -2,6 +2,8 @@
 
 use memchr::{memchr, memrchr};
 
+use crate::words::past_spaces;
+
 pub(crate) const BOM: &str = "\u{feff}";
 
 pub(crate) fn at_line_start(text: &str, offset: usize) -> bool {
@@ -11,7 +13,7 @@ pub(crate) fn at_line_start(text: &str, offset: usize) -> bool {
 pub(crate) fn line_start(text: &str, offset: usize) -> usize {
     let start = memrchr(b'\n', &text.as_bytes()[..offset]).map_or(0, |newline| newline + 1);
     // Concatenated files can carry a byte order mark before any document. It is not a column.
-    if start < offset && text[start..].starts_with(BOM) {
+    if start < offset && text.as_bytes()[start..].starts_with(BOM.as_bytes()) {
         start + BOM.len()
     } else {
         start
@@ -23,7 +25,12 @@ pub(crate) fn column(text: &str, offset: usize) -> usize {
 }
 
 /// Just past the line break of the line that holds `offset`.
+#[inline]
 pub(crate) fn next_line(text: &str, offset: usize) -> usize {
+    // Most callers stand at the end of a value, which is usually the end of its line.
+    if text.as_bytes().get(offset) == Some(&b'\n') {
+        return offset + 1;
+    }
     memchr(b'\n', &text.as_bytes()[offset..]).map_or(text.len(), |newline| offset + newline + 1)
 }
 
@@ -42,15 +49,22 @@ pub(crate) fn rest_of_line(text: &str, offset: usize) -> &str {
 }
 
 pub(crate) fn without_break(line: &str) -> &str {
-    line.trim_end_matches(['\n', '\r'])
+    let bytes = line.bytes().rev();
+    let breaks = bytes.take_while(|byte| matches!(byte, b'\n' | b'\r'));
+    &line[..line.len() - breaks.count()]
 }
 
 pub(crate) fn indent(line: &str) -> usize {
-    line.bytes().take_while(|&byte| byte == b' ').count()
+    past_spaces(line, 0)
 }
 
 pub(crate) fn trim_start(line: &str) -> &str {
-    line.trim_start_matches([' ', '\t'])
+    let rest = &line[indent(line)..];
+    if rest.starts_with('\t') {
+        rest.trim_start_matches([' ', '\t'])
+    } else {
+        rest
+    }
 }
 
 /// Whether the white space at its start has a tab.
@@ -59,7 +73,8 @@ pub(crate) fn has_leading_tab(line: &str) -> bool {
 }
 
 pub(crate) fn is_blank(line: &str) -> bool {
-    line.bytes()
+    line.as_bytes()[indent(line)..]
+        .iter()
         .all(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'))
 }
 
@@ -70,8 +85,9 @@ pub(crate) fn is_comment(line: &str) -> bool {
 /// The start of the next token. `offset` must lie between tokens.
 pub(crate) fn skip_trivia(text: &str, mut offset: usize) -> usize {
     loop {
+        offset = past_spaces(text, offset);
         match text.as_bytes().get(offset) {
-            Some(b' ' | b'\t' | b'\r' | b'\n') => offset += 1,
+            Some(b'\t' | b'\r' | b'\n') => offset += 1,
             Some(b'#') => offset = next_line(text, offset),
             _ => return offset,
         }
@@ -88,9 +104,8 @@ pub(crate) fn is_indicator(text: &str, offset: usize, indicator: u8) -> bool {
 /// The comment of a line that holds no scalar, with the white space before it.
 pub(crate) fn spaced_comment(line: &str) -> Option<&str> {
     // A `#` inside an anchor or a tag starts no comment.
-    let (hash, _) = line
-        .match_indices('#')
-        .find(|&(at, _)| at == 0 || line[..at].ends_with([' ', '\t']))?;
+    let hash = memchr::memchr_iter(b'#', line.as_bytes())
+        .find(|&at| at == 0 || line[..at].ends_with([' ', '\t']))?;
     Some(without_break(
         &line[line[..hash].trim_end_matches([' ', '\t']).len()..],
     ))

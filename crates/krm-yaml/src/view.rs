@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::collection::Collection;
 use crate::entry::Entries;
-use crate::lookup::LONG;
 use crate::node::Repr;
+use crate::overlay::{Overlay, OverlayContents};
 use crate::scalar::{self, Scalar};
 use crate::source::{Children, Shape, SlotId, Source};
 use crate::{Entry, EntryRef, Error, Kind, Mapping, Node, Path, Position, Sequence, Step, Style};
@@ -18,6 +18,7 @@ pub(crate) enum View<'a> {
     Scalar(&'a Arc<Scalar>),
     Mapping(&'a Arc<Mapping>),
     Sequence(&'a Arc<Sequence>),
+    Overlay(&'a Arc<Overlay>),
 }
 
 /// A value to read. It follows aliases and merge keys, and of duplicate keys it takes the last.
@@ -28,10 +29,12 @@ pub(crate) enum View<'a> {
 pub struct NodeRef<'a>(pub(crate) View<'a>);
 
 impl<'a> NodeRef<'a> {
+    #[inline]
     pub(crate) fn parsed(source: &'a Arc<Source>, id: SlotId) -> Self {
         Self(View::Parsed(source, id))
     }
 
+    #[inline]
     pub(crate) fn resolved(self) -> View<'a> {
         match self.0 {
             View::Parsed(source, id) => View::Parsed(source, source.resolve(id)),
@@ -51,6 +54,7 @@ impl<'a> NodeRef<'a> {
     pub(crate) fn origin(self) -> Option<(&'a Arc<Source>, SlotId)> {
         let origin = match self.0 {
             View::Parsed(source, id) => return Some((source, id)),
+            View::Overlay(overlay) => return Some((&overlay.source, overlay.id)),
             View::Scalar(scalar) => &scalar.replaces,
             _ => &self.opened()?.origin,
         };
@@ -64,6 +68,7 @@ impl<'a> NodeRef<'a> {
             View::Scalar(scalar) => Repr::Scalar(scalar.clone()),
             View::Mapping(mapping) => Repr::Mapping(mapping.clone()),
             View::Sequence(sequence) => Repr::Sequence(sequence.clone()),
+            View::Overlay(overlay) => Repr::Overlay(overlay.clone()),
         })
     }
 
@@ -73,6 +78,7 @@ impl<'a> NodeRef<'a> {
             View::Scalar(scalar) => scalar.kind,
             View::Mapping(_) => Kind::Mapping,
             View::Sequence(_) => Kind::Sequence,
+            View::Overlay(overlay) => overlay.base().kind(),
             View::Parsed(source, id) => {
                 let shape = source.slot(id).shape;
                 match (source.scalar_text(id), source.tag(id)) {
@@ -89,28 +95,34 @@ impl<'a> NodeRef<'a> {
     }
 
     /// Whether it is null.
+    #[inline]
     pub fn is_null(self) -> bool {
         self.text().is_some_and(|text| text.len() <= "null".len()) && self.kind() == Kind::Null
     }
 
     /// Whether it is a mapping.
+    #[inline]
     pub fn is_mapping(self) -> bool {
         match self.resolved() {
             View::Parsed(source, id) => source.slot(id).shape.is_mapping(),
+            View::Overlay(overlay) => overlay.is_mapping(),
             view => matches!(view, View::Mapping(_)),
         }
     }
 
     /// Whether it is a sequence.
+    #[inline]
     pub fn is_sequence(self) -> bool {
         match self.resolved() {
             View::Parsed(source, id) => source.slot(id).shape.is_sequence(),
+            View::Overlay(overlay) => !overlay.is_mapping(),
             view => matches!(view, View::Sequence(_)),
         }
     }
 
     /// The text of any scalar, without quotes: `1.10` gives `1.10`. Prefer [`as_str`](Self::as_str) when only a
     /// string will do.
+    #[inline]
     pub fn text(self) -> Option<&'a str> {
         match self.resolved() {
             View::Parsed(source, id) => source.scalar_text(id),
@@ -167,80 +179,49 @@ impl<'a> NodeRef<'a> {
 
     /// The value of a key, if this is a mapping that has it. Keys match by their text.
     pub fn get(self, key: &str) -> Option<NodeRef<'a>> {
-        let (mut found, mut has_merge) = (None, false);
-        let mut consider = |name: NodeRef<'a>, value| match name.text() {
-            Some("<<") if is_merge(name, value) => has_merge = true,
-            text if text == Some(key) => found = Some(value),
-            _ => {}
-        };
-        // It is the hottest loop of most functions, and a key's length rules out nearly all.
-        let may_match = |name: NodeRef<'_>| match name.0 {
-            View::Parsed(source, id) => source
-                .slot(id)
-                .plain_length()
-                .is_none_or(|own| own == key.len() || own == "<<".len()),
-            _ => true,
-        };
         match self.resolved() {
+            View::Mapping(mapping) => mapping.get(key),
+            _ if key == "<<" => self.get_merge_like(),
             View::Parsed(source, id) if source.slot(id).shape.is_mapping() => {
-                let mut children = source.children(id).map(|child| Self::parsed(source, child));
-                let mut compared = 0;
-                while let (Some(name), Some(value)) = (children.next(), children.next()) {
-                    if may_match(name) {
-                        consider(name, value);
-                    }
-                    compared += 1;
-                    if compared > LONG {
-                        return Self::get_by_index(source, id, key);
-                    }
+                match source.last_value(id, key) {
+                    Some(value) => Some(Self::parsed(source, value)),
+                    None if source.may_merge => self.get_inherited(key),
+                    None => None,
                 }
             }
-            View::Mapping(mapping) if mapping.0.entries.len() > LONG => return mapping.get(key),
-            View::Mapping(mapping) => {
-                for entry in &mapping.0.entries {
-                    if let Some(name) = entry.key().filter(|&name| may_match(name)) {
-                        consider(name, entry.value().view());
-                    }
-                }
-            }
-            _ => {}
-        }
-        if found.is_none() && has_merge {
-            self.get_inherited(key)
-        } else {
-            found
+            View::Overlay(overlay) => overlay.get(key),
+            _ => None,
         }
     }
 
-    fn get_by_index(source: &'a Arc<Source>, mapping: SlotId, key: &str) -> Option<NodeRef<'a>> {
-        let pairs_named = |name| {
-            let pair = |id| {
-                (
-                    Self::parsed(source, id),
-                    Self::parsed(source, source.after(id)),
-                )
-            };
-            source.keys_named(mapping, name).into_iter().map(pair)
-        };
-        if let Some((_, value)) = pairs_named(key).rfind(|&(name, value)| !is_merge(name, value)) {
-            return Some(value);
-        }
-        pairs_named("<<")
-            .filter(|&(name, value)| is_merge(name, value))
-            .flat_map(|(_, value)| merged_mappings(value))
-            .find_map(|mapping| mapping.get(key))
+    /// The value of a `<<` that merges nothing, and so is an ordinary key.
+    #[cold]
+    fn get_merge_like(self) -> Option<NodeRef<'a>> {
+        self.written_pairs()
+            .filter(|&(name, value)| name.text() == Some("<<") && !is_merge(name, value))
+            .last()
+            .map(|(_, value)| value)
+            .or_else(|| self.get_inherited("<<"))
     }
 
     pub(crate) fn get_inherited(self, key: &str) -> Option<NodeRef<'a>> {
-        if let View::Mapping(mapping) = self.0 {
-            return mapping.inherited(key);
+        match self.resolved() {
+            View::Mapping(mapping) => mapping.inherited(key),
+            View::Parsed(source, id) if self.is_mapping() => {
+                let pair = |name| {
+                    (
+                        Self::parsed(source, name),
+                        Self::parsed(source, source.after(name)),
+                    )
+                };
+                (source.keys_named(id, "<<").into_iter().map(pair))
+                    .filter(|&(name, value)| is_merge(name, value))
+                    .flat_map(|(_, value)| merged_mappings(value))
+                    .find_map(|mapping| mapping.get(key))
+            }
+            // A mapping with a `<<` never gets an overlay.
+            _ => None,
         }
-        let merges = self
-            .written_pairs()
-            .filter(|&(name, value)| is_merge(name, value));
-        merges
-            .flat_map(|(_, value)| merged_mappings(value))
-            .find_map(|mapping| mapping.get(key))
     }
 
     /// The element at an index, if this is a sequence that long. Prefer [`items`](Self::items) in a loop.
@@ -253,13 +234,19 @@ impl<'a> NodeRef<'a> {
             View::Parsed(source, id) if self.is_sequence() => {
                 Some(Self::parsed(source, source.element(id, index)?))
             }
+            View::Overlay(_) => self.items().nth(index),
             _ => None,
         }
     }
 
     /// The value at a path, if it is there.
     pub fn at(self, path: impl Into<Path>) -> Option<NodeRef<'a>> {
-        path.into().steps().iter().try_fold(self, NodeRef::step)
+        self.follow(path.into().steps())
+    }
+
+    /// As [`at`](Self::at), for a path that you keep. It saves a copy of that path.
+    pub fn follow(self, steps: &[Step]) -> Option<NodeRef<'a>> {
+        steps.iter().try_fold(self, NodeRef::step)
     }
 
     pub(crate) fn step(self, step: &Step) -> Option<NodeRef<'a>> {
@@ -277,7 +264,14 @@ impl<'a> NodeRef<'a> {
     /// The keys and values of a mapping as data: each key once, and inherited ones in the place of their `<<`.
     /// Nothing for any other value. Prefer [`entries`](Self::entries) for comments and for the text as written.
     pub fn pairs(self) -> std::vec::IntoIter<(NodeRef<'a>, NodeRef<'a>)> {
-        let written: Vec<_> = self.written_pairs().collect();
+        if !self.is_mapping() {
+            return Vec::new().into_iter();
+        }
+        // Most mappings fit, so the list need not grow.
+        let mut written = Vec::with_capacity(8);
+        for pair in self.written_pairs() {
+            written.push(pair);
+        }
         if !has_repeats_or_merges(&written) {
             return written.into_iter();
         }
@@ -361,6 +355,7 @@ impl<'a> NodeRef<'a> {
     }
 
     /// Whether it is written as `*name`.
+    #[inline]
     pub fn is_alias(self) -> bool {
         matches!(self.0, View::Parsed(source, id) if source.slot(id).shape == Shape::Alias)
     }
@@ -384,12 +379,14 @@ impl<'a> NodeRef<'a> {
                 let mut end = slot.end();
                 // The comment on the last line lies past the end of the value. If another value
                 // comes first, the line is not read: in JSON it can be the whole input.
-                let next = source.text[end..].trim_start_matches([' ', '\t', ',', ']', '}']);
+                let next = crate::text::trim_start(&source.text[end..])
+                    .trim_start_matches([' ', '\t', ',', ']', '}']);
                 let is_closed = slot.shape.is_inline() && slot.shape != Shape::FlowPair;
                 if !is_closed || next.starts_with(['#', ':']) {
                     end += crate::text::rest_of_line(&source.text, end).len();
                 }
-                source.text[slot.start()..end].contains(text)
+                let own = &source.text[slot.start()..end];
+                memchr::memchr(b'#', own.as_bytes()).is_some_and(|hash| own[hash..].contains(text))
             }
             _ => true,
         }
@@ -425,7 +422,7 @@ impl<'a> NodeRef<'a> {
             .located(|| self.position())
     }
 
-    fn written_pairs(self) -> impl Iterator<Item = (NodeRef<'a>, NodeRef<'a>)> {
+    pub(crate) fn written_pairs(self) -> impl Iterator<Item = (NodeRef<'a>, NodeRef<'a>)> {
         self.contents(self.is_mapping())
             .filter_map(|(key, value)| Some((key?, value)))
     }
@@ -437,6 +434,7 @@ impl<'a> NodeRef<'a> {
                 children: source.children(id),
                 keyed: source.slot(id).shape.is_mapping(),
             },
+            View::Overlay(overlay) if wanted => Contents::Overlay(overlay.contents()),
             _ => Contents::Opened(
                 self.opened()
                     .filter(|_| wanted)
@@ -456,11 +454,13 @@ enum Contents<'a> {
         keyed: bool,
     },
     Opened(std::slice::Iter<'a, Entry>),
+    Overlay(OverlayContents<'a>),
 }
 
 impl<'a> Iterator for Contents<'a> {
     type Item = (Option<NodeRef<'a>>, NodeRef<'a>);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         match self {
             Self::Parsed {
@@ -478,6 +478,7 @@ impl<'a> Iterator for Contents<'a> {
             Self::Opened(entries) => entries
                 .next()
                 .map(|entry| (entry.key(), entry.value().view())),
+            Self::Overlay(contents) => contents.next(),
         }
     }
 }
@@ -502,13 +503,17 @@ fn merged_mappings(value: NodeRef<'_>) -> impl Iterator<Item = NodeRef<'_>> {
 
 /// True for any long mapping, for which hashing is quicker than this check.
 fn has_repeats_or_merges(pairs: &[(NodeRef<'_>, NodeRef<'_>)]) -> bool {
+    // A key is compared with the earlier ones only if one of them has its bit.
+    let mut seen = 0_u64;
     pairs.len() > 12
         || pairs.iter().enumerate().any(|(index, (key, _))| {
             let text = key.text();
+            let bytes = text.unwrap_or_default().as_bytes();
+            let bit = 1 << ((bytes.len() * 5 + usize::from(*bytes.first().unwrap_or(&0))) % 64);
+            let may_repeat = seen & bit != 0;
+            seen |= bit;
             text == Some("<<")
-                || pairs[..index]
-                    .iter()
-                    .any(|(earlier, _)| earlier.text() == text)
+                || may_repeat && pairs[..index].iter().any(|(key, _)| key.text() == text)
         })
 }
 

@@ -2,9 +2,11 @@
 
 use super::flow::{FlowStyle, is_simple_key};
 use super::scalar::{block_style, needs_indentation_digit};
+use super::splice::can_splice;
 use super::{Emitter, INDENT, shift_between};
 use crate::layout::{self, Layout, Setting};
 use crate::source::Shape;
+use crate::view::View;
 use crate::{EntryRef, NodeRef, Result, Style, text};
 
 /// How a value is laid out after its key or dash.
@@ -38,6 +40,9 @@ impl<'a> Emitter<'a, '_> {
         column: usize,
     ) -> Result<()> {
         entry.key = entry.key.filter(|_| setting == Setting::BlockMapping);
+        if self.takes_shortcuts && self.new_scalar_entry(entry, column) {
+            return Ok(());
+        }
         entry.value = entry.value.settled();
         let native = entry.layout.filter(|layout| {
             let would_be_marker = column == 0
@@ -59,6 +64,19 @@ impl<'a> Emitter<'a, '_> {
             self.out
                 .copied_through(layout.source, layout.value(), layout.end(), shift);
             return Ok(());
+        }
+        if let (Some(layout), View::Overlay(overlay), 0) = (native, entry.value.0, shift)
+            && self.takes_shortcuts
+            && entry.comments.is_none()
+            && entry.has_original_key()
+            && entry.value.came_from(layout)
+            && self.out.has_line_breaks_of(layout.source)
+            && can_splice(overlay)
+        {
+            self.out
+                .copy_trivia(layout.source, layout.lead(), 0, column);
+            let start = self.start_copy(layout, column);
+            return self.spliced_entry(overlay, layout, start);
         }
         let is_in_place = native.is_some_and(|layout| {
             entry.value.came_from(layout) && layout.value_shape() != Shape::Alias

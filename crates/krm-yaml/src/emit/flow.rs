@@ -146,9 +146,10 @@ impl<'a> Emitter<'a, '_> {
         entry: EntryRef<'a>,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let Some(open) = parent.opened() else {
+        if let View::Parsed(..) = parent.0 {
             return write(self);
-        };
+        }
+        let keeps_entries_apart = parent.opened().is_some_and(|open| open.keeps_entries_apart);
         // JSON has no anchors, so what is brought into it loses them.
         let enters_json = self.is_json
             && entry
@@ -156,12 +157,12 @@ impl<'a> Emitter<'a, '_> {
                 .is_none_or(|layout| layout.setting() != Setting::Flow);
         let was_copying = self.anchors.is_copying;
         self.anchors.is_copying |=
-            enters_json || !open.keeps_entries_apart && was_brought_in(parent, entry);
-        if open.keeps_entries_apart {
+            enters_json || !keeps_entries_apart && was_brought_in(parent, entry);
+        if keeps_entries_apart {
             self.anchors.enter_part(entry.layout);
         }
         write(self)?;
-        if open.keeps_entries_apart {
+        if keeps_entries_apart {
             self.anchors.leave_part();
         }
         self.anchors.is_copying = was_copying;

@@ -4,6 +4,7 @@ mod anchors;
 mod block;
 mod flow;
 mod scalar;
+mod splice;
 mod writer;
 
 use self::anchors::Anchors;
@@ -22,6 +23,8 @@ pub(crate) struct Emitter<'a, 's> {
     depth: usize,
     /// The current document is JSON, which has no comments.
     is_json: bool,
+    /// False only to check those of `splice.rs`.
+    takes_shortcuts: bool,
 }
 
 impl<'a, 's> Emitter<'a, 's> {
@@ -35,6 +38,7 @@ impl<'a, 's> Emitter<'a, 's> {
             anchors: Anchors::default(),
             depth: 0,
             is_json: false,
+            takes_shortcuts: true,
         }
     }
 
@@ -82,6 +86,20 @@ impl<'a, 's> Emitter<'a, 's> {
     }
 
     pub(crate) fn document(&mut self, document: &'a Document, with_opening: bool) -> Result<()> {
+        debug_assert_eq!(
+            text_of(document, true),
+            text_of(document, false),
+            "a shortcut of the printer changes the text"
+        );
+        self.unchecked_document(document, with_opening)
+    }
+
+    /// Ends the last line, so that more text can follow.
+    pub(crate) fn end_line(&mut self) {
+        self.out.end_line();
+    }
+
+    fn unchecked_document(&mut self, document: &'a Document, with_opening: bool) -> Result<()> {
         let (root, frame) = (document.root.view(), document.frame.as_ref());
         self.is_json = flow::looks_like_json(root.value()) == Some(true);
         let directives = frame
@@ -118,6 +136,13 @@ impl<'a, 's> Emitter<'a, 's> {
         self.out.spaces((comment.len() - words.len()).max(at_least));
         self.out.push(words);
     }
+}
+
+fn text_of(document: &Document, takes_shortcuts: bool) -> Option<String> {
+    let mut emitter = Emitter::new("\n", false, None);
+    emitter.takes_shortcuts = takes_shortcuts;
+    emitter.unchecked_document(document, true).ok()?;
+    Some(emitter.finish())
 }
 
 fn shift_between(old_column: usize, new_column: usize) -> isize {

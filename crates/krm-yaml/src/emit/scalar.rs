@@ -17,7 +17,7 @@ pub(super) fn block_style(node: NodeRef<'_>) -> Option<Style> {
     let text = node.text()?;
     let style = match node.style() {
         Some(style @ (Style::Literal | Style::Folded)) => style,
-        None | Some(Style::Plain) if text.contains('\n') => Style::Literal,
+        None | Some(Style::Plain) if text.bytes().any(|byte| byte == b'\n') => Style::Literal,
         _ => return None,
     };
     quoting::fits_block(text).then_some(style)
@@ -89,25 +89,8 @@ impl<'a> Emitter<'a, '_> {
         }
     }
 
-    /// Uses only the escapes that JSON has too.
     pub(super) fn double_quoted(&mut self, text: &str) {
-        let mut quoted = String::with_capacity(text.len() + 2);
-        quoted.push('"');
-        for c in text.chars() {
-            match c {
-                '"' => quoted.push_str("\\\""),
-                '\\' => quoted.push_str("\\\\"),
-                '\n' => quoted.push_str("\\n"),
-                '\r' => quoted.push_str("\\r"),
-                '\t' => quoted.push_str("\\t"),
-                _ if quoting::needs_escape(c) => {
-                    quoted.push_str(&format!("\\u{:04X}", u32::from(c)))
-                }
-                _ => quoted.push(c),
-            }
-        }
-        quoted.push('"');
-        self.out.push(&quoted);
+        self.out.push(&quoting::double_quoted(text));
     }
 
     /// Writes the header, the comment beside it and the content, for an entry at `column`.

@@ -51,6 +51,10 @@ impl<'s> Writer<'s> {
         self.buffer
     }
 
+    pub(super) fn has_line_breaks_of(&self, source: &Source) -> bool {
+        source.newline.len() == self.newline.len()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.buffer.is_empty() || self.buffer == text::BOM
     }
@@ -69,7 +73,11 @@ impl<'s> Writer<'s> {
     }
 
     pub(super) fn spaces(&mut self, count: usize) {
-        self.buffer.extend(std::iter::repeat_n(' ', count));
+        const RUN: &str = "                                ";
+        for _ in 0..count / RUN.len() {
+            self.buffer.push_str(RUN);
+        }
+        self.buffer.push_str(&RUN[..count % RUN.len()]);
     }
 
     pub(super) fn newline(&mut self) {
@@ -139,7 +147,7 @@ impl<'s> Writer<'s> {
     fn copy_shifted(&mut self, source: &Source, range: Range<usize>, shift: isize) {
         let text = &source.text[range];
         self.copied_to = Some(text.as_bytes().as_ptr_range().end.addr());
-        if shift == 0 && source.newline == self.newline {
+        if shift == 0 && self.has_line_breaks_of(source) {
             return self.push(text);
         }
         let mut lines = text.split_inclusive('\n');
@@ -166,7 +174,7 @@ impl<'s> Writer<'s> {
         }
         match &line[content.len()..] {
             "" => {}
-            own if source.newline == self.newline => self.push(own),
+            own if self.has_line_breaks_of(source) => self.push(own),
             _ => self.newline(),
         }
     }

@@ -50,6 +50,8 @@ pub(super) struct Builder<'a> {
     weight: usize,
     last_scalar_weight: usize,
     alias_budget: usize,
+    /// No comment line has been read past this offset.
+    last_comment: usize,
 }
 
 impl<'a> Builder<'a> {
@@ -63,7 +65,23 @@ impl<'a> Builder<'a> {
             weight: 0,
             last_scalar_weight: 0,
             alias_budget: ALIAS_BUDGET + text.len(),
+            last_comment: usize::MAX,
         }
+    }
+
+    /// For a parser that reports each [`comment_line`](Self::comment_line), which spares a search for
+    /// comments at the end of every collection.
+    pub(super) fn for_scanner(text: &'a str) -> Self {
+        /// Lists of resources have a value in about this many bytes.
+        const BYTES_PER_VALUE: usize = 12;
+        let mut builder = Self::new(text);
+        builder.tape.slots.reserve(text.len() / BYTES_PER_VALUE);
+        builder.last_comment = 0;
+        builder
+    }
+
+    pub(super) fn comment_line(&mut self, offset: usize) {
+        self.last_comment = offset;
     }
 
     pub(super) fn start_document(&mut self, marker: Option<usize>) {
@@ -125,11 +143,12 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// A scalar whose value is its text, less any quotes.
-    #[inline]
+    /// A scalar whose value is its text, less any quotes. It gets no weight, because only the scanner
+    /// calls this, and that reads no aliases.
+    #[inline(always)]
     pub(super) fn verbatim(&mut self, shape: Shape, span: Range<usize>) {
-        let length = span.len() - 2 * usize::from(shape != Shape::Plain);
-        self.scalar(shape, span, length);
+        self.child_ended(span.end, 0);
+        self.push(shape, span);
     }
 
     /// `scanned_to` may lie past trailing blank lines, and in the indentation of the next line.
@@ -199,13 +218,6 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn open(&mut self, shape: Shape, reported_start: usize) -> Result<(), Fault> {
-        if self.open.len() == MAX_DEPTH {
-            return Err(Fault {
-                offset: reported_start,
-                message: too_deep().to_string(),
-            });
-        }
-        let is_value = self.open.last().is_some_and(Frame::expects_value);
         let in_mapping = self
             .open
             .last()
@@ -216,6 +228,29 @@ impl<'a> Builder<'a> {
         } else {
             reported_start
         };
+        let column = if shape.is_block_collection() {
+            text::column(self.text, start)
+        } else {
+            0
+        };
+        self.open_at(shape, start, column)
+    }
+
+    /// As [`open`](Self::open), for a parser that knows where the collection starts.
+    #[inline]
+    pub(super) fn open_at(
+        &mut self,
+        shape: Shape,
+        start: usize,
+        column: usize,
+    ) -> Result<(), Fault> {
+        if self.open.len() == MAX_DEPTH {
+            return Err(Fault {
+                offset: start,
+                message: too_deep().to_string(),
+            });
+        }
+        let is_value = self.open.last().is_some_and(Frame::expects_value);
         let id = self.next_id();
         self.push(shape, start..start).is_marked = is_value;
         self.open.push(Frame {
@@ -223,11 +258,7 @@ impl<'a> Builder<'a> {
             shape,
             cursor: start + usize::from(matches!(shape, Shape::FlowMapping | Shape::FlowSequence)),
             children: 0,
-            column: if shape.is_block_collection() {
-                text::column(self.text, start)
-            } else {
-                0
-            },
+            column,
             weight_before: self.weight,
             height: 0,
         });
@@ -313,6 +344,7 @@ impl<'a> Builder<'a> {
         self.tape.slots.len() as SlotId
     }
 
+    #[inline(always)]
     fn push(&mut self, shape: Shape, span: Range<usize>) -> &mut Slot {
         let (start, end) = (span.start as u32, span.end as u32);
         self.tape.slots.push_mut(Slot {
@@ -397,6 +429,9 @@ impl<'a> Builder<'a> {
 
     /// Comments indented deeper than the parent's entries belong to the collection that just ended.
     fn past_foot_comments(&self, mut end: usize) -> usize {
+        if self.last_comment < end {
+            return end;
+        }
         let least_indent = self.open.last().map_or(0, |parent| parent.column + 1);
         let mut line = end;
         loop {

@@ -58,7 +58,7 @@ pub(crate) fn parse_up_to(Input { name, bytes }: Input, max_values: usize) -> Re
     if has_bom {
         text.drain(..BOM.len());
     }
-    let tape = check_line_breaks(&text)
+    let (tape, is_ordinary) = check_line_breaks(&text)
         .and_then(|()| build_tape(&text, max_values))
         .map_err(|fault| {
             Error::new(fault.message)
@@ -69,6 +69,8 @@ pub(crate) fn parse_up_to(Input { name, bytes }: Input, max_values: usize) -> Re
         .is_some_and(|newline| text[..newline].ends_with('\r'));
     Ok(Arc::new(Source {
         name,
+        is_ordinary,
+        may_merge: memchr::memmem::find(text.as_bytes(), b"<<").is_some(),
         text,
         has_bom,
         newline: if is_crlf { "\r\n" } else { "\n" },
@@ -77,15 +79,16 @@ pub(crate) fn parse_up_to(Input { name, bytes }: Input, max_values: usize) -> Re
     }))
 }
 
-fn build_tape(text: &str, max_values: usize) -> Result<Tape, Fault> {
+/// Also says whether the scanner could read the text.
+fn build_tape(text: &str, max_values: usize) -> Result<(Tape, bool), Fault> {
     let Some(tape) = quick::build_tape(text) else {
-        return granit::build_tape(text, max_values);
+        return Ok((granit::build_tape(text, max_values)?, false));
     };
     debug_assert!(
         granit::build_tape(text, usize::MAX).is_ok_and(|full| full == tape),
         "the two parsers disagree"
     );
-    Ok(tape)
+    Ok((tape, true))
 }
 
 /// Refuses the characters that some YAML readers take for a line break and others do not.

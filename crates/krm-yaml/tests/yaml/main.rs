@@ -7,6 +7,7 @@ mod external;
 mod generate;
 mod long;
 mod model;
+mod overlays;
 mod random;
 mod readers;
 mod refusals;

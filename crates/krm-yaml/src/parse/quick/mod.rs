@@ -10,7 +10,7 @@ mod tests;
 
 use super::builder::Builder;
 use crate::source::{Shape, Tape};
-use crate::text;
+use crate::{text, words};
 
 /// YAML allows 1,024 characters from the start of a key to its colon.
 const MAX_KEY_BYTES: usize = 1_000;
@@ -34,7 +34,7 @@ pub(super) fn build_tape(text: &str) -> Option<Tape> {
     }
     let mut scanner = Scanner {
         text,
-        builder: Builder::new(text),
+        builder: Builder::for_scanner(text),
         at: 0,
         column: None,
         decoded: String::new(),
@@ -50,8 +50,8 @@ fn has_rare_character(text: &str) -> bool {
     // With no early exit it compiles to vector instructions.
     let is_control = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t') | (byte == 0x7f);
     let is_rare = |c: char| c.is_control() || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    text.bytes()
-        .fold(false, |found, byte| found | is_control(byte))
+    let controls = text.bytes().map(|byte| u8::from(is_control(byte)));
+    controls.fold(0, |found, control| found | control) != 0
         || memchr::memchr2_iter(0xc2, 0xef, text.as_bytes())
             .any(|at| text[at..].starts_with(is_rare))
 }
@@ -62,11 +62,8 @@ impl Scanner<'_> {
         self.text.as_bytes().get(at).copied().unwrap_or(b'\n')
     }
 
-    fn past_spaces(&self, mut at: usize) -> usize {
-        while self.byte(at) == b' ' {
-            at += 1;
-        }
-        at
+    fn past_spaces(&self, at: usize) -> usize {
+        words::past_spaces(self.text, at)
     }
 
     fn is_indicator(&self, at: usize, indicator: u8) -> bool {
@@ -74,12 +71,16 @@ impl Scanner<'_> {
     }
 
     /// Goes to the first token from the start of a line on.
+    #[inline(always)]
     fn seek(&mut self, mut line: usize) -> Option<()> {
         while line < self.text.len() {
             let at = self.past_spaces(line);
             match self.byte(at) {
                 b'\n' => line = at + 1,
-                b'#' => line = text::next_line(self.text, at),
+                b'#' => {
+                    self.builder.comment_line(at);
+                    line = text::next_line(self.text, at);
+                }
                 b'\t' => return None,
                 _ => {
                     let ends_document = at == line && text::is_document_marker(&self.text[at..]);
@@ -93,7 +94,11 @@ impl Scanner<'_> {
     }
 
     /// The start of the next line, if only spaces and a comment are left on this one.
+    #[inline(always)]
     fn line_after(&self, end: usize) -> Option<usize> {
+        if self.byte(end) == b'\n' {
+            return Some(end + 1);
+        }
         let at = self.past_spaces(end);
         match self.byte(at) {
             b'\n' => Some(at + 1),
@@ -102,6 +107,7 @@ impl Scanner<'_> {
         }
     }
 
+    #[inline(always)]
     fn finish_line(&mut self, end: usize) -> Option<()> {
         self.seek(self.line_after(end)?)
     }
@@ -132,6 +138,7 @@ impl Scanner<'_> {
     }
 
     /// Where the next token ends, if it is a key.
+    #[inline(always)]
     fn colon(&self) -> Option<usize> {
         let end = self.end_in_line(self.at)?;
         (self.is_indicator(end, b':') && end - self.at <= MAX_KEY_BYTES).then_some(end)
@@ -139,7 +146,7 @@ impl Scanner<'_> {
 
     fn sequence(&mut self) -> Option<()> {
         let own = self.column;
-        self.builder.open(Shape::BlockSequence, self.at).ok()?;
+        (self.builder.open_at(Shape::BlockSequence, self.at, own?)).ok()?;
         while self.column == own && self.is_indicator(self.at, b'-') {
             let dash = self.at;
             if let Some(next_line) = self.line_after(dash + 1) {
@@ -156,7 +163,7 @@ impl Scanner<'_> {
 
     fn mapping(&mut self, mut colon: usize) -> Option<()> {
         let own = self.column;
-        self.builder.open(Shape::BlockMapping, self.at).ok()?;
+        (self.builder.open_at(Shape::BlockMapping, self.at, own?)).ok()?;
         loop {
             self.emit(self.at..colon)?;
             if let Some(next_line) = self.line_after(colon + 1) {

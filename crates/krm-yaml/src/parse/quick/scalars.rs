@@ -6,9 +6,10 @@ use super::{Column, Scanner};
 use crate::parse::builder::BlockHeader;
 use crate::parse::granit;
 use crate::source::Shape;
-use crate::text;
+use crate::{text, words};
 
 impl Scanner<'_> {
+    #[inline(always)]
     pub(super) fn starts_plain(&self, at: usize) -> bool {
         match self.byte(at) {
             b'-' => {
@@ -22,14 +23,11 @@ impl Scanner<'_> {
     }
 
     /// The end of a line's plain text, without the spaces after it. It stops at a tab, where every caller gives up.
+    #[inline(always)]
     fn plain_end(&self, start: usize) -> usize {
         let mut at = start;
         loop {
-            // Letters and most else are above all that can end it.
-            at += self.text.as_bytes()[at..]
-                .iter()
-                .take_while(|&&byte| byte > b'#' && byte != b':')
-                .count();
+            at = words::plain_stop(self.text, at);
             match self.byte(at) {
                 b'\n' | b'\t' => break,
                 b':' if matches!(self.byte(at + 1), b' ' | b'\n') => break,
@@ -37,7 +35,10 @@ impl Scanner<'_> {
                 _ => at += 1,
             }
         }
-        start + self.text[start..at].trim_ascii_end().len()
+        while at > start && self.byte(at - 1) == b' ' {
+            at -= 1;
+        }
+        at
     }
 
     fn quoted_end(&self, start: usize) -> Option<usize> {
@@ -54,6 +55,7 @@ impl Scanner<'_> {
     }
 
     /// The end of a scalar that could be a key.
+    #[inline(always)]
     pub(super) fn end_in_line(&self, start: usize) -> Option<usize> {
         match self.byte(start) {
             b'"' | b'\'' => self
@@ -92,6 +94,17 @@ impl Scanner<'_> {
 
     /// Returns its end.
     pub(super) fn quoted(&mut self, start: usize, parent: Column) -> Option<usize> {
+        // Most have no escape and no line break.
+        let quote = self.byte(start);
+        let stop = words::quoted_stop(self.text, start + 1, quote);
+        if self.byte(stop) == quote && self.byte(stop + 1) != quote {
+            let shape = match quote {
+                b'"' => Shape::DoubleQuoted,
+                _ => Shape::SingleQuoted,
+            };
+            self.builder.verbatim(shape, start..stop + 1);
+            return Some(stop + 1);
+        }
         let end = self.quoted_end(start)?;
         let mut breaks = memchr::memchr_iter(b'\n', &self.text.as_bytes()[start..end]);
         breaks
@@ -121,8 +134,8 @@ impl Scanner<'_> {
         self.decoded.replace_range(.., &self.text[start..end]);
         while self.column > Some(parent) {
             let between = &self.text.as_bytes()[end..self.at];
-            (!between.contains(&b'#')).then_some(())?;
-            match between.iter().filter(|&&byte| byte == b'\n').count() {
+            memchr::memchr(b'#', between).is_none().then_some(())?;
+            match memchr::memchr_iter(b'\n', between).count() {
                 1 => self.decoded.push(' '),
                 breaks => self.decoded.extend(std::iter::repeat_n('\n', breaks - 1)),
             }
