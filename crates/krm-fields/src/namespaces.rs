@@ -19,9 +19,11 @@ pub fn subjects(item: &KubeObject) -> Vec<Path> {
 pub fn of_backing_service(item: &KubeObject) -> Option<Path> {
     let converts_by_webhook =
         || item.at("spec.conversion.strategy").and_then(NodeRef::text) == Some("Webhook");
-    let service = Path::from(match (item.group(), item.kind()) {
-        ("apiregistration.k8s.io", "APIService") => "spec.service",
-        ("apiextensions.k8s.io", "CustomResourceDefinition") if converts_by_webhook() => {
+    let service = Path::from(match item.kind() {
+        "APIService" if item.group() == "apiregistration.k8s.io" => "spec.service",
+        "CustomResourceDefinition"
+            if item.group() == "apiextensions.k8s.io" && converts_by_webhook() =>
+        {
             "spec.conversion.webhook.clientConfig.service"
         }
         _ => return None,

@@ -30,8 +30,12 @@ pub fn is_sensitive<'a>(item: &KubeObject, names: impl IntoIterator<Item = &'a s
 
 /// Whether a field or a setter is named as secrets are.
 pub fn is_sensitive_name(name: &str) -> bool {
-    let name = name.to_lowercase();
-    KEYWORDS.iter().any(|keyword| name.contains(keyword))
+    let name = name.to_lowercase().into_bytes();
+    (0..name.len()).any(|at| {
+        let starts_here =
+            |word: &&str| word.as_bytes()[0] == name[at] && name[at..].starts_with(word.as_bytes());
+        KEYWORDS.iter().any(starts_here)
+    })
 }
 
 /// The value, cut short if it is long, or [`REDACTED`] if it is sensitive or looks like a credential.

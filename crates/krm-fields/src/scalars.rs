@@ -119,6 +119,8 @@ impl Visitor<'_> {
         } else if !node.view().is_edited() {
             // Closing it again frees its entries.
             *node = before;
+        } else {
+            node.compact();
         }
         Ok(is_commented)
     }

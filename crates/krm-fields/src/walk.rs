@@ -59,7 +59,7 @@ impl Walk {
             trail: Vec::new(),
             sites: Vec::new(),
         };
-        walker.visit(item.at(base), path.strip_prefix('/').unwrap_or(path))?;
+        walker.visit(item.follow(base), path.strip_prefix('/').unwrap_or(path))?;
         Ok(walker.sites)
     }
 }
@@ -81,8 +81,11 @@ struct Walker<'a, 'p> {
 impl<'a, 'p> Walker<'a, 'p> {
     fn visit(&mut self, node: Option<NodeRef<'a>>, path: &'p str) -> Result<()> {
         let node = node.filter(|node| !node.is_null());
+        if node.is_none() && !self.walk.creates {
+            return Ok(());
+        }
+        let (key, rest) = split_first(path);
         match node {
-            None if !self.walk.creates => return Ok(()),
             _ if path.is_empty() => {
                 self.sites.push(self.here());
                 return Ok(());
@@ -93,14 +96,13 @@ impl<'a, 'p> Walker<'a, 'p> {
                         .about(self.item),
                 );
             }
-            _ if split_first(path).0 == "*" => return self.visit_all(node, split_first(path).1),
+            _ if key == "*" => return self.visit_all(node, rest),
             Some(list) if list.is_sequence() && self.walk.enters_any_list => {
                 return self.visit_elements(list, path);
             }
             Some(other) if !other.is_mapping() => return self.wrong_shape(other, Kind::Mapping),
             _ => {}
         }
-        let (key, rest) = split_first(path);
         let list_key = key.strip_suffix("[]").or(key.strip_suffix("[*]"));
         let key = unescape(list_key.unwrap_or(key));
         let child = node
@@ -169,15 +171,14 @@ impl<'a, 'p> Walker<'a, 'p> {
 
 /// The first key, as it is written, and the path after it.
 pub(crate) fn split_first(path: &str) -> (&str, &str) {
-    let end = path
-        .match_indices('/')
-        .map(|(at, _)| at)
-        .find(|&at| !path[..at].ends_with('\\'));
+    let bytes = path.as_bytes();
+    let is_separator = |&at: &usize| bytes[at] == b'/' && bytes[..at].last() != Some(&b'\\');
+    let end = (0..bytes.len()).find(is_separator);
     end.map_or((path, ""), |end| (&path[..end], &path[end + 1..]))
 }
 
 pub(crate) fn unescape(key: &str) -> Cow<'_, str> {
-    if key.contains('\\') {
+    if key.bytes().any(|byte| byte == b'\\') {
         key.replace("\\/", "/").replace("\\*", "*").into()
     } else {
         key.into()

@@ -62,6 +62,7 @@ mod object;
 mod processor;
 pub mod query;
 mod results;
+mod results_text;
 mod runner;
 #[cfg(feature = "schema")]
 pub mod schema;

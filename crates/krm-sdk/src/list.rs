@@ -4,7 +4,7 @@ use std::io;
 
 use krm_yaml::{Document, EntryRef, Input, Kind, Mapping, Node, NodeRef, Path};
 
-use crate::{Error, Finding, KubeObject, Result, Results};
+use crate::{Error, Finding, KubeObject, Result, Results, results_text};
 
 const KIND: &str = "ResourceList";
 
@@ -94,17 +94,25 @@ impl ResourceList {
 
     /// The list as YAML, as a function writes it on stdout.
     pub fn to_yaml(&self) -> Result<String> {
-        Ok(self.to_document()?.to_yaml()?)
+        let mut document = self.without_new_results()?;
+        self.add_new_results(&mut document)?;
+        Ok(document.to_yaml()?)
     }
 
     /// Writes its text in pieces, without holding all of it.
-    pub fn write(&self, sink: impl io::Write) -> io::Result<()> {
-        self.to_document()
-            .map_err(|error| io::Error::other(error.to_string()))?
-            .write(sink)
+    pub fn write(&self, mut sink: impl io::Write) -> io::Result<()> {
+        let as_io = |error: Error| io::Error::other(error.to_string());
+        let mut document = self.without_new_results().map_err(as_io)?;
+        let has_no_results = document.root().get("results").is_none();
+        if has_no_results && !self.results.is_empty() && document.can_be_continued() {
+            document.write_whole_lines(&mut sink)?;
+            return results_text::write(&self.results, sink);
+        }
+        self.add_new_results(&mut document).map_err(as_io)?;
+        document.write(sink)
     }
 
-    pub(crate) fn to_document(&self) -> Result<Document> {
+    fn without_new_results(&self) -> Result<Document> {
         let mut document = self.envelope.clone();
         let root = document.root_mut().make_mapping()?;
 
@@ -131,9 +139,12 @@ impl ResourceList {
             // Porch refuses a null.
             None => drop(root.remove("functionConfig")),
         }
+        Ok(document)
+    }
 
+    fn add_new_results(&self, document: &mut Document) -> Result<()> {
         if !self.results.is_empty() {
-            let results = root.get_or_insert("results");
+            let results = document.root_mut().make_mapping()?.get_or_insert("results");
             if results.view().is_mapping() {
                 let earlier = results
                     .get("items")
@@ -147,7 +158,7 @@ impl ResourceList {
                 results.push(Node::encode(finding)?);
             }
         }
-        Ok(document)
+        Ok(())
     }
 }
 

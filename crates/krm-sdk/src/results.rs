@@ -20,13 +20,19 @@ pub enum Severity {
     Info,
 }
 
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+impl Severity {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
             Self::Error => "error",
             Self::Warning => "warning",
             Self::Info => "info",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
     }
 }
 
@@ -157,7 +163,10 @@ impl Finding {
             self.field.get_or_insert_default().path = path.to_string();
         }
         while self.subject.is_some() && !path.is_empty() {
-            if let Some(nearest) = object.at(&path).filter(|node| node.source_name().is_some()) {
+            if let Some(nearest) = object
+                .follow(&path)
+                .filter(|node| node.source_name().is_some())
+            {
                 self.subject = Some(nearest.to_node());
                 break;
             }

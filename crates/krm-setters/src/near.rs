@@ -18,33 +18,44 @@ pub struct NearMark {
 /// Finds the comments of a resource that are nearly marks.
 pub fn near_marks(item: &KubeObject) -> Vec<NearMark> {
     let mut found = Vec::new();
-    search(item.entry().view(), &mut Path::new(), &mut found);
+    search(item.entry().view(), &mut Vec::new(), &mut found);
     found
 }
 
-fn search(entry: EntryRef<'_>, path: &mut Path, found: &mut Vec<NearMark>) {
-    let advice = fault_of_line_comment(entry)
-        .into_iter()
-        .chain(fault_of_head_comment(entry));
-    found.extend(advice.map(|advice| NearMark {
-        path: path.clone(),
-        advice,
-    }));
+/// An entry with its position. Few are reported, so a path is made only for those.
+type Visited<'a> = (usize, EntryRef<'a>);
+
+fn search<'a>(entry: EntryRef<'a>, way: &mut Vec<Visited<'a>>, found: &mut Vec<NearMark>) {
+    found.extend(fault_of_line_comment(entry).map(|advice| near_mark(way, advice)));
+    found.extend(fault_of_head_comment(entry).map(|advice| near_mark(way, advice)));
     let value = entry.value();
     if value.is_alias() || value.text().is_some() {
         return;
     }
-    // The comments above the first entry lie outside the collection's own text.
-    let count = if value.may_have_comment("#") {
-        usize::MAX
-    } else {
-        1
+    let may_have_faults = value.may_have_comment("${") || value.may_have_comment(MARK);
+    for (index, child) in value.entries().enumerate() {
+        way.push((index, child));
+        if may_have_faults {
+            search(child, way, found);
+        } else {
+            // The comments above the first entry lie outside the collection's own text.
+            found.extend(fault_of_head_comment(child).map(|advice| near_mark(way, advice)));
+        }
+        way.pop();
+        if !may_have_faults {
+            break;
+        }
+    }
+}
+
+fn near_mark(way: &[Visited<'_>], advice: &'static str) -> NearMark {
+    let step = |&(index, entry): &Visited<'_>| match entry.key() {
+        Some(key) => Step::from(key.text().unwrap_or_default()),
+        None => Step::Index(index),
     };
-    for (index, child) in value.entries().enumerate().take(count) {
-        let key = child.key().map(|key| key.text().unwrap_or_default());
-        path.push(key.map_or(Step::Index(index), Step::from));
-        search(child, path, found);
-        path.pop();
+    NearMark {
+        path: way.iter().map(step).collect(),
+        advice,
     }
 }
 

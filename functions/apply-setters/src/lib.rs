@@ -52,7 +52,8 @@ fn apply(context: &Context, list: &mut ResourceList) -> Result<()> {
 
     let before = list.items.clone();
     let pass = settle(context, &setters, list)?;
-    for change in &pass.changes {
+    let has_changes = !pass.changes.is_empty();
+    for change in pass.changes {
         context.check_deadline()?;
         change.report(&before[change.item], &mut list.results);
     }
@@ -61,7 +62,7 @@ fn apply(context: &Context, list: &mut ResourceList) -> Result<()> {
         context.check_deadline()?;
         warnings::about_near_marks(item, &mut list.results);
     }
-    if pass.changes.is_empty() {
+    if !has_changes {
         if must_match {
             return Err(Error::new("no matches for the input list of setters"));
         }

@@ -1,5 +1,6 @@
 //! One visit to every marked field.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 
 use krm_fields::types::FieldTypes;
@@ -33,10 +34,14 @@ impl Pass {
         let mut shown = None;
         for (position, item) in items.iter_mut().enumerate() {
             context.check_deadline()?;
-            let resource_type = types.of_resource(item);
+            let resource_type = LazyCell::new(|| types.of_resource(&before[position]));
             visit_marks(item, |trail, entry, pattern| {
                 context.check_deadline()?;
-                pass.marked_names.extend(pattern.names().map(str::to_owned));
+                for name in pattern.names() {
+                    if !pass.marked_names.contains(name) {
+                        pass.marked_names.insert(name.to_owned());
+                    }
+                }
                 let is_given = |name| setters.contains_key(name);
                 if !pattern.names().any(is_given) {
                     return Ok(());

@@ -20,14 +20,14 @@ use std::collections::BTreeMap;
 use krm_fields::FieldSpec;
 use krm_fields::labels::Write;
 use krm_fields::links::Selection;
-use krm_sdk::yaml::{Node, NodeRef};
+use krm_sdk::yaml::{Mapping, Node, NodeRef};
 use krm_sdk::{
     ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results,
     Runner,
 };
 use serde::Deserialize;
 
-use crate::plan::{Plan, PlannedMap, Rules};
+use crate::plan::{CommonPaths, Plan, PlannedMap, Rules};
 use crate::selectors::Selectors;
 use crate::services::ManualServices;
 
@@ -94,6 +94,7 @@ impl Runner for SetLabels {
                 &self.field_specs,
             )?,
             manual_services: ManualServices::among(items),
+            common_paths: CommonPaths::default(),
         };
         if rules.is_kustomize && self.labels.is_empty() {
             return Err(Error::new("input label list cannot be empty"));
@@ -124,27 +125,35 @@ impl Runner for SetLabels {
         }
 
         let before = items.to_vec();
-        let selection = Selection::of(&before);
-        let selectors = Selectors {
-            context,
-            items: &before,
-            selection: &selection,
-            labels: &labels,
-            rules: &rules,
-        };
         let mut warnings = Results::new();
-        selectors.adjust(&mut plans, &mut warnings)?;
-        for (item, plan) in items.iter_mut().zip(&plans) {
+        // The selection ends with this block, so that the edits can reuse its memory.
+        let needs_verifying = {
+            let selectors = Selectors {
+                context,
+                items: &before,
+                selection: &Selection::of(&before),
+                labels: &labels,
+                rules: &rules,
+            };
+            selectors.adjust(&mut plans, &mut warnings)?;
+            verify::is_needed(selectors.selection, &labels)
+        };
+        let pairs = labels.iter().map(|label| (label.key, label.value));
+        let new_map = Node::from(Mapping::from_iter(pairs));
+        let weight: usize = plans.iter().map(|plan| plan.weight).sum();
+        for (item, plan) in items.iter_mut().zip(plans) {
             context.check_deadline()?;
-            if let Err(error) = carry_out(plan, item, &labels) {
+            if let Err(error) = carry_out(&plan, item, &labels, &new_map) {
                 results.push(error.context("cannot set labels"));
             }
         }
         if results.has_errors() {
             return Ok(());
         }
-        verify::warn_of_changed_matches(context, &selection, items, &labels, &mut warnings)?;
-        let weight: usize = plans.iter().map(|plan| plan.weight).sum();
+        if needs_verifying {
+            let selection = Selection::of(&before);
+            verify::warn_of_changed_matches(context, &selection, items, &labels, &mut warnings)?;
+        }
         results.info(format!("set {} labels in total", labels.len() * weight));
         for warning in warnings {
             results.push(warning);
@@ -156,8 +165,9 @@ impl Runner for SetLabels {
 struct Label<'a> {
     key: &'a str,
     value: &'a str,
-    /// Shared by all the maps that gain the label.
-    entry: krm_sdk::yaml::Entry,
+    /// The key and the value as nodes, which all the maps that gain the label share.
+    key_node: Node,
+    value_node: Node,
 }
 
 impl<'a> Label<'a> {
@@ -165,7 +175,8 @@ impl<'a> Label<'a> {
         Self {
             key,
             value,
-            entry: krm_sdk::yaml::Entry::new(value).with_key(key),
+            key_node: key.into(),
+            value_node: value.into(),
         }
     }
 }
@@ -176,9 +187,15 @@ fn new_value<'a>(labels: &[Label<'a>], key: &str) -> Option<&'a str> {
     Some(labels[position.ok()?].value)
 }
 
-fn carry_out(plan: &Plan, item: &mut KubeObject, labels: &[Label<'_>]) -> Result<()> {
+/// `new_map` has all the labels, and is shared by the resources that have none yet.
+fn carry_out(
+    plan: &Plan,
+    item: &mut KubeObject,
+    labels: &[Label<'_>],
+    new_map: &Node,
+) -> Result<()> {
     for map in plan.maps() {
-        write_labels(item, map, labels)?;
+        write_labels(item, map, labels, new_map)?;
     }
     for (values, value) in &plan.further_values {
         item.edit_tree(|root| {
@@ -189,7 +206,12 @@ fn carry_out(plan: &Plan, item: &mut KubeObject, labels: &[Label<'_>]) -> Result
     Ok(())
 }
 
-fn write_labels(item: &mut KubeObject, planned: &PlannedMap, labels: &[Label<'_>]) -> Result<()> {
+fn write_labels(
+    item: &mut KubeObject,
+    planned: &PlannedMap,
+    labels: &[Label<'_>],
+    new_map: &Node,
+) -> Result<()> {
     let PlannedMap {
         path,
         write,
@@ -197,11 +219,17 @@ fn write_labels(item: &mut KubeObject, planned: &PlannedMap, labels: &[Label<'_>
         ..
     } = planned;
     let has_any = |map: NodeRef<'_>| labels.iter().any(|label| map.get(label.key).is_some());
-    if *write == Write::Overwrite && !item.at(path).is_some_and(has_any) {
+    if *write == Write::Overwrite && !item.follow(path).is_some_and(has_any) {
         return Ok(());
     }
     item.edit_tree(|root| {
-        let map = root.make_at(path).and_then(Node::make_mapping)?;
+        let map = root.make_along(path.steps())?;
+        if map.view().is_null() && spared_keys.is_empty() {
+            *map = new_map.clone();
+            return Ok(());
+        } else if !map.view().is_mapping() {
+            map.make_mapping()?;
+        }
         for label in labels
             .iter()
             .filter(|label| !spared_keys.contains(label.key))
@@ -209,7 +237,7 @@ fn write_labels(item: &mut KubeObject, planned: &PlannedMap, labels: &[Label<'_>
             match map.get_mut(label.key) {
                 Some(old) => old.set_string(label.value),
                 None if *write == Write::Overwrite => {}
-                None => map.insert_entry(usize::MAX, label.entry.clone()),
+                None => *map.make_field(&label.key_node)? = label.value_node.clone(),
             }
         }
         Ok(())

@@ -1,6 +1,8 @@
 //! Finding the maps of one item that get the labels, before any is changed.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 use krm_fields::labels::{KindLabels, LabelSite, OWN, Write};
 use krm_fields::{FieldSpec, Walk};
@@ -15,6 +17,25 @@ pub(crate) struct Rules<'a> {
     pub(crate) sets_selectors: bool,
     pub(crate) specs: &'a [FieldSpec],
     pub(crate) manual_services: ManualServices,
+    pub(crate) common_paths: CommonPaths,
+}
+
+/// The first paths that were planned. Most items have the same few, and their plans share them.
+#[derive(Default)]
+pub(crate) struct CommonPaths(RefCell<Vec<Rc<Path>>>);
+
+impl CommonPaths {
+    fn share(&self, path: Path) -> Rc<Path> {
+        let mut known = self.0.borrow_mut();
+        if let Some(same) = known.iter().find(|each| ***each == path) {
+            return same.clone();
+        }
+        let path = Rc::new(path);
+        if known.len() < FEW {
+            known.push(path.clone());
+        }
+        path
+    }
 }
 
 impl Rules<'_> {
@@ -25,7 +46,7 @@ impl Rules<'_> {
 
 /// A map that gets the labels.
 pub(crate) struct PlannedMap {
-    pub(crate) path: Path,
+    pub(crate) path: Rc<Path>,
     pub(crate) write: Write,
     /// Whether a field spec names it. Then it is written whatever it selects.
     pub(crate) is_requested: bool,
@@ -38,7 +59,7 @@ pub(crate) struct PlannedMap {
 pub(crate) struct Plan {
     maps: Vec<PlannedMap>,
     /// Where each path is in `maps`, once those are too many to search.
-    positions: HashMap<Path, usize>,
+    positions: HashMap<Rc<Path>, usize>,
     /// The `values` of selectors' expressions, each with a value to add.
     pub(crate) further_values: Vec<(Path, String)>,
     pub(crate) weight: usize,
@@ -54,7 +75,7 @@ impl Plan {
 
     fn position(&self, path: &Path) -> Option<usize> {
         let mut first = self.maps.iter().take(FEW);
-        (first.position(|map| map.path == *path)).or_else(|| self.positions.get(path).copied())
+        (first.position(|map| *map.path == *path)).or_else(|| self.positions.get(path).copied())
     }
 
     pub(crate) fn get(&self, path: &Path) -> Option<&PlannedMap> {
@@ -62,12 +83,15 @@ impl Plan {
     }
 
     /// Adds a map, unless the plan has it.
-    pub(crate) fn add(&mut self, path: Path, write: Write) -> &mut PlannedMap {
+    pub(crate) fn add(&mut self, path: impl Into<Rc<Path>>, write: Write) -> &mut PlannedMap {
+        let path = path.into();
         if let Some(position) = self.position(&path) {
             return &mut self.maps[position];
         }
         if self.maps.len() >= FEW {
             self.positions.insert(path.clone(), self.maps.len());
+        } else {
+            self.maps.reserve_exact(1);
         }
         self.maps.push_mut(PlannedMap {
             path,
@@ -105,7 +129,9 @@ impl Plan {
                 planner.maps_at(&top, template, Walk::LENIENT.creating(rules.is_kustomize))?
             {
                 planner.add_rows(&template, &[OWN])?;
-                planner.add_rows(&template, kind.pod_selectors)?;
+                if has_placement_rules(item.follow(&template)) {
+                    planner.add_rows(&template, kind.pod_selectors)?;
+                }
             }
         }
         for spec in rules.specs {
@@ -117,6 +143,13 @@ impl Plan {
         }
         Ok(planner.plan)
     }
+}
+
+/// Whether a pod template may have selectors. Few do, and this spares the others five searches.
+fn has_placement_rules(template: Option<NodeRef<'_>>) -> bool {
+    let spec = template.and_then(|template| template.get("spec"));
+    let has = |key| spec.is_some_and(|spec| spec.get(key).is_some());
+    has("affinity") || has("topologySpreadConstraints")
 }
 
 struct Planner<'a> {
@@ -139,7 +172,7 @@ impl Planner<'_> {
         let mut sites = walk.sites_under(self.item, base, path)?;
         sites.retain(|site| {
             self.item
-                .at(site)
+                .follow(site)
                 .is_none_or(|node: NodeRef<'_>| node.is_mapping() || node.is_null())
         });
         Ok(sites)
@@ -183,8 +216,10 @@ impl Planner<'_> {
     }
 
     fn add_map(&mut self, site: Path, write: Write) -> Result<&mut PlannedMap> {
-        match self.item.at(&site).map_or(Kind::Null, NodeRef::kind) {
-            Kind::Null | Kind::Mapping => Ok(self.plan.add(site, write)),
+        match self.item.follow(&site).map_or(Kind::Null, NodeRef::kind) {
+            Kind::Null | Kind::Mapping => {
+                Ok(self.plan.add(self.rules.common_paths.share(site), write))
+            }
             found => Err(Error::new(format!("expected a map, found {found}")).at(self.item, site)),
         }
     }

@@ -42,7 +42,8 @@ impl<'a> Selectors<'a> {
             return Ok(());
         }
         self.warn_of_new_selectors(plans, warnings);
-        for group in &groups {
+        let has_custom_templates = self.selection.has_custom_templates();
+        for group in groups.iter().filter(|_| has_custom_templates) {
             self.context.check_deadline()?;
             let mut members = group.iter().map(|&number| &sites[number]);
             if let Some(site) = members.find(|site| self.needs_pods_labelled(site, plans)) {
@@ -79,7 +80,7 @@ impl<'a> Selectors<'a> {
         let Some(planned) = plan.get(&path) else {
             return false;
         };
-        let map = self.items[site.source].at(path);
+        let map = self.items[site.source].follow(&path);
         let lacks = |label: &Label<'_>| map.and_then(|map| map.get(label.key)).is_none();
         self.conflicts(site, &[Operator::Equals])
             || planned.write != Write::Overwrite && self.labels.iter().any(lacks)
@@ -216,10 +217,10 @@ impl<'a> Selectors<'a> {
     fn warn_of_new_selectors(&self, plans: &[Plan], warnings: &mut Results) {
         let path = Path::from(["spec", "selector"]);
         for (item, plan) in self.items.iter().zip(plans) {
-            if item.is("", "Service")
+            if plan.get(&path).is_some_and(|map| !map.is_requested)
+                && item.follow(&path).is_none_or(NodeRef::is_empty)
+                && item.is("", "Service")
                 && !item.is_local_config()
-                && item.at(&path).is_none_or(NodeRef::is_empty)
-                && plan.get(&path).is_some_and(|map| !map.is_requested)
             {
                 let message = format!(
                     "this Service had no selector and now has one, so it may select other pods and lose its endpoints; {OPT_OUT}"

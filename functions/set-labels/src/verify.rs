@@ -14,6 +14,19 @@ fn id(map: &Labelled<'_>) -> MapId {
     (map.source, map.role == LabelledRole::Resource)
 }
 
+fn tests_a_label(site: &SelectorSite<'_>, labels: &[Label<'_>]) -> bool {
+    let mut requirements = site.selector.requirements.iter();
+    requirements.any(|requirement| new_value(labels, requirement.key).is_some())
+}
+
+/// Whether a selector tests one of the labels. Any other can only gain labels that all its pods gain too.
+pub(crate) fn is_needed(before: &Selection<'_>, labels: &[Label<'_>]) -> bool {
+    before
+        .selectors()
+        .iter()
+        .any(|site| tests_a_label(site, labels))
+}
+
 /// Warns of each selector that lost something that it matched, or that now takes other pods too.
 pub(crate) fn warn_of_changed_matches(
     context: &Context,
@@ -22,14 +35,6 @@ pub(crate) fn warn_of_changed_matches(
     labels: &[Label<'_>],
     warnings: &mut Results,
 ) -> Result<()> {
-    // Any other selector can only gain labels that all its pods gain too.
-    let tests_a_label = |site: &SelectorSite<'_>| {
-        let mut requirements = site.selector.requirements.iter();
-        requirements.any(|requirement| new_value(labels, requirement.key).is_some())
-    };
-    if !before.selectors().iter().any(tests_a_label) {
-        return Ok(());
-    }
     let after = Selection::of(items);
     let after_groups = after.equal_selectors();
     let mut group_at = HashMap::new();
@@ -44,7 +49,7 @@ pub(crate) fn warn_of_changed_matches(
     for numbers in before.equal_selectors() {
         context.check_deadline()?;
         let first = &before.selectors()[numbers[0]];
-        if !tests_a_label(first) {
+        if !tests_a_label(first, labels) {
             continue;
         }
         let old: Vec<MapId> = before.matches(first).map(id).collect();

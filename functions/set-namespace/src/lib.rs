@@ -50,12 +50,13 @@ fn move_all(
     let bindings = Bindings::among(&links, &before);
 
     let mut moves = Moves::new(&config.namespace);
-    let mut unknown_kinds = BTreeSet::new();
+    let (mut seen, mut unknown_kinds) = (Vec::new(), BTreeSet::new());
     for (position, item) in items.iter_mut().enumerate() {
         context.check_deadline()?;
         if !rules.sees(item) {
             continue;
         }
+        seen.push(position);
         let scope = links.scope(position);
         let moved = rules
             .sites(item, scope, &config.specs)
@@ -63,7 +64,7 @@ fn move_all(
                 if bindings.must_stay(position) {
                     sites.retain(|site| site.role != Role::Home);
                 }
-                move_item(item, sites, &config, &mut moves, results)
+                move_item(&before[position], item, sites, &config, &mut moves, results)
             });
         if let Err(error) = moved {
             results.push(error.context("cannot set the namespace"));
@@ -86,7 +87,7 @@ fn move_all(
             Vec::from_iter(unknown_kinds).join(", ")
         ));
     }
-    let seen: Vec<_> = items.iter().filter(|item| rules.sees(item)).collect();
+    let seen: Vec<_> = seen.into_iter().map(|position| &items[position]).collect();
     moves.warn_of_duplicates(&seen, results);
     for warning in warnings {
         results.push(warning);
@@ -103,20 +104,20 @@ fn is_custom_resource(item: &KubeObject) -> bool {
         )
 }
 
-fn move_item(
+fn move_item<'a>(
+    before: &'a KubeObject,
     item: &mut KubeObject,
     sites: Vec<Site>,
     config: &Config,
-    moves: &mut Moves<'_>,
+    moves: &mut Moves<'a>,
     results: &mut Results,
 ) -> Result<()> {
-    let before = item.clone();
     for site in sites {
-        let current = site.current(&before)?;
+        let current = site.current(before)?;
         if current != config.namespace {
             if let Some(matcher) = &config.matcher {
                 if site
-                    .origin(&before, current)
+                    .origin(before, current)
                     .is_some_and(|origin| origin == *matcher)
                 {
                     results.info(format!(
@@ -130,7 +131,7 @@ fn move_item(
                     continue;
                 }
             }
-            moves.count(current, (site.role != Role::Reference).then_some(&before));
+            moves.count(current, (site.role != Role::Reference).then_some(before));
         }
         item.set_string(site.path, &config.namespace)?;
     }

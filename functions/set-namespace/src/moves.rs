@@ -38,8 +38,8 @@ impl Tally {
 pub(crate) struct Moves<'a> {
     namespace: &'a str,
     tally: Tally,
-    /// The identities that the moved items and the renamed Namespaces had.
-    moved: Vec<ResourceId>,
+    /// The moved items and the renamed Namespaces as they were, each with its old namespace.
+    moved: Vec<(&'a KubeObject, &'a str)>,
 }
 
 impl<'a> Moves<'a> {
@@ -52,12 +52,9 @@ impl<'a> Moves<'a> {
     }
 
     /// Notes a change from `old`, which may be one of the identity of the item `moved`.
-    pub(crate) fn count(&mut self, old: &str, moved: Option<&KubeObject>) {
+    pub(crate) fn count(&mut self, old: &'a str, moved: Option<&'a KubeObject>) {
         self.tally.add(old);
-        self.moved.extend(moved.map(|item| {
-            let namespace = (!item.is("", "Namespace")).then_some(old);
-            ResourceId::new(item.group(), item.kind(), namespace, item.name())
-        }));
+        self.moved.extend(moved.map(|item| (item, old)));
     }
 
     pub(crate) fn report(&self, results: &mut Results) {
@@ -70,12 +67,12 @@ impl<'a> Moves<'a> {
         results.info(self.tally.summary(self.namespace).unwrap_or_else(unchanged));
     }
 
-    /// Gives an old identity its new namespace, and returns the old one.
-    fn apply_to(&self, id: &mut ResourceId) -> String {
-        std::mem::replace(
-            id.namespace.as_mut().unwrap_or(&mut id.name),
-            self.namespace.to_owned(),
-        )
+    /// The identity that an item has after its move.
+    fn new_id(&self, item: &KubeObject) -> ResourceId {
+        if item.is("", "Namespace") {
+            return ResourceId::new("", "Namespace", None, self.namespace);
+        }
+        ResourceId::new(item.group(), item.kind(), Some(self.namespace), item.name())
     }
 
     /// Reports the references that followed. The Go function has a line for `depends-on` from v0.4 on.
@@ -116,10 +113,9 @@ impl<'a> Moves<'a> {
         if names.windows(2).all(|pair| pair[0] != pair[1]) {
             return;
         }
-        let mut arrivals: HashMap<ResourceId, Vec<String>> = HashMap::new();
-        for mut id in self.moved.iter().cloned() {
-            let old = self.apply_to(&mut id);
-            arrivals.entry(id).or_default().push(old);
+        let mut arrivals: HashMap<ResourceId, Vec<&str>> = HashMap::new();
+        for &(item, old) in &self.moved {
+            arrivals.entry(self.new_id(item)).or_default().push(old);
         }
         let mut seen: HashMap<ResourceId, usize> = HashMap::new();
         // A cluster gives each resource with only a `generateName` a name of its own.

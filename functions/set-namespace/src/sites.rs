@@ -23,10 +23,12 @@ pub(crate) struct Site {
 
 impl Site {
     pub(crate) fn current<'a>(&self, item: &'a KubeObject) -> Result<&'a str> {
-        Ok(item
-            .get::<&str>(&self.path)?
-            .filter(|text| !text.is_empty())
-            .unwrap_or("default"))
+        // Decoding is slower, and is needed only for its errors.
+        let text = match item.follow(&self.path).and_then(NodeRef::as_str) {
+            Some(text) => Some(text),
+            None => item.get::<&str>(&self.path)?,
+        };
+        Ok(text.filter(|text| !text.is_empty()).unwrap_or("default"))
     }
 
     /// What it held in the upstream package.
@@ -79,7 +81,7 @@ impl Rules {
         scope: Option<Scope>,
         specs: &[FieldSpec],
     ) -> Result<Vec<Site>> {
-        let home = Path::from(["metadata", "namespace"]);
+        let home = || Path::from(["metadata", "namespace"]);
         let mut sites = Vec::new();
         if item.is("", "Namespace") {
             sites.push(Site {
@@ -88,7 +90,7 @@ impl Rules {
             });
         } else if self.is_namespaced(item, scope) {
             sites.push(Site {
-                path: home.clone(),
+                path: home(),
                 role: Role::Home,
             });
         }
@@ -114,7 +116,7 @@ impl Rules {
                     .filter(|path| seen.insert(path.clone()))
                 {
                     sites.push(Site {
-                        role: if path == home {
+                        role: if path == home() {
                             Role::Home
                         } else {
                             Role::Reference

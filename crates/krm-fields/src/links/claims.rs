@@ -7,9 +7,12 @@ use std::collections::HashMap;
 use krm_sdk::yaml::NodeRef;
 use krm_sdk::{KubeObject, Results};
 
-/// Warns of each claim that a StatefulSet adopted in `before` and does not in `after`. Both lists
-/// have the same resources in the same order.
+use super::index::Resource;
+
+/// Warns of each claim that a StatefulSet adopted in `before` and does not in `after`. All three
+/// lists have the same resources in the same order.
 pub(super) fn warn_of_lost_claims(
+    resources: &[Resource<'_>],
     before: &[KubeObject],
     after: &[KubeObject],
     results: &mut Results,
@@ -18,7 +21,7 @@ pub(super) fn warn_of_lost_claims(
     for (position, item) in before
         .iter()
         .enumerate()
-        .filter(|(_, item)| item.is("apps", "StatefulSet"))
+        .filter(|&(at, _)| (resources[at].group, resources[at].kind) == ("apps", "StatefulSet"))
     {
         for (template, start) in starts_of_claim_names(item).enumerate() {
             adopters.insert((item.namespace(), start), (position, template));

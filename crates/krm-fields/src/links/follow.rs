@@ -65,7 +65,7 @@ impl<'a> Links<'a> {
         }
         let edits = apply_edits(&edits, items, option, results)?;
 
-        claims::warn_of_lost_claims(self.items, items, results);
+        claims::warn_of_lost_claims(before, self.items, items, results);
 
         let reported: HashSet<_> = results[first_warning..]
             .iter()

@@ -58,11 +58,11 @@ impl<'a> Resource<'a> {
     where
         'a: 'b,
     {
-        let namespace = item
-            .namespace()
-            .filter(|_| self.scope != Some(Scope::Cluster));
+        let metadata = item.root().get("metadata");
+        let field = |key| text(metadata?.get(key));
+        let namespace = field("namespace").filter(|_| self.scope != Some(Scope::Cluster));
         Resource {
-            name: item.name(),
+            name: field("name").unwrap_or_default(),
             namespace: namespace.unwrap_or_default(),
             ..*self
         }

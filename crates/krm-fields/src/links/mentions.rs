@@ -1,5 +1,6 @@
 //! Warning of text that still names what a move or a rename took away. We never rewrite text.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use krm_sdk::yaml::{NodeRef, Path};
@@ -51,10 +52,14 @@ struct Left<'a> {
 
 /// The names and namespaces that a step has taken away.
 pub(super) struct Gone<'a> {
-    /// By old name and old namespace, which is empty for none.
-    changes: HashMap<(&'a str, &'a str), Vec<Change<'a>>>,
+    before: &'a [Resource<'a>],
+    after: &'a [Resource<'a>],
+    /// The positions of the resources that have changed.
+    changed: Vec<usize>,
+    /// The same positions, by old name and old namespace. Most texts need neither this nor `present`.
+    by_old_name: OnceCell<Vec<usize>>,
     /// The kind, name and namespace of every resource now.
-    present: HashSet<(&'a str, &'a str, &'a str)>,
+    present: OnceCell<HashSet<(&'a str, &'a str, &'a str)>>,
     left: HashMap<&'a str, Left<'a>>,
     /// The namespaces in which references expect the resources that have none.
     expected: HashSet<&'a str>,
@@ -68,19 +73,22 @@ fn length_bit(name: &str) -> u64 {
 }
 
 impl<'a> Gone<'a> {
-    pub(super) fn between(links: &'a Links<'a>, after: &[Resource<'a>]) -> Self {
+    pub(super) fn between(links: &'a Links<'a>, after: &'a [Resource<'a>]) -> Self {
+        let before = &links.index.resources;
         let mut gone = Self {
-            changes: HashMap::new(),
-            present: HashSet::new(),
+            before,
+            after,
+            changed: Vec::new(),
+            by_old_name: OnceCell::new(),
+            present: OnceCell::new(),
             left: HashMap::new(),
             expected: HashSet::new(),
             name_lengths: 0,
             has_renames: false,
         };
-        let before = &links.index.resources;
-        for (&old, &new) in before.iter().zip(after).filter(|(old, _)| !old.is_local) {
-            if (old.name, old.namespace) != (new.name, new.namespace) {
-                gone.add(Change { old, new });
+        for (position, (old, new)) in before.iter().zip(after).enumerate() {
+            if !old.is_local && (old.name, old.namespace) != (new.name, new.namespace) {
+                gone.add(position);
             }
         }
         if gone.is_empty() {
@@ -96,8 +104,6 @@ impl<'a> Gone<'a> {
             }
         }
         for resource in after.iter().filter(|resource| !resource.is_local) {
-            gone.present
-                .insert((resource.kind, resource.name, resource.namespace));
             if let Some(left) = gone.left.get_mut(resource.namespace) {
                 // The one binding that must stay in kube-system does not keep that namespace in use.
                 left.is_abandoned &= resource.kind == "RoleBinding";
@@ -106,7 +112,39 @@ impl<'a> Gone<'a> {
         gone
     }
 
-    fn add(&mut self, change: Change<'a>) {
+    fn change_at(&self, position: usize) -> Change<'a> {
+        Change {
+            old: self.before[position],
+            new: self.after[position],
+        }
+    }
+
+    /// The changes of the resources that had a name in a namespace, which is empty for none.
+    fn changes_of(&self, name: &str, namespace: &str) -> impl Iterator<Item = Change<'a>> {
+        let old_name = |at: &usize| (self.before[*at].name, self.before[*at].namespace);
+        let sorted = self.by_old_name.get_or_init(|| {
+            let mut positions = self.changed.clone();
+            positions.sort_by_key(old_name);
+            positions
+        });
+        let start = sorted.partition_point(|at| old_name(at) < (name, namespace));
+        let fitting =
+            (sorted[start..].iter()).take_while(move |at| old_name(at) == (name, namespace));
+        fitting.map(|&at| self.change_at(at))
+    }
+
+    fn is_present(&self, kind: &str, name: &str, namespace: &str) -> bool {
+        let present = self.present.get_or_init(|| {
+            let resources = self.after.iter().filter(|each| !each.is_local);
+            resources
+                .map(|each| (each.kind, each.name, each.namespace))
+                .collect()
+        });
+        present.contains(&(kind, name, namespace))
+    }
+
+    fn add(&mut self, position: usize) {
+        let change = self.change_at(position);
         let Change { old, new } = change;
         if old.kind == "Namespace" && old.is_built_in {
             self.leave(old.name, &old, new.name);
@@ -115,8 +153,7 @@ impl<'a> Gone<'a> {
             self.has_renames |= change.is_rename();
         }
         self.name_lengths |= length_bit(old.name);
-        let key = (old.name, old.namespace);
-        self.changes.entry(key).or_default().push(change);
+        self.changed.push(position);
     }
 
     fn leave(&mut self, namespace: &'a str, resource: &Resource<'_>, successor: &'a str) {
@@ -136,7 +173,7 @@ impl<'a> Gone<'a> {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.changes.is_empty()
+        self.changed.is_empty()
     }
 
     /// Where the resources of a namespace have gone.
@@ -171,16 +208,13 @@ impl<'a> Gone<'a> {
         if self.name_lengths & length_bit(name) == 0 {
             return None;
         }
-        let among = |namespace| {
-            let changes = self.changes.get(&(name, namespace))?;
-            changes.iter().find(|change| fits(change)).copied()
-        };
+        let among = |namespace| self.changes_of(name, namespace).find(&fits);
         let may_be_unplaced =
             anywhere || or_default(namespace) == "default" || self.expected.contains(namespace);
         let change = among(namespace)
             .or_else(|| among(or_default(namespace)))
             .or_else(|| among("").filter(|_| may_be_unplaced))?;
-        let is_present = self.present.contains(&(change.old.kind, name, namespace));
+        let is_present = self.is_present(change.old.kind, name, namespace);
         (!is_present).then(|| change.describe())
     }
 
@@ -193,9 +227,14 @@ impl<'a> Gone<'a> {
         results: &mut Results,
     ) -> Result<()> {
         let mut count = 0;
-        for item in items.iter().filter(|item| !item.is_local_config()) {
+        for (item, resource) in items
+            .iter()
+            .zip(self.after)
+            .filter(|(_, each)| !each.is_local)
+        {
             context.check_deadline()?;
-            if item.is_kptfile() || item.kind().is_empty() {
+            if resource.kind.is_empty() || (resource.group, resource.kind) == ("kpt.dev", "Kptfile")
+            {
                 continue;
             }
             let mut search = Search {
@@ -261,7 +300,7 @@ fn message(item: &KubeObject, mentions: &[Mention], option: &str) -> String {
 }
 
 struct Search<'a, 'g> {
-    gone: &'g Gone<'g>,
+    gone: &'a Gone<'g>,
     /// That of the resource which is searched.
     namespace: &'a str,
     trail: Vec<Turn<'a>>,

@@ -180,6 +180,12 @@ impl<'a> Selection<'a> {
         Self::of_resources(items, items.iter().map(Resource::of).collect())
     }
 
+    /// Whether any pods have the role [`LabelledRole::CustomTemplate`].
+    pub fn has_custom_templates(&self) -> bool {
+        let mut maps = self.pods.maps.iter();
+        maps.any(|map| map.role == LabelledRole::CustomTemplate)
+    }
+
     pub(super) fn of_resources(items: &'a [KubeObject], resources: Vec<Resource<'a>>) -> Self {
         let (mut selectors, mut labelled) = (Vec::new(), Vec::new());
         for (source, (item, resource)) in items.iter().zip(&resources).enumerate() {

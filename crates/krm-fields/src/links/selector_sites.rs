@@ -161,7 +161,7 @@ impl<'a> Finder<'a, '_> {
                 self.trail.pop();
             }
         } else if !path.is_empty() {
-            let (key, rest) = path.split_once('/').unwrap_or((path, ""));
+            let (key, rest) = crate::walk::split_first(path);
             if let Some(child) = node.get(key) {
                 self.trail.push(Turn::Key(key));
                 self.at(child, rest, visit);

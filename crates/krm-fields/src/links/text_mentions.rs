@@ -15,12 +15,12 @@ fn is_renamed_service(change: &Change<'_>) -> bool {
     is_service(change) && change.is_rename()
 }
 
-fn is_word_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, '.' | '-' | '_')
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_')
 }
 
 fn first_word(text: &str) -> &str {
-    let end = text.find(|character| !is_word_character(character));
+    let end = text.bytes().position(|byte| !is_word_byte(byte));
     text[..end.unwrap_or(text.len())].trim_end_matches('.')
 }
 
@@ -89,14 +89,23 @@ impl Gone<'_> {
 
     /// Finds the first mention in any text of a resource in the namespace `home`.
     pub(super) fn in_text(&self, text: &str, home: &str) -> Option<String> {
-        if !text.bytes().any(|byte| b"./:=".contains(&byte)) {
+        if !text
+            .bytes()
+            .any(|byte| matches!(byte, b'.' | b'/' | b':' | b'='))
+        {
             return None;
         }
         let mut end = 0;
-        while let Some(skipped) = text[end..].find(is_word_character) {
+        while let Some(skipped) = text[end..].bytes().position(is_word_byte) {
             let start = end + skipped;
-            let length = text[start..].find(|character| !is_word_character(character));
+            let length = text[start..].bytes().position(|byte| !is_word_byte(byte));
             end = length.map_or(text.len(), |length| start + length);
+            // Most words of a text are prose, and every pattern needs one of these marks.
+            let is_marked = |byte: &u8| matches!(byte, b'.' | b'/' | b':' | b'=' | b'@' | b'$');
+            let around = &text.as_bytes()[start.saturating_sub(1)..text.len().min(end + 1)];
+            if !around.iter().any(is_marked) && &text[start..end] != "namespace" {
+                continue;
+            }
             let word = Word {
                 before: &text[..start],
                 text: &text[start..end],

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use krm_sdk::yaml::Step;
+use memchr::memmem;
 
 pub(super) const STRING: &str = "string";
 pub(super) const INTEGER: &str = "int";
@@ -51,7 +52,13 @@ pub(super) fn child(parent: &'static str, step: &Step) -> Option<&'static str> {
         return parent.strip_prefix("[]");
     };
     parent.strip_prefix("{}").or_else(|| {
-        let mut fields = LINES.get(parent)?.split(' ');
-        fields.find_map(|field| field.strip_prefix(key.as_str())?.strip_prefix(':'))
+        let fields = *LINES.get(parent)?;
+        memmem::find_iter(fields.as_bytes(), key).find_map(|at| {
+            let starts_field = at == 0 || fields[..at].ends_with(' ');
+            let rest = fields[at + key.len()..].strip_prefix(':')?;
+            rest.split(' ')
+                .next()
+                .filter(|_| starts_field && !key.contains(' '))
+        })
     })
 }

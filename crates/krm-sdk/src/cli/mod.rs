@@ -151,6 +151,7 @@ impl Cli {
         let output = Arg::new(OUTPUT)
             .short('o')
             .long("output")
+            .value_name("FORM")
             .value_parser(["stdout", "unwrap"])
             .help("Print a ResourceList (stdout), or plain documents (unwrap)");
         let in_place = Arg::new(IN_PLACE)
@@ -237,12 +238,9 @@ impl Cli {
         if !paths.is_empty() {
             files::forget_placement(&mut list, |file| read_files.contains(file));
         }
-        let document = list
-            .to_document()
-            .map_err(|error| error.context("cannot write stdout"))?;
-        let written = document.write(io::stdout().lock());
+        let written = list.write(io::stdout().lock());
         // The process is about to end, and freeing a large tree takes time.
-        std::mem::forget((list, document));
+        std::mem::forget(list);
         finish_writing(written, succeeded)
     }
 

@@ -12,6 +12,11 @@ impl KubeObject {
         self.root().at(path)
     }
 
+    /// As [`at`](Self::at), for a path that you keep. It saves a copy of that path.
+    pub fn follow(&self, path: &Path) -> Option<NodeRef<'_>> {
+        self.root().follow(path.steps())
+    }
+
     /// The value at a path, to edit.
     pub fn at_mut(&mut self, path: impl Into<Path>) -> Option<&mut Node> {
         self.root_mut().at_mut(path)
@@ -81,13 +86,13 @@ impl KubeObject {
     ) -> Result<()> {
         let path = path.into();
         self.edit_tree(|root| {
-            let map = root
-                .make_at(&path)?
-                .make_mapping()
-                .map_err(|error| error.under(path))?;
-            pairs
-                .into_iter()
-                .for_each(|(key, value)| map.get_or_insert(key).set_string(value));
+            let map = root.make_along(path.steps())?;
+            if !map.view().is_mapping() {
+                map.make_mapping().map_err(|error| error.under(path))?;
+            }
+            for (key, value) in pairs {
+                map.make_at([key])?.set_string(value);
+            }
             Ok(())
         })
     }

@@ -22,9 +22,9 @@ impl KubeObject {
 
     /// The group of its `apiVersion`. The core group is empty.
     pub fn group(&self) -> &str {
-        self.api_version()
-            .split_once('/')
-            .map_or("", |(group, _)| group)
+        let api_version = self.api_version();
+        let slash = api_version.bytes().position(|byte| byte == b'/');
+        &api_version[..slash.unwrap_or(0)]
     }
 
     /// The version of its `apiVersion`.

@@ -189,3 +189,49 @@ items:
         "  spec: {template: {metadata: *m}, zone: x}"
     );
 }
+
+#[test]
+fn writing_a_list_gives_the_text_of_to_yaml() {
+    let inputs = [
+        "kind: ResourceList\nitems:\n- {kind: Pod, metadata: {name: a}}\n",
+        "kind: ResourceList\nitems:\n- kind: Pod\n  note: |\n    no final line break",
+        "kind: ResourceList\nitems:\n- kind: Pod\n  note: |+\n    kept\n\n",
+        "kind: ResourceList\nitems: [{kind: Pod}]\n# a foot comment\n",
+        "kind: ResourceList\r\nitems: [{kind: Pod}]\r\n",
+        "---\nkind: ResourceList\nitems: [{kind: Pod}]\n...\n",
+        "  kind: ResourceList\n  items: [{kind: Pod}]",
+        "kind: ResourceList\nresults: [{message: old}]\nitems: [{kind: Pod}]",
+        r#"{"kind": "ResourceList", "items": [{"kind": "Pod"}]}"#,
+    ];
+    let mut placed = object("{apiVersion: v1, kind: Pod, metadata: {name: '1', namespace: n}}");
+    placed.set_file("a: b.yaml", 2);
+    for input in inputs {
+        let mut list = ResourceList::parse(input).unwrap();
+        for text in [
+            "plain",
+            "",
+            "yes",
+            "1.0",
+            "a: b",
+            " #",
+            "two\nlines\n\n",
+            "\t\"é\u{85}",
+        ] {
+            list.results.info(text);
+            list.results
+                .error(text)
+                .at(&placed, [text])
+                .current(text)
+                .proposed(text);
+            list.results.warning(text).in_file(text).tag(text, text);
+            list.results.info(text).about(&list.items[0]).proposed(3);
+        }
+        let mut written = Vec::new();
+        list.write(&mut written).unwrap();
+        assert_eq!(
+            String::from_utf8(written).unwrap(),
+            list.to_yaml().unwrap(),
+            "{input}"
+        );
+    }
+}

@@ -16,7 +16,11 @@ const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 /// Text from a package must not steer the terminal, nor pass for a line of ours.
 pub(super) fn one_line(text: impl Display) -> String {
-    text.to_string().replace(char::is_control, " ")
+    let text = text.to_string();
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text;
+    }
+    text.replace(char::is_control, " ")
 }
 
 fn indented(text: &str, indent: &str) -> String {
