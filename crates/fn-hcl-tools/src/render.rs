@@ -73,7 +73,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let deferred = outcome.deferred.len();
     ensure!(
         !arguments.strict || deferred == 0,
-        "--strict allows no deferred block, and there are {deferred}"
+        "--strict allows no deferred block, but the run has {deferred}"
     );
 
     let observed = &request.composite.resource;

@@ -29,7 +29,7 @@ impl Run<'_> {
         if self.is_stopped_by_warnings() {
             let count = self.reporter.warnings;
             let message =
-                format!("--strict allows no warning, and there are {count}; nothing was written");
+                format!("--strict allows no warning, but the run has {count}; nothing was written");
             self.fail(Code::Strict, Error::new(message));
         }
     }
