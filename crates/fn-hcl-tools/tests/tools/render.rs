@@ -41,7 +41,7 @@ fn the_policy_waits_for_the_buckets_status() {
             .stderr
             .contains("23 |       bucket  = req.resource.bucket.status.arn\n")
     );
-    folder.fails("render xr.yaml --strict", "there are 2");
+    folder.fails("render xr.yaml --strict", "the run has 2");
 
     let second = folder.passes("render xr.yaml . --strict -o observed.yaml");
     assert_eq!(
