@@ -20,6 +20,7 @@ SUITES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description="Prints CPU time and peak memory, ours beside the peers'.")
     parser.add_argument("peers", type=Path, help="folder of the peers' binaries, each named as ours")
+    parser.add_argument("--baseline", type=Path, help="folder of the binaries of an earlier release of ours")
     parser.add_argument("--bin", type=Path, default=Path("dist/bin"), help="folder of our binaries")
     parser.add_argument("--real", type=Path, help="a real ResourceList without a config, as `kpt fn source` prints")
     parser.add_argument("--policies", type=Path, help="folder of gatekeeper.yaml and admission-policy.yaml")
@@ -32,6 +33,7 @@ def main() -> None:
         setup = Setup(
             ours=options.bin.resolve(),
             peers=options.peers.resolve(),
+            baseline=options.baseline and options.baseline.resolve(),
             scratch=Path(scratch),
             sizes=options.sizes,
             real=options.real,

@@ -1,7 +1,8 @@
-"""Each function from stdin to stdout, beside the Go function."""
+"""Each function from stdin to stdout, beside the Go function, an earlier release of ours, and the floor."""
 
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 from . import workloads
 from .measure import Command, Job, Setup, measure, print_header, print_row
@@ -48,17 +49,16 @@ for item in ctx.resource_list["items"]:
     metadata["labels"]["tier"] = "web"
 """
 
+SET_NAMESPACE = Case("set-namespace", config_map(namespace="shop"))
+
 CASES = [
-    Case("set-namespace", config_map(namespace="shop")),
+    SET_NAMESPACE,
     Case("set-labels", config_map(tier="web")),
     Case("apply-replacements", replacements(({"name": "bench-context", "fieldPath": "data.zone"}, LABEL_DEPLOYMENTS))),
     Case("apply-replacements", replacements(*map(zone_of, range(200))), ", 200 of them", least_size=800),
     Case("starlark", config_map(source=LABEL_SCRIPT)),
     Case("apply-setters", config_map(replicas="3", tag="2.0")),
 ]
-
-# It does the least of the Go functions, so its cost is mostly that of their shared SDK.
-STAND_IN = CASES[0]
 
 
 def inputs(setup: Setup, case: Case) -> dict[str, str]:
@@ -74,27 +74,36 @@ def job(setup: Setup, command: Command, items: str, case: Case) -> Job:
 
 
 def report(setup: Setup) -> None:
-    cpu_titles, memory_titles = ("CPU ms", "Go's", "CPU ratio"), ("Peak MiB", "Go's MiB", "Memory ratio")
-    print_header("Function", "Resources", "Go peer", *cpu_titles, *memory_titles)
-    for case in (case for case in CASES if not setup.only or case.function in setup.only):
-        peer = case if (setup.peers / case.function).exists() else STAND_IN
-        for size, items in inputs(setup, case).items():
-            our_job = job(setup, [setup.ours / case.function], items, case)
-            ours, theirs = measure(setup, our_job, job(setup, [setup.peers / peer.function], items, peer))
-            cpu = (ours.cpu_ms, theirs.cpu_ms, theirs.cpu_ms / ours.cpu_ms)
-            memory = (ours.peak_mib, theirs.peak_mib, theirs.peak_mib / ours.peak_mib)
-            print_row(case.function + case.label, size, peer.function, *cpu, *memory)
-    report_floor(setup)
+    cases = [case for case in CASES if not setup.only or case.function in setup.only]
+    report_beside(setup, cases, setup.peers, "Go's")
+    if setup.baseline:
+        report_beside(setup, cases, setup.baseline, "The baseline's")
+    report_floor(setup, cases)
     if not setup.only or "kubeconform" in setup.only:
         report_validation(setup)
 
 
-def report_floor(setup: Setup) -> None:
+def report_beside(setup: Setup, cases: list[Case], peers: Path, whose: str) -> None:
+    """A function that the folder `peers` lacks gets no row."""
+    print_header("Function", "Resources", "CPU ms", whose, "CPU ratio", "Peak MiB", f"{whose} MiB", "Memory ratio")
+    for case in (case for case in cases if (peers / case.function).exists()):
+        for size, items in inputs(setup, case).items():
+            jobs = [job(setup, [folder / case.function], items, case) for folder in (setup.ours, peers)]
+            ours, theirs = measure(setup, *jobs)
+            cpu = (ours.cpu_ms, theirs.cpu_ms, theirs.cpu_ms / ours.cpu_ms)
+            memory = (ours.peak_mib, theirs.peak_mib, theirs.peak_mib / ours.peak_mib)
+            print_row(case.function + case.label, size, *cpu, *memory)
+
+
+def report_floor(setup: Setup, cases: list[Case]) -> None:
     """`dd` with one large block holds the whole list before it writes, as a function must."""
-    print_header("The floor", "CPU ms", "Peak MiB")
-    for size, items in inputs(setup, STAND_IN).items():
-        [floor] = measure(setup, job(setup, ["dd", f"bs={2 * len(items)}", "iflag=fullblock"], items, STAND_IN))
-        print_row(size, floor.cpu_ms, floor.peak_mib)
+    cases = [case for case in cases if not case.label]
+    print_header("Resources", "Input MiB", "The floor's CPU ms", "Its MiB", *(case.function for case in cases))
+    for size, items in inputs(setup, SET_NAMESPACE).items():
+        copy = job(setup, ["dd", f"bs={2 * len(items)}", "iflag=fullblock"], items, SET_NAMESPACE)
+        floor, *ours = measure(setup, copy, *(job(setup, [setup.ours / case.function], items, case) for case in cases))
+        ratios = [cost.cpu_ms / floor.cpu_ms for cost in ours]
+        print_row(size, len(items.encode()) / 2**20, floor.cpu_ms, floor.peak_mib, *ratios)
 
 
 def report_validation(setup: Setup) -> None:

@@ -18,6 +18,7 @@ TURNS = 5
 class Setup:
     ours: Path
     peers: Path
+    baseline: Path | None
     scratch: Path
     sizes: list[int]
     real: Path | None
@@ -82,5 +83,5 @@ def print_header(*titles: str) -> None:
 
 
 def print_row(*cells: str | float) -> None:
-    shown = [cell if isinstance(cell, str) else f"{cell:,.{int(cell < 100)}f}" for cell in cells]
+    shown = [cell if isinstance(cell, str) else f"{cell:,.{int(cell < 100) + int(cell < 3)}f}" for cell in cells]
     print("| " + " | ".join(shown) + " |", flush=True)

@@ -66,3 +66,9 @@ def report(setup: Setup) -> None:
     for count in (10, 100, 1_000):
         ours, floor = wall_ms(setup, *(job(setup, command, image, 0, count) for command in (krm, copy)))
         print_row(f"{count:,} subpackages of 10", ours, "", "", floor)
+    if setup.baseline:
+        print_header("Render", "Wall ms", "The baseline's", "Ratio")
+        commands: list[Command] = [krm, [setup.baseline / "krm", "render"]]
+        for size in setup.sizes:
+            ours, theirs = wall_ms(setup, *(job(setup, command, image, size) for command in commands))
+            print_row(f"{size:,} resources", ours, theirs, theirs / ours)

@@ -3,7 +3,7 @@
 import json
 
 from . import grpc, workloads
-from .functions import STAND_IN
+from .functions import SET_NAMESPACE
 from .measure import Command, Setup, print_header, print_row
 
 METHOD = "evaluator.FunctionEvaluator/EvaluateFunction"
@@ -16,7 +16,7 @@ def report(setup: Setup) -> None:
     go = ["--no-builtins", f"--functions={setup.peers}", f"--function-config={config}"]
     print_header("set-namespace", "Calls a second", "p50 ms", "p99 ms", "With Go's binary", "p50 ms", "p99 ms", "Ratio")
     for size in (0, 10, 100):
-        items = f"{workloads.resource_list(size)}functionConfig: {json.dumps(STAND_IN.config)}\n"
+        items = f"{workloads.resource_list(size)}functionConfig: {json.dumps(SET_NAMESPACE.config)}\n"
         message = grpc.field(1, items) + grpc.field(2, image)
         ours, theirs = (grpc.load(setup, [*serve, *flags], METHOD, message, len(items) * 9 // 10) for flags in ([], go))
         cells = [cell for load in (ours, theirs) for cell in (load.calls_per_second, load.p50_ms, load.p99_ms)]
