@@ -20,6 +20,9 @@ AS_A_BINARY = ["Make a crate", "Write it", "Test it", "Run it in a package"]
 AS_AN_IMAGE = "Ship it as an image"
 IN_ITS_OWN_KRM = "Or build it into your own krm"
 
+# A block of Rust or YAML below its file's name, or a block of shell commands.
+FILE_OR_COMMANDS = r"^(?:`(\S+)`:\n\n```(?:rust|yaml)|```sh)\n(.*?)^```"
+
 
 def shell(script, folder, check=True):
     return run("bash", "-ec", f"unset CARGO_TARGET_DIR\n{script}", cwd=folder, env=ENV, check=check)
@@ -35,7 +38,7 @@ def follow_tutorial(folder, sections):
     texts = dict(re.findall(r"^## ([^\n]+)\n(.*?)(?=^## |\Z)", page, re.M | re.S))
     assert list(texts) == [*AS_A_BINARY, AS_AN_IMAGE, IN_ITS_OWN_KRM], "a section of the tutorial has no test"
     for section in sections:
-        for path, text in re.findall(r"^(?:`(\S+)`:\n\n```\w+|```sh)\n(.*?)^```", texts[section], re.M | re.S):
+        for path, text in re.findall(FILE_OR_COMMANDS, texts[section], re.M | re.S):
             if path:
                 write_files(crate, {path: text})
             else:

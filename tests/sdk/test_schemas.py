@@ -38,7 +38,8 @@ def faults(name, config):
 def texts():
     """Every YAML file of the examples, and every YAML block of the docs."""
     for path in ROOT.glob("examples/**/*"):
-        if path.suffix == ".yaml" or path.name == "Kptfile":
+        # A chart's templates become YAML only when Helm renders them.
+        if (path.suffix == ".yaml" or path.name == "Kptfile") and "templates" not in path.relative_to(ROOT).parts:
             yield path, path.read_text()
     for path in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("functions/*/README.md")]:
         for block in re.findall(r"^```yaml\n(.*?)^```", path.read_text(), re.M | re.S):
