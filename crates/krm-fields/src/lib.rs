@@ -30,6 +30,7 @@ pub mod references;
 pub mod scalars;
 mod spec;
 pub mod types;
+pub mod typos;
 mod walk;
 
 pub use crate::spec::FieldSpec;

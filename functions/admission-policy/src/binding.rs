@@ -3,22 +3,30 @@
 use std::collections::HashSet;
 
 use krm_cel::{Failure, Value};
+use krm_fields::typos::warn_of_unknown_keys;
 use krm_sdk::{Context, Error, Finding, KubeObject, Result, Results, Severity};
 use serde::Deserialize;
 
 use crate::cluster::Cluster;
-use crate::matching::Matcher;
+use crate::matching::{Match, Matcher};
 use crate::parameters::Parameters;
 use crate::policy::{Policies, Policy};
 use crate::request::Request;
 use crate::{BINDING, GROUP, POLICY};
+
+const SPEC_KEYS: &[&str] = &[
+    "matchResources",
+    "paramRef",
+    "policyName",
+    "validationActions",
+];
 
 const NO_DEFAULTS: &str = "a cluster may fill this field in with a default, which is not done here";
 
 pub(crate) struct Binding<'a> {
     name: &'a str,
     pub(crate) policy: &'a Policy<'a>,
-    matcher: Matcher<'a>,
+    pub(crate) matcher: Matcher<'a>,
     parameters: Option<Parameters<'a>>,
     severity: Severity,
 }
@@ -48,6 +56,7 @@ pub(crate) fn load<'a>(
         if !seen.insert((object.name(), spec)) {
             continue;
         }
+        warn_of_unknown_keys(object, &"spec".into(), SPEC_KEYS, results);
         let place = ["spec", "policyName"];
         let name = object
             .at(place)
@@ -104,8 +113,11 @@ impl<'a> Binding<'a> {
         })
     }
 
-    pub(crate) fn matches(&self, request: &Request<'_>) -> bool {
-        self.policy.matcher.matches(request) && self.matcher.matches(request)
+    pub(crate) fn test(&self, request: &Request<'_>) -> Match {
+        self.policy
+            .matcher
+            .test(request)
+            .min(self.matcher.test(request))
     }
 
     /// Adds a result for each failure. The call itself fails only if the policy passes a limit.

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use krm_cel::Value;
+use krm_fields::typos::english_plural;
 use krm_sdk::yaml::NodeRef;
 use krm_sdk::{KubeObject, Scope};
 use serde_json::{Value as Json, json};
@@ -66,6 +67,11 @@ impl<'a> Cluster<'a> {
         }
     }
 
+    /// A Namespace that is not among the items may have any label, besides that of its name.
+    pub(crate) fn knows_namespace_label(&self, namespace: &str, key: &str) -> bool {
+        key == NAME_LABEL || self.namespaces.contains_key(namespace)
+    }
+
     pub(crate) fn namespace_label<'n>(&'n self, namespace: &'n str, key: &str) -> Option<&'n str> {
         if key == NAME_LABEL {
             return Some(namespace);
@@ -123,16 +129,5 @@ fn drop_null_fields(value: &mut Json) {
             }
         }
         _ => {}
-    }
-}
-
-/// Of the built-in kinds, only Endpoints is irregular.
-fn english_plural(word: &str) -> String {
-    let ends_in = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));
-    match word.strip_suffix('y') {
-        _ if word == "endpoints" => word.to_owned(),
-        Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
-        _ if ends_in(&["s", "x", "z", "ch", "sh"]) => format!("{word}es"),
-        _ => format!("{word}s"),
     }
 }

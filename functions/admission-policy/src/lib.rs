@@ -26,10 +26,13 @@ mod parameters;
 mod policy;
 mod request;
 
+use std::collections::HashSet;
+
 use krm_sdk::{Context, Docs, KubeObject, Processor, ResourceList, Result, Results};
 use krm_watch::Watch;
 
 use crate::cluster::Cluster;
+use crate::matching::Match;
 use crate::request::Request;
 
 /// The README and metadata.yaml.
@@ -66,10 +69,45 @@ fn check(context: &Context, items: &[KubeObject]) -> Result<Results> {
     let cluster = Cluster::of(items);
     let policies = policy::load(items, &mut results)?;
     let bindings = binding::load(items, &policies, &cluster, &mut results);
-    for item in items.iter().filter(|item| is_sent_to_a_cluster(item)) {
+    if policies.is_empty() && results.is_empty() {
+        results.warning(format!(
+            "nothing was checked, since the input has no {POLICY}; if the step has selectors, they \
+             must select the policies and bindings too"
+        ));
+    }
+    let sent = || items.iter().filter(|item| is_sent_to_a_cluster(item));
+
+    let mut seen = HashSet::new();
+    let one_of_each_kind: Vec<_> = sent()
+        .filter(|item| seen.insert((item.group(), item.kind())))
+        .map(|item| Request::new(item, &cluster))
+        .collect();
+    let of_policies = policies.values().flatten().map(|policy| &policy.matcher);
+    for matcher in of_policies.chain(bindings.iter().map(|binding| &binding.matcher)) {
+        matcher.warn_of_typos(&one_of_each_kind, &mut results);
+    }
+
+    let mut reported_namespaces = HashSet::new();
+    for item in sent() {
         let request = Request::new(item, &cluster);
-        for binding in bindings.iter().filter(|binding| binding.matches(&request)) {
+        for binding in &bindings {
             let policy = binding.policy.object;
+            match binding.test(&request) {
+                Match::Yes => {}
+                Match::No => continue,
+                Match::NeedsNamespace => {
+                    let namespace = request.namespace.unwrap_or_default();
+                    if reported_namespaces.insert((policy.name(), namespace)) {
+                        let message = format!(
+                            "the resources in the namespace {namespace} may not be checked against \
+                             {}: a namespaceSelector needs that Namespace among the items",
+                            policy.name()
+                        );
+                        results.warning(message).about(policy);
+                    }
+                    continue;
+                }
+            }
             let activity = format!(
                 "cannot check {} against the policy {}",
                 item.reference(),

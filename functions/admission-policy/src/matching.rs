@@ -1,13 +1,34 @@
 //! A policy's `matchConstraints`, or a binding's `matchResources`.
 
 use krm_fields::links::LabelSelector;
+use krm_fields::typos::{rule_is_meant_for, warn_of_unknown_keys};
 use krm_sdk::yaml::Path;
-use krm_sdk::{Error, KubeObject, Result};
+use krm_sdk::{Error, KubeObject, Result, Results};
 use serde::Deserialize;
 
+use crate::cluster::Cluster;
 use crate::request::Request;
 
+const KEYS: &[&str] = &[
+    "excludeResourceRules",
+    "matchPolicy",
+    "namespaceSelector",
+    "objectSelector",
+    "resourceRules",
+];
+
+/// In this order, so that two matchers together give the least of their answers.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Match {
+    No,
+    /// All else fits, but the namespaceSelector asks for a label of a Namespace that we do not have.
+    NeedsNamespace,
+    Yes,
+}
+
 pub(crate) struct Matcher<'a> {
+    object: &'a KubeObject,
+    path: Path,
     namespace_labels: LabelSelector<'a>,
     labels: LabelSelector<'a>,
     included: Vec<Rule>,
@@ -30,6 +51,8 @@ impl<'a> Matcher<'a> {
     pub(crate) fn read(object: &'a KubeObject, key: &str) -> Result<Self> {
         let at = |field| Path::from(["spec", key, field]);
         Ok(Self {
+            object,
+            path: Path::from(["spec", key]),
             namespace_labels: LabelSelector::read(object, &at("namespaceSelector"))?,
             labels: LabelSelector::read(object, &at("objectSelector"))?,
             included: read_rules(object, &at("resourceRules"))?,
@@ -37,25 +60,62 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    pub(crate) fn matches(&self, request: &Request<'_>) -> bool {
-        let is_namespace = request.item.is("", "Namespace");
-        let namespace_label =
-            |namespace, key: &str| request.cluster.namespace_label(namespace, key);
-        let label = |key: &str| match request.item.label(key) {
-            None if is_namespace => namespace_label(request.item.name(), key),
+    pub(crate) fn test(&self, request: &Request<'_>) -> Match {
+        let (item, cluster) = (request.item, request.cluster);
+        let is_namespace = item.is("", "Namespace");
+        let label = |key: &str| match item.label(key) {
+            None if is_namespace => cluster.namespace_label(item.name(), key),
             found => found,
         };
-        let fits_namespace = match request.namespace {
-            _ if is_namespace => self.namespace_labels.matches(label),
-            Some(namespace) => self
-                .namespace_labels
-                .matches(|key| namespace_label(namespace, key)),
-            None => true,
-        };
-        fits_namespace
-            && self.labels.matches(label)
+        let fits = self.labels.matches(label)
             && !self.excluded.iter().any(|rule| rule.fits(request))
             && (self.included.is_empty() || self.included.iter().any(|rule| rule.fits(request)))
+            && (!is_namespace || self.namespace_labels.matches(label));
+        match request.namespace {
+            _ if !fits => Match::No,
+            Some(namespace) => self.test_namespace(namespace, cluster),
+            None => Match::Yes,
+        }
+    }
+
+    fn test_namespace(&self, namespace: &str, cluster: &Cluster<'_>) -> Match {
+        let answers = self
+            .namespace_labels
+            .requirements
+            .iter()
+            .map(|requirement| {
+                if requirement.allows(cluster.namespace_label(namespace, requirement.key)) {
+                    Match::Yes
+                } else if cluster.knows_namespace_label(namespace, requirement.key) {
+                    Match::No
+                } else {
+                    Match::NeedsNamespace
+                }
+            });
+        answers.min().unwrap_or(Match::Yes)
+    }
+
+    /// Warns of unknown keys, and of rules that seem to be meant for one of `requests` but do not
+    /// match its kind.
+    pub(crate) fn warn_of_typos(&self, requests: &[Request<'_>], results: &mut Results) {
+        warn_of_unknown_keys(self.object, &self.path, KEYS, results);
+        for request in requests {
+            let item = request.item;
+            if self.included.iter().any(|rule| rule.is_meant_for(item))
+                && !self.included.iter().any(|rule| rule.fits_kind(request))
+            {
+                let message = format!(
+                    "no {} is checked against {}; to match them, write `apiGroups: [\"{}\"]` and \
+                     `resources: [{}]`",
+                    item.kind(),
+                    self.object.name(),
+                    item.group(),
+                    request.resource
+                );
+                let rules = self.path.clone().with("resourceRules");
+                results.warning(message).at(self.object, rules);
+            }
+        }
     }
 }
 
@@ -95,13 +155,6 @@ fn read_rules(object: &KubeObject, path: &Path) -> Result<Vec<Rule>> {
 impl Rule {
     fn fits(&self, request: &Request<'_>) -> bool {
         let item = request.item;
-        let has =
-            |list: &[String], name: &str| list.iter().any(|entry| entry == "*" || entry == name);
-        // `pods/*` takes pods as well as their subresources.
-        let fits_resource = self.resources.iter().any(|entry| {
-            let resource = entry.strip_suffix("/*").unwrap_or(entry);
-            resource == "*" || resource == request.resource
-        });
         let names = self.resource_names.as_deref().unwrap_or_default();
         let fits_scope = match self.scope.as_deref() {
             Some("Cluster") => request.namespace.is_none(),
@@ -109,10 +162,28 @@ impl Rule {
             _ => true,
         };
         has(&self.operations, "CREATE")
-            && has(&self.api_groups, item.group())
             && has(&self.api_versions, item.version())
-            && fits_resource
+            && self.fits_kind(request)
             && fits_scope
             && (names.is_empty() || names.iter().any(|name| name == item.name()))
     }
+
+    fn fits_kind(&self, request: &Request<'_>) -> bool {
+        // `pods/*` takes pods as well as their subresources.
+        let fits_resource = self.resources.iter().any(|entry| {
+            let resource = entry.strip_suffix("/*").unwrap_or(entry);
+            resource == "*" || resource == request.resource
+        });
+        fits_resource && has(&self.api_groups, request.item.group())
+    }
+
+    fn is_meant_for(&self, item: &KubeObject) -> bool {
+        let groups: Vec<_> = self.api_groups.iter().map(String::as_str).collect();
+        let resources: Vec<_> = self.resources.iter().map(String::as_str).collect();
+        rule_is_meant_for(item, &groups, &resources)
+    }
+}
+
+fn has(list: &[String], name: &str) -> bool {
+    list.iter().any(|entry| entry == "*" || entry == name)
 }

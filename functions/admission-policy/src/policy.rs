@@ -1,14 +1,25 @@
 //! ValidatingAdmissionPolicies.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use krm_cel::Validator;
+use krm_fields::typos::warn_of_unknown_keys;
 use krm_sdk::yaml::NodeRef;
 use krm_sdk::{Error, KubeObject, Result, Results};
 
 use crate::matching::Matcher;
 use crate::parameters::ParameterKind;
 use crate::{BINDING, GROUP, POLICY};
+
+const SPEC_KEYS: &[&str] = &[
+    "auditAnnotations",
+    "failurePolicy",
+    "matchConditions",
+    "matchConstraints",
+    "paramKind",
+    "validations",
+    "variables",
+];
 
 pub(crate) struct Policy<'a> {
     pub(crate) object: &'a KubeObject,
@@ -18,7 +29,7 @@ pub(crate) struct Policy<'a> {
 }
 
 /// The policies by name. One that does not compile is `None`.
-pub(crate) type Policies<'a> = HashMap<&'a str, Option<Policy<'a>>>;
+pub(crate) type Policies<'a> = BTreeMap<&'a str, Option<Policy<'a>>>;
 
 /// Compiles each policy once, and reports each that is faulty or has no binding.
 pub(crate) fn load<'a>(items: &'a [KubeObject], results: &mut Results) -> Result<Policies<'a>> {
@@ -39,6 +50,7 @@ pub(crate) fn load<'a>(items: &'a [KubeObject], results: &mut Results) -> Result
                 .warning("this policy replaces an earlier, different one of the same name")
                 .about(object);
         }
+        warn_of_unknown_keys(object, &"spec".into(), SPEC_KEYS, results);
         let policy = read(object);
         match &policy {
             Err(error) => drop(results.push(error.finding().clone())),

@@ -41,6 +41,10 @@ pub(crate) fn apply(item: &mut KubeObject, results: &mut Results) -> Result<Vec<
         }
         let source =
             only_source(&mark.text).map_err(|message| Error::new(message).at(item, &mark.path))?;
+        if source.resource.group.as_deref() == Some("v1") {
+            let message = "`v1` is read as a group here; for a core resource, write `${/v1/...}`";
+            results.warning(message).at(item, &mark.path);
+        }
         let mut token = None;
         if source.span.len() < mark.text.len() {
             let placeholder = token.insert(format!("${{ref{}}}", substitutions.len()));

@@ -18,6 +18,7 @@ mod set;
 
 use std::collections::{HashMap, HashSet};
 
+use krm_fields::typos::warn_of_unknown_keys;
 use krm_sdk::annotations::LOCAL_CONFIG;
 use krm_sdk::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result};
 
@@ -41,10 +42,15 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
         context.check_deadline()?;
         if set::is_set(item) {
             owners.insert(set::owner_reference(item));
+            let known = ["projectID", "services"];
+            warn_of_unknown_keys(item, &"spec".into(), &known, &mut list.results);
             match set::services(context, item) {
                 Ok(made) => services.extend(made),
                 Err(error) => errors.push(error),
             }
+        } else if item.kind() == set::KIND {
+            let message = format!("this generates nothing; write `{}`", set::API_VERSION);
+            list.results.warning(message).at(item, "apiVersion");
         }
     }
     let is_owned = |item: &KubeObject| {

@@ -7,6 +7,8 @@ use krm_sdk::yaml::Path;
 use krm_sdk::{Context, Error, KubeObject, Result};
 use serde::Deserialize;
 
+pub(crate) const API_VERSION: &str = "blueprints.cloud.google.com/v1alpha1";
+pub(crate) const KIND: &str = "ProjectServiceSet";
 pub(crate) const SERVICE_GROUP: &str = "serviceusage.cnrm.cloud.google.com";
 
 /// The annotation by which a Service names its set.
@@ -47,8 +49,7 @@ impl Service {
 }
 
 pub(crate) fn is_set(item: &KubeObject) -> bool {
-    item.kind() == "ProjectServiceSet"
-        && item.api_version() == "blueprints.cloud.google.com/v1alpha1"
+    item.kind() == KIND && item.api_version() == API_VERSION
 }
 
 /// The value of [`OWNER`] in the Services of a set.

@@ -44,10 +44,11 @@ pub fn function() -> impl Processor + Send + Sync {
     })
 }
 
-/// Their names mean something to Kubernetes or to kpt.
+/// Their names mean something to Kubernetes, to Gatekeeper or to kpt.
 fn is_exempt(item: &KubeObject) -> bool {
     matches!(item.kind(), "CustomResourceDefinition" | "Namespace")
         || item.is("apiregistration.k8s.io", "APIService")
+        || item.is("templates.gatekeeper.sh", "ConstraintTemplate")
         || item.is_kptfile()
         || item.is_package_context()
         || item.is_bare_kustomization()

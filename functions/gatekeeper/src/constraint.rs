@@ -11,6 +11,8 @@ use crate::review::{self, Input};
 use crate::schema;
 use crate::template::{Template, Templates};
 
+pub(crate) const GROUP: &str = "constraints.gatekeeper.sh";
+
 pub(crate) struct Constraint<'a> {
     pub(crate) object: &'a KubeObject,
     pub(crate) rules: Rules<'a>,
@@ -28,10 +30,7 @@ pub(crate) fn load<'a>(
 ) -> Vec<Constraint<'a>> {
     let mut constraints = Vec::new();
     let mut seen = HashSet::new();
-    for object in items
-        .iter()
-        .filter(|item| item.group() == "constraints.gatekeeper.sh")
-    {
+    for object in items.iter().filter(|item| item.group() == GROUP) {
         if !templates.is_declared(object.kind()) {
             let message = format!("Constraint kind {} is not recognized", object.kind());
             results.error(message).at(object, "kind");

@@ -27,6 +27,7 @@ mod rego;
 mod review;
 mod schema;
 mod template;
+mod typos;
 
 use std::collections::HashSet;
 
@@ -77,7 +78,12 @@ fn check(context: &Context, items: &[KubeObject]) -> Result<Results> {
     let mut results = Results::new();
     let mut templates = Templates::load(items, &mut results)?;
     let constraints = constraint::load(items, &templates, &mut results);
+    typos::warn(items, &templates, &constraints, &mut results);
     if constraints.is_empty() {
+        // The Go function gives no result here, and pipelines that share one Kptfile rely on that.
+        if !results.has_errors() {
+            context.log("nothing was checked, since the input has no constraint to enforce");
+        }
         return Ok(results);
     }
     let namespaces = Namespaces::among(items);

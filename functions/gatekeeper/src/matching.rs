@@ -1,6 +1,7 @@
 //! A constraint's `spec.match`: which items it applies to.
 
 use krm_fields::links::LabelSelector;
+use krm_fields::typos::rule_is_meant_for;
 use krm_sdk::yaml::Path;
 use krm_sdk::{Error, KubeObject, Result};
 use serde::Deserialize;
@@ -87,6 +88,14 @@ impl<'a> Rules<'a> {
         }
     }
 
+    /// Whether `kinds` seems to be meant for the item, but does not match it.
+    pub(crate) fn nearly_fits_kind(&self, item: &KubeObject) -> bool {
+        let is_meant = |entry: &Kinds| {
+            rule_is_meant_for(item, &texts(&entry.api_groups), &texts(&entry.kinds))
+        };
+        !self.fits_kind(item) && self.written.kinds.iter().flatten().any(is_meant)
+    }
+
     fn fits_kind(&self, item: &KubeObject) -> bool {
         let is_listed = |list: &Option<Vec<Option<String>>>, name: &str| {
             any_or_empty(list, |entry| {
@@ -119,6 +128,13 @@ impl<'a> Rules<'a> {
         any_or_empty(&self.written.namespaces, |pattern| fits(pattern, namespace))
             && !excluded.any(|pattern| fits(pattern, namespace))
     }
+}
+
+fn texts(list: &Option<Vec<Option<String>>>) -> Vec<&str> {
+    let entries = list.iter().flatten();
+    entries
+        .map(|entry| entry.as_deref().unwrap_or_default())
+        .collect()
 }
 
 /// An absent or empty list takes everything.

@@ -41,6 +41,10 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     for object in &list.items {
         context.check_deadline()?;
         let Some(version) = Version::of(object) else {
+            if object.kind() == "ResourceHierarchy" {
+                let message = format!("this generates nothing; write `{LATEST_VERSION}`");
+                list.results.warning(message).at(object, "apiVersion");
+            }
             continue;
         };
         let hierarchy = Hierarchy { object, version };

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use krm_fields::typos::warn_of_misspelt_keys;
 use krm_sdk::yaml::{NodeRef, Path};
-use krm_sdk::{Error, KubeObject, Result};
+use krm_sdk::{Error, KubeObject, Result, Results};
 
 use crate::location::{Files, Location};
 
@@ -71,6 +72,29 @@ impl Config {
             locations,
             skipped: skipped.into_iter().flatten().map(str::to_owned).collect(),
         })
+    }
+
+    /// A config of any kind will do, so only a key that is close to one of ours is a slip.
+    pub(crate) fn warn_of_typos(config: &KubeObject, results: &mut Results) {
+        let known = KEYS.map(|(key, _)| key);
+        for path in [Path::new(), Path::from("data")] {
+            warn_of_misspelt_keys(config, &path, &known, results);
+        }
+        let switches = known[..2]
+            .iter()
+            .filter_map(|key| Setting::find(config, key));
+        for switch in switches {
+            let text = switch
+                .value
+                .text()
+                .unwrap_or_default()
+                .trim()
+                .to_lowercase();
+            if !["", "0", "1", "false", "true"].contains(&text.as_str()) {
+                let message = format!("`{}` is off; write `true` or `false`", switch.key);
+                results.warning(message).at(config, switch.path);
+            }
+        }
     }
 
     pub(crate) fn skips(&self, object: &KubeObject) -> bool {

@@ -91,6 +91,9 @@ fn run(
     on_missing_schema: &mut OnMissingSchema<'_>,
 ) -> Result<()> {
     let config = Config::read(context.config(), files)?;
+    if let Some(written) = context.config() {
+        Config::warn_of_typos(written, &mut list.results);
+    }
     let resources = resource::unpack(&list.items, &config, &mut list.results);
     let mut run = Run {
         config: &config,

@@ -80,6 +80,9 @@ fn move_all(
     let followed = links.follow(context, items, "additionalNamespaceFields", &mut warnings)?;
     bindings.warn_of_what_is_left_behind(items, &mut warnings);
     moves.report(results);
+    if let Some(matcher) = &config.matcher {
+        moves.warn_of_misspelt_matcher(matcher, &before, results);
+    }
     moves.report_followed(&followed, rules.is_current(), results);
     if !unknown_kinds.is_empty() {
         results.info(format!(

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use krm_fields::links::{Edit, Followed};
+use krm_sdk::yaml::nearest_name;
 use krm_sdk::{KubeObject, ResourceId, Results};
 
 #[derive(Default)]
@@ -65,6 +66,24 @@ impl<'a> Moves<'a> {
             )
         };
         results.info(self.tally.summary(self.namespace).unwrap_or_else(unchanged));
+    }
+
+    /// A matcher that matches nothing is usual on a second run, when the items have moved already.
+    pub(crate) fn warn_of_misspelt_matcher(
+        &self,
+        matcher: &str,
+        items: &[KubeObject],
+        results: &mut Results,
+    ) {
+        let namespaces: BTreeSet<_> = items.iter().filter_map(KubeObject::namespace).collect();
+        if self.tally.count == 0
+            && !namespaces.contains(self.namespace)
+            && let Some(nearest) = nearest_name(matcher, namespaces).filter(|near| *near != matcher)
+        {
+            results.warning(format!(
+                "`namespaceMatcher: {matcher}` matches nothing; did you mean `{nearest}`?"
+            ));
+        }
     }
 
     /// The identity that an item has after its move.

@@ -284,11 +284,12 @@ fn message(item: &KubeObject, mentions: &[Mention], option: &str) -> String {
     if mentions.len() > MAX_FIELDS {
         parts.push(format!("{} more fields", mentions.len() - MAX_FIELDS));
     }
-    let advice = match mentions.iter().find(|mention| mention.is_whole_value) {
-        Some(mention) => format!(
-            "add a field spec such as {} to `{option}`",
-            field_spec(item, &mention.path)
-        ),
+    let whole_value = mentions.iter().find(|mention| mention.is_whole_value);
+    let advice = match whole_value.map(|mention| field_spec(item, &mention.path)) {
+        Some(Some(spec)) => format!("add a field spec such as {spec} to `{option}`"),
+        Some(None) => {
+            format!("use a setter; a field spec in `{option}` would change the whole list")
+        }
         None => format!(
             "use a setter; a field spec in `{option}` suits only a field that holds nothing else"
         ),

@@ -54,8 +54,13 @@ impl<'a> Edit<'a> {
                 "a driver reports its own name, so exclude the CSIDriver from this step".to_owned()
             }
             Policy::Never => format!(
-                "this field seems to refer to it and was not changed; to change it, add {} to `{option}`",
-                field_spec(item, &path)
+                "this field seems to refer to it and was not changed; {}",
+                match field_spec(item, &path) {
+                    Some(spec) => format!("to change it, add {spec} to `{option}`"),
+                    None => format!(
+                        "edit it, since a field spec in `{option}` would change the whole list"
+                    ),
+                }
             ),
             _ => "this field belongs to a setter and was not changed; change the setter's value"
                 .to_owned(),
@@ -64,8 +69,14 @@ impl<'a> Edit<'a> {
     }
 }
 
-/// A field spec for one field, as a user would write it.
-pub(super) fn field_spec(item: &KubeObject, path: &Path) -> String {
+/// A field spec for one field, as a user would write it. A field spec cannot pick one element of a
+/// list, so there is none for a field in a list of several: it would overwrite the others too.
+pub(super) fn field_spec(item: &KubeObject, path: &Path) -> Option<String> {
+    for (depth, step) in path.steps().iter().enumerate() {
+        if matches!(step, Step::Index(_)) && item.at(&path.steps()[..depth])?.len() > 1 {
+            return None;
+        }
+    }
     let keys = path.steps().iter().filter_map(|step| match step {
         Step::Key(key) => Some(key.replace('/', r"\/")),
         Step::Index(_) => None,
@@ -75,7 +86,7 @@ pub(super) fn field_spec(item: &KubeObject, path: &Path) -> String {
         _ => "",
     };
     let keys = keys.collect::<Vec<_>>().join("/");
-    format!("`{{kind: {}, path: {keys}{list}}}`", item.kind())
+    Some(format!("`{{kind: {}, path: {keys}{list}}}`", item.kind()))
 }
 
 /// What the comment of a field has if the field belongs to a setter.

@@ -2,6 +2,7 @@
 //! compares the match rules with a real API server.
 
 mod golden;
+mod typos;
 
 use krm_sdk::{Context, KubeObject, Processor, ResourceList};
 use serde_json::{Value as Json, json};

@@ -5,6 +5,7 @@ mod golden;
 mod loading;
 mod matching;
 mod rego;
+mod typos;
 
 use krm_sdk::{Context, KubeObject, Processor, ResourceList};
 use serde_json::{Value as Json, json};

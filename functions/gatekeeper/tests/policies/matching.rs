@@ -48,7 +48,8 @@ fn each_key_narrows_the_items() {
         ),
         (
             json!({"kinds": [{"apiGroups": [""], "kinds": ["Pod", "Job"]}]}),
-            "loose web",
+            "loose web warning: no Job is checked against c; to match them, write \
+             `{apiGroups: [\"batch\"], kinds: [Job]}`",
         ),
         (
             json!({"kinds": [{"apiGroups": ["batch"]}, {"apiGroups": ["*"], "kinds": ["Namespace"]}]}),

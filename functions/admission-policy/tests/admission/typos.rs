@@ -1,0 +1,75 @@
+//! Slips that make a policy check less than it seems to.
+
+use serde_json::{Value as Json, json};
+
+use crate::{assert_one, item, pod, results, saying, with_policy};
+
+fn with_rule(group: &str, resource: &str) -> Vec<Json> {
+    let rule = json!({"apiGroups": [group], "apiVersions": ["*"], "resources": [resource], "operations": ["*"]});
+    let mut policy = saying("'no'");
+    policy["matchConstraints"] = json!({"resourceRules": [rule]});
+    let deployment = item("apps/v1", "Deployment", &json!({"name": "web"}));
+    with_policy(policy, json!({}), &[deployment])
+}
+
+#[test]
+fn a_kind_that_is_nearly_matched_is_a_warning() {
+    for (group, resource) in [
+        ("apps", "Deployment"),
+        ("apps", "deployment"),
+        ("apps/v1", "deployments"),
+        ("", "deployments"),
+    ] {
+        let expected = "warning: no Deployment is checked against p; to match them, write \
+                        `apiGroups: [\"apps\"]` and `resources: [deployments]`";
+        assert_eq!(results(&with_rule(group, resource)), [expected]);
+    }
+    for (group, resource) in [
+        ("apps", "deployments/scale"),
+        ("example.com", "deployments"),
+    ] {
+        assert_eq!(results(&with_rule(group, resource)), [""; 0]);
+    }
+}
+
+#[test]
+fn a_misspelt_key_is_a_warning() {
+    let mut policy = saying("'no'");
+    policy["matchCondition"] = json!([]);
+    let binding = json!({"matchResource": {}, "matchResources": {"objectSelectors": {}}});
+    let mut found = results(&with_policy(policy, binding, &[]));
+    found.sort();
+    let expected = [
+        "warning: unknown field `spec.matchCondition`; did you mean `matchConditions`?",
+        "warning: unknown field `spec.matchResource`; did you mean `matchResources`?",
+        "warning: unknown field `spec.matchResources.objectSelectors`; did you mean `objectSelector`?",
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn an_input_without_a_policy_is_a_warning() {
+    assert_one(&[pod()], "warning: nothing was checked");
+}
+
+#[test]
+fn a_selector_that_needs_an_absent_namespace_is_a_warning() {
+    let selecting = |labels: Json, others: &[Json]| {
+        let binding = json!({"matchResources": {"namespaceSelector": {"matchLabels": labels}}});
+        with_policy(saying("'no'"), binding, others)
+    };
+    assert_one(
+        &selecting(json!({"env": "prod"}), &[pod(), pod()]),
+        "warning: the resources in the namespace default may not be checked against p",
+    );
+    let namespace = item("v1", "Namespace", &json!({"name": "default"}));
+    for items in [
+        selecting(json!({"env": "prod"}), &[pod(), namespace]),
+        selecting(
+            json!({"env": "prod", "kubernetes.io/metadata.name": "shop"}),
+            &[pod()],
+        ),
+    ] {
+        assert_eq!(results(&items), [""; 0]);
+    }
+}
