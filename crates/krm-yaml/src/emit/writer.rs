@@ -60,7 +60,9 @@ impl<'s> Writer<'s> {
     }
 
     pub(super) fn at_line_start(&self) -> bool {
-        self.buffer.ends_with('\n') || self.is_empty()
+        // Concatenated files can carry a byte order mark before any document. It is not a column.
+        let written = self.buffer.strip_suffix(text::BOM).unwrap_or(&self.buffer);
+        written.is_empty() || written.ends_with('\n')
     }
 
     /// Whether a value written now would touch the text before it.

@@ -1,6 +1,6 @@
 //! The exact text after each kind of edit.
 
-use krm_yaml::{Entry, Node, Sequence};
+use krm_yaml::{Document, Entry, Node, Sequence};
 
 use crate::{edited, node, removed, set};
 
@@ -268,4 +268,12 @@ fn an_element_that_moves_to_column_0_does_not_end_the_document() {
         node(&edited(text, crate::external::touch_everything)),
         node(text)
     );
+}
+
+#[test]
+fn a_byte_order_mark_on_a_later_line_is_not_indentation() {
+    let mut document = Document::parse("\n\u{feff} b: 2\n").unwrap();
+    let mapping = document.root_mut().as_mapping_mut().unwrap();
+    mapping.insert_entry(0, Entry::new(1).with_key("a"));
+    assert_eq!(document.to_yaml().unwrap(), "\n\u{feff} a: 1\n b: 2\n");
 }
