@@ -16,12 +16,22 @@ pub(crate) fn check_module(rules: &str) {
     let separated = parenthesis::repair(&text);
     let split = several_bodies::repair(&separated);
     assert_eq!(line_count(&split), line_count(&text), "lines\n{split}");
+    if text.contains('\0') {
+        assert!(Module::parse("rego", &text, Syntax::V0).is_err(), "NUL");
+        return;
+    }
     if depth(&text) > MAX_DEPTH {
         return;
     }
 
     for syntax in [Syntax::V0, Syntax::V1] {
         let repaired = Module::parse("rego", &text, syntax);
+        if let Some(tree) = parse(&split, syntax)
+            && several_bodies::line_without_head(&tree).is_some()
+        {
+            assert!(repaired.is_err(), "a body without a head\n{split}");
+            continue;
+        }
         // A `(` that starts a line inside a value is an error in OPA too, so that repair may refuse.
         if let Err(error) = &repaired {
             assert!(parse(&separated, syntax).is_none(), "broken\n{error}");

@@ -25,9 +25,19 @@ impl Module {
         if text.len() > 1 << 20 {
             return Err("it is larger than the limit of 1 MiB".to_owned());
         }
+        // `regorus` would take it for the end of the module, and drop the rules after it.
+        if let Some((before, _)) = text.split_once('\0') {
+            let line = before.split('\n').count();
+            return Err(format!("line {line} of {name} has a NUL character"));
+        }
         let mut text = several_bodies::repair(&parenthesis::repair(text));
         loop {
             let tree = parse(name, &text, syntax)?;
+            if let Some(line) = several_bodies::line_without_head(&tree) {
+                return Err(format!(
+                    "line {line} of {name}: write the rule's head again before this body"
+                ));
+            }
             match negated_calls::repair(&text, &tree) {
                 Some(repaired) => text = repaired,
                 None => return Ok(Self { text, tree }),

@@ -59,7 +59,13 @@ pub(super) fn on_one_line(tokens: &[Token<'_>]) -> String {
         if index > 0 && tokens[index - 1].end() < token.start {
             line.push(' ');
         }
-        line.push_str(token.text);
+        // Only a raw string can hold a line break, so it becomes a quoted one.
+        if token.text.contains('\n') {
+            let content = token.text.trim_matches('`');
+            line.push_str(&serde_json::Value::from(content).to_string());
+        } else {
+            line.push_str(token.text);
+        }
     }
     line
 }

@@ -20,6 +20,14 @@ fn a_faulty_template_is_an_error_even_without_a_constraint() {
         (template(library), "under `lib`"),
         (rego_template("allow = true"), "no rule named `violation`"),
         (
+            rego_template(&format!("{ALWAYS}\n\0{ALWAYS}")),
+            "line 3 of rego has a NUL character",
+        ),
+        (
+            rego_template("import future.keywords\nx := 2 if input.a { input.b }"),
+            "line 3 of rego: write the rule's head again",
+        ),
+        (
             rego_template("violation[x] {"),
             "does not compile: line 2 of rego",
         ),

@@ -189,3 +189,13 @@ fn a_deep_resource_is_checked() {
         ["error: m"]
     );
 }
+
+#[test]
+fn a_policy_can_define_a_function_named_contains() {
+    let rules = r#"
+violation[{"msg": "m"}] { not contains(["db"], input.review.name) }
+contains(list, element) { list[_] == element }
+"#;
+    assert_eq!(run(rules), ["error: m"]);
+    assert_eq!(run(&rules.replace("db", "web")), [""; 0]);
+}

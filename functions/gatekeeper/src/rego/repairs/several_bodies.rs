@@ -1,11 +1,12 @@
 //! `regorus` refuses `violation[x] { … } { … }`. OPA makes one rule of each body, and so do we, by
 //! writing the head again.
 
+use regorus::unstable::{Module, Rule};
+
 use crate::rego::tokens::{on_one_line, replace, tokens};
 
 /// After one of these, a `{` starts a value and not a body.
 const BEFORE_A_VALUE: [&str; 7] = ["=", "|", "&", "-", ",", "contains", "in"];
-const WITHIN_A_RULE: [&str; 3] = ["contains", "else", "if"];
 
 pub(in crate::rego) fn repair(source: &str) -> String {
     let tokens = tokens(source);
@@ -19,7 +20,16 @@ pub(in crate::rego) fn repair(source: &str) -> String {
             .map_or("", |before| tokens[before].text);
         if depth == 0 && !BEFORE_A_VALUE.contains(&previous) {
             let may_start_rule = token.starts_line || previous == "}";
-            if may_start_rule && token.is_word() && !WITHIN_A_RULE.contains(&token.text) {
+            // In v0 these two are keywords only if imported, and policies often define `contains(a, b)`.
+            let is_name = match token.text {
+                "contains" | "if" => {
+                    let next = tokens.get(index + 1);
+                    head.as_ref().is_some_and(|head| !head.is_empty())
+                        || next.is_some_and(|next| next.text == "(" && next.start == token.end())
+                }
+                word => token.is_word() && word != "else",
+            };
+            if may_start_rule && is_name {
                 (rule_start, head) = (index, None);
             } else if token.text == "else" {
                 // What follows has a value of its own, so the head does not hold for it.
@@ -27,6 +37,7 @@ pub(in crate::rego) fn repair(source: &str) -> String {
             } else if token.text == "{" {
                 match &head {
                     None => head = Some(on_one_line(&tokens[rule_start..index])),
+                    Some(head) if head.is_empty() => {}
                     Some(head) => edits.push((token.start..token.start, format!(" {head} "))),
                 }
             }
@@ -34,4 +45,27 @@ pub(in crate::rego) fn repair(source: &str) -> String {
         depth += token.nesting();
     }
     replace(source, edits)
+}
+
+/// The line of a body that `repair` could not give a head, as in `x := 2 if a { b }`. There only
+/// the parser can tell where the first body ends.
+pub(in crate::rego) fn line_without_head(module: &Module) -> Option<u32> {
+    let mut later_bodies = module.policy.iter().flat_map(|rule| match &**rule {
+        Rule::Spec { bodies, .. } => bodies.get(1..).unwrap_or_default(),
+        Rule::Default { .. } => &[],
+    });
+    let body = later_bodies.find(|body| !body.is_else)?;
+    Some(body.span.line)
+}
+
+#[test]
+fn the_body_of_an_else_is_left_as_it_is() {
+    let rule = "f(x) = 1 { x } else = 2 { true }";
+    assert_eq!(repair(rule), rule);
+}
+
+#[test]
+fn a_repeated_head_adds_no_line() {
+    let repaired = repair("v[`a\nb`] { x } { y }");
+    assert_eq!(repaired, "v[`a\nb`] { x }  v[\"a\\nb\"] { y }");
 }
