@@ -162,6 +162,8 @@ def test_generated_policies_give_the_warnings_of_the_server(api_server):
     for tier in ("web", "db"):
         setting.append(resource("v1", "ConfigMap", f"tier-{tier}", PARAMETER, "policy-prod", data={"tier": tier}))
     assert all(api_server.create(item).accepted for item in setting)
+    # The server has this Namespace from the start, and a namespaceSelector reads its labels.
+    setting.append(resource("v1", "Namespace", "default"))
 
     compared = 0
     # The server cuts its warnings off at 4 KiB, so it gets a few policies at a time.
