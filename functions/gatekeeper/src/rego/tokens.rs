@@ -17,8 +17,7 @@ impl Token<'_> {
     }
 
     pub(super) fn is_word(&self) -> bool {
-        self.text
-            .starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+        self.text.starts_with(is_word_character)
     }
 
     /// 1 for a bracket that opens, and -1 for one that closes.
@@ -29,6 +28,10 @@ impl Token<'_> {
             _ => 0,
         }
     }
+}
+
+fn is_word_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }
 
 /// Strings, words and single characters. Comments are left out.
@@ -74,9 +77,18 @@ pub(super) fn on_one_line(tokens: &[Token<'_>]) -> String {
 pub(super) fn replace(source: &str, edits: Vec<(Range<usize>, String)>) -> String {
     let (mut result, mut copied) = (String::new(), 0);
     for (range, replacement) in edits {
-        result.push_str(&source[copied..range.start]);
-        result.push_str(&replacement);
+        append(&mut result, &source[copied..range.start]);
+        append(&mut result, &replacement);
         copied = range.end;
     }
-    result + &source[copied..]
+    append(&mut result, &source[copied..]);
+    result
+}
+
+/// Keeps two words apart, as when a name takes the place of the list in `x in[a]`.
+fn append(text: &mut String, more: &str) {
+    if text.ends_with(is_word_character) && more.starts_with(is_word_character) {
+        text.push(' ');
+    }
+    text.push_str(more);
 }

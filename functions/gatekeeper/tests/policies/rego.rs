@@ -199,3 +199,11 @@ contains(list, element) { list[_] == element }
     assert_eq!(run(rules), ["error: m"]);
     assert_eq!(run(&rules.replace("db", "web")), [""; 0]);
 }
+
+#[test]
+fn a_negated_operand_can_touch_a_keyword() {
+    assert_body(r#"not "other" in[input.review.name]"#, true);
+    assert_body("not input.review.name in[input.review.name]", false);
+    assert_body(r#"not[input.review.name]in[["other"]]"#, true);
+    assert_body(r#"not lower(input.review.name)in{"other"}"#, true);
+}
