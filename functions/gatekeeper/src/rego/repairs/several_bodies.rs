@@ -6,7 +6,9 @@ use regorus::unstable::{Module, Rule};
 use crate::rego::tokens::{on_one_line, replace, tokens};
 
 /// After one of these, a `{` starts a value and not a body.
-const BEFORE_A_VALUE: [&str; 7] = ["=", "|", "&", "-", ",", "contains", "in"];
+const BEFORE_A_VALUE: [&str; 15] = [
+    "=", "<", ">", "|", "&", "+", "-", "*", "/", "%", ",", "as", "contains", "in", "not",
+];
 
 pub(in crate::rego) fn repair(source: &str) -> String {
     let tokens = tokens(source);
@@ -68,4 +70,15 @@ fn the_body_of_an_else_is_left_as_it_is() {
 fn a_repeated_head_adds_no_line() {
     let repaired = repair("v[`a\nb`] { x } { y }");
     assert_eq!(repaired, "v[`a\nb`] { x }  v[\"a\\nb\"] { y }");
+}
+
+#[test]
+fn a_brace_after_an_operator_starts_no_body() {
+    for rule in [
+        "ok if not {1} < {2}",
+        "ok if {1} > {2}",
+        "ok if f({}) with input as {} with data.a as {}",
+    ] {
+        assert_eq!(repair(rule), rule);
+    }
 }
