@@ -75,6 +75,7 @@ def test_a_new_crate_takes_the_sdk_from_git(tmp_path):
 
 
 def test_typed_resources_work_with_k8s_openapi():
-    command = ["cargo", "test", "--locked", "-p", "krm-sdk", "--features", "k8s,k8s-openapi/latest", "typed"]
+    # With the filter before the `--`, cargo would skip the example in the documentation.
+    command = ["cargo", "test", "--locked", "-p", "krm-sdk", "--features", "k8s,k8s-openapi/latest", "--", "typed"]
     output = run(*command, cwd=ROOT).stdout
     assert "test typed::" in output and "src/typed.rs" in output

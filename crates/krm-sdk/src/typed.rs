@@ -12,7 +12,7 @@
 //!     "apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: 1 # for now\n",
 //! )?;
 //! items.edit_each(|deployment: &mut Deployment| {
-//!     deployment.spec.get_or_insert_default().replicas = Some(3);
+//!     deployment.spec.replicas = Some(3);
 //!     Ok(())
 //! })?;
 //! assert!(items[0].to_yaml()?.ends_with("spec:\n  replicas: 3 # for now\n"));
