@@ -17,11 +17,14 @@ pub(in crate::rego) fn repair(source: &str) -> String {
     // The head of the current rule, once its first body has begun.
     let mut head: Option<String> = None;
     for (index, token) in tokens.iter().enumerate() {
-        let previous = index
-            .checked_sub(1)
-            .map_or("", |before| tokens[before].text);
+        let previous = match &tokens[..index] {
+            // A field, as in `input.not`, is no keyword.
+            [.., dot, field] if dot.text == "." && field.is_word() => "",
+            [.., last] => last.text,
+            [] => "",
+        };
         if depth == 0 && !BEFORE_A_VALUE.contains(&previous) {
-            let may_start_rule = token.starts_line || previous == "}";
+            let may_start_rule = (token.starts_line && previous != "if") || previous == "}";
             // In v0 these two are keywords only if imported, and policies often define `contains(a, b)`.
             let is_name = match token.text {
                 "contains" | "if" => {
@@ -80,5 +83,15 @@ fn a_brace_after_an_operator_starts_no_body() {
         "ok if f({}) with input as {} with data.a as {}",
     ] {
         assert_eq!(repair(rule), rule);
+    }
+}
+
+#[test]
+fn a_line_starts_a_rule_unless_a_keyword_ends_the_line_before() {
+    let repaired = repair("v if\nready { x } { y }");
+    assert_eq!(repaired, "v if\nready { x }  v if ready { y }");
+    for field in ["if", "in", "not"] {
+        let repaired = repair(&format!("a := input.{field}\nv {{ x }} {{ y }}"));
+        assert!(repaired.ends_with("\nv { x }  v { y }"), "{repaired}");
     }
 }
