@@ -30,6 +30,7 @@ pub(in crate::rego) fn repair(source: &str) -> String {
                 "contains" | "if" => {
                     let next = tokens.get(index + 1);
                     head.as_ref().is_some_and(|head| !head.is_empty())
+                        || matches!(tokens[rule_start].text, "import" | "package")
                         || next.is_some_and(|next| next.text == "(" && next.start == token.end())
                 }
                 word => token.is_word() && word != "else",
@@ -94,4 +95,10 @@ fn a_line_starts_a_rule_unless_a_keyword_ends_the_line_before() {
         let repaired = repair(&format!("a := input.{field}\nv {{ x }} {{ y }}"));
         assert!(repaired.ends_with("\nv { x }  v { y }"), "{repaired}");
     }
+}
+
+#[test]
+fn an_import_is_no_part_of_a_head() {
+    let repaired = repair("import data.lib\ncontains[x] { a } { b }");
+    assert!(repaired.ends_with("{ a }  contains[x] { b }"), "{repaired}");
 }
