@@ -24,13 +24,18 @@ pub(in crate::rego) fn repair(source: &str) -> String {
             [] => "",
         };
         if depth == 0 && !BEFORE_A_VALUE.contains(&previous) {
-            let may_start_rule = (token.starts_line && previous != "if") || previous == "}";
+            // A rule can follow the path of an import on the same line.
+            let follows_path = matches!(tokens[rule_start].text, "import" | "package")
+                && !matches!(previous, "." | "import" | "package")
+                && token.text != "as";
+            let may_start_rule =
+                (token.starts_line && previous != "if") || previous == "}" || follows_path;
             // In v0 these two are keywords only if imported, and policies often define `contains(a, b)`.
             let is_name = match token.text {
                 "contains" | "if" => {
                     let next = tokens.get(index + 1);
                     head.as_ref().is_some_and(|head| !head.is_empty())
-                        || matches!(tokens[rule_start].text, "import" | "package")
+                        || follows_path
                         || next.is_some_and(|next| next.text == "(" && next.start == token.end())
                 }
                 word => token.is_word() && word != "else",
@@ -99,6 +104,8 @@ fn a_line_starts_a_rule_unless_a_keyword_ends_the_line_before() {
 
 #[test]
 fn an_import_is_no_part_of_a_head() {
-    let repaired = repair("import data.lib\ncontains[x] { a } { b }");
-    assert!(repaired.ends_with("{ a }  contains[x] { b }"), "{repaired}");
+    for import in ["import data.lib\n", "import data.lib as l ", "package p "] {
+        let repaired = repair(&format!("{import}contains[x] {{ a }} {{ b }}"));
+        assert!(repaired.ends_with("{ a }  contains[x] { b }"), "{repaired}");
+    }
 }
