@@ -128,10 +128,10 @@ fn check(call: &str) {
         value.weight() <= limits::MAX_WEIGHT && value.depth() <= limits::MAX_DEPTH,
         "past a limit: {call}"
     );
-    if let Ok(json) = functions::call("jsonencode", vec![value]) {
-        let read = functions::call("jsondecode", vec![json.clone()]);
+    if let Ok(json) = functions::call("jsonencode", &[value]) {
+        let read = functions::call("jsondecode", std::slice::from_ref(&json));
         assert_eq!(
-            read.and_then(|read| functions::call("jsonencode", vec![read])),
+            read.and_then(|read| functions::call("jsonencode", &[read])),
             Ok(json),
             "JSON: {call}"
         );

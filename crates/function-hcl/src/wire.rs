@@ -143,7 +143,7 @@ fn encode_struct(object: &Value, out: &mut Vec<u8>) {
 
 fn encode_value(value: &Value, out: &mut Vec<u8>) {
     match value {
-        Value::Null(_) | Value::Unknown(_) => out.extend([NULL, 0]),
+        Value::Null(_) | Value::Unknown(..) => out.extend([NULL, 0]),
         Value::Bool(truth) => out.extend([BOOL, (*truth).into()]),
         Value::Number(number) => {
             out.extend([NUMBER].into_iter().chain(number.to_f64().to_le_bytes()))

@@ -183,9 +183,9 @@ impl Run<'_> {
             return self.refuse(faults);
         }
         for local in &node.locals {
-            let (value, errors) = self.evaluator.evaluate_refined(&local.value, &scope);
+            let (value, errors) = self.evaluator.evaluate(&local.value, &scope);
             self.warnings.extend(self.reportable(errors)?);
-            scope.define_refined(local.name.clone(), value);
+            scope.define(local.name.clone(), value);
         }
         Ok(scope)
     }

@@ -35,7 +35,7 @@ pub fn from_yaml(node: NodeRef<'_>) -> Value {
 /// A value as YAML, with its keys in order. An unknown is null.
 pub fn to_yaml(value: &Value) -> Node {
     match value {
-        Value::Null(_) | Value::Unknown(_) => Node::null(),
+        Value::Null(_) | Value::Unknown(..) => Node::null(),
         Value::Bool(truth) => (*truth).into(),
         Value::Number(number) => match (number.to_i64(), number.to_f64()) {
             (Some(small), _) => small.into(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use hcl_lang::functions::CallError;
 use hcl_lang::syntax::Expression;
-use hcl_lang::{Diagnostic, Evaluator, Extension, Refined, Scope, Text, Type, Value};
+use hcl_lang::{Diagnostic, Evaluator, Extension, Scope, Text, Type, Value};
 
 use crate::Secrets;
 use crate::constants::Constants;
@@ -183,20 +183,8 @@ impl Extension for Invoker<'_> {
         arguments: &[Value],
         evaluator: &mut Evaluator<'_>,
     ) -> Result<Value, CallError> {
-        self.call_refined(name, arguments, evaluator)
-            .map(Refined::into_value)
-    }
-
-    fn call_refined(
-        &self,
-        name: &str,
-        arguments: &[Value],
-        evaluator: &mut Evaluator<'_>,
-    ) -> Result<Refined, CallError> {
         match (name, arguments) {
-            ("invoke", [Value::Unknown(_), _] | [_, Value::Unknown(_)]) => {
-                Ok(Value::UNKNOWN.into())
-            }
+            ("invoke", [Value::Unknown(..), _] | [_, Value::Unknown(..)]) => Ok(Value::UNKNOWN),
             ("invoke", [name, given @ Value::Object(_)]) => match name.convert(&Type::String) {
                 Ok(Value::String(name)) => self
                     .invoke(&name, given, evaluator)
@@ -230,7 +218,7 @@ impl Invoker<'_> {
         name: &Text,
         given: &Value,
         evaluator: &mut Evaluator<'_>,
-    ) -> Result<Refined, String> {
+    ) -> Result<Value, String> {
         let Function { node, parameters } = self
             .functions
             .0
@@ -238,7 +226,7 @@ impl Invoker<'_> {
             .ok_or_else(|| format!("user function '{}' not found", self.secrets.hide(name)))?;
         // Both branches of a conditional are evaluated, so no recursion would end otherwise.
         if evaluator.is_for_type_only() && self.stack.borrow().contains(name) {
-            return Ok(Value::UNKNOWN.into());
+            return Ok(Value::UNKNOWN);
         } else if self.stack.borrow().len() + 1 >= MAX_CALL_DEPTH {
             return Err(format!(
                 "user function calls: max depth {MAX_CALL_DEPTH} exceeded"
@@ -257,29 +245,22 @@ impl Invoker<'_> {
         let (body, mut scope) = (&node.attributes["body"].value, Scope::new());
         evaluator.charge(parameters.len(), body.span);
         for (parameter, default) in parameters {
-            let value = given
-                .get_refined(parameter)
-                .or_else(|| default.clone().map(Refined::from))
-                .ok_or_else(|| {
-                    format!("function: {name}, argument \"{parameter}\" expected but not supplied")
-                })?;
-            scope.define_refined(parameter.clone(), value);
+            let value = given.get(parameter).or(default.as_ref()).ok_or_else(|| {
+                format!("function: {name}, argument \"{parameter}\" expected but not supplied")
+            })?;
+            scope.define(parameter.clone(), value.clone());
         }
         self.stack.borrow_mut().push(name.clone());
         for local in &node.locals {
-            let (value, errors) = evaluator.evaluate_refined(&local.value, &scope);
+            let (value, errors) = evaluator.evaluate(&local.value, &scope);
             // Nobody is warned of these errors, so a text that was cut short must not pass for a result.
             let is_cut_short = !errors.is_empty() && value.is_wholly_known();
-            scope.define_refined(
+            scope.define(
                 local.name.clone(),
-                if is_cut_short {
-                    Value::UNKNOWN.into()
-                } else {
-                    value
-                },
+                if is_cut_short { Value::UNKNOWN } else { value },
             );
         }
-        let (value, errors) = evaluator.evaluate_refined(body, &scope);
+        let (value, errors) = evaluator.evaluate(body, &scope);
         self.stack.borrow_mut().pop();
         // Only the innermost cause is passed up.
         errors.first().map_or(Ok(value), |error| {

@@ -14,7 +14,7 @@
 //! - [`Sources`] parses files into [`syntax`] trees, and turns a [`Span`] back into a place.
 //! - An [`Evaluator`] gives each expression a [`Value`] *and* its [`Diagnostic`]s, since what fails leaves only its own
 //!   part of a value unknown.
-//! - A [`Refined`] value also holds what is known of an unknown, such as the range of a number.
+//! - An unknown value carries [`Facts`], such as the range of a number.
 //! - [`functions`] are the built-ins, and an [`Extension`] adds more. [`limits`] states what is refused.
 
 mod eval;
@@ -28,4 +28,4 @@ mod value;
 pub use crate::eval::{Evaluator, Extension, Scope};
 pub use crate::format::format;
 pub use crate::source::{Diagnostic, Sources, Span};
-pub use crate::value::{Elements, Fields, Number, Refined, Text, Type, Value, unify};
+pub use crate::value::{Elements, Facts, Fields, Number, Text, Type, Value, unify};

@@ -3,8 +3,7 @@
 use super::{Evaluator, Scope};
 use crate::functions::{self, CallError};
 use crate::syntax::Expression;
-use crate::value::Row;
-use crate::{Diagnostic, Refined, Span, Type, Value};
+use crate::{Diagnostic, Span, Type, Value};
 
 const CALL_FAILED: &str = "Error in function call";
 const INVALID_ARGUMENT: &str = "Invalid function argument";
@@ -21,15 +20,15 @@ impl Evaluator<'_> {
         expands_last: bool,
         span: Span,
         scope: &Scope<'_>,
-    ) -> Refined {
+    ) -> Value {
         match (name, arguments, expands_last) {
             ("try", [_, ..], false) => return self.first_without_error(arguments, span, scope),
             ("can", [only], false) => {
                 let (value, errors) = self.evaluate(only, scope);
                 return if errors.is_empty() && !value.is_wholly_known() {
-                    Value::Unknown(Type::Bool).into()
+                    Value::unknown(Type::Bool)
                 } else {
-                    Value::Bool(errors.is_empty()).into()
+                    Value::Bool(errors.is_empty())
                 };
             }
             ("try" | "can", ..) => {
@@ -55,7 +54,7 @@ impl Evaluator<'_> {
             [single @ .., last] if expands_last => (single, Some(last)),
             _ => (arguments, None),
         };
-        let mut values: Row = single
+        let mut values: Vec<Value> = single
             .iter()
             .map(|argument| self.value(argument, scope))
             .collect();
@@ -63,9 +62,9 @@ impl Evaluator<'_> {
             match last.items() {
                 Some(items) => {
                     self.charge(items.len(), span);
-                    last.refined_items().for_each(|item| values.push(item));
+                    values.extend_from_slice(items);
                 }
-                None if last.is_unknown() => return Refined::UNKNOWN,
+                None if last.is_unknown() => return Value::UNKNOWN,
                 None => {
                     return self.fail(
                         span,
@@ -76,7 +75,7 @@ impl Evaluator<'_> {
             }
         }
         if self.errors.len() > mark || self.abort.is_some() {
-            return Refined::UNKNOWN;
+            return Value::UNKNOWN;
         }
         self.dispatch(name, &values, span)
             .unwrap_or_else(|error| self.fail_call(error, name, arguments, span))
@@ -88,7 +87,7 @@ impl Evaluator<'_> {
         name: &str,
         arguments: &[Expression],
         span: Span,
-    ) -> Refined {
+    ) -> Value {
         match error {
             CallError::Undefined => {
                 let error = Diagnostic::new(
@@ -126,23 +125,28 @@ impl Evaluator<'_> {
         }
     }
 
-    fn dispatch(&mut self, name: &str, arguments: &Row, span: Span) -> Result<Refined, CallError> {
+    fn dispatch(
+        &mut self,
+        name: &str,
+        arguments: &[Value],
+        span: Span,
+    ) -> Result<Value, CallError> {
         self.charge(STEPS_PER_CALL, span);
         match self
             .extension
-            .map(|extension| extension.call_refined(name, arguments.values(), self))
+            .map(|extension| extension.call(name, arguments, self))
         {
             None | Some(Err(CallError::Undefined)) => {}
             Some(called) => return called,
         }
         let is_shallow = SHALLOW.contains(&name);
-        arguments
-            .values()
-            .iter()
-            .filter(|argument| !is_shallow || argument.depth() == 0)
-            .for_each(|argument| self.charge_for(argument, span));
+        for argument in arguments {
+            if !is_shallow || argument.depth() == 0 {
+                self.charge_for(argument, span);
+            }
+        }
         if self.abort.is_some() {
-            return Ok(Refined::UNKNOWN);
+            return Ok(Value::UNKNOWN);
         }
         let (result, steps) = functions::call_counting(name, arguments);
         self.charge(steps, span);
@@ -165,15 +169,15 @@ impl Evaluator<'_> {
         arguments: &[Expression],
         span: Span,
         scope: &Scope<'_>,
-    ) -> Refined {
+    ) -> Value {
         let mut reasons = Vec::new();
         for argument in arguments {
             match self.evaluate(argument, scope) {
                 (value, errors) if errors.is_empty() => {
                     return if value.is_wholly_known() {
-                        value.into()
+                        value
                     } else {
-                        Refined::UNKNOWN
+                        Value::UNKNOWN
                     };
                 }
                 (_, errors) => {

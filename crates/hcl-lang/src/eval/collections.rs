@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Evaluator, Scope};
 use crate::syntax::{Expression, For};
-use crate::{Refined, Text, Type, Value};
+use crate::{Text, Type, Value};
 
 const INVALID_CONDITION: &str = "Invalid 'for' condition";
 
@@ -36,7 +36,7 @@ impl Evaluator<'_> {
             .map(|(key, value)| Some((key?, value)));
         keyed
             .collect::<Option<Vec<_>>>()
-            .map_or(Value::UNKNOWN, Value::refined_object)
+            .map_or(Value::UNKNOWN, Value::object)
     }
 
     /// `None` if it is unknown or has failed.
@@ -54,14 +54,14 @@ impl Evaluator<'_> {
         }
     }
 
-    pub(super) fn for_each(&mut self, each: &For, outer: &Scope<'_>) -> Refined {
+    pub(super) fn for_each(&mut self, each: &For, outer: &Scope<'_>) -> Value {
         let (collection, span) = (self.value(&each.collection, outer), each.collection.span);
-        let pairs = match (&*collection, collection.iterate()) {
+        let pairs = match (&collection, collection.iterate()) {
             (Value::Null(_), _) => {
                 return self.fail(span, "Iteration over null value", "A null has no elements.");
             }
-            (Value::Unknown(Type::Any), _) => return Refined::UNKNOWN,
-            (Value::Unknown(ty), _) if !ty.is_primitive() => Vec::new(),
+            (Value::Unknown(Type::Any, _), _) => return Value::UNKNOWN,
+            (Value::Unknown(ty, _), _) if !ty.is_primitive() => Vec::new(),
             (_, None) => {
                 return self.fail(
                     span,
@@ -76,23 +76,23 @@ impl Evaluator<'_> {
                 .iter()
                 .zip([key])
                 .for_each(|(name, key)| scope.define(name.clone(), key));
-            scope.define_refined(each.value_name.clone(), value);
+            scope.define(each.value_name.clone(), value);
         };
         let (mut scope, mark) = (outer.child(), self.errors.len());
         // A condition that can never hold fails even for no elements.
-        bind(&mut scope, Value::UNKNOWN, Refined::UNKNOWN);
+        bind(&mut scope, Value::UNKNOWN, Value::UNKNOWN);
         self.admits(each, &scope);
         if self.errors.len() > mark || collection.is_unknown() {
             self.charge(pairs.len(), span);
-            return Refined::UNKNOWN;
+            return Value::UNKNOWN;
         }
 
         let (mut items, mut groups, mut is_known) =
-            (Vec::new(), BTreeMap::<Text, Vec<Refined>>::new(), true);
-        for ((key, _), element) in pairs.into_iter().zip(collection.refined_children()) {
+            (Vec::new(), BTreeMap::<Text, Vec<Value>>::new(), true);
+        for (key, element) in pairs {
             bind(&mut scope, key, element);
             match (self.admits(each, &scope), &each.key) {
-                _ if self.abort.is_some() => return Refined::UNKNOWN,
+                _ if self.abort.is_some() => return Value::UNKNOWN,
                 (Some(false), _) => {}
                 (Some(true), None) => items.push(self.value(&each.value, &scope)),
                 (Some(true), Some(key)) if let Some(text) = self.key(key, &scope) => {
@@ -109,22 +109,21 @@ impl Evaluator<'_> {
                 _ => is_known = false,
             }
         }
-        let value_of = |mut group: Vec<Refined>| {
+        let value_of = |mut group: Vec<Value>| {
             if each.groups {
-                Value::refined_tuple(group).into()
+                Value::tuple(group)
             } else {
                 group.swap_remove(0)
             }
         };
-        let result = match each.key {
+        match each.key {
             _ if !is_known => Value::UNKNOWN,
-            None => Value::refined_tuple(items),
-            Some(_) => Value::refined_object(
+            None => Value::tuple(items),
+            Some(_) => Value::object(
                 groups
                     .into_iter()
                     .map(|(key, group)| (key, value_of(group))),
             ),
-        };
-        result.into()
+        }
     }
 }

@@ -11,7 +11,7 @@ use crate::functions::CallError;
 use crate::limits::{BYTES_PER_STEP, MAX_DEPTH, MAX_EVALUATION_DEPTH, MAX_STEPS, MAX_WEIGHT};
 use crate::syntax::{Expression, Form, Reference};
 use crate::value::Extent;
-use crate::{Diagnostic, Refined, Span, Text, Type, Value};
+use crate::{Diagnostic, Span, Text, Type, Value};
 
 const STEPS_PER_ERROR: usize = 50;
 const STEPS_BETWEEN_CHECKS: usize = 1_000;
@@ -20,7 +20,7 @@ const STEPS_BETWEEN_CHECKS: usize = 1_000;
 #[derive(Debug, Default)]
 pub struct Scope<'a> {
     parent: Option<&'a Scope<'a>>,
-    variables: BTreeMap<Text, Refined>,
+    variables: BTreeMap<Text, Value>,
 }
 
 impl Scope<'_> {
@@ -39,20 +39,11 @@ impl Scope<'_> {
 
     /// Sets a variable.
     pub fn define(&mut self, name: impl Into<Text>, value: Value) {
-        self.define_refined(name, value.into());
-    }
-
-    /// Sets a variable to a result of [`Evaluator::evaluate_refined`].
-    pub fn define_refined(&mut self, name: impl Into<Text>, value: Refined) {
         self.variables.insert(name.into(), value);
     }
 
     /// The value of a variable.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.get_refined(name).map(|refined| &refined.value)
-    }
-
-    fn get_refined(&self, name: &str) -> Option<&Refined> {
         self.chain().find_map(|scope| scope.variables.get(name))
     }
 
@@ -70,16 +61,6 @@ pub trait Extension {
         arguments: &[Value],
         evaluator: &mut Evaluator<'_>,
     ) -> Result<Value, CallError>;
-
-    /// As [`call`](Self::call), for an extension that can tell something of an unknown result.
-    fn call_refined(
-        &self,
-        name: &str,
-        arguments: &[Value],
-        evaluator: &mut Evaluator<'_>,
-    ) -> Result<Refined, CallError> {
-        self.call(name, arguments, evaluator).map(Refined::from)
-    }
 
     /// Whether [`call`](Self::call) may answer to a name. If not, a misspelt name is reported before any argument fails.
     fn may_define(&self, _name: &str) -> bool {
@@ -130,17 +111,6 @@ impl<'a> Evaluator<'a> {
         expression: &Expression,
         scope: &Scope<'_>,
     ) -> (Value, Vec<Diagnostic>) {
-        let (refined, errors) = self.evaluate_refined(expression, scope);
-        (refined.value, errors)
-    }
-
-    /// As [`evaluate`](Self::evaluate), with what is known of a result that is unknown. Prefer it
-    /// for a value that later expressions read, and store that with [`Scope::define_refined`].
-    pub fn evaluate_refined(
-        &mut self,
-        expression: &Expression,
-        scope: &Scope<'_>,
-    ) -> (Refined, Vec<Diagnostic>) {
         self.apart(|evaluator| evaluator.value(expression, scope))
     }
 
@@ -152,9 +122,7 @@ impl<'a> Evaluator<'a> {
     ) -> (Value, Vec<Diagnostic>) {
         self.apart(|evaluator| {
             let root = evaluator.variable(reference.root, reference.root_span, scope);
-            evaluator
-                .traverse(root, reference.root_span, reference.steps, scope)
-                .value
+            evaluator.traverse(root, reference.root_span, reference.steps, scope)
         })
     }
 
@@ -198,13 +166,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn give_up(&mut self, span: Span, detail: String) -> Refined {
+    fn give_up(&mut self, span: Span, detail: String) -> Value {
         self.abort
             .get_or_insert_with(|| Diagnostic::new(span, "Evaluation stopped", detail));
-        Refined::UNKNOWN
+        Value::UNKNOWN
     }
 
-    fn too_large(&mut self, span: Span) -> Refined {
+    fn too_large(&mut self, span: Span) -> Value {
         self.give_up(
             span,
             format!(
@@ -219,17 +187,17 @@ impl<'a> Evaluator<'a> {
         (evaluate(self), self.errors.split_off(mark))
     }
 
-    fn report(&mut self, error: Diagnostic) -> Refined {
+    fn report(&mut self, error: Diagnostic) -> Value {
         let steps = STEPS_PER_ERROR + error.detail.len() / BYTES_PER_STEP;
         error
             .span
             .into_iter()
             .for_each(|span| self.charge(steps, span));
         self.errors.push(error);
-        Refined::UNKNOWN
+        Value::UNKNOWN
     }
 
-    fn fail(&mut self, span: Span, summary: &str, detail: impl Into<String>) -> Refined {
+    fn fail(&mut self, span: Span, summary: &str, detail: impl Into<String>) -> Value {
         self.report(Diagnostic::new(span, summary, detail))
     }
 
@@ -259,7 +227,7 @@ impl<'a> Evaluator<'a> {
             .ok()
     }
 
-    fn value(&mut self, expression: &Expression, scope: &Scope<'_>) -> Refined {
+    fn value(&mut self, expression: &Expression, scope: &Scope<'_>) -> Value {
         let span = expression.span;
         self.charge(1, span);
         if self.abort.is_some() || self.depth == MAX_EVALUATION_DEPTH {
@@ -270,13 +238,11 @@ impl<'a> Evaluator<'a> {
         }
         self.depth += 1;
         let value = match &expression.form {
-            Form::Literal(value) => value.clone().into(),
+            Form::Literal(value) => value.clone(),
             Form::Variable(name) => self.variable(name, span, scope),
             Form::Wrapped(inner) => self.value(inner, scope),
-            Form::Tuple(items) => {
-                Value::refined_tuple(items.iter().map(|item| self.value(item, scope))).into()
-            }
-            Form::Object(entries) => self.object(entries, scope).into(),
+            Form::Tuple(items) => Value::tuple(items.iter().map(|item| self.value(item, scope))),
+            Form::Object(entries) => self.object(entries, scope),
             Form::AmbiguousKey => self.fail(
                 span,
                 "Ambiguous attribute key",
@@ -300,7 +266,7 @@ impl<'a> Evaluator<'a> {
                 let mark = self.errors.len();
                 let parts: Vec<_> = parts
                     .iter()
-                    .map(|part| (self.value(part, scope).value, part.span))
+                    .map(|part| (self.value(part, scope), part.span))
                     .collect();
                 self.join(parts, span, mark)
             }
@@ -310,12 +276,12 @@ impl<'a> Evaluator<'a> {
                     span,
                     self.errors.len(),
                 ),
-                None => Value::Unknown(Type::String).into(),
+                None => Value::unknown(Type::String),
             },
         };
         self.depth -= 1;
         let weight = value.weight();
-        if let Value::Null(_) | Value::Unknown(_) = *value {
+        if let Value::Null(_) | Value::Unknown(..) = value {
             // Weighing it has walked its type.
             self.charge(weight / BYTES_PER_STEP, span);
         }
@@ -326,8 +292,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn variable(&mut self, name: &str, span: Span, scope: &Scope<'_>) -> Refined {
-        scope.get_refined(name).cloned().unwrap_or_else(|| {
+    fn variable(&mut self, name: &str, span: Span, scope: &Scope<'_>) -> Value {
+        scope.get(name).cloned().unwrap_or_else(|| {
             let names = scope
                 .chain()
                 .flat_map(|scope| scope.variables.keys())
@@ -345,7 +311,7 @@ impl<'a> Evaluator<'a> {
 
     /// After a part that fails, the text so far is the value, unless another part is unknown.
     /// The errors of the parts start at `mark`.
-    fn join(&mut self, parts: Vec<(Value, Span)>, span: Span, mark: usize) -> Refined {
+    fn join(&mut self, parts: Vec<(Value, Span)>, span: Span, mark: usize) -> Value {
         let (mut text, mut has_failed, mut is_known) = (String::new(), false, true);
         for (part, at) in parts {
             let part = if part.is_unknown() {
@@ -369,11 +335,11 @@ impl<'a> Evaluator<'a> {
         }
         self.charge(text.len() / BYTES_PER_STEP, span);
         if is_known {
-            Value::from(text).into()
+            Value::from(text)
         } else if self.errors.len() > mark {
-            Refined::not_null(Type::String)
+            Value::not_null(Type::String)
         } else {
-            Refined::unknown(Type::String, true, Extent::continuing(&text))
+            Value::unknown_within(Type::String, true, Extent::continuing(&text))
         }
     }
 }

@@ -4,37 +4,37 @@ use super::{Evaluator, Scope};
 use crate::limits::BYTES_PER_STEP;
 use crate::syntax::Expression;
 use crate::value::is_too_large;
-use crate::{Diagnostic, Number, Refined, Span, Type, Value, unify};
+use crate::{Diagnostic, Number, Span, Type, Value, unify};
 
 const INVALID_OPERAND: &str = "Invalid operand";
 /// What a number that is no small integer adds to an operation.
 const STEPS_PER_FLOAT: usize = 20;
 
 impl Evaluator<'_> {
-    pub(super) fn not(&mut self, operand: &Expression, scope: &Scope<'_>) -> Refined {
+    pub(super) fn not(&mut self, operand: &Expression, scope: &Scope<'_>) -> Value {
         let mark = self.errors.len();
         let value = self.value(operand, scope);
         match self.convert(&value, &Type::Bool, operand.span, INVALID_OPERAND) {
-            Some(Value::Bool(truth)) => Value::Bool(!truth).into(),
+            Some(Value::Bool(truth)) => Value::Bool(!truth),
             _ => self.unknown_result(Type::Bool, mark),
         }
     }
 
-    pub(super) fn negate(&mut self, operand: &Expression, scope: &Scope<'_>) -> Refined {
+    pub(super) fn negate(&mut self, operand: &Expression, scope: &Scope<'_>) -> Value {
         let mark = self.errors.len();
         let value = self.value(operand, scope);
         match self.number(&value, operand.span) {
-            Some(number) => Value::from(number.negated()).into(),
+            Some(number) => Value::from(number.negated()),
             None => self.unknown_result(Type::Number, mark),
         }
     }
 
     /// No operator gives null, but nothing is known of one whose operands had errors after `mark`.
-    fn unknown_result(&self, ty: Type, mark: usize) -> Refined {
+    fn unknown_result(&self, ty: Type, mark: usize) -> Value {
         if self.errors.len() > mark {
-            Value::Unknown(ty).into()
+            Value::unknown(ty)
         } else {
-            Refined::not_null(ty)
+            Value::not_null(ty)
         }
     }
 
@@ -59,7 +59,7 @@ impl Evaluator<'_> {
         first: &Expression,
         rest: &[(&str, Expression)],
         scope: &Scope<'_>,
-    ) -> Refined {
+    ) -> Value {
         let mark = self.errors.len();
         let (mut left, mut span) = (self.value(first, scope), first.span);
         for (operator, operand) in rest {
@@ -79,10 +79,10 @@ impl Evaluator<'_> {
     fn operate(
         &mut self,
         operator: &str,
-        left: (&Refined, Span),
-        right: (&Refined, Span),
+        left: (&Value, Span),
+        right: (&Value, Span),
         mark: usize,
-    ) -> Refined {
+    ) -> Value {
         let span = left.1.to(right.1);
         if let "==" | "!=" = operator {
             // Known values are compared only as far as the smaller goes. Of others both types are
@@ -102,7 +102,7 @@ impl Evaluator<'_> {
             );
             let equal = left.0.equals(right.0).filter(|_| self.errors.len() == mark);
             return match equal {
-                Some(equal) => Value::Bool(equal == (operator == "==")).into(),
+                Some(equal) => Value::Bool(equal == (operator == "==")),
                 None => self.unknown_result(Type::Bool, mark),
             };
         }
@@ -113,7 +113,7 @@ impl Evaluator<'_> {
         let has_failed = self.errors.len() > mark;
         let Some((a, b)) = operands.filter(|_| !has_failed) else {
             return match compare_ranges(operator, left.0, right.0) {
-                Some(truth) if !has_failed => Value::Bool(truth).into(),
+                Some(truth) if !has_failed => Value::Bool(truth),
                 _ if is_comparison => self.unknown_result(Type::Bool, mark),
                 _ => self.unknown_result(Type::Number, mark),
             };
@@ -129,39 +129,38 @@ impl Evaluator<'_> {
             "/" => a.divided_by(&b).map(Value::from),
             _ => a.modulo(&b).map(Value::from),
         };
-        let result = result.unwrap_or_else(|reason| {
+        result.unwrap_or_else(|reason| {
             self.fail(
                 span,
                 "Operation failed",
                 format!("It has no result: {reason}."),
             );
-            Value::Unknown(Type::Number)
-        });
-        result.into()
+            Value::unknown(Type::Number)
+        })
     }
 
     /// A side with the `deciding` value is the result, and the other side's errors are dropped. Null counts as false for
     /// that, so `null && true` is false but `null || false` an error.
     fn logical(
         &mut self,
-        left: (&Refined, Span),
+        left: (&Value, Span),
         mark: usize,
         deciding: bool,
         operand: &Expression,
         scope: &Scope<'_>,
-    ) -> Refined {
+    ) -> Value {
         let left_errors = self.errors.split_off(mark);
         self.charge(left_errors.len(), operand.span);
         let decides = |side: &Value| !side.is_unknown() && (*side == Value::Bool(true)) == deciding;
-        let converted = left.0.value.convert(&Type::Bool);
+        let converted = left.0.convert(&Type::Bool);
         let (right, right_errors) =
             self.branch(operand, scope, converted.as_ref().is_ok_and(decides));
         let (kept, result): (Vec<Vec<Diagnostic>>, _) =
-            match (converted, right.value.convert(&Type::Bool)) {
+            match (converted, right.convert(&Type::Bool)) {
                 (Ok(left), Ok(_)) if decides(&left) => (vec![left_errors], Some(deciding)),
                 (Ok(_), Ok(right)) if decides(&right) => (vec![right_errors], Some(deciding)),
-                (Ok(Value::Unknown(_)), Ok(_)) if left_errors.is_empty() => (vec![], None),
-                (Ok(Value::Unknown(_)), Ok(_)) | (Ok(_), Ok(Value::Unknown(_))) => {
+                (Ok(Value::Unknown(..)), Ok(_)) if left_errors.is_empty() => (vec![], None),
+                (Ok(Value::Unknown(..)), Ok(_)) | (Ok(_), Ok(Value::Unknown(..))) => {
                     (vec![left_errors, right_errors], None)
                 }
                 _ => {
@@ -178,8 +177,8 @@ impl Evaluator<'_> {
             };
         self.errors.extend(kept.into_iter().flatten());
         match result {
-            Some(truth) => Value::Bool(truth).into(),
-            None => Refined::not_null(Type::Bool),
+            Some(truth) => Value::Bool(truth),
+            None => Value::not_null(Type::Bool),
         }
     }
 
@@ -188,10 +187,10 @@ impl Evaluator<'_> {
         expression: &Expression,
         scope: &Scope<'_>,
         is_for_type_only: bool,
-    ) -> (Refined, Vec<Diagnostic>) {
+    ) -> (Value, Vec<Diagnostic>) {
         let outer = self.is_for_type_only;
         self.is_for_type_only |= is_for_type_only;
-        let evaluated = self.evaluate_refined(expression, scope);
+        let evaluated = self.evaluate(expression, scope);
         self.is_for_type_only = outer;
         evaluated
     }
@@ -200,7 +199,7 @@ impl Evaluator<'_> {
         &mut self,
         [condition, when_true, when_false]: &[Expression; 3],
         scope: &Scope<'_>,
-    ) -> Refined {
+    ) -> Value {
         let value = self.value(condition, scope);
         let converted = self.convert(
             &value,
@@ -217,8 +216,10 @@ impl Evaluator<'_> {
             self.branch(when_false, scope, taken != Some(false)),
         );
         let span = when_true.span.to(when_false.span);
-        let unified = match (&*a.0, &*b.0) {
-            (Value::Unknown(Type::Any), _) | (_, Value::Unknown(Type::Any)) => Some(Type::Any),
+        let unified = match (&a.0, &b.0) {
+            (Value::Unknown(Type::Any, _), _) | (_, Value::Unknown(Type::Any, _)) => {
+                Some(Type::Any)
+            }
             // The other branch has its type already, so that is needed only for the null or an unknown.
             (Value::Null(Type::Any), _) if taken == Some(false) => Some(Type::Any),
             (_, Value::Null(Type::Any)) if taken == Some(true) => Some(Type::Any),
@@ -248,8 +249,8 @@ impl Evaluator<'_> {
         let (value, errors) = match taken {
             Some(true) => a,
             Some(false) => b,
-            None if value.is_unknown() => return Refined::either(&a.0, &b.0, unified),
-            None => return Value::Unknown(unified).into(),
+            None if value.is_unknown() => return Value::either(&a.0, &b.0, unified),
+            None => return Value::unknown(unified),
         };
         self.errors.extend(errors);
         match value.convert(&unified) {
@@ -272,8 +273,8 @@ impl Evaluator<'_> {
 
 /// The result of a comparison of numbers whose ranges lie apart. As in cty, ranges that touch
 /// decide nothing, so `(u ? 3 : 1) >= 1` is unknown.
-fn compare_ranges(operator: &str, left: &Refined, right: &Refined) -> Option<bool> {
-    let range = |side: &Refined| Some(side.convert(&Type::Number).ok()?.range());
+fn compare_ranges(operator: &str, left: &Value, right: &Value) -> Option<bool> {
+    let range = |side: &Value| Some(side.convert(&Type::Number).ok()?.range());
     let (smaller, larger) = match operator {
         "<" | "<=" => (range(left)?, range(right)?),
         ">" | ">=" => (range(right)?, range(left)?),

@@ -3,17 +3,17 @@
 use super::{Evaluator, Scope};
 use crate::syntax::{Access, Step};
 use crate::value::Extent;
-use crate::{Diagnostic, Refined, Span, Type, Value};
+use crate::{Diagnostic, Span, Type, Value};
 
 impl Evaluator<'_> {
     /// Takes the steps from a value that was written at `base`. The first that fails is the last.
     pub(super) fn traverse(
         &mut self,
-        mut value: Refined,
+        mut value: Value,
         base: Span,
         steps: &[Step],
         scope: &Scope<'_>,
-    ) -> Refined {
+    ) -> Value {
         for (position, step) in steps.iter().enumerate() {
             self.charge(1, step.span);
             let next = match &step.access {
@@ -43,55 +43,55 @@ impl Evaluator<'_> {
 
     fn splat(
         &mut self,
-        value: &Refined,
+        value: &Value,
         base: Span,
         span: Span,
         each: &[Step],
         scope: &Scope<'_>,
-    ) -> Refined {
-        let items: Vec<Refined> = match &value.value {
+    ) -> Value {
+        let items: Vec<Value> = match value {
             Value::Null(ty) if ty.is_sequence() => {
                 return self.fail(span, "Splat of null value", "A null list has no elements.");
             }
             Value::Null(_) => Vec::new(),
-            Value::Unknown(Type::List(element) | Type::Set(element)) => {
+            Value::Unknown(Type::List(element) | Type::Set(element), _) => {
                 let element = self.type_after(element, base, each, scope);
                 let length = Extent::Length(value.length());
-                return Refined::unknown(Type::List(element.into()), true, length);
+                return Value::unknown_within(Type::List(element.into()), true, length);
             }
-            Value::Unknown(Type::Tuple(elements)) => {
+            Value::Unknown(Type::Tuple(elements), _) => {
                 self.charge(elements.len(), span);
                 let types = elements
                     .iter()
                     .map(|element| self.type_after(element, base, each, scope));
-                return Refined::not_null(Type::Tuple(types.collect()));
+                return Value::not_null(Type::Tuple(types.collect()));
             }
             // A null would give no element, and anything else one.
-            Value::Unknown(ty) if !value.is_never_null() => {
+            Value::Unknown(ty, _) if !value.is_never_null() => {
                 self.type_after(ty, base, each, scope);
-                return Refined::UNKNOWN;
+                return Value::UNKNOWN;
             }
-            _ if value.items().is_some() => value.refined_items().collect(),
+            _ if let Some(items) = value.items() => items.to_vec(),
             _ => vec![value.clone()],
         };
         let (mark, is_empty) = (self.errors.len(), items.is_empty());
         self.charge(items.len(), span);
-        let results = Value::refined_tuple(
+        let results = Value::tuple(
             items
                 .into_iter()
                 .map(|item| self.traverse(item, base, each, scope)),
         );
-        match &value.value {
+        match value {
             // A splat that fails still has its type, and so a tuple still has its length.
             Value::List(own) | Value::Set(own) if self.errors.len() > mark => {
                 let element = self
                     .apart(|evaluator| evaluator.type_after(&own.element_type, base, each, scope))
                     .0;
-                Value::Unknown(Type::List(element.into())).into()
+                Value::unknown(Type::List(element.into()))
             }
             _ if self.errors.len() > mark => {
                 self.charge_for(&results, span);
-                Value::Unknown(results.ty()).into()
+                Value::unknown(results.ty())
             }
             Value::List(own) | Value::Set(own) => {
                 self.charge_for(value, span);
@@ -104,21 +104,21 @@ impl Evaluator<'_> {
                     Type::Any
                 };
                 let list = results.convert(&Type::List(element.into()));
-                list.unwrap_or(results).into()
+                list.unwrap_or(results)
             }
-            _ => results.into(),
+            _ => results,
         }
     }
 
     /// The type that the steps of a splat lead to from an element of type `ty`. A step that
     /// the type rules out is reported.
     fn type_after(&mut self, ty: &Type, base: Span, each: &[Step], scope: &Scope<'_>) -> Type {
-        let sample = Value::Unknown(ty.clone()).into();
+        let sample = Value::unknown(ty.clone());
         self.traverse(sample, base, each, scope).ty()
     }
 }
 
-type Found = Result<Refined, Diagnostic>;
+type Found = Result<Value, Diagnostic>;
 
 fn missing(value: &Value, key: &str, error: Diagnostic) -> Diagnostic {
     let keys = value
@@ -129,16 +129,16 @@ fn missing(value: &Value, key: &str, error: Diagnostic) -> Diagnostic {
 }
 
 fn attribute(value: &Value, name: &str, span: Span) -> Found {
-    let (summary, detail) = match (value, value.get_refined(name)) {
-        (_, Some(found)) => return Ok(found),
-        (Value::Unknown(ty), _) if let Some(part) = part_type(ty, name) => {
-            return Ok(Value::Unknown(part).into());
+    let (summary, detail) = match (value, value.get(name)) {
+        (_, Some(found)) => return Ok(found.clone()),
+        (Value::Unknown(ty, _), _) if let Some(part) = part_type(ty, name) => {
+            return Ok(Value::unknown(part));
         }
         (Value::Null(_), _) => (
             "Attempt to get attribute from null value",
             "This value is null, so it does not have any attributes.".to_owned(),
         ),
-        (Value::Object(_) | Value::Unknown(Type::Object(_)), _) => (
+        (Value::Object(_) | Value::Unknown(Type::Object(_), _), _) => (
             "Unsupported attribute",
             format!("This object does not have an attribute named \"{name}\"."),
         ),
@@ -188,7 +188,7 @@ fn index(value: &Value, key: &Value, span: Span) -> Found {
                 ))
             })
     };
-    let unknown = |ty: &Type| Ok(Value::Unknown(ty.clone()).into());
+    let unknown = |ty: &Type| Ok(Value::unknown(ty.clone()));
     match (value, key) {
         (Value::Null(_), _) => Err(Diagnostic::new(
             span,
@@ -196,31 +196,30 @@ fn index(value: &Value, key: &Value, span: Span) -> Found {
             "This value is null, so it does not have any indices.",
         )),
         (_, Value::Null(_)) => Err(invalid("The key is null.")),
-        (Value::Unknown(Type::Any), _) | (_, Value::Unknown(Type::Any)) => Ok(Refined::UNKNOWN),
-        (Value::Set(_) | Value::Unknown(Type::Set(_)), _) => {
+        (Value::Unknown(Type::Any, _), _) | (_, Value::Unknown(Type::Any, _)) => Ok(Value::UNKNOWN),
+        (Value::Set(_) | Value::Unknown(Type::Set(_), _), _) => {
             Err(invalid("A set has no indexes. Convert it with tolist."))
         }
-        (Value::Unknown(Type::List(element)), _) => as_type(&Type::Number).and(unknown(element)),
-        (Value::Unknown(Type::Map(element)), _) => as_type(&Type::String).and(unknown(element)),
+        (Value::Unknown(Type::List(element), _), _) => as_type(&Type::Number).and(unknown(element)),
+        (Value::Unknown(Type::Map(element), _), _) => as_type(&Type::String).and(unknown(element)),
         // For a tuple or an object, the element type is `Any`.
-        (Value::List(own) | Value::Tuple(own), Value::Unknown(_)) => unknown(&own.element_type),
-        (Value::Map(own) | Value::Object(own), Value::Unknown(_)) => unknown(&own.element_type),
-        (Value::Unknown(Type::Tuple(_) | Type::Object(_)), Value::Unknown(_)) => {
-            Ok(Refined::UNKNOWN)
+        (Value::List(own) | Value::Tuple(own), Value::Unknown(..)) => unknown(&own.element_type),
+        (Value::Map(own) | Value::Object(own), Value::Unknown(..)) => unknown(&own.element_type),
+        (Value::Unknown(Type::Tuple(_) | Type::Object(_), _), Value::Unknown(..)) => {
+            Ok(Value::UNKNOWN)
         }
-        (Value::Unknown(Type::Tuple(elements)), _) => {
+        (Value::Unknown(Type::Tuple(elements), _), _) => {
             unknown(&elements[position_below(elements.len())?])
         }
         (Value::List(own) | Value::Tuple(own), _) => {
-            let position = position_below(own.items.len())?;
-            Ok(value.refined_item(position).unwrap_or(Refined::UNKNOWN))
+            Ok(own.items[position_below(own.items.len())?].clone())
         }
-        (Value::Map(_) | Value::Object(_) | Value::Unknown(Type::Object(_)), _) => {
+        (Value::Map(_) | Value::Object(_) | Value::Unknown(Type::Object(_), _), _) => {
             let key = as_type(&Type::String)?;
             let key = key.as_str().unwrap_or_default();
             let found = match value {
-                Value::Unknown(ty) => part_type(ty, key).map(|part| Value::Unknown(part).into()),
-                _ => value.get_refined(key),
+                Value::Unknown(ty, _) => part_type(ty, key).map(Value::unknown),
+                _ => value.get(key).cloned(),
             };
             found.ok_or_else(|| missing(value, key, invalid("No element has this key.")))
         }

@@ -7,12 +7,12 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::CallError;
 use super::signature::{Param::*, *};
 use crate::limits::BYTES_PER_STEP;
-use crate::{Refined, Text, Type, Value, unify};
+use crate::{Text, Type, Value, unify};
 
 pub(super) const TABLE: &[Function] = &[
     function("alltrue", &[Bools], BOOL, |a| Ok(alltrue(a.items(0)))).partly_known(),
     function("anytrue", &[Bools], BOOL, |a| {
-        Ok(contains(&a[0], &true.into()))
+        Ok(contains(a.items(0), &true.into()))
     })
     .partly_known(),
     function("chunklist", &[List, Num], |a| list_of(a[0].ty()), chunklist).partly_known(),
@@ -28,7 +28,7 @@ pub(super) const TABLE: &[Function] = &[
     .at_least(1)
     .partly_known(),
     function("contains", &[Items, Any], BOOL, |a| {
-        Ok(contains(&a[0], &a[1]))
+        Ok(contains(a.items(0), &a[1]))
     })
     .partly_known(),
     function("element", &[Seq, Num], |a| element_type(&a[0]), element).partly_known(),
@@ -107,7 +107,7 @@ pub(super) const TABLE: &[Function] = &[
         transpose,
     ),
     function("values", &[Keyed], listed, |a| {
-        Ok(like(&a[0], a[0].refined_children()))
+        Ok(like(&a[0], a[0].children()))
     })
     .partly_known(),
     function("zipmap", &[Strings, Seq], zipped, zipmap).partly_known(),
@@ -151,23 +151,23 @@ pub(super) fn is_open_set(value: &Value) -> bool {
 }
 
 /// A tuple if the items come from a tuple or an object, or else a list.
-fn like(source: &Value, items: impl Iterator<Item = Refined>) -> Value {
+fn like<'a>(source: &Value, items: impl IntoIterator<Item = &'a Value>) -> Value {
+    let items = items.into_iter().cloned();
     if let Value::Tuple(_) | Value::Object(_) = source {
-        Value::refined_tuple(items)
+        Value::tuple(items)
     } else {
-        Value::refined_list(element_type(source), items)
+        Value::list(element_type(source), items)
     }
 }
 
 fn alltrue(items: &[Value]) -> Value {
     match items.iter().find(|item| **item != Value::Bool(true)) {
-        Some(Value::Unknown(_)) => Value::Unknown(Type::Bool),
+        Some(Value::Unknown(..)) => Value::unknown(Type::Bool),
         other => other.is_none().into(),
     }
 }
 
-fn contains(sequence: &Value, wanted: &Value) -> Value {
-    let items = sequence.items().unwrap_or_default();
+fn contains(items: &[Value], wanted: &Value) -> Value {
     // Comparing with an unknown walks the whole type, so one doubt must do.
     if wanted.is_wholly_known()
         && items
@@ -176,11 +176,9 @@ fn contains(sequence: &Value, wanted: &Value) -> Value {
     {
         true.into()
     } else if !items.is_empty() && !wanted.is_wholly_known()
-        || sequence
-            .refined_items()
-            .any(|item| item.equals(&wanted.clone().into()).is_none())
+        || items.iter().any(|item| item.equals(wanted).is_none())
     {
-        Value::Unknown(Type::Bool)
+        Value::unknown(Type::Bool)
     } else {
         false.into()
     }
@@ -190,12 +188,10 @@ fn chunklist(args: &Args) -> Outcome {
     let size = Some(args.count(1)?)
         .filter(|size| *size > 0)
         .unwrap_or(usize::MAX);
-    let items: Vec<Refined> = args[0].refined_items().collect();
+    let chunks = args.items(0).chunks(size);
     Ok(Value::list(
         args[0].ty(),
-        items
-            .chunks(size)
-            .map(|chunk| like(&args[0], chunk.iter().cloned())),
+        chunks.map(|chunk| like(&args[0], chunk)),
     ))
 }
 
@@ -223,7 +219,7 @@ fn coalescelist(args: &Args) -> Outcome {
         .iter()
         .find(|value| value.is_unknown() || value.items().is_some_and(|items| !items.is_empty()))
     {
-        Some(Value::Unknown(_)) => Ok(Value::UNKNOWN),
+        Some(Value::Unknown(..)) => Ok(Value::UNKNOWN),
         found => found
             .cloned()
             .ok_or_else(|| failed("every argument is empty")),
@@ -233,8 +229,8 @@ fn coalescelist(args: &Args) -> Outcome {
 fn compact(args: &Args) -> Outcome {
     Ok(like(
         &args[0],
-        args[0]
-            .refined_items()
+        args.items(0)
+            .iter()
             .filter(|item| item.as_str().is_some_and(|text| !text.is_empty())),
     ))
 }
@@ -248,7 +244,7 @@ fn common_list_type(args: &Args) -> Option<Type> {
 
 fn concat(args: &Args) -> Outcome {
     args.check_total_size()?;
-    let all = Value::refined_tuple(args.iter().flat_map(Value::refined_items));
+    let all = Value::tuple(args.iter().flat_map(Value::children).cloned());
     match common_list_type(args).map(|ty| all.convert(&ty).map_err(|reason| unconverted(0, reason)))
     {
         None | Some(Err(CallError::Argument(..))) => Ok(all),
@@ -265,29 +261,26 @@ fn element(args: &Args) -> Outcome {
 }
 
 fn flatten(args: &Args) -> Outcome {
-    let (mut pending, mut flat) = (vec![args.refined(0)], Vec::new());
+    let (mut pending, mut flat) = (vec![&args[0]], Vec::new());
     while let Some(value) = pending.pop() {
-        match (&*value, value.items()) {
-            (Value::Unknown(ty), _) if *ty == Type::Any || ty.is_sequence() => {
+        match (value, value.items()) {
+            (Value::Unknown(ty, _), _) if *ty == Type::Any || ty.is_sequence() => {
                 return Ok(Value::UNKNOWN);
             }
-            _ if is_open_set(&value) => return Ok(Value::UNKNOWN),
-            (_, Some(_)) => pending.extend(value.refined_items().rev()),
-            _ => flat.push(value),
+            _ if is_open_set(value) => return Ok(Value::UNKNOWN),
+            (_, Some(items)) => pending.extend(items.iter().rev()),
+            _ => flat.push(value.clone()),
         }
     }
-    Ok(Value::refined_tuple(flat))
+    Ok(Value::tuple(flat))
 }
 
 fn index(args: &Args) -> Outcome {
-    for (at, item) in (0_i64..).zip(args[0].refined_items()) {
-        match item
-            .equals(&args.refined(1))
-            .filter(|_| args[1].is_wholly_known())
-        {
+    for (at, item) in (0_i64..).zip(args.items(0)) {
+        match item.equals(&args[1]).filter(|_| args[1].is_wholly_known()) {
             Some(true) => return Ok(at.into()),
             Some(false) => {}
-            None => return Ok(Value::Unknown(Type::Number)),
+            None => return Ok(Value::unknown(Type::Number)),
         }
     }
     Err(failed("no element is equal to the value"))
@@ -304,7 +297,7 @@ fn keys(args: &Args) -> Outcome {
 
 fn length(args: &Args) -> Outcome {
     let length = match &args[0] {
-        value if is_open_set(value) => return Ok(Value::Unknown(Type::Number)),
+        value if is_open_set(value) => return Ok(Value::unknown(Type::Number)),
         Value::String(text) => text.graphemes(true).count(),
         Value::Bool(_) | Value::Number(_) => {
             return Err(unfit(0, "a string or a collection is required"));
@@ -349,11 +342,12 @@ fn merge(args: &Args) -> Outcome {
             .sum::<usize>()
             / 2,
     )?;
-    let entries = args.iter().flat_map(Value::refined_entries);
+    let entries = args.iter().filter_map(Value::entries).flatten();
+    let entries = entries.map(|(key, value)| (key.clone(), value.clone()));
     Ok(if common_map_type(args).is_some() {
-        Value::refined_map(element_type(&args[0]), entries)
+        Value::map(element_type(&args[0]), entries)
     } else {
-        Value::refined_object(entries)
+        Value::object(entries)
     })
 }
 
@@ -361,16 +355,16 @@ fn one(args: &Args) -> Outcome {
     match args.items(0) {
         [] => Ok(Value::Null(element_type(&args[0]))),
         [only] => Ok(only.clone()),
-        _ if is_open_set(&args[0]) => Ok(Value::Unknown(element_type(&args[0]))),
+        _ if is_open_set(&args[0]) => Ok(Value::unknown(element_type(&args[0]))),
         _ => Err(unfit(0, "it must have one element at most")),
     }
 }
 
 fn reverse(args: &Args) -> Outcome {
     Ok(if is_open_set(&args[0]) {
-        Value::Unknown(as_list(args))
+        Value::unknown(as_list(args))
     } else {
-        like(&args[0], args[0].refined_items().rev())
+        like(&args[0], args.items(0).iter().rev())
     })
 }
 
@@ -381,8 +375,7 @@ fn slice(args: &Args) -> Outcome {
     } else if from > to {
         return Err(unfit(1, "the start is past the end"));
     }
-    let items = (from..to).filter_map(|at| args[0].refined_item(at));
-    Ok(like(&args[0], items))
+    Ok(like(&args[0], &args.items(0)[from..to]))
 }
 
 fn sort(args: &Args) -> Outcome {
@@ -420,7 +413,7 @@ fn transpose(args: &Args) -> Outcome {
 
 fn zipmap(args: &Args) -> Outcome {
     if !args[0].is_wholly_known() {
-        return Ok(Value::Unknown(zipped(args)));
+        return Ok(Value::unknown(zipped(args)));
     } else if args.items(0).len() != args.items(1).len() {
         return Err(failed("there must be as many keys as values"));
     }
@@ -428,10 +421,10 @@ fn zipmap(args: &Args) -> Outcome {
         .texts(0)?
         .into_iter()
         .map(Text::from)
-        .zip(args[1].refined_items());
+        .zip(args.items(1).iter().cloned());
     Ok(if let Value::List(list) = &args[1] {
-        Value::refined_map(list.element_type.clone(), entries)
+        Value::map(list.element_type.clone(), entries)
     } else {
-        Value::refined_object(entries)
+        Value::object(entries)
     })
 }

@@ -7,7 +7,7 @@ use super::collections::is_open_set;
 use super::json;
 use super::signature::{Param::*, *};
 use crate::limits::BYTES_PER_STEP;
-use crate::{Number, Refined, Type, Value};
+use crate::{Number, Type, Value};
 
 pub(super) const TABLE: &[Function] = &[
     function("format", &[Str, Nullable], STRING, |a| format(a, &a[1..])).at_least(1),
@@ -24,11 +24,11 @@ fn formatlist(args: &Args) -> Outcome {
         return Err(unfit(at, "all lists must be equally long"));
     }
     let has_open_length = |value: &Value| match value {
-        Value::Unknown(ty) => *ty == Type::Any || ty.is_sequence(),
+        Value::Unknown(ty, _) => *ty == Type::Any || ty.is_sequence(),
         _ => is_open_set(value),
     };
     if args.iter().any(has_open_length) {
-        return Ok(Value::Unknown(list_of(Type::String)));
+        return Ok(Value::unknown(list_of(Type::String)));
     }
     let rows = (0..length).map(|row| {
         let values = args[1..]
@@ -39,14 +39,10 @@ fn formatlist(args: &Args) -> Outcome {
             format(args, &values)
         } else {
             args.spend(values.len())
-                .map(|()| Value::Unknown(Type::String))
+                .map(|()| Value::not_null(Type::String))
         }
     });
-    let rows = gather(rows)?.into_iter().map(|row| match row {
-        Value::Unknown(ty) => Refined::not_null(ty),
-        text => text.into(),
-    });
-    Ok(Value::refined_list(Type::String, rows))
+    Ok(Value::list(Type::String, gather(rows)?))
 }
 
 fn format(args: &Args, values: &[Value]) -> Outcome {

@@ -39,7 +39,7 @@ pub(super) fn encode(value: &Value) -> Outcome<String> {
 
 fn write(value: &Value, out: &mut String) -> Outcome<()> {
     match value {
-        Value::Unknown(_) => Err(failed("an unknown value cannot be encoded")),
+        Value::Unknown(..) => Err(failed("an unknown value cannot be encoded")),
         Value::Null(_) => append(out, "null"),
         Value::Bool(truth) => append(out, if *truth { "true" } else { "false" }),
         Value::Number(number) if number.is_finite() => append(out, &number.to_string()),

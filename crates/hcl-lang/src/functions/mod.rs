@@ -22,8 +22,7 @@ use std::sync::LazyLock;
 
 pub use self::json::{from_json, to_json};
 use self::signature::Function;
-use crate::value::Row;
-use crate::{Refined, Value};
+use crate::Value;
 
 static FUNCTIONS: LazyLock<BTreeMap<&str, &Function>> = LazyLock::new(|| {
     let tables = [
@@ -69,13 +68,12 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 /// Checks and converts the arguments, and calls a function.
-pub fn call(name: &str, arguments: Vec<Value>) -> Result<Value, CallError> {
-    let arguments = arguments.into_iter().map(Refined::from).collect();
-    call_counting(name, &arguments).0.map(Refined::into_value)
+pub fn call(name: &str, arguments: &[Value]) -> Result<Value, CallError> {
+    call_counting(name, arguments).0
 }
 
 /// As [`call`], with the steps that it took beyond reading the arguments once.
-pub(crate) fn call_counting(name: &str, arguments: &Row) -> (Result<Refined, CallError>, usize) {
+pub(crate) fn call_counting(name: &str, arguments: &[Value]) -> (Result<Value, CallError>, usize) {
     FUNCTIONS
         .get(name)
         .map_or((Err(CallError::Undefined), 0), |function| {

@@ -42,7 +42,7 @@ impl Hash for Key<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         std::mem::discriminant(self.0).hash(state);
         match self.0 {
-            Value::Null(_) | Value::Unknown(_) => {}
+            Value::Null(_) | Value::Unknown(..) => {}
             Value::Bool(truth) => truth.hash(state),
             Value::String(text) => text.hash(state),
             Value::Number(number) => number.to_i64().ok_or_else(|| number.to_ratio()).hash(state),
@@ -117,7 +117,7 @@ fn filter_first(args: &Args, keeps_shared: bool) -> Outcome {
 
 fn setunion(args: &Args) -> Outcome {
     args.check_total_size()?;
-    let all = Value::refined_tuple(args.iter().flat_map(Value::refined_items));
+    let all = Value::tuple(args.iter().flat_map(items).cloned());
     all.convert(&Type::Set(common_element(args)?.into()))
         .map_err(|reason| unconverted(0, reason))
 }
@@ -127,7 +127,7 @@ fn setproduct(args: &Args) -> Outcome {
     let lists = lists.collect::<Outcome<Vec<_>>>()?;
     let ty = Type::Tuple(lists.iter().map(element_type).collect());
     if args.iter().any(is_open_set) {
-        return Ok(Value::Unknown(Type::Set(ty.into())));
+        return Ok(Value::unknown(Type::Set(ty.into())));
     }
     let count = lists
         .iter()
@@ -140,10 +140,10 @@ fn setproduct(args: &Args) -> Outcome {
     )?;
     let rows = gather((0..count).map(|row| {
         let mut period = count;
-        Ok(Value::refined_tuple(lists.iter().filter_map(|list| {
+        Ok(Value::tuple(lists.iter().filter_map(|list| {
             let length = items(list).len();
             period /= length;
-            list.refined_item(row / period % length)
+            items(list).nth(row / period % length).cloned()
         })))
     }))?;
     Ok(if args.iter().any(|value| matches!(value, Value::Set(_))) {

@@ -6,8 +6,8 @@ use std::ops::Deref;
 
 use super::{CallError, unknowns};
 use crate::limits::{BYTES_PER_STEP, MAX_STEPS, MAX_WEIGHT};
-use crate::value::{Row, is_too_large};
-use crate::{Number, Refined, Text, Type, Value};
+use crate::value::is_too_large;
+use crate::{Number, Text, Type, Value};
 
 pub(super) type Outcome<T = Value> = Result<T, CallError>;
 
@@ -34,8 +34,8 @@ pub(super) enum Param {
 }
 
 impl Param {
-    fn accept(self, value: Refined) -> Result<Refined, String> {
-        let is_fit = |test: fn(&Type) -> bool| *value == Value::UNKNOWN || test(&value.kind());
+    fn accept(self, value: Value) -> Result<Value, String> {
+        let is_fit = |test: fn(&Type) -> bool| value == Value::UNKNOWN || test(&value.kind());
         match self {
             Self::Nullable | Self::Raw => Ok(value),
             _ if value.is_null() => Err("it must not be null".into()),
@@ -47,8 +47,8 @@ impl Param {
             Self::Any | Self::Seq | Self::Items | Self::Keyed => Ok(value),
             Self::Str => value.convert(&Type::String),
             Self::Num => value.convert(&Type::Number),
-            Self::List if matches!(*value, Value::List(_)) => Ok(value),
-            Self::Set if matches!(*value, Value::Set(_)) => Ok(value),
+            Self::List if matches!(value, Value::List(_)) => Ok(value),
+            Self::Set if matches!(value, Value::Set(_)) => Ok(value),
             Self::List => value.convert(&list_of(element_type(&value))),
             Self::Set => value.convert(&Type::Set(element_type(&value).into())),
             Self::Strings => value.convert(&list_of(Type::String)),
@@ -145,24 +145,22 @@ impl Function {
     }
 
     /// The result, and the steps that it took beyond reading the arguments once.
-    pub(super) fn call(&self, arguments: &Row) -> (Outcome<Refined>, usize) {
+    pub(super) fn call(&self, arguments: &[Value]) -> (Outcome, usize) {
         let mut args = Args {
-            values: Row::default(),
+            values: Vec::new(),
             steps: Cell::new(0),
         };
         (self.accept_and_run(arguments, &mut args), args.steps.get())
     }
 
-    fn accept_and_run(&self, arguments: &Row, args: &mut Args) -> Outcome<Refined> {
-        let count = arguments.values().len();
-        self.check_arity(count)?;
+    fn accept_and_run(&self, arguments: &[Value], args: &mut Args) -> Outcome {
+        self.check_arity(arguments.len())?;
         let (mut is_unknown, mut is_untyped) = (false, false);
-        for at in 0..count {
-            let value = arguments.refined(at);
+        for (at, value) in arguments.iter().enumerate() {
             let param = self.params[at.min(self.params.len() - 1)];
             let weight = value.weight();
             let value = param
-                .accept(value)
+                .accept(value.clone())
                 .map_err(|reason| unconverted(at, reason))?;
             args.spend(value.weight().saturating_sub(weight) / BYTES_PER_STEP)?;
             if param != Param::Raw {
@@ -171,26 +169,27 @@ impl Function {
                 } else {
                     !value.is_wholly_known()
                 };
-                is_untyped |= *value == Value::UNKNOWN;
+                is_untyped |= value == Value::UNKNOWN;
             }
             args.values.push(value);
         }
         let result = match (is_unknown, is_untyped) {
             (true, true) if !self.takes_untyped => Value::UNKNOWN,
-            (true, _) => Value::Unknown((self.returns)(args)),
+            (true, _) => Value::unknown((self.returns)(args)),
             (false, _) => (self.run)(args)?,
         };
         check_size(result.weight())?;
-        Ok(match result {
-            Value::Unknown(ty) => unknowns::refine(self.name, args, ty)?,
-            known => known.into(),
-        })
+        if result.is_unknown() {
+            unknowns::with_facts(self.name, args, result)
+        } else {
+            Ok(result)
+        }
     }
 }
 
 /// Arguments that fit their parameters.
 pub(super) struct Args {
-    values: Row,
+    values: Vec<Value>,
     steps: Cell<usize>,
 }
 
@@ -198,7 +197,7 @@ impl Deref for Args {
     type Target = [Value];
 
     fn deref(&self) -> &[Value] {
-        self.values.values()
+        &self.values
     }
 }
 
@@ -211,11 +210,6 @@ impl Args {
         } else {
             Ok(())
         }
-    }
-
-    /// An argument, with what is known of it if it is unknown.
-    pub(super) fn refined(&self, at: usize) -> Refined {
-        self.values.refined(at)
     }
 
     pub(super) fn text(&self, at: usize) -> &str {
@@ -258,11 +252,9 @@ impl Args {
     }
 
     pub(super) fn converted(&self, at: usize, ty: &Type) -> Outcome {
-        let value = self
-            .refined(at)
+        let value = self[at]
             .convert(ty)
-            .map_err(|reason| unconverted(at, reason))?
-            .into_value();
+            .map_err(|reason| unconverted(at, reason))?;
         self.spend(value.weight().saturating_sub(self[at].weight()) / BYTES_PER_STEP)
             .map(|()| value)
     }

@@ -14,10 +14,7 @@ fn value(json: &str) -> Value {
 }
 
 fn run(name: &str, arguments: &str) -> Result<Value, CallError> {
-    call(
-        name,
-        value(&format!("[{arguments}]")).items().unwrap().to_vec(),
-    )
+    call(name, value(&format!("[{arguments}]")).items().unwrap())
 }
 
 /// Each line is `name arguments => result`.
@@ -26,7 +23,7 @@ fn check(table: &str) {
         let (written, expected) = line.trim().split_once(" => ").unwrap();
         let (name, arguments) = written.split_once(' ').unwrap_or((written, ""));
         let actual = match run(name, arguments) {
-            Ok(Value::Unknown(ty)) => format!("unknown {ty}"),
+            Ok(Value::Unknown(ty, _)) => format!("unknown {ty}"),
             Ok(result) if !result.is_wholly_known() => {
                 let length = result.items().unwrap().len();
                 format!("{} with {length} unknown", result.ty())
@@ -178,7 +175,7 @@ fn no_call_panics_or_quotes_an_argument() {
         {
             let arguments = (0..count).map(|at| samples[choice / 8_usize.pow(at) % 8].clone());
             assert!(
-                !format!("{:?}", call(name, arguments.collect()).err()).contains("hush"),
+                !format!("{:?}", call(name, &Vec::from_iter(arguments)).err()).contains("hush"),
                 "{name}"
             );
         }

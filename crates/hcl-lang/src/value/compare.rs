@@ -2,42 +2,30 @@
 
 use std::fmt::Write;
 
-use super::{Refined, Type, Value};
+use super::{Type, Value};
 
 impl Value {
     /// The language's `==`, which converts nothing. `None` if that depends on an unknown.
     pub fn equals(&self, other: &Self) -> Option<bool> {
         match (self, other) {
-            (Self::Null(_), Self::Null(_)) => Some(true),
-            (Self::Null(_), other) | (other, Self::Null(_)) => {
-                (!other.is_unknown()).then_some(false)
-            }
-            _ if self.is_wholly_known() && other.is_wholly_known() => Some(self == other),
-            _ => (!may_be_same(&self.ty(), &other.ty())).then_some(false),
-        }
-    }
-}
-
-impl Refined {
-    /// As [`Value::equals`], and also false where the facts about an unknown rule equality out.
-    pub(crate) fn equals(&self, other: &Self) -> Option<bool> {
-        match (self.is_unknown(), other.is_unknown()) {
             // Whatever their types, both may turn out null.
-            (true, true) => None,
-            (true, false) if self.excludes(other) => Some(false),
-            (false, true) if other.excludes(self) => Some(false),
-            (true, false) | (false, true) => self.value.equals(other),
-            (false, false) => self
-                .value
-                .equals(other)
-                .or_else(|| self.equals_by_element(other)),
+            (Self::Unknown(..), Self::Unknown(..)) => None,
+            (unknown @ Self::Unknown(..), known) | (known, unknown @ Self::Unknown(..)) => {
+                let differs = unknown.excludes(known)
+                    || !known.is_null() && !may_be_same(&unknown.ty(), &known.ty());
+                differs.then_some(false)
+            }
+            (Self::Null(_), other) | (other, Self::Null(_)) => Some(other.is_null()),
+            _ if self.is_wholly_known() && other.is_wholly_known() => Some(self == other),
+            _ if may_be_same(&self.ty(), &other.ty()) => self.equals_by_element(other),
+            _ => Some(false),
         }
     }
 
     /// Compares two collections that hold unknowns, and whose types may be the same.
     fn equals_by_element(&self, other: &Self) -> Option<bool> {
         let has_open_type = |value: &Self| !value.is_wholly_known() && value.ty().is_open();
-        if has_open_type(self) || has_open_type(other) || matches!(self.value, Value::Set(_)) {
+        if has_open_type(self) || has_open_type(other) || matches!(self, Self::Set(_)) {
             return None;
         }
         let have_same_keys = match self.entries().zip(other.entries()) {
@@ -47,8 +35,8 @@ impl Refined {
         if !have_same_keys {
             return Some(false);
         }
-        let pairs = self.refined_children().zip(other.refined_children());
-        let mut answers = pairs.map(|(a, b)| a.equals(&b));
+        let pairs = self.children().zip(other.children());
+        let mut answers = pairs.map(|(a, b)| a.equals(b));
         if self.entries().is_some() {
             answers.any(|equal| equal == Some(false)).then_some(false)
         } else {
@@ -70,10 +58,10 @@ fn may_be_same(a: &Type, b: &Type) -> bool {
                 .all(|(a, b)| may_be_same(a, b))
 }
 
-pub(super) fn in_set_order(mut items: Vec<Refined>) -> Vec<Refined> {
+pub(super) fn in_set_order(mut items: Vec<Value>) -> Vec<Value> {
     items.sort_by_cached_key(|item| {
         let (mut text, mut exact) = (String::new(), Vec::new());
-        match &item.value {
+        match item {
             Value::String(own) => text.push_str(own),
             Value::Bool(truth) => text.push(if *truth { 'T' } else { 'F' }),
             Value::Number(number) => exact.push(number.clone()),
@@ -81,7 +69,7 @@ pub(super) fn in_set_order(mut items: Vec<Refined>) -> Vec<Refined> {
         }
         (item.is_null(), item.is_unknown(), text, exact)
     });
-    items.dedup_by(|a, b| a.value.equals(b) == Some(true));
+    items.dedup_by(|a, b| a.is_wholly_known() && b.is_wholly_known() && a.equals(b) == Some(true));
     items
 }
 
@@ -89,7 +77,7 @@ pub(super) fn in_set_order(mut items: Vec<Refined>) -> Vec<Refined> {
 fn encode(value: &Value, out: &mut String, numbers: &mut Vec<super::Number>) {
     let brackets = match value {
         Value::Null(_) => return out.push('~'),
-        Value::Unknown(_) => return out.push('?'),
+        Value::Unknown(..) => return out.push('?'),
         Value::Bool(truth) => return out.push(if *truth { 'T' } else { 'F' }),
         Value::String(text) => return out.push_str(&krm_gocompat::quote(text)),
         Value::Number(number) => {

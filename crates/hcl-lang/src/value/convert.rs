@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Number, Refined, Type, Value, unify};
+use super::{Number, Type, Value, unify};
 use crate::limits::MAX_WEIGHT;
 
 const TOO_LARGE: &str = "the converted value is too large";
@@ -69,11 +69,11 @@ impl Value {
             | (Self::Bool(_), Type::Bool)
             | (Self::Number(_), Type::Number)
             | (Self::String(_), Type::String) => self.clone(),
-            (Self::Null(own) | Self::Unknown(own), _) if !own.converts_to(target) => {
+            (Self::Null(own) | Self::Unknown(own, _), _) if !own.converts_to(target) => {
                 return Err(unfit());
             }
             (Self::Null(own), _) => Self::Null(target.completed_by(own)),
-            (Self::Unknown(own), _) => Self::Unknown(target.completed_by(own)),
+            (Self::Unknown(own, _), _) => self.unknown_as(target.completed_by(own)),
             (Self::List(own), Type::List(element)) | (Self::Set(own), Type::Set(element))
                 if is_met(&own.element_type, element) =>
             {
@@ -88,7 +88,7 @@ impl Value {
             }
             // The unknown elements may turn out equal to others, so the list has no length yet.
             (Self::Set(own), Type::List(_)) if own.items.len() > 1 && !self.is_wholly_known() => {
-                Self::Unknown(target.completed_by(&self.ty()))
+                Self::unknown(target.completed_by(&self.ty()))
             }
             (Self::Bool(truth), Type::String) => truth.to_string().into(),
             (Self::Number(number), Type::String) => number.to_string().into(),
@@ -108,32 +108,34 @@ impl Value {
                 } else {
                     &Type::Any
                 };
-                let (element, items) = convert_all(self.refined_items(), own, element, false)?;
+                let (element, items) = convert_all(self.children(), own, element, false)?;
                 if matches!(target, Type::Set(_)) {
-                    Self::refined_set(element, items)
+                    Self::set(element, items)
                 } else {
-                    Self::refined_list(element, items)
+                    Self::list(element, items)
                 }
             }
             (Self::Map(own) | Self::Object(own), Type::Map(element)) => {
                 let (element, values) =
-                    convert_all(self.refined_children(), &own.element_type, element, true)?;
-                Self::refined_map(element, own.entries.keys().cloned().zip(values))
+                    convert_all(self.children(), &own.element_type, element, true)?;
+                Self::map(element, own.entries.keys().cloned().zip(values))
             }
             (Self::Tuple(own), Type::Tuple(types)) if own.items.len() == types.len() => {
-                Self::refined_tuple(
-                    self.refined_items()
+                Self::tuple(
+                    own.items
+                        .iter()
                         .zip(types.iter())
                         .map(|(item, ty)| item.convert(ty))
                         .collect::<Result<Vec<_>, _>>()?,
                 )
             }
             (Self::Object(own), Type::Object(types)) if own.entries.keys().eq(types.keys()) => {
-                let converted = self
-                    .refined_entries()
+                let converted = own
+                    .entries
+                    .iter()
                     .zip(types.values())
-                    .map(|((key, value), ty)| Ok((key, value.convert(ty)?)));
-                Self::refined_object(converted.collect::<Result<Vec<_>, String>>()?)
+                    .map(|((key, value), ty)| Ok((key.clone(), value.convert(ty)?)));
+                Self::object(converted.collect::<Result<Vec<_>, String>>()?)
             }
             _ => return Err(unfit()),
         })
@@ -141,16 +143,16 @@ impl Value {
 }
 
 /// The elements of a collection, and their one type. `own` is the type that an empty one keeps if `target` names none.
-fn convert_all(
-    values: impl Iterator<Item = Refined> + Clone,
+fn convert_all<'a>(
+    values: impl Iterator<Item = &'a Value> + Clone,
     own: &Type,
     target: &Type,
     allows_untyped_null: bool,
-) -> Result<(Type, Vec<Refined>), String> {
+) -> Result<(Type, Vec<Value>), String> {
     const MIXED: &str = "all elements must have one type";
     let unified = match target {
         Type::Any if *own == Type::Any => {
-            unify(&values.clone().map(|value| value.ty()).collect::<Vec<_>>()).ok_or(MIXED)?
+            unify(&values.clone().map(Value::ty).collect::<Vec<_>>()).ok_or(MIXED)?
         }
         Type::Any => own.clone(),
         _ => target.clone(),
@@ -187,7 +189,7 @@ fn convert_all(
         return Err(TOO_LARGE.to_owned());
     }
     for value in &mut converted {
-        if let Value::Null(ty) | Value::Unknown(ty) = &mut value.value {
+        if let Value::Null(ty) | Value::Unknown(ty, _) = value {
             *ty = element.clone();
         }
     }

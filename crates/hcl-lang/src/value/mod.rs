@@ -4,8 +4,8 @@ mod collections;
 mod compare;
 mod convert;
 mod number;
-mod refined;
 mod types;
+mod unknown;
 
 use std::borrow::Borrow;
 use std::collections::BTreeMap;
@@ -15,14 +15,13 @@ use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
-pub(crate) use self::collections::Row;
 use self::collections::Summary;
 pub use self::collections::{Elements, Fields};
 pub(crate) use self::convert::is_too_large;
 pub use self::number::Number;
-pub(crate) use self::refined::Extent;
-pub use self::refined::Refined;
 pub use self::types::{Type, unify};
+pub(crate) use self::unknown::Extent;
+pub use self::unknown::Facts;
 
 /// What each value adds to a weight, beside its text.
 const NODE_WEIGHT: usize = 16;
@@ -79,8 +78,8 @@ impl fmt::Debug for Text {
 pub enum Value {
     /// No value, of a type.
     Null(Type),
-    /// A value of a type that is not known yet.
-    Unknown(Type),
+    /// A value that is not known yet: its type, and what else is sure about it.
+    Unknown(Type, Facts),
     /// `true` or `false`.
     Bool(bool),
     /// A number.
@@ -104,44 +103,7 @@ impl Value {
     pub const NULL: Self = Self::Null(Type::Any);
 
     /// An unknown that has no type.
-    pub const UNKNOWN: Self = Self::Unknown(Type::Any);
-
-    /// A tuple.
-    pub fn tuple(items: impl IntoIterator<Item = Self>) -> Self {
-        Self::refined_tuple(items.into_iter().map(Refined::from))
-    }
-
-    /// A list of items that have its element type already.
-    pub fn list(element_type: Type, items: impl IntoIterator<Item = Self>) -> Self {
-        Self::refined_list(element_type, items.into_iter().map(Refined::from))
-    }
-
-    /// A set of items that have its element type already. They are sorted, and duplicates go.
-    pub fn set(element_type: Type, items: impl IntoIterator<Item = Self>) -> Self {
-        Self::refined_set(element_type, items.into_iter().map(Refined::from))
-    }
-
-    /// An object. Of equal keys the last counts.
-    pub fn object<K: Into<Text>>(entries: impl IntoIterator<Item = (K, Self)>) -> Self {
-        Self::refined_object(
-            entries
-                .into_iter()
-                .map(|(key, value)| (key.into(), value.into())),
-        )
-    }
-
-    /// A map of values that have its element type already.
-    pub fn map<K: Into<Text>>(
-        element_type: Type,
-        entries: impl IntoIterator<Item = (K, Self)>,
-    ) -> Self {
-        Self::refined_map(
-            element_type,
-            entries
-                .into_iter()
-                .map(|(key, value)| (key.into(), value.into())),
-        )
-    }
+    pub const UNKNOWN: Self = Self::unknown(Type::Any);
 
     /// Whether it is null.
     pub fn is_null(&self) -> bool {
@@ -150,7 +112,7 @@ impl Value {
 
     /// Whether it is itself unknown.
     pub fn is_unknown(&self) -> bool {
-        matches!(self, Self::Unknown(_))
+        matches!(self, Self::Unknown(..))
     }
 
     /// Whether neither it nor anything in it is unknown.
@@ -163,7 +125,7 @@ impl Value {
     /// [`MAX_WEIGHT`](crate::limits::MAX_WEIGHT) it is not exact.
     pub fn weight(&self) -> usize {
         match self {
-            Self::Null(ty) | Self::Unknown(ty) => NODE_WEIGHT + ty.weight(),
+            Self::Null(ty) | Self::Unknown(ty, _) => NODE_WEIGHT + ty.weight(),
             Self::Number(number) => NODE_WEIGHT + number.extra_length(),
             Self::String(text) => NODE_WEIGHT + text.len(),
             _ => self.summary().map_or(NODE_WEIGHT, |summary| summary.weight),
@@ -207,13 +169,19 @@ impl Value {
         self.entries()?.get(key)
     }
 
-    /// The keys and values that a `for` goes through. A set's keys are its elements.
+    /// The elements of a sequence, or the values of a map or an object. Any other value has none.
+    pub(crate) fn children(&self) -> impl DoubleEndedIterator<Item = &Self> + Clone {
+        let values = self.entries().into_iter().flat_map(BTreeMap::values);
+        self.items().into_iter().flatten().chain(values)
+    }
+
+    /// The keys and values that a `for` goes through. A set's keys are its elements, without their [`Facts`].
     pub fn iterate(&self) -> Option<Vec<(Self, Self)>> {
         match (self, self.entries()) {
             (Self::Set(set), _) => Some(
                 set.items
                     .iter()
-                    .map(|item| (item.clone(), item.clone()))
+                    .map(|item| (item.without_facts(), item.clone()))
                     .collect(),
             ),
             (_, Some(entries)) => Some(

@@ -134,7 +134,7 @@ impl Value {
     /// Its type. For a tuple or an object this walks all of it.
     pub fn ty(&self) -> Type {
         match self {
-            Self::Null(ty) | Self::Unknown(ty) => ty.clone(),
+            Self::Null(ty) | Self::Unknown(ty, _) => ty.clone(),
             Self::Bool(_) => Type::Bool,
             Self::Number(_) => Type::Number,
             Self::String(_) => Type::String,

@@ -72,7 +72,7 @@ fn types_outlive_their_elements() {
         compact(slice(tolist([[1]]), 0, 0))  ->  error: Invalid function argument"#,
     );
     let list = |element: Type| Type::List(element.into());
-    for make in [Value::Null, Value::Unknown] {
+    for make in [Value::Null, Value::unknown] {
         assert_eq!(
             make(list(Type::String)).convert(&list(Type::Any)),
             Ok(make(list(Type::String)))

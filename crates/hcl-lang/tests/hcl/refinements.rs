@@ -75,15 +75,22 @@ fn collections_keep_the_facts_of_their_elements() {
         merge({p = u ? 3 : 1}, {p = tonumber(u)}).p > 0  ->  unknown bool
         element(values(tomap({p = u ? 3 : 1})), 0) > 0  ->  true
         contains(["p-${u}"], "q")  ->  false
-        [u ? 3 : 1] == [0]  ->  false"#,
+        [u ? 3 : 1] == [0]  ->  false
+        [for key, n in toset([u ? 3 : 1]) : n > 0][0]  ->  true
+        [for key, n in toset([u ? 3 : 1]) : key > 0][0]  ->  unknown bool"#,
     );
 }
 
 #[test]
-fn a_refined_unknown_is_a_plain_unknown_to_callers() {
+fn facts_do_not_make_a_value_larger() {
+    assert!(size_of::<Value>() <= 32);
+}
+
+#[test]
+fn an_unknown_equals_any_other_of_its_type_for_callers() {
     let body = Sources::default().parse("f", "a = [u ? 3 : 1]").unwrap();
     let mut scope = Scope::new();
     scope.define("u", Value::UNKNOWN);
     let (value, _) = Evaluator::new().evaluate(&body.attributes[0].value, &scope);
-    assert_eq!(value, Value::tuple([Value::Unknown(Type::Number)]));
+    assert_eq!(value, Value::tuple([Value::unknown(Type::Number)]));
 }

@@ -24,8 +24,8 @@ pub(crate) fn show_after(earlier: &[&str], expression: &str) -> String {
             (Some(limit), ..) => return format!("stopped: {}", limit.detail),
             _ if position < earlier.len() => String::new(),
             (_, Some(error), _) => format!("error: {}", error.summary),
-            (.., Value::Unknown(Type::Any)) => "unknown".to_owned(),
-            (.., Value::Unknown(ty)) => format!("unknown {ty}"),
+            (.., Value::Unknown(Type::Any, _)) => "unknown".to_owned(),
+            (.., Value::Unknown(ty, _)) => format!("unknown {ty}"),
             _ if !value.is_wholly_known() => "partly unknown".to_owned(),
             _ => to_json(&value).unwrap_or_else(|reason| reason),
         };

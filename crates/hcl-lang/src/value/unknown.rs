@@ -4,32 +4,34 @@
 //! deletes a resource whose condition is unknown. So the rules here are those of cty, the value
 //! library of the Go function and of OpenTofu, and they must never know less than it does.
 
-use std::ops::{Deref, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Number, Text, Type, Value};
 
-/// Longer prefixes are cut, as HCL cuts them, which keeps every refinement small.
+/// Longer prefixes are cut, as HCL cuts them, which keeps the facts small.
 const MAX_PREFIX_BYTES: usize = 128;
 
 /// No character that follows can combine with one of these.
 const SAFE_PREFIX_ENDS: &str = "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'";
 
-/// A value and, if it is unknown, what is known of it even so: that it is not null, the range of
-/// a number, the start of a string, or the length of a collection.
-///
-/// It dereferences to its [`Value`]. A collection keeps these facts for the values in it, so only
-/// an unknown that stands alone loses them when it is passed on as a plain `Value`.
+/// What is sure about an unknown beyond its type: that it is not null, the range of a number, the
+/// start of a string, or the length of a collection.
+// One pointer, so that the facts do not make every `Value` larger.
 #[derive(Clone, Debug)]
-pub struct Refined {
-    pub(crate) value: Value,
-    pub(super) refinement: Option<Arc<Refinement>>,
+pub struct Facts(Option<Arc<Bounds>>);
+
+/// An unknown equals any other of its type, so facts do not count.
+impl PartialEq for Facts {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Debug)]
-pub(super) struct Refinement {
+struct Bounds {
     is_not_null: bool,
     extent: Extent,
 }
@@ -57,39 +59,37 @@ impl Extent {
     }
 }
 
-impl Refined {
-    pub(crate) const UNKNOWN: Self = Self {
-        value: Value::UNKNOWN,
-        refinement: None,
-    };
+impl Value {
+    /// An unknown of which nothing is known but its type.
+    pub const fn unknown(ty: Type) -> Self {
+        Self::Unknown(ty, Facts(None))
+    }
 
     /// An unknown, or the known value if the facts leave only one. An unknown that has no type
     /// takes no facts.
-    pub(crate) fn unknown(ty: Type, is_not_null: bool, extent: Extent) -> Self {
+    pub(crate) fn unknown_within(ty: Type, is_not_null: bool, extent: Extent) -> Self {
         if ty == Type::Any {
             return Self::UNKNOWN;
         }
         if is_not_null && let Some(value) = only_value(&ty, &extent) {
-            return value.into();
+            return value;
         }
-        Self {
-            value: Value::Unknown(ty),
-            refinement: Some(Arc::new(Refinement {
-                is_not_null,
-                extent,
-            })),
-        }
+        let bounds = Bounds {
+            is_not_null,
+            extent,
+        };
+        Self::Unknown(ty, Facts(Some(Arc::new(bounds))))
     }
 
     /// An unknown of which nothing is known but its type and that it is not null.
     pub(crate) fn not_null(ty: Type) -> Self {
-        Self::unknown(ty, true, Extent::Any)
+        Self::unknown_within(ty, true, Extent::Any)
     }
 
     /// The result of a conditional whose condition is unknown. `ty` fits both branches.
     pub(crate) fn either(a: &Self, b: &Self, ty: Type) -> Self {
         if a.is_null() && b.is_null() {
-            return Value::Null(ty).into();
+            return Self::Null(ty);
         }
         let extent = match (a.kind(), b.kind()) {
             (Type::Number, Type::Number) => {
@@ -102,32 +102,36 @@ impl Refined {
             }
             _ => Extent::Any,
         };
-        Self::unknown(ty, a.is_never_null() && b.is_never_null(), extent)
+        Self::unknown_within(ty, a.is_never_null() && b.is_never_null(), extent)
     }
 
-    /// The value, without the facts about it.
-    pub fn into_value(self) -> Value {
-        self.value
+    /// The value, with nothing known of it but its type if it is unknown.
+    pub(super) fn without_facts(&self) -> Self {
+        match self {
+            Self::Unknown(ty, _) => Self::unknown(ty.clone()),
+            known => known.clone(),
+        }
     }
 
     fn extent(&self) -> &Extent {
-        self.refinement
-            .as_ref()
-            .map_or(&Extent::Any, |refinement| &refinement.extent)
+        match self {
+            Self::Unknown(_, Facts(Some(bounds))) => &bounds.extent,
+            _ => &Extent::Any,
+        }
     }
 
     /// Whether it is not null, and cannot turn out to be.
     pub(crate) fn is_never_null(&self) -> bool {
-        match &self.refinement {
-            Some(refinement) => refinement.is_not_null,
-            None => !self.is_null() && !self.is_unknown(),
+        match self {
+            Self::Unknown(_, Facts(Some(bounds))) => bounds.is_not_null,
+            _ => !self.is_null() && !self.is_unknown(),
         }
     }
 
     /// The least and the greatest that a number can be.
     pub(crate) fn range(&self) -> RangeInclusive<Number> {
-        match (&self.value, self.extent()) {
-            (Value::Number(number), _) => number.clone()..=number.clone(),
+        match (self, self.extent()) {
+            (Self::Number(number), _) => number.clone()..=number.clone(),
             (_, Extent::Range(range)) => range.clone(),
             _ => Number::infinity(true)..=Number::infinity(false),
         }
@@ -135,8 +139,8 @@ impl Refined {
 
     /// The text that a string is sure to start with.
     pub(crate) fn prefix(&self) -> &str {
-        match (&self.value, self.extent()) {
-            (Value::String(text), _) | (_, Extent::Prefix(text)) => text,
+        match (self, self.extent()) {
+            (Self::String(text), _) | (_, Extent::Prefix(text)) => text,
             _ => "",
         }
     }
@@ -144,13 +148,13 @@ impl Refined {
     /// The fewest and the most elements that it can have. `usize::MAX` stands for no bound.
     pub(crate) fn length(&self) -> RangeInclusive<usize> {
         let exactly = |length| length..=length;
-        match (&self.value, self.extent()) {
+        match (self, self.extent()) {
             // The unknown elements may turn out equal to others.
-            (Value::Set(set), _) if !self.is_wholly_known() => 1..=set.items.len(),
-            (Value::List(own) | Value::Set(own) | Value::Tuple(own), _) => exactly(own.items.len()),
-            (Value::Map(own) | Value::Object(own), _) => exactly(own.entries.len()),
-            (Value::Unknown(Type::Tuple(elements)), _) => exactly(elements.len()),
-            (Value::Unknown(Type::Object(attributes)), _) => exactly(attributes.len()),
+            (Self::Set(set), _) if !self.is_wholly_known() => 1..=set.items.len(),
+            (Self::List(own) | Self::Set(own) | Self::Tuple(own), _) => exactly(own.items.len()),
+            (Self::Map(own) | Self::Object(own), _) => exactly(own.entries.len()),
+            (Self::Unknown(Type::Tuple(elements), _), _) => exactly(elements.len()),
+            (Self::Unknown(Type::Object(attributes), _), _) => exactly(attributes.len()),
             (_, Extent::Length(length)) => length.clone(),
             _ => 0..=usize::MAX,
         }
@@ -158,11 +162,11 @@ impl Refined {
 
     /// Whether the facts about this unknown rule out that it equals a known value.
     pub(super) fn excludes(&self, known: &Self) -> bool {
-        match (self.extent(), &known.value) {
-            (_, Value::Null(_)) => self.is_never_null(),
+        match (self.extent(), known) {
+            (_, Self::Null(_)) => self.is_never_null(),
             _ if !self.ty().is_open() && self.ty() != known.ty() => true,
-            (Extent::Range(range), Value::Number(number)) => !range.contains(number),
-            (Extent::Prefix(prefix), Value::String(text)) => !text.starts_with(&**prefix),
+            (Extent::Range(range), Self::Number(number)) => !range.contains(number),
+            (Extent::Prefix(prefix), Self::String(text)) => !text.starts_with(&**prefix),
             (Extent::Length(own), _) => {
                 let other = known.length();
                 other.end() < own.start() || other.start() > own.end()
@@ -171,20 +175,16 @@ impl Refined {
         }
     }
 
-    /// As [`Value::convert`], keeping the facts that still hold afterwards.
-    pub(crate) fn convert(&self, target: &Type) -> Result<Self, String> {
-        let converted = self.value.convert(target)?;
-        let (Value::Unknown(from), Value::Unknown(to)) = (&self.value, &converted) else {
-            return Ok(converted.into());
-        };
+    /// This unknown as one of a type that it converts to, with the facts that still hold.
+    pub(super) fn unknown_as(&self, ty: Type) -> Self {
         let (least, most) = self.length().into_inner();
-        let extent = match to {
-            _ if from == to => return Ok(self.clone()),
+        let extent = match ty {
+            _ if ty == self.ty() => return self.clone(),
             Type::List(_) | Type::Map(_) => Extent::Length(least..=most),
             Type::Set(_) => Extent::Length(least.min(1)..=most),
             _ => Extent::Any,
         };
-        Ok(Self::unknown(to.clone(), self.is_never_null(), extent))
+        Self::unknown_within(ty, self.is_never_null(), extent)
     }
 }
 
@@ -194,7 +194,7 @@ fn only_value(ty: &Type, extent: &Extent) -> Option<Value> {
         Extent::Range(range) if range.start() == range.end() => Some(range.start().clone().into()),
         Extent::Length(length) if length.start() == length.end() => {
             let count = *length.start();
-            let unknowns = |element: &Type| vec![Value::Unknown(element.clone()); count];
+            let unknowns = |element: &Type| vec![Value::unknown(element.clone()); count];
             match (ty, count) {
                 (Type::List(element), _) => {
                     Some(Value::list((**element).clone(), unknowns(element)))
@@ -207,22 +207,5 @@ fn only_value(ty: &Type, extent: &Extent) -> Option<Value> {
             }
         }
         _ => None,
-    }
-}
-
-impl From<Value> for Refined {
-    fn from(value: Value) -> Self {
-        Self {
-            value,
-            refinement: None,
-        }
-    }
-}
-
-impl Deref for Refined {
-    type Target = Value;
-
-    fn deref(&self) -> &Value {
-        &self.value
     }
 }
