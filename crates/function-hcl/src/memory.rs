@@ -47,7 +47,7 @@ impl Budget {
         is_cancelled: &(dyn Fn() -> bool + Sync),
     ) -> Result<Outcome, String> {
         let is_large = Cell::new(false);
-        let evaluated = program.evaluate_metered(request, &|steps| {
+        let evaluated = program.evaluate(request, &|steps| {
             is_large.set(steps > ORDINARY_STEPS);
             is_large.get() || is_cancelled()
         });
@@ -66,7 +66,7 @@ impl Budget {
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Outcome, String> {
         let is_exceeded = Cell::new(false);
-        let evaluated = program.evaluate_until(request, &|| {
+        let evaluated = program.evaluate(request, &|_| {
             if HEAP.allocated() >> 20 >= self.max_mebibytes {
                 is_exceeded.set(true);
             }

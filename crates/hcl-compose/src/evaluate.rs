@@ -60,22 +60,10 @@ impl Evaluated<'_> {
 impl Program {
     /// Evaluates it. If a requirement is [unanswered](Outcome::unanswered), answer it and evaluate
     /// again, as [`settle`](Self::settle) does.
-    pub fn evaluate(&self, request: &Request) -> Result<Outcome, Fatal> {
-        self.evaluate_until(request, &|| false)
-    }
-
-    /// Evaluates it, and gives up soon after `is_cancelled` holds.
-    pub fn evaluate_until(
-        &self,
-        request: &Request,
-        is_cancelled: &dyn Fn() -> bool,
-    ) -> Result<Outcome, Fatal> {
-        self.evaluate_metered(request, &|_| is_cancelled())
-    }
-
-    /// As [`evaluate_until`](Self::evaluate_until), and tells `is_cancelled` how many steps the
-    /// run has taken. The memory that a run holds grows with that number.
-    pub fn evaluate_metered(
+    ///
+    /// It gives up soon after `is_cancelled` holds. That is told how many steps the run has taken,
+    /// since the memory that a run holds grows with that number.
+    pub fn evaluate(
         &self,
         request: &Request,
         is_cancelled: &dyn Fn(usize) -> bool,

@@ -4,7 +4,7 @@
 //! use hcl_compose::{Program, Request};
 //!
 //! let program = Program::from_txtar("-- main.hcl --\nresource queue { body = { name = self.name } }\n")?;
-//! let outcome = program.evaluate(&Request::default())?;
+//! let outcome = program.evaluate(&Request::default(), &|_| false)?;
 //! assert_eq!(outcome.resources["queue"].body.get("name"), Some(&"queue".into()));
 //! # Ok::<(), hcl_compose::Fatal>(())
 //! ```

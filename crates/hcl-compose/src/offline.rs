@@ -22,7 +22,7 @@ impl Program {
         let (candidates, supplied) = (Candidates::new(candidates), request.extra_resources.clone());
         let mut answered = BTreeMap::new();
         for _ in 0..MAX_ROUNDS {
-            let outcome = self.evaluate_until(&request, is_cancelled)?;
+            let outcome = self.evaluate(&request, &|_| is_cancelled())?;
             if outcome.requirements == answered {
                 return Ok(outcome);
             }

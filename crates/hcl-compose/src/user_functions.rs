@@ -207,7 +207,7 @@ impl Extension for Invoker<'_> {
         name == "invoke"
     }
 
-    fn is_cancelled_after(&self, steps: usize) -> bool {
+    fn is_cancelled(&self, steps: usize) -> bool {
         (self.is_cancelled)(steps)
     }
 }

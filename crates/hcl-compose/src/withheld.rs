@@ -73,14 +73,6 @@ impl Program {
         withheld
     }
 
-    /// Whether a deferral is why a resource of this name is missing. `earlier` is that resource as
-    /// it was last desired. To ask about many resources, prefer [`withheld`](Self::withheld).
-    pub fn withholds(&self, deferral: &Deferral, name: &str, earlier: &Value) -> bool {
-        self.withheld(std::slice::from_ref(deferral))
-            .cause(name, earlier)
-            .is_some()
-    }
-
     /// The observed resources that a deferral leaves out. An incomplete body would have tripped
     /// the fail-safe, so each of these deferrals is that of a condition.
     pub(crate) fn dropped(

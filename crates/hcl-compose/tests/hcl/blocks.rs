@@ -12,7 +12,7 @@ fn files_are_one_program() {
     let archive = "ignored\n--  one  --\r\nresource r { body = {v = far} }\r\n-- two.txt --\nlocals { far = 1 }";
     let outcome = Program::from_txtar(archive)
         .unwrap()
-        .evaluate(&Default::default())
+        .evaluate(&Default::default(), &|_| false)
         .unwrap();
     assert_eq!(outcome.resources["r"].body.get("v"), Some(&1.into()));
     assert!(

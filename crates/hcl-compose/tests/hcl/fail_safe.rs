@@ -236,7 +236,7 @@ fn a_run_that_is_cancelled_at_any_point_gives_nothing() {
     );
     for patience in 0.. {
         let asked = Cell::new(0);
-        match program.evaluate_until(&request, &|| asked.replace(asked.get() + 1) == patience) {
+        match program.evaluate(&request, &|_| asked.replace(asked.get() + 1) == patience) {
             Err(fatal) => assert!(fatal.to_string().contains("cancelled"), "{fatal}"),
             Ok(outcome) => {
                 assert!(asked.get() == patience && patience > 3, "{patience}");

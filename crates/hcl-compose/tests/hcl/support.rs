@@ -52,7 +52,7 @@ pub(crate) fn run(source: &str, json: &str) -> Result<Outcome, Fatal> {
     } else {
         "-- f --\n"
     };
-    Program::from_txtar(&format!("{marker}{source}"))?.evaluate(&request(json))
+    Program::from_txtar(&format!("{marker}{source}"))?.evaluate(&request(json), &|_| false)
 }
 
 /// A line for each thing in an outcome, but for its warnings.

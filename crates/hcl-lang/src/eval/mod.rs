@@ -63,20 +63,11 @@ pub trait Extension {
     ) -> Result<Value, CallError>;
 
     /// Whether [`call`](Self::call) may answer to a name. If not, a misspelt name is reported before any argument fails.
-    fn may_define(&self, _name: &str) -> bool {
-        true
-    }
+    fn may_define(&self, name: &str) -> bool;
 
-    /// Whether the answer is no longer wanted.
-    fn is_cancelled(&self) -> bool {
-        false
-    }
-
-    /// As [`is_cancelled`](Self::is_cancelled), for an extension that wants to know how many steps
-    /// the run has taken. The evaluator asks about once in a thousand steps.
-    fn is_cancelled_after(&self, _steps: usize) -> bool {
-        self.is_cancelled()
-    }
+    /// Whether the answer is no longer wanted, after so many steps. The evaluator asks about once
+    /// in a thousand steps.
+    fn is_cancelled(&self, steps: usize) -> bool;
 }
 
 /// Evaluates the expressions of one run, within one set of [`limits`](crate::limits).
@@ -156,7 +147,7 @@ impl<'a> Evaluator<'a> {
                 );
             } else if self
                 .extension
-                .is_some_and(|extension| extension.is_cancelled_after(self.steps))
+                .is_some_and(|extension| extension.is_cancelled(self.steps))
             {
                 self.give_up(
                     span,
