@@ -75,7 +75,7 @@ pub struct Selector {
     pub kind: String,
     /// Which of those.
     pub matcher: Matcher,
-    /// The namespace to look in. Without one, [`matches`](Self::matches) accepts any.
+    /// The namespace to look in. Without one, any will do.
     pub namespace: Option<String>,
 }
 
@@ -90,7 +90,7 @@ pub enum Matcher {
 
 impl Selector {
     /// Whether it takes a resource.
-    pub fn matches(&self, resource: &Value) -> bool {
+    pub(crate) fn matches(&self, resource: &Value) -> bool {
         let has = |path: &[&str], text: &str| {
             path.iter()
                 .try_fold(resource, |parent, key| parent.get(key))

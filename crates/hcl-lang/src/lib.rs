@@ -28,4 +28,4 @@ mod value;
 pub use crate::eval::{Evaluator, Extension, Scope};
 pub use crate::format::format;
 pub use crate::source::{Diagnostic, Sources, Span};
-pub use crate::value::{Elements, Facts, Fields, Number, Text, Type, Value, unify};
+pub use crate::value::{Elements, Facts, Fields, Number, Text, Type, Value};

@@ -10,12 +10,12 @@ pub const MAX_WEIGHT: usize = 64 << 20;
 pub const MAX_EXPONENT: i64 = 10_000;
 
 /// The most steps in one evaluation. A step is an expression, or 16 to 64 bytes of the values that one handles.
-pub const MAX_STEPS: usize = 10_000_000;
+pub(crate) const MAX_STEPS: usize = 10_000_000;
 
 pub(crate) const BYTES_PER_STEP: usize = 64;
 
 /// The most expressions that may be under evaluation at once, through all calls.
-pub const MAX_EVALUATION_DEPTH: usize = 4_000;
+pub(crate) const MAX_EVALUATION_DEPTH: usize = 4_000;
 
 /// The stack that a thread needs to reach these limits, even in a debug build. Only what is touched costs memory.
 pub const STACK_BYTES: usize = 64 << 20;

@@ -43,7 +43,7 @@ impl Scope<'_> {
     }
 
     /// The value of a variable.
-    pub fn get(&self, name: &str) -> Option<&Value> {
+    fn get(&self, name: &str) -> Option<&Value> {
         self.chain().find_map(|scope| scope.variables.get(name))
     }
 

@@ -3,8 +3,8 @@
 use super::{Evaluator, Scope};
 use crate::limits::BYTES_PER_STEP;
 use crate::syntax::Expression;
-use crate::value::is_too_large;
-use crate::{Diagnostic, Number, Span, Type, Value, unify};
+use crate::value::{is_too_large, unify};
+use crate::{Diagnostic, Number, Span, Type, Value};
 
 const INVALID_OPERAND: &str = "Invalid operand";
 /// What a number that is no small integer adds to an operation.

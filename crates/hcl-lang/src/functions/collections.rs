@@ -7,7 +7,8 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::CallError;
 use super::signature::{Param::*, *};
 use crate::limits::BYTES_PER_STEP;
-use crate::{Text, Type, Value, unify};
+use crate::value::unify;
+use crate::{Text, Type, Value};
 
 pub(super) const TABLE: &[Function] = &[
     function("alltrue", &[Bools], BOOL, |a| Ok(alltrue(a.items(0)))).partly_known(),

@@ -5,7 +5,8 @@ use std::hash::{Hash, Hasher};
 
 use super::collections::is_open_set;
 use super::signature::{Param::*, *};
-use crate::{Type, Value, unify};
+use crate::value::unify;
+use crate::{Type, Value};
 
 pub(super) const TABLE: &[Function] = &[
     function("distinct", &[List], |a| a[0].ty(), distinct),

@@ -53,7 +53,7 @@ impl Summary {
 pub struct Elements {
     pub(super) summary: Summary,
     /// The type of each element. For a tuple it is [`Type::Any`].
-    pub element_type: Type,
+    pub(crate) element_type: Type,
     /// The elements.
     pub items: Vec<Value>,
 }
@@ -63,7 +63,7 @@ pub struct Elements {
 pub struct Fields {
     pub(super) summary: Summary,
     /// The type of each value. For an object it is [`Type::Any`].
-    pub element_type: Type,
+    pub(crate) element_type: Type,
     /// The entries.
     pub entries: BTreeMap<Text, Value>,
 }
@@ -111,7 +111,7 @@ impl Value {
     }
 
     /// A set of items that have its element type already. They are sorted, and duplicates go.
-    pub fn set(element_type: Type, items: impl IntoIterator<Item = Self>) -> Self {
+    pub(crate) fn set(element_type: Type, items: impl IntoIterator<Item = Self>) -> Self {
         let ordered = compare::in_set_order(Vec::from_iter(items));
         Self::Set(elements(element_type, ordered))
     }
@@ -122,7 +122,7 @@ impl Value {
     }
 
     /// A map of values that have its element type already.
-    pub fn map<K: Into<Text>>(
+    pub(crate) fn map<K: Into<Text>>(
         element_type: Type,
         entries: impl IntoIterator<Item = (K, Self)>,
     ) -> Self {

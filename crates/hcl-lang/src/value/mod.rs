@@ -19,7 +19,8 @@ use self::collections::Summary;
 pub use self::collections::{Elements, Fields};
 pub(crate) use self::convert::is_too_large;
 pub use self::number::Number;
-pub use self::types::{Type, unify};
+pub use self::types::Type;
+pub(crate) use self::types::unify;
 pub(crate) use self::unknown::Extent;
 pub use self::unknown::Facts;
 
@@ -111,7 +112,7 @@ impl Value {
     }
 
     /// Whether it is itself unknown.
-    pub fn is_unknown(&self) -> bool {
+    pub(crate) fn is_unknown(&self) -> bool {
         matches!(self, Self::Unknown(..))
     }
 

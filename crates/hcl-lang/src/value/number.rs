@@ -213,7 +213,7 @@ impl Number {
     }
 
     /// Whether it is not infinite.
-    pub fn is_finite(&self) -> bool {
+    pub(crate) fn is_finite(&self) -> bool {
         !matches!(self.0, Repr::Infinite(_))
     }
 
@@ -251,7 +251,7 @@ impl Number {
     }
 
     /// The sum.
-    pub fn plus(&self, other: &Self) -> Result<Self, &'static str> {
+    pub(crate) fn plus(&self, other: &Self) -> Result<Self, &'static str> {
         self.small_with(other, i64::checked_add)
             .map(Ok)
             .unwrap_or_else(|| match self.aligned(other) {
@@ -263,7 +263,7 @@ impl Number {
     }
 
     /// The difference.
-    pub fn minus(&self, other: &Self) -> Result<Self, &'static str> {
+    pub(crate) fn minus(&self, other: &Self) -> Result<Self, &'static str> {
         self.plus(&other.negated())
     }
 
@@ -299,7 +299,7 @@ impl Number {
     }
 
     /// What is left after a division that is cut towards zero. After one by zero, that is all of it.
-    pub fn modulo(&self, other: &Self) -> Result<Self, &'static str> {
+    pub(crate) fn modulo(&self, other: &Self) -> Result<Self, &'static str> {
         if let Some(small) = self.small_with(other, i64::checked_rem) {
             return Ok(small);
         } else if other.signum() == 0 {

@@ -154,7 +154,7 @@ impl Value {
 }
 
 /// The type that values of all these types convert to, if there is one. For none it is [`Type::Any`].
-pub fn unify(types: &[Type]) -> Option<Type> {
+pub(crate) fn unify(types: &[Type]) -> Option<Type> {
     let typed: Vec<&Type> = types.iter().filter(|ty| **ty != Type::Any).collect();
     let Some(&first) = typed.first() else {
         return Some(Type::Any);
