@@ -7,15 +7,15 @@
 //! let found = krm_catalog::registry().resolve(&image, None);
 //! let Some((Target::Builtin(function, _), tag)) = found else { panic!() };
 //! assert_eq!((function.name(), tag.as_str()), ("set-labels", "v0.1.5"));
-//! # Ok::<(), krm_sdk::Error>(())
+//! # Ok::<(), krm_core::Error>(())
 //! ```
 //!
 //! A function with a large engine is a cargo feature, and all of them are on by default.
 
 mod package_context;
 
+use krm_core::Function;
 use krm_engine::{DEFAULT_PREFIX, Registry};
-use krm_sdk::Function;
 
 /// Every function of the catalog, by name.
 pub const FUNCTIONS: &[Function] = &[

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use krm_sdk::annotations::LOCAL_CONFIG;
-use krm_sdk::{Context, Docs, Function, KubeObject, ResourceList, Result};
+use krm_core::annotations::LOCAL_CONFIG;
+use krm_core::{Context, Docs, Function, KubeObject, ResourceList, Result};
 
 pub(crate) const FUNCTION: Function =
     Function::new(Docs::none().named("gen-pkg-context"), generate);

@@ -1,7 +1,7 @@
 //! The `when` of a step in a Kptfile.
 
 use cel::common::types::CelBool;
-use krm_sdk::{Context, Error, KubeObject, Result};
+use krm_core::{Context, Error, KubeObject, Result};
 use krm_watch::Watch;
 use serde_json::{Value as Json, json};
 

@@ -5,12 +5,12 @@
 //! - [`step_condition`] evaluates the `when` of a step in a Kptfile.
 //!
 //! ```
-//! use krm_sdk::{Context, KubeObject};
+//! use krm_core::{Context, KubeObject};
 //!
 //! let items = [KubeObject::new("v1", "ConfigMap", "settings")];
 //! let when = "resources.exists(r, r.kind == 'ConfigMap')";
 //! assert!(krm_cel::step_condition(&Context::new(), when, &items)?);
-//! # Ok::<(), krm_sdk::Error>(())
+//! # Ok::<(), krm_core::Error>(())
 //! ```
 //!
 //! This crate bounds the passes of an expression's loops. Run a [`Validator`] under a

@@ -11,7 +11,7 @@ use cel::common::types::{
     CelType, Type,
 };
 use cel::common::value::{Builtin, BuiltinRef, CowVal, StaticVal, Val};
-use krm_sdk::yaml::{Kind, NodeRef};
+use krm_core::yaml::{Kind, NodeRef};
 use serde_json::Value as Json;
 
 use crate::library::Special;

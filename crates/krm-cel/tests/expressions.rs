@@ -1,7 +1,7 @@
 //! Expressions in the dialects of Kubernetes and of kpt.
 
 use krm_cel::{Validator, Value, Verdict, step_condition};
-use krm_sdk::{Context, KubeObject, Result};
+use krm_core::{Context, KubeObject, Result};
 use krm_watch::Watch;
 use serde_json::{Value as Json, json};
 

@@ -3,10 +3,11 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use krm_sdk::{Context, Error, KubeObject, ResourceList, Result, Results};
+use krm_core::secrets::Secrets;
+use krm_core::{Context, Error, KubeObject, ResourceList, Result, Results};
 
 use crate::process::{Finished, MAX_STDERR};
-use crate::{Cause, Executor, Failure, Outcome, Reply, Report, Request, Secrets, wire};
+use crate::{Cause, Executor, Failure, Outcome, Reply, Report, Request, wire};
 
 /// One run of a function, behind the guards.
 ///
@@ -64,18 +65,24 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Runs the function on a parsed list, and gives its items. Resources that come back from a
-    /// program keep their layout. `secrets` learns the Secrets of the input and of the output.
-    pub fn on_list(&self, list: &ResourceList, secrets: &mut Secrets) -> Report<Vec<KubeObject>> {
-        secrets.learn(list.items.iter().chain(&list.function_config));
-        let report = self.run(Request::List(list), secrets);
-        let mut report = report.and_then(|output| match output {
-            Output::Edited(edited) => Ok(edited.items),
-            Output::Written { list: written, .. } => wire::merge_back(written.items, &list.items),
-            Output::Unchanged => Ok(list.items.clone()),
+    /// Runs the function on parsed resources, and gives its items unless it is a validator. Resources
+    /// that come back from a program keep their layout.
+    ///
+    /// `secrets` must know those of `items`. It learns those of the config and of the output.
+    pub fn on_items(
+        &self,
+        items: &[KubeObject],
+        config: Option<&KubeObject>,
+        secrets: &mut Secrets,
+    ) -> Report<Option<Vec<KubeObject>>> {
+        secrets.learn(config);
+        let report = self.run(Request::Items { items, config }, secrets);
+        let report = report.and_then(|output| match output {
+            Output::Edited(edited) => Ok(Some(edited.items)),
+            Output::Written { list, .. } => wire::merge_back(list.items, items).map(Some),
+            Output::Unchanged => Ok(None),
         });
-        secrets.hide_in_report(&mut report);
-        report
+        report.hiding(secrets)
     }
 
     /// Runs the function on the text of a list, and gives the text of its output.
@@ -83,8 +90,11 @@ impl<'a> Call<'a> {
         let mut secrets = Secrets::new();
         secrets.learn_from_list_text(text);
         let report = self.run(Request::Text(text), &mut secrets);
-        let mut report = report.and_then(|output| match output {
+        // A server sends the list on, and its results with it.
+        let results = report.results.clone();
+        let report = report.and_then(|output| match output {
             Output::Edited(mut edited) => {
+                edited.results = results;
                 secrets.hide_in_results(&mut edited.results);
                 Ok(edited.to_yaml()?.into_bytes())
             }
@@ -100,8 +110,7 @@ impl<'a> Call<'a> {
             }
             Output::Unchanged => Ok(text.to_vec()),
         });
-        secrets.hide_in_report(&mut report);
-        report
+        report.hiding(&secrets)
     }
 
     fn run(&self, request: Request<'_>, secrets: &mut Secrets) -> Report<Output> {
@@ -134,12 +143,8 @@ impl<'a> Call<'a> {
     }
 
     fn judge_edited(&self, mut list: ResourceList, secrets: &mut Secrets) -> Report<Output> {
-        secrets.learn(&list.items);
-        let results = match list.results.has_errors() || self.is_validator {
-            true => std::mem::take(&mut list.results),
-            // A server sends the list on, and its results with it.
-            false => list.results.clone(),
-        };
+        secrets.learn(list.items.iter().filter(|item| !item.is_stamped()));
+        let results = std::mem::take(&mut list.results);
         let outcome = if results.has_errors() {
             Outcome::Failed(Failure::reported(1))
         } else if self.is_validator {
@@ -170,8 +175,8 @@ impl<'a> Call<'a> {
             secrets.learn(&list.items);
             results = list.earlier_results();
         }
-        if let Request::List(sent) = request {
-            results = wire::locate(results, &sent.items);
+        if let Request::Items { items, .. } = request {
+            results = wire::locate(results, items);
         }
         let outcome = match status.code() {
             None => {
@@ -203,7 +208,7 @@ fn check_has_items(
     if !list.items.is_empty() {
         return Ok(list);
     }
-    let written = krm_sdk::yaml::Node::parse(text).unwrap_or_default();
+    let written = krm_core::yaml::Node::parse(text).unwrap_or_default();
     let has_empty_items = written
         .get("items")
         .is_some_and(|items| items.is_sequence());
@@ -224,6 +229,18 @@ impl<T> Report<T> {
             results: Results::new(),
             log: String::new(),
         }
+    }
+
+    fn hiding(mut self, secrets: &Secrets) -> Self {
+        secrets.hide_in_results(&mut self.results);
+        self.log = secrets.hide(&self.log).into_owned();
+        if let Outcome::Failed(failure) = &mut self.outcome {
+            failure.error = failure
+                .error
+                .take()
+                .map(|error| secrets.hide_in_error(error));
+        }
+        self
     }
 
     /// Converts the output of a call that passed. An error makes it a failure of bad output.

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use krm_sdk::yaml::{Decoder, Input};
-use krm_sdk::{Error, Function, KubeObject, Result};
+use krm_core::yaml::{Decoder, Input};
+use krm_core::{Error, Function, KubeObject, Result};
+use krm_package::input;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -85,9 +86,7 @@ impl FunctionConfig {
     ) -> Result<Vec<Self>> {
         let mut configs = Vec::new();
         for file in Self::files(path)? {
-            let text = krm_sdk::input::read_file(&file).map_err(|error| {
-                Error::from(error).context(format_args!("cannot read {}", file.display()))
-            })?;
+            let text = input::yaml(input::read_argument(&file)?);
             let base = std::path::absolute(binaries.or(file.parent()).unwrap_or(path).join("."))?;
             for object in KubeObject::parse_all(Input::named(file.display().to_string(), text))? {
                 match object.kind() {

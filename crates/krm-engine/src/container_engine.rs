@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use krm_sdk::{Context, Error, Result};
+use krm_core::{Context, Error, Result};
 
 use crate::process::{self, Finished};
 use crate::{Constraint, Image, platform};
@@ -104,18 +104,8 @@ impl ContainerEngine {
             .map(str::to_owned))
     }
 
-    /// Runs an image as kpt does: as `nobody`, with no mounts, environment or new privileges.
-    pub fn run(
-        &self,
-        image: &Image,
-        isolation: Isolation,
-        input: Vec<u8>,
-        context: &Context,
-    ) -> Result<Finished> {
-        self.run_with(image, isolation, &Extras::default(), input, context)
-    }
-
-    pub(crate) fn run_with(
+    /// Runs an image as kpt does: as `nobody`, with no new privileges, and with only these `extras`.
+    pub(crate) fn run(
         &self,
         image: &Image,
         isolation: Isolation,

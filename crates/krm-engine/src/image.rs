@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use krm_sdk::{Error, Result};
+use krm_core::{Error, Result};
 
 /// An image reference: `prefix/name:tag@digest`.
 #[derive(Clone, Debug, PartialEq, Eq)]

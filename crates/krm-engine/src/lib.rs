@@ -2,14 +2,15 @@
 //! stand in one place. It knows no function by name, and nothing of packages on disk.
 //!
 //! ```
-//! use krm_engine::{Call, InProcess, Outcome, Permissions, Secrets};
-//! use krm_sdk::{Docs, Function, KubeObject, ResourceList};
+//! use krm_engine::{Call, InProcess, Outcome, Permissions};
+//! use krm_core::secrets::Secrets;
+//! use krm_core::{Docs, Function, KubeObject};
 //!
 //! let function = Function::new(Docs::none(), |_, list| list.items[0].set_label("app", "shop"));
 //! let executor = InProcess::new(function, None, Permissions::none());
-//! let list = ResourceList::new(vec![KubeObject::new("v1", "Pod", "web")]);
-//! let report = Call::new(&executor).on_list(&list, &mut Secrets::new());
-//! let Outcome::Passed(items) = report.outcome else { panic!() };
+//! let items = [KubeObject::new("v1", "Pod", "web")];
+//! let report = Call::new(&executor).on_items(&items, None, &mut Secrets::new());
+//! let Outcome::Passed(Some(items)) = report.outcome else { panic!() };
 //! assert_eq!(items[0].label("app"), Some("shop"));
 //! ```
 //!
@@ -17,21 +18,18 @@
 //!   [`Target`] of an [`Image`].
 //! - An [`Executor`] runs a function: [`InProcess`], [`Isolated`], a [`Binary`] or a [`Container`].
 //! - A [`Call`] runs an executor behind the guards, and gives a [`Report`] with one [`Outcome`].
-//!   The guards keep the time limit, refuse output that would lose resources, and hide [`Secrets`].
+//!   The guards keep the time limit, refuse output that would lose resources, and hide Secrets.
 
 mod call;
 mod config;
 mod container_engine;
 mod executors;
 mod image;
-pub mod interrupt;
 mod outcome;
 mod permissions;
 mod platform;
 pub mod process;
 mod registry;
-pub mod sameness;
-mod secrets;
 mod version;
 mod wire;
 
@@ -45,5 +43,4 @@ pub use crate::image::Image;
 pub use crate::outcome::{Cause, Failure, Outcome, Report};
 pub use crate::permissions::Permissions;
 pub use crate::registry::{DEFAULT_PREFIX, Registry, Target};
-pub use crate::secrets::{REDACTED, Secrets, mask_versions, may_hold_a_secret};
 pub use crate::version::{Constraint, Version};

@@ -1,6 +1,6 @@
 //! How a call ended.
 
-use krm_sdk::{Error, Results};
+use krm_core::{Error, Results};
 
 /// All that a host learns from a call. The values of Secrets are hidden in every text of it.
 #[derive(Debug)]

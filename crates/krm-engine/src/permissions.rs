@@ -1,6 +1,6 @@
 //! What a host allows the functions that run in its process.
 
-use krm_sdk::{Function, Need};
+use krm_core::{Function, Need};
 
 /// What a host allows. A function is granted those of its [`Need`]s that are allowed here.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

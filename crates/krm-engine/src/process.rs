@@ -3,16 +3,13 @@
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::Duration;
 
-use krm_sdk::{Context, Error, Result};
+use krm_core::{Context, Error, Result};
 
 use crate::{Cause, Failure, platform};
 
 /// How much of stderr is kept.
 pub const MAX_STDERR: usize = 1 << 20;
-
-const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// What a program wrote, and how it ended.
 #[derive(Clone, Debug)]
@@ -37,10 +34,10 @@ impl Finished {
     }
 }
 
-/// The most that a step of a render may write: twice the [limit on input](krm_sdk::input::limit),
+/// The most that a step of a render may write: twice the [limit on input](krm_package::input::limit),
 /// since a list has annotations and indentation that the files do not have.
 pub fn max_output() -> Result<usize> {
-    Ok(krm_sdk::input::limit()?.saturating_mul(2))
+    Ok(krm_package::input::limit()?.saturating_mul(2))
 }
 
 /// Why a program did not run to its end.
@@ -132,30 +129,29 @@ fn exchange_with_child(
     })?;
 
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-    let mut pause = Duration::from_micros(20);
-    loop {
-        context.check_deadline()?;
-        match receiver.recv_timeout(POLL_INTERVAL) {
+    let has_closed_its_pipes = context.wait_for(|pause| {
+        match receiver.recv_timeout(pause) {
             Ok(piece) => match piece? {
-                Piece::Stdout(bytes) if bytes.len() > max_stdout => return Ok(None),
                 Piece::Stdout(bytes) => stdout = bytes,
                 Piece::Stderr(bytes) => stderr = bytes,
             },
             Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => {
-                if let Some(status) = child.try_wait()? {
-                    return Ok(Some(Finished {
-                        status,
-                        stdout,
-                        stderr,
-                    }));
-                }
-                // It has closed its pipes, so it is most likely about to end.
-                std::thread::sleep(pause);
-                pause = POLL_INTERVAL.min(pause * 2);
-            }
+            Err(RecvTimeoutError::Disconnected) => return Ok(Some(true)),
         }
+        Ok((stdout.len() > max_stdout).then_some(false))
+    })?;
+    if !has_closed_its_pipes {
+        return Ok(None);
     }
+    let status = context.wait_for(|pause| {
+        std::thread::sleep(pause);
+        Ok(child.try_wait()?)
+    })?;
+    Ok(Some(Finished {
+        status,
+        stdout,
+        stderr,
+    }))
 }
 
 fn on_thread(

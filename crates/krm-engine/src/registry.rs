@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use krm_sdk::yaml::nearest_name;
-use krm_sdk::{Function, Metadata, Result, Tag};
+use krm_core::yaml::nearest_name;
+use krm_core::{Function, Metadata, Result, Tag};
 
 use crate::{Constraint, Executor, FunctionConfig, Image};
 

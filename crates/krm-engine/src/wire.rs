@@ -3,15 +3,13 @@
 
 use std::collections::HashMap;
 
-use krm_sdk::annotations::{ID, LEGACY_ID};
-use krm_sdk::yaml::{Entry, Kind, Mapping, Node, NodeRef, Path, Sequence, Step};
-use krm_sdk::{Finding, KubeObject, ResourceList, Result, Results, Severity};
-
-use crate::sameness::differs_only_in_format;
+use krm_core::annotations::{ID, LEGACY_ID};
+use krm_core::host::differs_only_in_format;
+use krm_core::yaml::{Entry, Kind, Mapping, Node, NodeRef, Path, Sequence, Step};
+use krm_core::{Finding, KubeObject, ResourceList, Result, Results, Severity};
 
 /// The list as kpt would send it.
-pub(crate) fn to_text(list: &ResourceList) -> Result<Vec<u8>> {
-    let mut sent = list.clone();
+pub(crate) fn to_text(mut sent: ResourceList) -> Result<Vec<u8>> {
     for (item, id) in sent
         .items
         .iter_mut()

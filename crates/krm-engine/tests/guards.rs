@@ -3,12 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
+use krm_core::secrets::Secrets;
+use krm_core::{Context, Docs, Function, KubeObject, Need, ResourceList};
 use krm_engine::process::Finished;
 use krm_engine::{
     Call, Cause, Executor, Failure, Image, InProcess, Outcome, Permissions, Registry, Reply,
-    Request, Secrets, Target,
+    Request, Target,
 };
-use krm_sdk::{Context, Docs, Function, KubeObject, Need, ResourceList};
 
 /// A program that passes and always writes the same.
 #[derive(Debug)]
@@ -39,7 +40,11 @@ fn cause<T>(outcome: &Outcome<T>) -> Option<Cause> {
 
 /// The cause of failure on a list, which must be the same on its text.
 fn cause_for(list: &ResourceList, call: &Call<'_>) -> Option<Cause> {
-    let on_list = cause(&call.on_list(list, &mut Secrets::new()).outcome);
+    let on_list = cause(
+        &call
+            .on_items(&list.items, None, &mut Secrets::new())
+            .outcome,
+    );
     assert_eq!(
         cause(&call.on_text(list.to_yaml().unwrap().as_bytes()).outcome),
         on_list
@@ -110,7 +115,7 @@ fn a_function_is_granted_what_it_asks_for_and_the_host_allows() {
     (generous.files, generous.network, generous.programs) = (true, true, true);
     let run = |function, permissions| {
         let executor = InProcess::new(function, None, permissions);
-        Call::new(&executor).on_list(&one_pod(), &mut Secrets::new())
+        Call::new(&executor).on_items(&one_pod().items, None, &mut Secrets::new())
     };
     assert_eq!(run(tells, generous).log, "[false, false]\n");
     assert_eq!(

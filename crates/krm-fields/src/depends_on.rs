@@ -1,7 +1,7 @@
 //! The references in kpt's [`DEPENDS_ON`] annotation.
 
-use krm_sdk::annotations::DEPENDS_ON;
-use krm_sdk::{KubeObject, ResourceId, Result};
+use krm_core::annotations::DEPENDS_ON;
+use krm_core::{KubeObject, ResourceId, Result};
 
 /// Offers each reference of an item to `edit`, and writes back those that it changes. Commas, spaces and all that is
 /// not a reference stay.

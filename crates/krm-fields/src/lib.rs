@@ -18,15 +18,13 @@
 //! - [`types`] says which fields hold strings.
 //! - [`links`] knows which field points at which resource, and keeps that true after a rename or a move.
 //! - [`labels`], [`namespaces`] and [`pods`] are the other tables, and [`depends_on`] reads kpt's references.
-//! - [`scalars`] visits every value with its comments, and [`redact`] keeps secret ones out of results.
+//! - [`scalars`] visits every value with its comments.
 
 pub mod depends_on;
 pub mod labels;
 pub mod links;
 pub mod namespaces;
 pub mod pods;
-pub mod redact;
-pub mod references;
 pub mod scalars;
 mod spec;
 pub mod types;

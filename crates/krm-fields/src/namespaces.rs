@@ -1,7 +1,7 @@
 //! Where resources name the namespace of something else.
 
-use krm_sdk::KubeObject;
-use krm_sdk::yaml::{NodeRef, Path};
+use krm_core::KubeObject;
+use krm_core::yaml::{NodeRef, Path};
 
 use crate::Walk;
 

@@ -1,7 +1,7 @@
 //! Where resources describe their pods.
 
-use krm_sdk::KubeObject;
-use krm_sdk::yaml::{NodeRef, Path, Step};
+use krm_core::KubeObject;
+use krm_core::yaml::{NodeRef, Path, Step};
 
 use crate::{FieldSpec, Walk};
 

@@ -2,9 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use krm_sdk::annotations::{self, UPSTREAM_IDENTIFIER};
-use krm_sdk::yaml::{Entry, Kind, Node, NodeRef, Path, Step, Style};
-use krm_sdk::{KubeObject, Result};
+use krm_core::annotations::{self, UPSTREAM_IDENTIFIER};
+use krm_core::yaml::{Entry, Kind, Node, NodeRef, Path, Step, Style};
+use krm_core::{KubeObject, Result};
 
 use crate::types::FieldType;
 

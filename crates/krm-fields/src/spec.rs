@@ -1,7 +1,7 @@
 //! The fields that users add to a function's tables.
 
-use krm_sdk::yaml::Path;
-use krm_sdk::{Error, KubeObject, Result};
+use krm_core::yaml::Path;
+use krm_core::{Error, KubeObject, Result};
 use serde::{Deserialize, Deserializer, de};
 
 use crate::Walk;

@@ -1,7 +1,7 @@
 //! Finds the slips that make a function pass over something in silence.
 
-use krm_sdk::yaml::{Path, nearest_name};
-use krm_sdk::{KubeObject, Results, Scope};
+use krm_core::yaml::{Path, nearest_name};
+use krm_core::{KubeObject, Results, Scope};
 
 /// Warns of each key of the map at `path` that is not among `known`.
 pub fn warn_of_unknown_keys(

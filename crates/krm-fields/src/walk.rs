@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use krm_sdk::yaml::limits::MAX_DEPTH;
-use krm_sdk::yaml::{Kind, NodeRef, Path, Step};
-use krm_sdk::{Error, KubeObject, Result};
+use krm_core::yaml::limits::MAX_DEPTH;
+use krm_core::yaml::{Kind, NodeRef, Path, Step};
+use krm_core::{Error, KubeObject, Result};
 
 /// How to follow a path: keys joined by `/`, where `\/` is a slash in a key and `key[]` is every element of a list.
 /// The key `*` is every element of a list or every value of a map, and `\*` is a star in a key.

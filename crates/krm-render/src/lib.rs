@@ -1,78 +1,31 @@
-//! Renders kpt packages on disk: reads the files, runs the Kptfiles' pipelines, and writes back
-//! only what changed.
+//! Renders kpt packages: runs the Kptfiles' pipelines, checks the outcome, and reports it.
 //!
-//! A [`Job`] does all that `krm render` and `krm eval` do, and tells of it in [`Event`]s.
+//! A [`Job`] does all that `krm render` and `krm eval` do, and tells of it in [`Event`]s. It knows
+//! no function but those of the registry that it is given.
 //!
 //! ```
-//! use krm_render::{Destination, Event, Job, Options, Verdict};
+//! use krm_engine::Registry;
+//! use krm_render::{Code, Event, Job, Options, Verdict};
 //!
-//! let mut job = Job::new(Options::default());
-//! job.destination = Destination::Nowhere { checks: true, shows_diff: false };
-//! let mut files = Vec::new();
-//! let verdict = job.render("../../examples/set-image".as_ref(), &mut |event: Event| {
-//!     files.extend(event.diagnostics().filter_map(|found| found.location.clone()));
+//! let job = Job::new(Options::new(Registry::new()));
+//! let mut codes = Vec::new();
+//! let verdict = job.render("no/such/package".as_ref(), &mut |event: Event| {
+//!     codes.extend(event.diagnostics().map(|found| found.code));
 //! });
-//! assert_eq!(verdict, Verdict::Differs);
-//! assert!(files[0].file.ends_with(".yaml"));
+//! assert_eq!((verdict, &codes[..]), (Verdict::Failed, &[Code::CannotRead][..]));
 //! ```
-//!
-//! Its parts are there for programs that need more control.
-//!
-//! ```
-//! use krm_render::{Options, Plan, Tree};
-//!
-//! let tree = Tree::of_package("../../examples/set-image".as_ref())?;
-//! let rendered = Plan::of(&tree, &Options::default())?.run(tree.items(), &mut ());
-//! assert!(rendered.failure.is_none());
-//! let changes = tree.changes(&rendered.items)?;
-//! assert!(changes.diff().contains("+    image: nginx:1.28"));
-//! // `changes.commit()` would write them.
-//! # Ok::<(), krm_sdk::Error>(())
-//! ```
-//!
-//! - A [`Tree`] is the files of a package and its subpackages.
-//! - A [`Plan`] is their pipelines, checked, with the [`Runner`] of each [`Step`] chosen.
-//! - Running a plan tells an [`Observer`] of each step, and gives what was [`Rendered`].
-//! - [`Changes`] are the files that differ, to show or to commit.
 
-mod changes;
-mod commit;
-mod compare;
-mod diagnostic;
-mod diff;
-mod discovery;
-mod event;
-mod indentation;
+mod checks;
 mod job;
-mod link_check;
-mod options;
-pub mod output;
-mod parallel;
-mod paths;
-mod placement;
-mod plan;
-mod restless;
-mod run;
-mod runner;
-mod saving;
-mod selection;
-pub mod status;
-mod step;
-mod tree;
-mod validate;
-mod when;
+mod pipeline;
+mod report;
 
-pub use crate::changes::Changes;
-pub use crate::compare::differing_fields;
-pub use crate::diagnostic::{Code, Diagnostic, Excerpt, Location, StepRef};
-pub use crate::diff::diff_items;
-pub use crate::discovery::{Packages, from_working_folder};
-pub use crate::event::{Event, PlannedStep, StepOutcome, StepReport, Summary, Totals, Verdict};
-pub use crate::indentation::unpack;
+pub use krm_core::host::Code;
+
 pub use crate::job::{Destination, Evaluation, Input, Job};
-pub use crate::options::Options;
-pub use crate::plan::Plan;
-pub use crate::run::{Observer, Rendered};
-pub use crate::runner::Runner;
-pub use crate::step::{Record, Step};
-pub use crate::tree::Tree;
+pub use crate::pipeline::options::Options;
+pub use crate::report::diagnostic::{Diagnostic, Excerpt, Location, StepRef};
+pub use crate::report::event::{
+    Event, PlannedStep, Skip, StepOutcome, StepReport, Summary, Totals, Verdict,
+};
+pub use crate::report::indentation::unpack;

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::path::Path;
 
+use krm_core::{Context, Docs, Function, ResourceList, Result};
 use krm_engine::{Executor, Failure, Registry, Reply, Request};
-use krm_render::{Code, Diagnostic, Event, Job, Options, StepOutcome, Verdict};
-use krm_sdk::{Context, Docs, Function, ResourceList, Result};
+use krm_render::{Code, Diagnostic, Event, Job, Options, Skip, StepOutcome, Verdict};
 
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\nspec:\n  x: 1 # old\n  z: 2\n";
 
@@ -83,7 +83,7 @@ fn a_diagnostic_has_its_code_package_step_resource_and_real_place() {
         found.to_string(),
         format!("{sub}/a.yaml:7:6: v1/Pod/a spec.z: too large")
     );
-    assert_eq!(found.package, Some(sub.to_string()));
+    assert_eq!(found.package, Some(sub.to_string().into()));
     assert_eq!(step.name.as_deref(), Some("picky"));
     assert_eq!(
         step.location.as_ref().unwrap().to_string(),
@@ -123,7 +123,7 @@ fn a_skipped_step_changes_nothing_and_is_not_counted() {
     };
     assert_eq!(
         (report.outcome, report.executor.as_str()),
-        (StepOutcome::Skipped, "switched off")
+        (StepOutcome::Skipped(Skip::Executor), "switched off")
     );
     assert_eq!((summary.verdict, summary.functions), (Verdict::Passed, 0));
     let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap();

@@ -38,56 +38,12 @@
 //!
 //! Objects are [lossless YAML](yaml): what a function does not edit comes out byte for byte.
 
-pub mod annotations;
 mod cli;
-mod config;
-mod context;
-mod docs;
-mod error;
-mod function;
-pub mod generated;
-mod generator;
 #[cfg(feature = "golden")]
 pub mod golden;
-#[doc(hidden)]
-pub mod host;
-mod identity;
-#[doc(hidden)]
-pub mod input;
-mod items;
-pub mod json;
-pub mod kptfile;
-mod list;
-mod object;
-mod processor;
-pub mod query;
-mod results;
-mod results_text;
-mod runner;
-#[cfg(feature = "schema")]
-pub mod schema;
-mod scope;
-mod selector;
-mod tag;
-#[cfg(feature = "k8s")]
-pub mod typed;
 
-pub use krm_yaml as yaml;
+pub use krm_core::*;
+#[doc(hidden)]
+pub use krm_package::{input, ordinary_path};
 
 pub use crate::cli::{Cli, main};
-pub use crate::config::{ConfigMapData, ConfigRules, UnknownFields};
-pub use crate::context::Context;
-pub use crate::docs::{Docs, Metadata};
-pub use crate::error::{Error, Result};
-pub use crate::function::{Function, Need};
-pub use crate::generator::{Generator, generator};
-pub use crate::identity::ResourceId;
-pub use crate::items::{Items, ItemsMut};
-pub use crate::list::ResourceList;
-pub use crate::object::{KubeObject, with_list_members};
-pub use crate::processor::{Output, Processor, chain, execute, run};
-pub use crate::results::{FieldRef, FileRef, Finding, ResourceRef, Results, Severity};
-pub use crate::runner::{Runner, runner};
-pub use crate::scope::Scope;
-pub use crate::selector::Selector;
-pub use crate::tag::Tag;

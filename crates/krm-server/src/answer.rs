@@ -1,7 +1,7 @@
 //! From the engine's report to Porch's answer.
 
+use krm_core::Severity;
 use krm_engine::{Cause, Outcome, Report};
-use krm_sdk::Severity;
 
 use crate::proto::EvaluateFunctionResponse;
 
@@ -44,7 +44,7 @@ pub(crate) fn of(
 }
 
 /// Errors come first, since the end may be cut off. A binary repeats them on stderr, and once is enough.
-fn with_details(reason: &str, results: &[krm_sdk::Finding], stderr: &str) -> String {
+fn with_details(reason: &str, results: &[krm_core::Finding], stderr: &str) -> String {
     let by_severity = [Severity::Error, Severity::Warning, Severity::Info].into_iter();
     let ordered = by_severity.flat_map(|severity| {
         results

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use krm_core::{Error, Result};
 use krm_engine::{FunctionConfig, Permissions, Registry};
-use krm_sdk::{Error, Result};
 use tokio::sync::watch;
 
 use crate::Settings;
@@ -71,12 +71,12 @@ fn contents(settings: &Settings) -> Contents {
         .iter()
         .flat_map(|path| FunctionConfig::files(path).unwrap_or_default());
     files
-        .map(|file| (file.clone(), krm_sdk::input::read_file(file).ok()))
+        .map(|file| (file.clone(), krm_package::input::read_file(file).ok()))
         .collect()
 }
 
 fn read(settings: &Settings) -> Result<Registry> {
-    let registry = settings.registry();
+    let registry = &settings.registry;
     let mut configs = Vec::new();
     for path in &settings.configs {
         configs.extend(registry.read_configs(path, settings.functions.as_deref())?);

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use krm_core::{Context, Need};
 use krm_engine::{
     Binary, Constraint, Executor, Image, InProcess, Isolated, Permissions, Registry, Report, Target,
 };
-use krm_sdk::{Context, Need};
 use tokio::sync::{OwnedSemaphorePermit, SemaphorePermit, watch};
 use tonic::{Code, Request, Response, Status};
 
@@ -87,7 +87,7 @@ impl Evaluator {
         settings: Arc<Settings>,
         registry: watch::Receiver<Registry>,
         metrics: Arc<Metrics>,
-    ) -> krm_sdk::Result<Self> {
+    ) -> krm_core::Result<Self> {
         let connect = |address: &str| Upstream::connect(address, settings.max_message_bytes);
         let upstream = settings.upstream.as_deref().map(connect).transpose()?;
         let [threads, children, forwarded] = [&*settings; LANES].map(Lane::new);

@@ -1,10 +1,10 @@
 //! Porch's function evaluator protocol, in the place of its function-runner.
 //!
 //! ```no_run
-//! let mut settings = krm_server::Settings::default();
+//! let mut settings = krm_server::Settings::new(krm_engine::Registry::new());
 //! settings.upstream = Some("function-runner:9445".into());
 //! krm_server::serve(settings)?;
-//! # Ok::<(), krm_sdk::Error>(())
+//! # Ok::<(), krm_core::Error>(())
 //! ```
 //!
 //! [`serve`] runs until it is told to stop. A call goes to a built-in, else to a binary, else
@@ -29,7 +29,7 @@ pub mod proto {
 use std::sync::Arc;
 use std::time::Duration;
 
-use krm_sdk::{Error, Result};
+use krm_core::{Error, Result};
 use tokio::net::TcpListener;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
@@ -39,8 +39,6 @@ use crate::evaluator::Evaluator;
 use crate::gate::Gate;
 use crate::metrics::Metrics;
 pub use crate::settings::Settings;
-#[expect(deprecated, reason = "its released path")]
-pub use crate::settings::run_isolated;
 
 const DESCRIPTORS: &[u8] = include_bytes!("generated/descriptors.bin");
 

@@ -1,17 +1,12 @@
 //! How the server runs.
 
-#![expect(deprecated, reason = "the field `catalog` has a released type")]
-
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use krm_engine::Registry;
-use krm_exec::Catalog;
-use krm_sdk::Result;
 
-/// How the server runs. Start from [`Settings::new`], or from the default for the whole catalog.
+/// How the server runs. Start from [`Settings::new`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
@@ -19,8 +14,8 @@ pub struct Settings {
     pub address: String,
     /// Where it serves Prometheus metrics.
     pub metrics_address: String,
-    /// The [`registry`](Self::registry), in its older form.
-    pub catalog: Catalog,
+    /// The built-ins and the default prefix.
+    pub registry: Registry,
     /// Files and folders of FunctionConfig objects, which are read again when they change.
     pub configs: Vec<PathBuf>,
     /// The folder in which the configs' relative paths start. By default that is each file's own.
@@ -42,30 +37,13 @@ pub struct Settings {
     pub isolated: Vec<OsString>,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self::new(Catalog::new().registry().clone())
-    }
-}
-
-/// Runs a built-in of the catalog from stdin to stdout, within limits that the system keeps.
-#[deprecated(note = "use `krm_engine::run_isolated`, which takes the registry")]
-pub fn run_isolated(name: &str, bytes: u64, seconds: u64) -> Result<ExitCode> {
-    krm_engine::run_isolated(Catalog::new().registry(), name, bytes, seconds)
-}
-
 impl Settings {
-    /// The built-ins and the default prefix.
-    pub fn registry(&self) -> &Registry {
-        self.catalog.registry()
-    }
-
     /// The default settings, with the built-ins of `registry`.
     pub fn new(registry: Registry) -> Self {
         Self {
             address: "127.0.0.1:9445".to_owned(),
             metrics_address: "127.0.0.1:9464".to_owned(),
-            catalog: registry.into(),
+            registry,
             configs: Vec::new(),
             functions: None,
             upstream: None,

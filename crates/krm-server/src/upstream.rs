@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use krm_core::{Context, Error, Result};
 use krm_engine::process::Finished;
 use krm_engine::{Executor, Failure, Outcome, Reply, Report, Request};
-use krm_sdk::{Context, Error, Result};
 use tokio::runtime::Handle;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Status};

@@ -1,7 +1,7 @@
 //! Setters: named parameters, which a comment attaches to a field.
 //!
 //! ```
-//! let mut pod = krm_sdk::KubeObject::parse("image: nginx:1.27 # kpt-set: nginx:${tag}")?;
+//! let mut pod = krm_core::KubeObject::parse("image: nginx:1.27 # kpt-set: nginx:${tag}")?;
 //! let mut found = Vec::new();
 //! krm_setters::visit_marks(&mut pod, |_, entry, pattern| {
 //!     let values = pattern.read_back(entry.value().view().text().unwrap_or_default());
@@ -9,16 +9,16 @@
 //!     Ok(())
 //! })?;
 //! assert_eq!(found, ["tag=1.27"]);
-//! # Ok::<(), krm_sdk::Error>(())
+//! # Ok::<(), krm_core::Error>(())
 //! ```
 
 mod near;
 mod pattern;
 mod split;
 
+use krm_core::yaml::{Entry, Node, NodeRef};
+use krm_core::{KubeObject, Result};
 use krm_fields::scalars::{self, Trail};
-use krm_sdk::yaml::{Entry, Node, NodeRef};
-use krm_sdk::{KubeObject, Result};
 
 pub use crate::near::{NearMark, near_marks};
 pub use crate::pattern::Pattern;

@@ -1,7 +1,7 @@
 //! Comments that were meant as marks, and are not. Their fields would keep their placeholders.
 
-use krm_sdk::KubeObject;
-use krm_sdk::yaml::{EntryRef, Path, Step, nearest_name};
+use krm_core::KubeObject;
+use krm_core::yaml::{EntryRef, Path, Step, nearest_name};
 
 use crate::{MARK, Pattern, is_omitted};
 

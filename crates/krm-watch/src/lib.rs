@@ -5,8 +5,8 @@
 //!
 //! ```
 //! let watch = krm_watch::Watch::new("the script");
-//! assert_eq!(watch.run(&krm_sdk::Context::new(), |_stop| Ok(6 * 7))?, 42);
-//! # Ok::<(), krm_sdk::Error>(())
+//! assert_eq!(watch.run(&krm_core::Context::new(), |_stop| Ok(6 * 7))?, 42);
+//! # Ok::<(), krm_core::Error>(())
 //! ```
 
 #[cfg_attr(not(target_os = "linux"), path = "process_meter.rs")]
@@ -18,7 +18,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use krm_sdk::{Context, Error, Result};
+use krm_core::{Context, Error, Result};
 
 use crate::meter::Meter;
 
@@ -26,7 +26,6 @@ use crate::meter::Meter;
 pub const MAX_MEMORY: usize = 1 << 30;
 /// As kpt's own limit for a function.
 const MAX_TIME: Duration = Duration::from_secs(300);
-const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 
 /// What the work and its watcher both see.
 struct Shared {
@@ -102,24 +101,20 @@ impl Watch {
             );
             return Err(Error::from(error).context(doing));
         }
-        let error = loop {
-            match receiver.recv_timeout(WATCH_INTERVAL) {
-                Ok(outcome) => return outcome,
-                Err(RecvTimeoutError::Disconnected) => break Error::new(self.crash_message),
-                Err(RecvTimeoutError::Timeout) => {}
-            }
-            if shared.meter.bytes_used() > MAX_MEMORY {
-                break Error::new(format!(
-                    "{subject} uses more than its memory limit of 1 GiB; does a value grow \
-                     without end?"
-                ));
-            }
-            if start.elapsed() > MAX_TIME {
-                break Error::new(format!("{subject} ran past its time limit of 5 minutes"));
-            }
-            if let Err(error) = context.check_deadline() {
-                break error;
-            }
+        let waited = context.wait_for(|pause| match receiver.recv_timeout(pause) {
+            Ok(outcome) => Ok(Some(outcome)),
+            Err(RecvTimeoutError::Disconnected) => Err(Error::new(self.crash_message)),
+            Err(_) if shared.meter.bytes_used() > MAX_MEMORY => Err(Error::new(format!(
+                "{subject} uses more than its memory limit of 1 GiB; does a value grow without end?"
+            ))),
+            Err(_) if start.elapsed() > MAX_TIME => Err(Error::new(format!(
+                "{subject} ran past its time limit of 5 minutes"
+            ))),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+        });
+        let error = match waited {
+            Ok(outcome) => return outcome,
+            Err(error) => error,
         };
         let activity = shared.set_activity(None);
         shared.stop.store(true, Ordering::Relaxed);

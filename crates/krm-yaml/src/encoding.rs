@@ -16,7 +16,7 @@ pub(crate) fn into_utf8(name: Option<&str>, bytes: Vec<u8>) -> Result<String> {
         .map_err(|error| not_utf8(name, &error.as_bytes()[..error.utf8_error().valid_up_to()]))
 }
 
-/// UTF-16 is never decoded. It gets a message of its own, since people save it without knowing.
+/// UTF-16 is not decoded here. It gets a message of its own, since people save it without knowing.
 fn check_not_utf16(name: Option<&str>, bytes: &[u8]) -> Result<()> {
     if matches!(
         bytes,

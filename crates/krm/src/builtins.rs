@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
+use krm_core::yaml::nearest_name;
+use krm_core::{Error, Result};
 use krm_engine::Registry;
-use krm_sdk::yaml::nearest_name;
-use krm_sdk::{Error, Result};
 
 use crate::streams;
 

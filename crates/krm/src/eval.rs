@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use krm_engine::{Registry, interrupt};
+use krm_core::{Error, KubeObject, Result};
+use krm_engine::Registry;
+use krm_package::loose::{self, read_config};
+use krm_package::{input, interrupt};
 use krm_render::{Destination, Evaluation, Event, Input, Job, Options};
-use krm_sdk::yaml::{self, Document};
-use krm_sdk::{Error, KubeObject, ResourceList, Result, input};
 
 use crate::arguments::{Eval, Format, Source};
 use crate::printers::{self, Detail};
@@ -84,20 +85,8 @@ pub(crate) fn sink(folder: &Path) -> Result<ExitCode> {
     })
 }
 
-fn read_config(path: &Path) -> Result<KubeObject> {
-    let text = input::read_file(path).map_err(|error| {
-        Error::from(error).context(format_args!("cannot read {}", path.display()))
-    })?;
-    let document = Document::parse(yaml::Input::named(path.display().to_string(), text));
-    KubeObject::from_entry(
-        document
-            .map_err(|error| Error::in_text(&error))?
-            .into_entry(),
-    )
-}
-
 fn items_of(stdin: Vec<u8>) -> Result<Vec<KubeObject>> {
-    let mut items = ResourceList::parse_any_limited("-", stdin)?.items;
+    let mut items = loose::items_of_stdin(stdin)?;
     items.iter_mut().try_for_each(krm_render::unpack)?;
     Ok(items)
 }

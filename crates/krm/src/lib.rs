@@ -27,8 +27,8 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 pub use krm_catalog::registry as catalog;
+use krm_core::Result;
 pub use krm_engine::Registry;
-use krm_sdk::Result;
 
 use crate::arguments::{Arguments, Command};
 

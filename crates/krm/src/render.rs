@@ -2,9 +2,10 @@
 
 use std::process::ExitCode;
 
-use krm_engine::{Registry, interrupt};
-use krm_render::{Code, Destination, Diagnostic, Event, Job, Packages, Verdict};
-use krm_sdk::{Finding, Result, Severity};
+use krm_core::{Finding, Result, Severity};
+use krm_engine::Registry;
+use krm_package::{Packages, interrupt};
+use krm_render::{Code, Destination, Diagnostic, Event, Job, Verdict};
 
 use crate::arguments::{Format, Render, refuse};
 use crate::printers::{self, Detail};

@@ -5,17 +5,17 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, value_parser};
+use krm_core::{Error, Result};
 use krm_engine::{DEFAULT_PREFIX, Registry};
-use krm_sdk::{Error, Result};
 use krm_server::Settings;
 
 #[derive(Args)]
 pub(crate) struct Serve {
     /// Where to listen. The protocol has no authentication
-    #[arg(long, value_name = "HOST:PORT", default_value_t = Settings::default().address)]
+    #[arg(long, value_name = "HOST:PORT", default_value_t = defaults().address)]
     address: String,
     /// Where to serve /metrics
-    #[arg(long, value_name = "HOST:PORT", default_value_t = Settings::default().metrics_address)]
+    #[arg(long, value_name = "HOST:PORT", default_value_t = defaults().metrics_address)]
     metrics_address: String,
     /// The folder of the binaries. Without --function-config, its YAML files are the configs
     #[arg(long, value_name = "DIR")]
@@ -33,20 +33,24 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "PREFIX", default_value = DEFAULT_PREFIX, value_parser = crate::arguments::prefix)]
     default_image_prefix: String,
     /// The largest request or answer
-    #[arg(long, value_name = "BYTES", default_value_t = Settings::default().max_message_bytes)]
+    #[arg(long, value_name = "BYTES", default_value_t = defaults().max_message_bytes)]
     max_request_body_size: usize,
     /// How many built-ins run at once, and how many child processes beside them
-    #[arg(long, value_name = "N", default_value_t = Settings::default().concurrency as u16, value_parser = value_parser!(u16).range(1..=256))]
+    #[arg(long, value_name = "N", default_value_t = defaults().concurrency as u16, value_parser = value_parser!(u16).range(1..=256))]
     concurrency: u16,
     /// How many further calls may wait
-    #[arg(long, value_name = "N", default_value_t = Settings::default().queue as u32)]
+    #[arg(long, value_name = "N", default_value_t = defaults().queue as u32)]
     queue: u32,
     /// How long a call may take
-    #[arg(long, value_name = "SECONDS", default_value_t = Settings::default().time_limit.as_secs() as u32)]
+    #[arg(long, value_name = "SECONDS", default_value_t = defaults().time_limit.as_secs() as u32)]
     timeout: u32,
     /// How much memory a call of a script, such as one of starlark, may use
-    #[arg(long, value_name = "MIB", default_value_t = (Settings::default().script_bytes >> 20) as u32)]
+    #[arg(long, value_name = "MIB", default_value_t = (defaults().script_bytes >> 20) as u32)]
     script_memory: u32,
+}
+
+fn defaults() -> Settings {
+    Settings::new(Registry::new())
 }
 
 pub(crate) fn run(arguments: Serve, registry: Registry) -> Result<ExitCode> {

@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use krm_sdk::host::printable;
-use krm_sdk::{Error, Result};
+use krm_core::host::printable;
+use krm_core::{Error, Result};
 
 /// Writes data to stdout byte for byte, unless stdout is a terminal, which data must not steer.
 ///

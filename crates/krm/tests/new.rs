@@ -50,7 +50,7 @@ fn a_refusal_says_why_and_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     fs::create_dir(folder.path().join("mine")).unwrap();
     for (arguments, expected) in [
-        (&["mine", "--sdk", CHECKOUT][..], "exists already"),
+        (&["mine", "--sdk", CHECKOUT][..], "already exists"),
         (&["Not_Good", "--sdk", CHECKOUT], "cannot name a function"),
         (&["a--b", "--sdk", CHECKOUT], "cannot name a function"),
         (&["match", "--sdk", CHECKOUT], "another meaning"),

@@ -15,7 +15,7 @@
 //!   spec: {policyName: no-pods, validationActions: [Deny]}
 //! - {apiVersion: v1, kind: Pod, metadata: {name: web}}
 //! ";
-//! let output = krm_sdk::run(&admission_policy::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&admission_policy::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.errors[0].ends_with("denied request: use a Deployment"));
 //! ```
 
@@ -28,40 +28,34 @@ mod request;
 
 use std::collections::HashSet;
 
-use krm_sdk::{Context, Docs, KubeObject, Processor, ResourceList, Result, Results};
+use krm_sdk::{Context, Function, KubeObject, Need, ResourceList, Result, Results};
 use krm_watch::Watch;
 
 use crate::cluster::Cluster;
 use crate::matching::Match;
 use crate::request::Request;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list))
-        .needing(&[krm_sdk::Need::OwnProcess]);
-
 const GROUP: &str = "admissionregistration.k8s.io";
 const POLICY: &str = "ValidatingAdmissionPolicy";
 const BINDING: &str = "ValidatingAdmissionPolicyBinding";
 
-/// The function.
+/// The function, with its docs and what it needs from a host.
 ///
 /// A policy that passes a limit may leave a thread running for a while. A server that runs other
 /// people's policies should do so in a child process.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
-        let (own_context, items) = (context.clone(), list.items.clone());
-        let mut results =
-            Watch::new("the policy").run(context, move |_stop| check(&own_context, &items))?;
-        results.sort();
-        for finding in results {
-            list.results.push(finding);
-        }
-        Ok(())
-    })
+pub const FUNCTION: Function = Function::new(krm_sdk::docs!(), process)
+    .with_list_members()
+    .needing(&[Need::OwnProcess]);
+
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let (own_context, items) = (context.clone(), list.items.clone());
+    let mut results =
+        Watch::new("the policy").run(context, move |_stop| check(&own_context, &items))?;
+    results.sort();
+    for finding in results {
+        list.results.push(finding);
+    }
+    Ok(())
 }
 
 fn check(context: &Context, items: &[KubeObject]) -> Result<Results> {

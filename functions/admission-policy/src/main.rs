@@ -1,5 +1,7 @@
 //! The binary of admission-policy.
 
+use admission_policy::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(admission_policy::DOCS).run(&admission_policy::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

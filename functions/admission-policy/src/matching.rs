@@ -29,8 +29,8 @@ pub(crate) enum Match {
 pub(crate) struct Matcher<'a> {
     object: &'a KubeObject,
     path: Path,
-    namespace_labels: LabelSelector<'a>,
-    labels: LabelSelector<'a>,
+    namespace_labels: LabelSelector,
+    labels: LabelSelector,
     included: Vec<Rule>,
     excluded: Vec<Rule>,
 }
@@ -84,9 +84,9 @@ impl<'a> Matcher<'a> {
             .requirements
             .iter()
             .map(|requirement| {
-                if requirement.allows(cluster.namespace_label(namespace, requirement.key)) {
+                if requirement.allows(cluster.namespace_label(namespace, &requirement.key)) {
                     Match::Yes
-                } else if cluster.knows_namespace_label(namespace, requirement.key) {
+                } else if cluster.knows_namespace_label(namespace, &requirement.key) {
                     Match::No
                 } else {
                     Match::NeedsNamespace

@@ -8,7 +8,7 @@
 //!   spec:
 //!     host: none # apply-time-mutation: ${/v1/namespaces/dock/Service/web:$.spec.clusterIP}
 //! ";
-//! let function = annotate_apply_time_mutations::function();
+//! let function = annotate_apply_time_mutations::FUNCTION;
 //! let output = krm_sdk::run(&function, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("targetPath: $.spec.host"));
 //! ```
@@ -18,21 +18,12 @@ mod objects;
 mod substitution;
 
 use krm_sdk::yaml::Node;
-use krm_sdk::{Context, Docs, Processor, ResourceList, Result};
+use krm_sdk::{Context, Function, ResourceList, Result};
 
 const ANNOTATION: &str = "config.kubernetes.io/apply-time-mutation";
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(run)
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(krm_sdk::docs!(), run).with_list_members();
 
 fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     let results = &mut list.results;

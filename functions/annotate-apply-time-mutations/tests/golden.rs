@@ -3,7 +3,7 @@
 #[test]
 fn golden() {
     krm_sdk::assert_golden!(
-        annotate_apply_time_mutations::function(),
+        annotate_apply_time_mutations::FUNCTION,
         "../../testdata/annotate-apply-time-mutations"
     );
 }
@@ -11,8 +11,5 @@ fn golden() {
 #[test]
 fn it_stops_when_the_call_is_cancelled() {
     let config = "{}";
-    krm_sdk::golden::assert_stops_when_cancelled(
-        &annotate_apply_time_mutations::function(),
-        config,
-    );
+    krm_sdk::golden::assert_stops_when_cancelled(&annotate_apply_time_mutations::FUNCTION, config);
 }

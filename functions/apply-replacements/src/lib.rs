@@ -9,7 +9,7 @@
 //!   kind: ApplyReplacements
 //!   replacements: [{sourceValue: b, targets: [{select: {kind: Kiln}, fieldPaths: [spec.zone]}]}]
 //! ";
-//! let output = krm_sdk::run(&apply_replacements::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&apply_replacements::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("{zone: b}"));
 //! ```
 
@@ -22,25 +22,18 @@ mod write;
 use krm_fields::types::FieldTypes;
 use krm_sdk::query::Identities;
 use krm_sdk::{
-    ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results,
-    Runner,
+    ConfigMapData, ConfigRules, Context, Error, Function, KubeObject, Result, Results, Runner,
 };
 
 use crate::config::{ApplyReplacements, OnMissingTarget};
 use crate::labels::LabelIndex;
 use crate::write::Writer;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(krm_sdk::runner::<ApplyReplacements>())
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::of_runner::<ApplyReplacements>(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+)
+.with_list_members();
 
 /// The state of one call.
 struct Run<'a> {

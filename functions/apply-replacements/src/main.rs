@@ -1,7 +1,7 @@
 //! The binary of apply-replacements.
 
+use apply_replacements::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(apply_replacements::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&apply_replacements::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -9,7 +9,7 @@ fn errors(replacement: &str, times: usize) -> String {
     );
     let mut list = krm_sdk::ResourceList::parse(input).unwrap();
     krm_sdk::execute(
-        &apply_replacements::function(),
+        &apply_replacements::FUNCTION,
         &krm_sdk::Context::new(),
         &mut list,
     );

@@ -15,7 +15,7 @@ fn replace(context: &Context, target: &str, from: &str, to: &str) -> String {
          targets: [{{select: {{}}, reject: [{{kind: Values}}], {to}}}]}}]}}"
     );
     list.function_config = Some(KubeObject::parse(config).unwrap());
-    krm_sdk::execute(&apply_replacements::function(), context, &mut list);
+    krm_sdk::execute(&apply_replacements::FUNCTION, context, &mut list);
     let results = list.results.iter().map(ToString::to_string);
     list.items[1].to_yaml().unwrap() + &String::from_iter(results)
 }
@@ -92,7 +92,7 @@ functionConfig:
   - {sourceValue: 1, targets: [{select: {kind: Kiln, labelSelector: tier=b}, fieldPaths: [size]}]}
   - {sourceValue: 2, targets: [{select: {labelSelector: tier=a}, fieldPaths: [size]}]}
 ";
-    let output = krm_sdk::run(&apply_replacements::function(), &Context::new(), input).text;
+    let output = krm_sdk::run(&apply_replacements::FUNCTION, &Context::new(), input).text;
     assert!(
         output.contains("Kiln, metadata: {labels: {tier: b}}, size: 1}"),
         "{output}"

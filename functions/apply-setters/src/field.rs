@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use krm_fields::redact::{is_sensitive, shown};
 use krm_fields::scalars::{self, Trail};
 use krm_fields::types::FieldType;
 use krm_gocompat::quote;
+use krm_sdk::secrets::{is_sensitive, shown};
 use krm_sdk::yaml::{EntryRef, Node, NodeRef, Path, Sequence, Style};
 use krm_sdk::{Error, KubeObject, Result, Results};
 use krm_setters::{Pattern, Split, Values, list_of, text_of};

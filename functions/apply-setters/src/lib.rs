@@ -7,7 +7,7 @@
 //! - replicas: 1 # kpt-set: ${count}
 //! functionConfig: {data: {count: 3}}
 //! ";
-//! let output = krm_sdk::run(&apply_setters::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&apply_setters::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("replicas: 3 # kpt-set: ${count}"));
 //! ```
 
@@ -18,25 +18,22 @@ mod warnings;
 use std::collections::BTreeMap;
 
 use krm_sdk::yaml::NodeRef;
-use krm_sdk::{Context, Docs, Error, Processor, ResourceList, Result};
+use krm_sdk::{Context, Error, Function, ResourceList, Result};
 
 use crate::pass::Pass;
 
 /// Two passes settle a package whose fields agree with each other.
 const MAX_PASSES: usize = 20;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    process,
+)
+.with_list_members();
 
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
-        apply(context, list).map_err(|error| error.context("failed to apply setters"))
-    })
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    apply(context, list).map_err(|error| error.context("failed to apply setters"))
 }
 
 type Setters<'a> = BTreeMap<&'a str, NodeRef<'a>>;

@@ -1,7 +1,7 @@
 //! The binary of apply-setters.
 
+use apply_setters::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(apply_setters::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&apply_setters::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -7,32 +7,28 @@
 //! - image: nginx:1.27
 //! functionConfig: {data: {tag: 1.27}}
 //! ";
-//! let output = krm_sdk::run(&create_setters::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&create_setters::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("image: nginx:1.27 # kpt-set: nginx:${tag}"));
 //! ```
 
 use std::collections::{BTreeMap, HashMap};
 
 use aho_corasick::{AhoCorasick, MatchKind};
-use krm_fields::redact::{REDACTED, is_sensitive, shown};
 use krm_fields::scalars;
 use krm_gocompat::quote;
+use krm_sdk::secrets::{REDACTED, is_sensitive, shown};
 use krm_sdk::yaml::{Node, NodeRef};
-use krm_sdk::{Context, Docs, Error, Processor, ResourceList, Result};
+use krm_sdk::{Context, Error, Function, ResourceList, Result};
 use krm_setters::{MARK, Pattern, text_of};
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    process,
+);
 
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
-        create(context, list).map_err(|error| error.context("failed to create setters"))
-    }
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    create(context, list).map_err(|error| error.context("failed to create setters"))
 }
 
 fn create(context: &Context, list: &mut ResourceList) -> Result<()> {

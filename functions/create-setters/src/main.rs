@@ -1,7 +1,7 @@
 //! The binary of create-setters.
 
+use create_setters::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(create_setters::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&create_setters::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

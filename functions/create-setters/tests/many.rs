@@ -9,7 +9,7 @@ fn the_longest_value_wins_among_many_and_then_the_first_name() {
         "kind: ResourceList\nitems:\n- k: év2999v30-v7\n\
          functionConfig: {{data: {{{setters}a: v7}}}}"
     );
-    let output = krm_sdk::run(&create_setters::function(), &krm_sdk::Context::new(), input);
+    let output = krm_sdk::run(&create_setters::FUNCTION, &krm_sdk::Context::new(), input);
     assert!(
         output
             .text

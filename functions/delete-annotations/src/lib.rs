@@ -6,27 +6,21 @@
 //! items: [{apiVersion: v1, kind: Service, metadata: {name: web, annotations: {draft: 'yes'}}}]
 //! functionConfig: {apiVersion: v1, kind: ConfigMap, data: {annotationKeys: draft}}
 //! ";
-//! let output = krm_sdk::run(&delete_annotations::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&delete_annotations::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("metadata: {name: web}"));
 //! ```
 
 use std::collections::HashSet;
 
 use krm_sdk::yaml::Node;
-use krm_sdk::{Context, Docs, Error, KubeObject, Processor, Result, Results, Runner, annotations};
+use krm_sdk::{Context, Error, Function, KubeObject, Result, Results, Runner, annotations};
 use serde::Deserialize;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(krm_sdk::runner::<DeleteAnnotations>())
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::of_runner::<DeleteAnnotations>(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+)
+.with_list_members();
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

@@ -1,7 +1,7 @@
 //! The binary of delete-annotations.
 
+use delete_annotations::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(delete_annotations::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&delete_annotations::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -3,7 +3,7 @@
 #[test]
 fn golden() {
     krm_sdk::assert_golden!(
-        delete_annotations::function(),
+        delete_annotations::FUNCTION,
         "../../testdata/delete-annotations"
     );
 }
@@ -11,5 +11,5 @@ fn golden() {
 #[test]
 fn it_stops_when_the_call_is_cancelled() {
     let config = "{apiVersion: v1, kind: ConfigMap, data: {annotationKeys: a}}";
-    krm_sdk::golden::assert_stops_when_cancelled(&delete_annotations::function(), config);
+    krm_sdk::golden::assert_stops_when_cancelled(&delete_annotations::FUNCTION, config);
 }

@@ -9,7 +9,7 @@
 //!   metadata: {name: harbour}
 //!   spec: {services: [compute.googleapis.com]}
 //! ";
-//! let output = krm_sdk::run(&enable_gcp_services::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&enable_gcp_services::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("name: harbour-compute"));
 //! ```
 
@@ -20,21 +20,12 @@ use std::collections::{HashMap, HashSet};
 
 use krm_fields::typos::warn_of_unknown_keys;
 use krm_sdk::annotations::LOCAL_CONFIG;
-use krm_sdk::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result};
+use krm_sdk::{Context, Error, Function, KubeObject, ResourceList, Result};
 
 use crate::set::{OWNER, Service};
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(run)
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(krm_sdk::docs!(), run).with_list_members();
 
 fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     let (mut owners, mut services, mut errors) = (HashSet::new(), Vec::new(), Vec::new());

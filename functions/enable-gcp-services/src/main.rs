@@ -1,5 +1,7 @@
 //! The binary of enable-gcp-services.
 
+use enable_gcp_services::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(enable_gcp_services::function(), enable_gcp_services::DOCS)
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -3,7 +3,7 @@
 #[test]
 fn golden() {
     krm_sdk::assert_golden!(
-        enable_gcp_services::function(),
+        enable_gcp_services::FUNCTION,
         "../../testdata/enable-gcp-services"
     );
 }
@@ -11,5 +11,5 @@ fn golden() {
 #[test]
 fn it_stops_when_the_call_is_cancelled() {
     let config = "{}";
-    krm_sdk::golden::assert_stops_when_cancelled(&enable_gcp_services::function(), config);
+    krm_sdk::golden::assert_stops_when_cancelled(&enable_gcp_services::FUNCTION, config);
 }

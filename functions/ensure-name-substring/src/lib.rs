@@ -7,7 +7,7 @@
 //! - {apiVersion: v1, kind: Service, metadata: {name: web}}
 //! functionConfig: {apiVersion: v1, kind: ConfigMap, data: {prepend: qa-}}
 //! ";
-//! let output = krm_sdk::run(&ensure_name_substring::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&ensure_name_substring::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("name: qa-web"));
 //! ```
 
@@ -16,32 +16,29 @@ mod config;
 use std::collections::HashMap;
 
 use krm_fields::links::Links;
-use krm_sdk::{Context, Docs, KubeObject, Processor, ResourceList, Result, Results};
+use krm_sdk::{Context, Function, KubeObject, ResourceList, Result, Results};
 
 use crate::config::Config;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    process,
+)
+.with_list_members();
 
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
-        let config = Config::read(context, list)?;
-        let ResourceList { items, results, .. } = list;
-        let before = items.clone();
-        for item in items.iter_mut().filter(|item| !is_exempt(item)) {
-            context.check_deadline()?;
-            rename(item, &config)?;
-        }
-        warn_of_duplicates(&before, items, results);
-        warn_of_harmful_names(&before, items, results);
-        Links::of(&before).follow(context, items, "additionalNameFields", results)?;
-        Ok(())
-    })
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let config = Config::read(context, list)?;
+    let ResourceList { items, results, .. } = list;
+    let before = items.clone();
+    for item in items.iter_mut().filter(|item| !is_exempt(item)) {
+        context.check_deadline()?;
+        rename(item, &config)?;
+    }
+    warn_of_duplicates(&before, items, results);
+    warn_of_harmful_names(&before, items, results);
+    Links::of(&before).follow(context, items, "additionalNameFields", results)?;
+    Ok(())
 }
 
 /// Their names mean something to Kubernetes, to Gatekeeper or to kpt.

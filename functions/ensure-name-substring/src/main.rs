@@ -1,7 +1,7 @@
 //! The binary of ensure-name-substring.
 
+use ensure_name_substring::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(ensure_name_substring::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&ensure_name_substring::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

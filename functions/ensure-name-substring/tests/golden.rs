@@ -3,7 +3,7 @@
 #[test]
 fn golden() {
     krm_sdk::assert_golden!(
-        ensure_name_substring::function(),
+        ensure_name_substring::FUNCTION,
         "../../testdata/ensure-name-substring"
     );
 }

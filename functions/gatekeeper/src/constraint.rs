@@ -15,7 +15,7 @@ pub(crate) const GROUP: &str = "constraints.gatekeeper.sh";
 
 pub(crate) struct Constraint<'a> {
     pub(crate) object: &'a KubeObject,
-    pub(crate) rules: Rules<'a>,
+    pub(crate) rules: Rules,
     pub(crate) severity: Severity,
     /// `spec.parameters`, or an empty map.
     pub(crate) parameters: Input,

@@ -17,7 +17,7 @@
 //! - {apiVersion: constraints.gatekeeper.sh/v1beta1, kind: NoPods, metadata: {name: all}}
 //! - {apiVersion: v1, kind: Pod, metadata: {name: web}}
 //! "#;
-//! let output = krm_sdk::run(&gatekeeper::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&gatekeeper::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.errors[0].contains("use a Deployment"));
 //! ```
 
@@ -31,37 +31,31 @@ mod typos;
 
 use std::collections::HashSet;
 
-use krm_sdk::{Context, Docs, Finding, KubeObject, Processor, ResourceList, Result, Results};
+use krm_sdk::{Context, Finding, Function, KubeObject, Need, ResourceList, Result, Results};
 use krm_watch::Watch;
 
 use crate::matching::Match;
 use crate::review::{Namespaces, Review};
 use crate::template::Templates;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list))
-        .needing(&[krm_sdk::Need::OwnProcess]);
-
-/// The function.
+/// The function, with its docs and what it needs from a host.
 ///
 /// A policy that passes a limit may leave a thread running for a while. A server that runs other
 /// people's policies should do so in a child process.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
-        let (own_context, items) = (context.clone(), list.items.clone());
-        let mut findings = Watch::new("the policy").run(context, move |_stop| {
-            Ok(check(&own_context, &items)?.into_iter().collect::<Vec<_>>())
-        })?;
-        findings.sort_by_cached_key(order);
-        for finding in findings {
-            list.results.push(finding);
-        }
-        Ok(())
-    })
+pub const FUNCTION: Function = Function::new(krm_sdk::docs!(), process)
+    .with_list_members()
+    .needing(&[Need::OwnProcess]);
+
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let (own_context, items) = (context.clone(), list.items.clone());
+    let mut findings = Watch::new("the policy").run(context, move |_stop| {
+        Ok(check(&own_context, &items)?.into_iter().collect::<Vec<_>>())
+    })?;
+    findings.sort_by_cached_key(order);
+    for finding in findings {
+        list.results.push(finding);
+    }
+    Ok(())
 }
 
 fn order(finding: &Finding) -> impl Ord + use<> {

@@ -1,5 +1,7 @@
 //! The binary of gatekeeper.
 
+use gatekeeper::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(gatekeeper::DOCS).run(&gatekeeper::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -15,10 +15,10 @@ pub(crate) enum Match<'a> {
     NeedsNamespace(&'a str),
 }
 
-pub(crate) struct Rules<'a> {
+pub(crate) struct Rules {
     written: Written,
-    labels: LabelSelector<'a>,
-    namespace_labels: LabelSelector<'a>,
+    labels: LabelSelector,
+    namespace_labels: LabelSelector,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,8 +39,8 @@ struct Kinds {
     kinds: Option<Vec<Option<String>>>,
 }
 
-impl<'a> Rules<'a> {
-    pub(crate) fn read(constraint: &'a KubeObject) -> Result<Self> {
+impl Rules {
+    pub(crate) fn read(constraint: &KubeObject) -> Result<Self> {
         let at = |key| Path::from(["spec", "match", key]);
         let written: Written = constraint.get(["spec", "match"])?.unwrap_or_default();
         if !matches!(

@@ -9,7 +9,7 @@
 //!   metadata: {name: gen}
 //!   configMapGenerator: [{name: tides, literals: [LEVEL=low]}]
 //! ";
-//! let output = krm_sdk::run(&generate_configmap::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&generate_configmap::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("name: tides-6g9d4m7844"));
 //! ```
 
@@ -23,28 +23,26 @@ mod single;
 mod sources;
 mod template;
 
-use krm_sdk::{Context, Docs, Error, Processor, ResourceList};
+use krm_sdk::{Context, Error, Function, ResourceList, Result};
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    process,
+)
+.with_list_members();
 
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
-        let Some(config) = context.config() else {
-            return Err(Error::new(
-                "FunctionConfig is missing. Expect `GenerateConfigMap`, `GenConfigMap` or `ConfigMap`",
-            ));
-        };
-        let is_bare = config
-            .root()
-            .pairs()
-            .all(|(key, _)| matches!(key.text(), Some("apiVersion" | "kind" | "metadata")));
-        match (config.api_version(), config.kind()) {
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let Some(config) = context.config() else {
+        return Err(Error::new(
+            "FunctionConfig is missing. Expect `GenerateConfigMap`, `GenConfigMap` or `ConfigMap`",
+        ));
+    };
+    let is_bare = config
+        .root()
+        .pairs()
+        .all(|(key, _)| matches!(key.text(), Some("apiVersion" | "kind" | "metadata")));
+    match (config.api_version(), config.kind()) {
             (_, "GenConfigMap") => single::nephio(context, config, list),
             _ if config.name().is_empty() => {
                 Err(Error::new("the config needs a `metadata.name`").at(config, "metadata.name"))
@@ -58,7 +56,6 @@ pub fn function() -> impl Processor + Send + Sync {
             ))
             .about(config)),
         }
-    })
 }
 
 #[test]

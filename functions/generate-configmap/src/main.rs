@@ -1,7 +1,7 @@
 //! The binary of generate-configmap.
 
+use generate_configmap::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(generate_configmap::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&generate_configmap::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -79,7 +79,7 @@ impl Files {
     }
 
     pub(crate) fn data_of(&self, entry: &Entry) -> Result<Data> {
-        let mut pairs = Vec::new();
+        let mut env_texts = Vec::new();
         for path in entry
             .envs
             .iter()
@@ -87,10 +87,10 @@ impl Files {
             .filter(|path| !path.is_empty())
         {
             let text = krm_sdk::input::text(self.read(path)?);
-            pairs.extend(env_pairs(text.map_err(|error| {
-                error.context(format_args!("the env file `{path}`"))
-            })?));
+            env_texts
+                .push(text.map_err(|error| error.context(format_args!("the env file `{path}`")))?);
         }
+        let mut pairs: Vec<_> = env_texts.iter().flat_map(|text| env_pairs(text)).collect();
         for source in &entry.literals {
             pairs.push(literal_pair(source)?);
         }

@@ -3,7 +3,7 @@
 #[test]
 fn golden() {
     krm_sdk::assert_golden!(
-        generate_configmap::function(),
+        generate_configmap::FUNCTION,
         "../../testdata/generate-configmap"
     );
 }

@@ -9,7 +9,7 @@
 //!   metadata: {name: harbour}
 //!   spec: {parentRef: {external: '123'}, config: [{Dev: [Team One]}]}
 //! ";
-//! let output = krm_sdk::run(&generate_folders::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&generate_folders::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("name: dev.team-one"));
 //! ```
 
@@ -20,21 +20,12 @@ mod tree;
 
 use std::collections::HashMap;
 
-use krm_sdk::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result};
+use krm_sdk::{Context, Error, Function, KubeObject, ResourceList, Result};
 
 use crate::hierarchy::{Hierarchy, LATEST_VERSION, Version};
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(run)
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(krm_sdk::docs!(), run).with_list_members();
 
 fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     let mut generated = Vec::new();

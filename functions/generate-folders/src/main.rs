@@ -1,5 +1,7 @@
 //! The binary of generate-folders.
 
+use generate_folders::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(generate_folders::function(), generate_folders::DOCS)
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

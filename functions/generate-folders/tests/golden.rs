@@ -3,7 +3,7 @@
 #[test]
 fn golden() {
     krm_sdk::assert_golden!(
-        generate_folders::function(),
+        generate_folders::FUNCTION,
         "../../testdata/generate-folders"
     );
 }
@@ -11,7 +11,7 @@ fn golden() {
 #[test]
 fn it_stops_when_the_call_is_cancelled() {
     let config = "{}";
-    krm_sdk::golden::assert_stops_when_cancelled(&generate_folders::function(), config);
+    krm_sdk::golden::assert_stops_when_cancelled(&generate_folders::FUNCTION, config);
 }
 
 /// The errors for a hierarchy of `levels` subtrees, each of which holds the next under `names`.
@@ -34,13 +34,9 @@ items:
         }
     }
     input += &format!("      s{levels}: []\n");
-    krm_sdk::run(
-        &generate_folders::function(),
-        &krm_sdk::Context::new(),
-        input,
-    )
-    .errors
-    .concat()
+    krm_sdk::run(&generate_folders::FUNCTION, &krm_sdk::Context::new(), input)
+        .errors
+        .concat()
 }
 
 #[test]

@@ -5,7 +5,7 @@
 //! kind: ResourceList
 //! items: [{apiVersion: v1, kind: ConfigMap, data: {port: 80}}]
 //! ";
-//! let output = krm_sdk::run(&kubeconform::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&kubeconform::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.errors[0].ends_with("data.port: got number, want null or string"));
 //! ```
 
@@ -27,7 +27,9 @@ mod schema;
 mod secret;
 mod types;
 
-use krm_sdk::{Context, Docs, KubeObject, Processor, ResourceList, Result, Results, Severity};
+use krm_sdk::{
+    Context, Function, KubeObject, Need, Processor, ResourceList, Result, Results, Severity,
+};
 
 use crate::budget::Budget;
 use crate::catalog::{Catalog, Found};
@@ -37,17 +39,15 @@ use crate::location::Files;
 use crate::pattern::Patterns;
 use crate::resource::Resource;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    process,
+)
+.needing(&[Need::Files]);
 
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list))
-        .needing(&[krm_sdk::Need::Files]);
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| check_with(context, list, default_severity)
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    check_with(context, list, default_severity)
 }
 
 /// Runs the function with your own rule for the resources that have no schema.

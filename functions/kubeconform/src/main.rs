@@ -1,7 +1,7 @@
 //! The binary of kubeconform.
 
+use kubeconform::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(kubeconform::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&kubeconform::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -33,18 +33,11 @@ pub(crate) fn unpack<'a>(
     resources
 }
 
-/// kustomize reads such a file, which needs no `apiVersion` or kind, and does not print it.
-fn is_kustomization(object: &KubeObject) -> bool {
-    object.is_bare_kustomization()
-        || object.group() == "kustomize.config.k8s.io"
-        || object.kind() == "Kustomization" && object.api_version().is_empty()
-}
-
 impl<'a> Resource<'a> {
     fn new(object: Cow<'a, KubeObject>, list: Option<&Self>, config: &Config) -> Self {
         Self {
             is_skipped: object.is_local_config()
-                || is_kustomization(&object)
+                || object.is_kustomization()
                 || config.skips(&object)
                 || list.is_some_and(|list| list.is_skipped),
             list_file: list.and_then(Self::file),

@@ -11,7 +11,7 @@ const SECRET: &str = "{apiVersion: v1, kind: Secret, spec: [hunter2, hunter2]}";
 
 fn at(location: &Path, item: &str) -> Vec<String> {
     support::results(
-        &kubeconform::function(),
+        &kubeconform::FUNCTION,
         &format!("{{schema_location: '{}'}}", location.display()),
         &[item],
     )
@@ -54,7 +54,7 @@ fn locations_are_searched_in_order() {
             "{{strict: {strict}, additional_schema_locations: 'file://{root} , {root}/{template}'}}"
         );
         support::results(
-            &kubeconform::function(),
+            &kubeconform::FUNCTION,
             &config,
             &[&kiln("1"), "{apiVersion: v1, kind: Secret}"],
         )

@@ -5,7 +5,7 @@ use krm_sdk::{Context, KubeObject, ResourceList};
 fn results(items: &str, is_strict: bool) -> Vec<String> {
     let mut list = ResourceList::new(KubeObject::parse_all(items).unwrap());
     list.function_config = Some(KubeObject::parse(format!("strict: {is_strict}")).unwrap());
-    krm_sdk::execute(&kubeconform::function(), &Context::new(), &mut list);
+    krm_sdk::execute(&kubeconform::FUNCTION, &Context::new(), &mut list);
     list.results.iter().map(ToString::to_string).collect()
 }
 

@@ -5,26 +5,20 @@
 //! kind: ResourceList
 //! items: [{apiVersion: example.org/v1, kind: Kiln}]
 //! ";
-//! let output = krm_sdk::run(&kubeval::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&kubeval::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.errors[0].ends_with("could not find schema for Kiln"));
 //! ```
 
 mod kinds;
 
-use krm_sdk::{Context, Docs, Processor, ResourceList, Result, Severity};
+use krm_sdk::{Context, Function, Need, ResourceList, Result, Severity};
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list))
-        .needing(&[krm_sdk::Need::Files]);
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    run
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    run,
+)
+.needing(&[Need::Files]);
 
 fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     let mut unchecked = 0;

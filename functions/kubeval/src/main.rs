@@ -1,7 +1,7 @@
 //! The binary of kubeval.
 
+use kubeval::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(kubeval::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&kubeval::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

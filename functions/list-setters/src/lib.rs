@@ -6,7 +6,7 @@
 //! items:
 //! - replicas: 1 # kpt-set: ${count}
 //! ";
-//! let output = krm_sdk::run(&list_setters::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&list_setters::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("Name: count, Value: 1, Type: int, Count: 1"));
 //! ```
 
@@ -14,82 +14,75 @@ mod declared;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use krm_fields::redact::{is_sensitive, is_sensitive_name, shown};
+use krm_sdk::secrets::{is_sensitive, is_sensitive_name, shown};
 use krm_sdk::yaml::{Kind, NodeRef};
-use krm_sdk::{Context, Docs, Processor, ResourceList, Results};
+use krm_sdk::{Context, Function, ResourceList, Result, Results};
 use krm_setters::{list_of, text_of, visit_marks};
 
 use crate::declared::Declared;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(krm_sdk::docs!(), process);
 
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
-        let declared = Declared::of(context, &list.items)?;
-        let mut setters: BTreeMap<_, _> = declared.own.iter().map(declared_setter).collect();
-        let mut without_value = BTreeSet::new();
-        for item in &list.items {
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let declared = Declared::of(context, &list.items)?;
+    let mut setters: BTreeMap<_, _> = declared.own.iter().map(declared_setter).collect();
+    let mut without_value = BTreeSet::new();
+    for item in &list.items {
+        context.check_deadline()?;
+        visit_marks(&mut item.clone(), |trail, entry, pattern| {
             context.check_deadline()?;
-            visit_marks(&mut item.clone(), |trail, entry, pattern| {
-                context.check_deadline()?;
-                let missing = pattern
-                    .names()
-                    .filter(|name| !declared.names.contains(name));
-                without_value.extend(missing.map(str::to_owned));
-                let (value, is_sensitive) = (
-                    entry.value().view(),
-                    is_sensitive(item, [trail.to_string().as_str()]),
-                );
-                let Some(text) = value.text() else {
-                    let written = pattern.to_string();
-                    let name = written
-                        .strip_prefix("${")
-                        .and_then(|rest| rest.strip_suffix('}'))
-                        .unwrap_or(&written);
-                    let mut elements = element_texts(value);
-                    elements.sort_unstable();
-                    let setter = setters
-                        .entry((name.to_owned(), Shape::List))
-                        .or_insert_with(|| Setter::list(&elements));
-                    setter.add_use(None, is_sensitive);
-                    return Ok(());
-                };
-                for (name, own) in pattern.read_back(text) {
-                    let setter = setters
-                        .entry((name.to_owned(), Shape::Scalar))
-                        .or_insert_with(|| Setter::scalar(own));
-                    setter.add_use(Some(value.kind()), is_sensitive);
-                }
-                Ok(())
-            })?;
-        }
-        if setters.is_empty() {
-            list.results.warning("no setters found");
-        }
-        for (
-            (name, _),
-            Setter {
-                value,
-                type_name,
-                count,
-                is_sensitive,
-            },
-        ) in setters
-        {
-            let value = shown(&value, is_sensitive || is_sensitive_name(&name));
-            list.results.info(format!(
-                "Name: {name}, Value: {value}, Type: {type_name}, Count: {count}"
-            ));
-        }
-        report_without_value(&without_value, &declared, &mut list.results);
-        Ok(())
+            let missing = pattern
+                .names()
+                .filter(|name| !declared.names.contains(name));
+            without_value.extend(missing.map(str::to_owned));
+            let (value, is_sensitive) = (
+                entry.value().view(),
+                is_sensitive(item, [trail.to_string().as_str()]),
+            );
+            let Some(text) = value.text() else {
+                let written = pattern.to_string();
+                let name = written
+                    .strip_prefix("${")
+                    .and_then(|rest| rest.strip_suffix('}'))
+                    .unwrap_or(&written);
+                let mut elements = element_texts(value);
+                elements.sort_unstable();
+                let setter = setters
+                    .entry((name.to_owned(), Shape::List))
+                    .or_insert_with(|| Setter::list(&elements));
+                setter.add_use(None, is_sensitive);
+                return Ok(());
+            };
+            for (name, own) in pattern.read_back(text) {
+                let setter = setters
+                    .entry((name.to_owned(), Shape::Scalar))
+                    .or_insert_with(|| Setter::scalar(own));
+                setter.add_use(Some(value.kind()), is_sensitive);
+            }
+            Ok(())
+        })?;
     }
+    if setters.is_empty() {
+        list.results.warning("no setters found");
+    }
+    for (
+        (name, _),
+        Setter {
+            value,
+            type_name,
+            count,
+            is_sensitive,
+        },
+    ) in setters
+    {
+        let value = shown(&value, is_sensitive || is_sensitive_name(&name));
+        list.results.info(format!(
+            "Name: {name}, Value: {value}, Type: {type_name}, Count: {count}"
+        ));
+    }
+    report_without_value(&without_value, &declared, &mut list.results);
+    Ok(())
 }
 
 fn report_without_value(names: &BTreeSet<String>, declared: &Declared<'_>, results: &mut Results) {

@@ -1,5 +1,7 @@
 //! The binary of list-setters.
 
+use list_setters::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(list_setters::function(), list_setters::DOCS)
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -1,8 +1,7 @@
 //! The binary of remove-local-config-resources.
 
+use remove_local_config_resources::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(
-        remove_local_config_resources::function(),
-        remove_local_config_resources::DOCS,
-    )
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

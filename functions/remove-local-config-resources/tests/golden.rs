@@ -3,7 +3,7 @@
 #[test]
 fn golden() {
     krm_sdk::assert_golden!(
-        remove_local_config_resources::function(),
+        remove_local_config_resources::FUNCTION,
         "../../testdata/remove-local-config-resources"
     );
 }

@@ -10,7 +10,7 @@
 //!   composite: {metadata: {name: shop}}
 //!   source: resource orders { body = { apiVersion = "mq.example.org/v1", kind = "Queue" } }
 //! "#;
-//! let output = krm_sdk::run(&render_hcl::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&render_hcl::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("name: shop-orders"));
 //! ```
 
@@ -21,26 +21,22 @@ mod ownership;
 mod report;
 
 use hcl_lang::limits::STACK_BYTES;
-use krm_sdk::{Context, Docs, Processor, ResourceList};
+use krm_sdk::{Context, Function, Need, ResourceList, Result};
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    process,
+)
+.needing(&[Need::OwnProcess]);
 
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list))
-        .needing(&[krm_sdk::Need::OwnProcess]);
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
-        // The host's stack may be too small for the language's limits.
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let ended = thread
-                .spawn_scoped(scope, || generate::run(context, list))?
-                .join();
-            ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
-    }
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    // The host's stack may be too small for the language's limits.
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let ended = thread
+            .spawn_scoped(scope, || generate::run(context, list))?
+            .join();
+        ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

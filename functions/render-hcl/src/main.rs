@@ -1,7 +1,7 @@
 //! The binary of render-hcl.
 
+use render_hcl::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(render_hcl::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&render_hcl::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

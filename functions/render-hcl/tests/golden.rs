@@ -2,7 +2,7 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(render_hcl::function(), "../../testdata/render-hcl");
+    krm_sdk::assert_golden!(render_hcl::FUNCTION, "../../testdata/render-hcl");
 }
 
 /// Runs a program over two ConfigMaps of one name, in the namespaces `a` and `b`.
@@ -19,7 +19,7 @@ functionConfig:
   source: {source:?}
 "
     );
-    krm_sdk::run(&render_hcl::function(), context, input).text
+    krm_sdk::run(&render_hcl::FUNCTION, context, input).text
 }
 
 #[test]

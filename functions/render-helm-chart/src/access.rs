@@ -15,26 +15,21 @@ pub(crate) struct Access {
 }
 
 impl Access {
-    pub(crate) fn unconfined(context: &Context) -> Result<Self> {
+    /// A function that is built in runs on the user's machine because a Kptfile says so, and therefore
+    /// reads no file outside the top package. As a program of its own it reads any path.
+    pub(crate) fn of(context: &Context) -> Result<Self> {
         if !context.allows(Need::Files) {
             return Err(Error::new(
                 "a chart is read from files, and this host does not allow that",
             ));
         }
+        // Without a package, as when the items come from stdin, the working folder stands in for one.
+        let working = std::env::current_dir()?;
+        let root = context.root_folder().unwrap_or(&working).canonicalize()?;
         Ok(Self {
-            base: std::env::current_dir()?,
-            root: None,
+            base: context.folder().unwrap_or(&working).canonicalize()?,
+            root: (!context.is_own_program()).then_some(root),
             has_network: context.allows(Need::Network),
-        })
-    }
-
-    /// Without a package, as when the items come from stdin, the working folder stands in for one.
-    pub(crate) fn confined(context: &Context) -> Result<Self> {
-        let free = Self::unconfined(context)?;
-        Ok(Self {
-            base: context.folder().unwrap_or(&free.base).canonicalize()?,
-            root: Some(context.root_folder().unwrap_or(&free.base).canonicalize()?),
-            ..free
         })
     }
 

@@ -61,7 +61,7 @@ pub(crate) fn render(
         &mut list.results,
     );
     std::fs::write(helm.folder().join(MERGED_VALUES), merged.to_yaml()?)?;
-    let folder = krm_sdk::host::ordinary_path(&folder)
+    let folder = krm_sdk::ordinary_path(&folder)
         .to_str()
         .ok_or_else(|| Error::new("the chart's path is not UTF-8"))?;
     output::parse(helm.run("template", &template_arguments(folder, &chart.options))?)
@@ -180,7 +180,7 @@ fn read_values(path: &Path) -> Result<Node> {
         return Err(Error::new("it is not a regular file"));
     }
     let mut merged = Node::from(Mapping::new());
-    for entry in Stream::parse(Input::from(input::read_file(path)?))?.into_entries() {
+    for entry in Stream::parse(Input::from(input::yaml(input::read_file(path)?)))?.into_entries() {
         let document = entry.value().view();
         if !document.is_mapping() {
             return Err(document.mismatch("a map of values").into());

@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
-use std::time::Duration;
 
 use krm_sdk::{Context, Error, Result, input};
 use tempfile::TempDir;
@@ -33,8 +32,6 @@ const HOME_AND_TEMPORARY: [&str; 2] = if cfg!(windows) {
 } else {
     ["HOME", "TMPDIR"]
 };
-
-const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// helm, set up for one chart. All that it downloads or stores goes away with this value.
 pub(crate) struct Helm<'a> {
@@ -68,7 +65,8 @@ impl<'a> Helm<'a> {
 
     pub(crate) fn check_version(&self) -> Result<()> {
         let printed = self.run("version", &["--short"])?;
-        let version = input::text(&printed)?.trim();
+        let printed = input::text(&printed)?;
+        let version = printed.trim();
         if version.starts_with("v3.") || version.starts_with("v4.") {
             return Ok(());
         }
@@ -147,15 +145,12 @@ impl<'a> Helm<'a> {
     }
 
     fn wait(&self, child: &mut Child, outputs: &[PathBuf]) -> Result<ExitStatus> {
-        loop {
-            self.context.check_deadline()?;
+        self.context.wait_for(|pause| {
+            std::thread::sleep(pause);
             for output in outputs {
                 input::check_size(output.metadata()?.len())?;
             }
-            if let Some(status) = child.try_wait()? {
-                return Ok(status);
-            }
-            std::thread::sleep(POLL_INTERVAL);
-        }
+            Ok(child.try_wait()?)
+        })
     }
 }

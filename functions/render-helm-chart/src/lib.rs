@@ -5,7 +5,7 @@
 //! kind: ResourceList
 //! functionConfig: {apiVersion: v1, kind: ConfigMap, data: {chartHome: charts, name: web}}
 //! ";
-//! let output = krm_sdk::run(&render_helm_chart::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&render_helm_chart::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("# Source: web/templates/"));
 //! ```
 
@@ -19,33 +19,24 @@ mod owned;
 mod pull;
 mod values;
 
-use krm_sdk::{Context, Docs, Function, Need, Processor, ResourceList, Result};
+use krm_sdk::{Context, Function, Need, ResourceList, Result};
 
 use crate::access::Access;
 use crate::config::Config;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry. It runs on the user's machine
-/// because a Kptfile says so, and therefore reads no file outside the top package.
-pub const FUNCTION: Function = Function::new(DOCS, |context, list| {
-    with_access(Access::confined).process(context, list)
-})
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    process,
+)
+.with_list_members()
 .needing(&[Need::Files, Need::Network, Need::Program("helm")]);
 
-/// The function as a program of its own, which reads any path. Prefer [`FUNCTION`] in a host.
-pub fn function() -> impl Processor + Send + Sync {
-    with_access(Access::unconfined)
-}
-
-fn with_access(access: fn(&Context) -> Result<Access>) -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(move |context: &Context, list: &mut ResourceList| {
-        let config = Config::read(context, &mut list.results)
-            .map_err(|error| error.context("failed to configure function"))?;
-        run(context, &access(context)?, &config, list)
-            .map_err(|error| error.context("failed to run function"))
-    })
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let config = Config::read(context, &mut list.results)
+        .map_err(|error| error.context("failed to configure function"))?;
+    run(context, &Access::of(context)?, &config, list)
+        .map_err(|error| error.context("failed to run function"))
 }
 
 fn run(context: &Context, access: &Access, config: &Config, list: &mut ResourceList) -> Result<()> {

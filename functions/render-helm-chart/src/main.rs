@@ -1,7 +1,7 @@
 //! The binary of render-helm-chart.
 
+use render_helm_chart::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(render_helm_chart::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&render_helm_chart::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

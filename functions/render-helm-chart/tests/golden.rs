@@ -3,11 +3,11 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(render_helm_chart::function(), "tests/cases");
+    krm_sdk::assert_golden!(render_helm_chart::FUNCTION, "tests/cases");
 }
 
 #[test]
 fn it_stops_when_the_call_is_cancelled() {
     let config = "{apiVersion: v1, kind: ConfigMap, data: {name: web}}";
-    krm_sdk::golden::assert_stops_when_cancelled(&render_helm_chart::function(), config);
+    krm_sdk::golden::assert_stops_when_cancelled(&render_helm_chart::FUNCTION, config);
 }

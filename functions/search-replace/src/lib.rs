@@ -7,52 +7,46 @@
 //! - {spec: {replicas: 1}}
 //! functionConfig: {data: {by-path: spec.replicas, put-value: 3}}
 //! ";
-//! let output = krm_sdk::run(&search_replace::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&search_replace::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("{replicas: 3}"));
 //! ```
 
 mod pattern;
 mod search;
 
-use krm_fields::redact::{is_sensitive, looks_like_credential, shown};
 use krm_fields::scalars::{self, Trail};
 use krm_fields::types::{FieldType, FieldTypes};
 use krm_gocompat::quote;
+use krm_sdk::secrets::{is_sensitive, looks_like_credential, shown};
 use krm_sdk::yaml::{Document, Entry, NodeRef, Path};
-use krm_sdk::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Results};
+use krm_sdk::{Context, Error, Function, KubeObject, ResourceList, Result, Results};
 
 use crate::search::Search;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    process,
+)
+.with_list_members();
 
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
-        let reported = list.results.len();
-        let outcome = Search::of(context).and_then(|search| {
-            let types = FieldTypes::of(&list.items);
-            let mut items = list
-                .items
-                .iter_mut()
-                .filter(|item| search.admits_file(item));
-            items
-                .try_for_each(|item| search_item(context, &search, &types, item, &mut list.results))
-        });
-        outcome.map_err(|error| {
-            error.reword(|reason| {
-                format!("failed to perform search-replace operation: \"{reason}\"")
-            })
-        })?;
-        if list.results.len() == reported {
-            list.results.info("no matches");
-        }
-        Ok(())
-    })
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let reported = list.results.len();
+    let outcome = Search::of(context).and_then(|search| {
+        let types = FieldTypes::of(&list.items);
+        let mut items = list
+            .items
+            .iter_mut()
+            .filter(|item| search.admits_file(item));
+        items.try_for_each(|item| search_item(context, &search, &types, item, &mut list.results))
+    });
+    outcome.map_err(|error| {
+        error.reword(|reason| format!("failed to perform search-replace operation: \"{reason}\""))
+    })?;
+    if list.results.len() == reported {
+        list.results.info("no matches");
+    }
+    Ok(())
 }
 
 fn search_item(

@@ -1,7 +1,7 @@
 //! The binary of search-replace.
 
+use search_replace::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(search_replace::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&search_replace::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -6,7 +6,7 @@ fn put_80(path: &str) -> String {
          items: [{{apiVersion: v1, kind: Service, spec: {{selector: {{rev: a}}, ports: [{{port: 1}}]}}}}]\n\
          functionConfig: {{data: {{by-path: '{path}', put-value: 80}}}}"
     );
-    krm_sdk::run(&search_replace::function(), &krm_sdk::Context::new(), input).text
+    krm_sdk::run(&search_replace::FUNCTION, &krm_sdk::Context::new(), input).text
 }
 
 #[test]

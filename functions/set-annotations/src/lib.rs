@@ -7,7 +7,7 @@
 //! - {kind: Kiln, metadata: {name: k}}
 //! functionConfig: {apiVersion: v1, kind: ConfigMap, data: {owner: tides}}
 //! ";
-//! let output = krm_sdk::run(&set_annotations::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&set_annotations::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("{name: k, annotations: {owner: tides}}"));
 //! ```
 
@@ -16,22 +16,16 @@ use std::collections::{BTreeMap, HashSet};
 use krm_fields::{FieldSpec, pods};
 use krm_sdk::yaml::{Path, Step};
 use krm_sdk::{
-    ConfigMapData, ConfigRules, Context, Docs, Error, Finding, KubeObject, Processor, Result,
-    Results, Runner, Severity,
+    ConfigMapData, ConfigRules, Context, Error, Finding, Function, KubeObject, Result, Results,
+    Runner, Severity,
 };
 use serde::Deserialize;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(krm_sdk::runner::<SetAnnotations>())
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::of_runner::<SetAnnotations>(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+)
+.with_list_members();
 
 const WRONG_KIND: &str =
     "failed to configure function: `functionConfig` must be a `ConfigMap` or `SetAnnotations`";

@@ -1,7 +1,7 @@
 //! The binary of set-annotations.
 
+use set_annotations::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(set_annotations::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&set_annotations::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -2,8 +2,5 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(
-        set_annotations::function(),
-        "../../testdata/set-annotations"
-    );
+    krm_sdk::assert_golden!(set_annotations::FUNCTION, "../../testdata/set-annotations");
 }

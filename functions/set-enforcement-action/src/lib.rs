@@ -6,33 +6,30 @@
 //! items: [{apiVersion: constraints.gatekeeper.sh/v1beta1, kind: Owners, metadata: {name: all}}]
 //! functionConfig: {apiVersion: v1, kind: ConfigMap, data: {enforcementAction: warn}}
 //! ";
-//! let function = set_enforcement_action::function();
+//! let function = set_enforcement_action::FUNCTION;
 //! let output = krm_sdk::run(&function, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("spec: {enforcementAction: warn}"));
 //! ```
 
 use krm_sdk::{
-    ConfigRules, Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Results,
+    ConfigRules, Context, Error, Function, KubeObject, Processor, ResourceList, Result, Results,
     Runner, UnknownFields,
 };
 use serde::Deserialize;
 
 const ACTIONS: [&str; 3] = ["deny", "warn", "dryrun"];
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    process,
+)
+.with_list_members();
 
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(|context: &Context, list: &mut ResourceList| {
-        krm_sdk::runner::<SetEnforcementAction>()
-            .process(context, list)
-            .map_err(|error| error.context("failed to process policies"))
-    })
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    krm_sdk::runner::<SetEnforcementAction>()
+        .process(context, list)
+        .map_err(|error| error.context("failed to process policies"))
 }
 
 #[derive(Deserialize)]

@@ -1,7 +1,7 @@
 //! The binary of set-enforcement-action.
 
+use set_enforcement_action::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(set_enforcement_action::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&set_enforcement_action::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -7,7 +7,7 @@
 //! - {kind: Pod, spec: {containers: [{image: nginx}]}}
 //! functionConfig: {apiVersion: v1, kind: ConfigMap, data: {name: nginx, newTag: 1.27}}
 //! ";
-//! let output = krm_sdk::run(&set_image::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&set_image::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("nginx:1.27"));
 //! ```
 
@@ -17,22 +17,14 @@ use krm_fields::{FieldSpec, pods};
 use krm_gocompat::{Regex, whole_regex};
 use krm_sdk::yaml::nearest_name;
 use krm_sdk::{
-    ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results,
-    Runner,
+    ConfigMapData, ConfigRules, Context, Error, Function, KubeObject, Result, Results, Runner,
 };
 use serde::Deserialize;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(krm_sdk::runner::<SetImage>())
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function =
+    Function::of_runner::<SetImage>(krm_sdk::docs!().with_schema(include_str!("../schema.json")))
+        .with_list_members();
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

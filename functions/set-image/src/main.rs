@@ -1,7 +1,7 @@
 //! The binary of set-image.
 
+use set_image::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(set_image::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&set_image::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

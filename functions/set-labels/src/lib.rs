@@ -6,7 +6,7 @@
 //! items: [{kind: Kiln, metadata: {name: k}}]
 //! functionConfig: {apiVersion: v1, kind: ConfigMap, data: {tier: web}}
 //! ";
-//! let output = krm_sdk::run(&set_labels::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&set_labels::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("{name: k, labels: {tier: web}}"));
 //! ```
 
@@ -22,8 +22,7 @@ use krm_fields::labels::Write;
 use krm_fields::links::Selection;
 use krm_sdk::yaml::{Mapping, Node, NodeRef};
 use krm_sdk::{
-    ConfigMapData, ConfigRules, Context, Docs, Error, KubeObject, Processor, Result, Results,
-    Runner,
+    ConfigMapData, ConfigRules, Context, Error, Function, KubeObject, Result, Results, Runner,
 };
 use serde::Deserialize;
 
@@ -31,17 +30,10 @@ use crate::plan::{CommonPaths, Plan, PlannedMap, Rules};
 use crate::selectors::Selectors;
 use crate::services::ManualServices;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(krm_sdk::runner::<SetLabels>())
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function =
+    Function::of_runner::<SetLabels>(krm_sdk::docs!().with_schema(include_str!("../schema.json")))
+        .with_list_members();
 
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

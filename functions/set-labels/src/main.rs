@@ -1,7 +1,7 @@
 //! The binary of set-labels.
 
+use set_labels::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(set_labels::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&set_labels::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -69,7 +69,7 @@ impl<'a> Selectors<'a> {
     fn conflicts(&self, site: &SelectorSite<'_>, operators: &[Operator]) -> bool {
         site.selector.requirements.iter().any(|requirement| {
             operators.contains(&requirement.operator)
-                && new_value(self.labels, requirement.key)
+                && new_value(self.labels, &requirement.key)
                     .is_some_and(|value| !requirement.allows(Some(value)))
         })
     }
@@ -188,7 +188,7 @@ impl<'a> Selectors<'a> {
             return;
         }
         for requirement in &site.selector.requirements {
-            let key = requirement.key;
+            let key = requirement.key.as_str();
             if new_value(self.labels, key).is_none_or(|value| requirement.allows(Some(value))) {
                 continue;
             }

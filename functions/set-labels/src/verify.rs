@@ -16,7 +16,7 @@ fn id(map: &Labelled<'_>) -> MapId {
 
 fn tests_a_label(site: &SelectorSite<'_>, labels: &[Label<'_>]) -> bool {
     let mut requirements = site.selector.requirements.iter();
-    requirements.any(|requirement| new_value(labels, requirement.key).is_some())
+    requirements.any(|requirement| new_value(labels, &requirement.key).is_some())
 }
 
 /// Whether a selector tests one of the labels. Any other can only gain labels that all its pods gain too.

@@ -101,8 +101,11 @@ fn a_folder_is_edited_in_place_except_what_it_ignores() {
 #[test]
 fn nothing_is_written_after_any_fault() {
     for (text, said) in [
-        ("replicas: 3\n", "list its file in .krmignore"),
-        ("kind: Pod\nmetadata: {labels: none}\n", "expected a map"),
+        ("replicas: 3\n", "list it in .krmignore"),
+        (
+            "apiVersion: v1\nkind: Pod\nmetadata: {name: b, labels: none}\n",
+            "expected a map",
+        ),
         ("kind: Pod\nmetadata: {{ .Values.x }}\n", "placeholder"),
     ] {
         let folder = folder(&[("a.yaml", POD), ("b.yaml", text)]);
@@ -143,7 +146,7 @@ fn in_place_spares_the_config_and_what_is_outside_the_folder() {
     std::os::unix::fs::symlink("../outside.yaml", folder.path().join("p/link.yaml")).unwrap();
     let (code, _, stderr) = run(folder.path(), "p --in-place c=d", "");
     assert!(
-        code == 1 && stderr.contains("a link leads outside the folder"),
+        code == 1 && stderr.contains("a link leads outside the package"),
         "{stderr}"
     );
     assert_eq!([read("outside.yaml"), read("p/c.yaml")], [POD, config]);

@@ -2,5 +2,5 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(set_labels::function(), "../../testdata/set-labels");
+    krm_sdk::assert_golden!(set_labels::FUNCTION, "../../testdata/set-labels");
 }

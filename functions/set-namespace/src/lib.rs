@@ -6,7 +6,7 @@
 //! items: [{apiVersion: v1, kind: Service, metadata: {name: web}}]
 //! functionConfig: {apiVersion: v1, kind: ConfigMap, data: {namespace: shop}}
 //! ";
-//! let output = krm_sdk::run(&set_namespace::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&set_namespace::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("{name: web, namespace: shop}"));
 //! ```
 
@@ -18,24 +18,18 @@ mod sites;
 use std::collections::BTreeSet;
 
 use krm_fields::links::Links;
-use krm_sdk::{Context, Docs, KubeObject, Processor, Result, Results};
+use krm_sdk::{Context, Function, KubeObject, Result, Results};
 
 use crate::bindings::Bindings;
 use crate::config::{Config, SetNamespace};
 use crate::moves::Moves;
 use crate::sites::{Role, Rules, Site};
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(krm_sdk::runner::<SetNamespace>())
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::of_runner::<SetNamespace>(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+)
+.with_list_members();
 
 fn move_all(
     written: &SetNamespace,

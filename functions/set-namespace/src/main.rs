@@ -1,7 +1,7 @@
 //! The binary of set-namespace.
 
+use set_namespace::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(set_namespace::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&set_namespace::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

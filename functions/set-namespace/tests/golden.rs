@@ -2,5 +2,5 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(set_namespace::function(), "../../testdata/set-namespace");
+    krm_sdk::assert_golden!(set_namespace::FUNCTION, "../../testdata/set-namespace");
 }

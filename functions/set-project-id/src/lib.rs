@@ -8,28 +8,22 @@
 //! - {apiVersion: storage.cnrm.cloud.google.com/v1beta1, kind: StorageBucket}
 //! functionConfig: {apiVersion: v1, kind: ConfigMap, data: {project-id: tides}}
 //! ";
-//! let output = krm_sdk::run(&set_project_id::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&set_project_id::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("cnrm.cloud.google.com/project-id: tides"));
 //! ```
 
 mod setters;
 
-use krm_sdk::{Context, Docs, Error, KubeObject, Processor, Result, Results, Runner};
+use krm_sdk::{Context, Error, Function, KubeObject, Result, Results, Runner};
 use serde::Deserialize;
 
 const ANNOTATION: &str = "cnrm.cloud.google.com/project-id";
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    krm_sdk::with_list_members(krm_sdk::runner::<SetProjectId>())
-}
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::of_runner::<SetProjectId>(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+)
+.with_list_members();
 
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

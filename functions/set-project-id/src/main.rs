@@ -1,7 +1,7 @@
 //! The binary of set-project-id.
 
+use set_project_id::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(set_project_id::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&set_project_id::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -10,7 +10,7 @@
 //!   kind: StarlarkRun
 //!   source: ctx.resource_list["items"][0]["size"] += 1
 //! "#;
-//! let output = krm_sdk::run(&krm_starlark::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&krm_starlark::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("size: 2 # litres"));
 //! ```
 
@@ -22,31 +22,29 @@ mod modules;
 mod report;
 mod values;
 
-use krm_sdk::{Context, Docs, Processor, ResourceList};
+use krm_sdk::{Context, Function, Need, ResourceList, Result};
 
 pub use crate::config::script_config;
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!().named("starlark");
-
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list))
-        .needing(&[krm_sdk::Need::OwnProcess]);
-
-/// The function.
+/// The function, with its docs and what it needs from a host.
 ///
 /// Its limits guard against mistakes, and a script that passes one may leave a thread running for a while. A server that
 /// runs other people's scripts should do so in a child process.
-pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
-        let script = config::Script::of(context)?;
-        let (own_context, items) = (context.clone(), list.items.clone());
-        list.items = bounds::WATCH.run(context, move |stop| {
-            eval::run(&script, &own_context, &items, stop)
-        })?;
-        Ok(())
-    }
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!()
+        .named("starlark")
+        .with_schema(include_str!("../schema.json")),
+    process,
+)
+.needing(&[Need::OwnProcess]);
+
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let script = config::Script::of(context)?;
+    let (own_context, items) = (context.clone(), list.items.clone());
+    list.items = bounds::WATCH.run(context, move |stop| {
+        eval::run(&script, &own_context, &items, stop)
+    })?;
+    Ok(())
 }
 
 /// An error for a script to fail with.

@@ -2,5 +2,5 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(krm_starlark::function(), "../../testdata/starlark");
+    krm_sdk::assert_golden!(krm_starlark::FUNCTION, "../../testdata/starlark");
 }

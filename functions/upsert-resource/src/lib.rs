@@ -7,52 +7,48 @@
 //! - {apiVersion: v1, kind: Service, metadata: {name: web}, spec: {type: ClusterIP}}
 //! functionConfig: {apiVersion: v1, kind: Service, metadata: {name: web}}
 //! ";
-//! let output = krm_sdk::run(&upsert_resource::function(), &krm_sdk::Context::new(), input);
+//! let output = krm_sdk::run(&upsert_resource::FUNCTION, &krm_sdk::Context::new(), input);
 //! assert!(output.text.contains("items:\n- {apiVersion: v1, kind: Service, metadata: {name: web}}\n"));
 //! ```
 
 mod index;
 
-use krm_sdk::{Context, Docs, Error, KubeObject, Processor, ResourceList, Result};
+use krm_sdk::{Context, Error, Function, KubeObject, ResourceList, Result};
 
 use crate::index::Index;
 
 const TARGET_PATH: &str = "config.kubernetes.io/target-path";
 const FUNCTION_ANNOTATIONS: [&str; 2] = ["config.kubernetes.io/function", "config.k8s.io/function"];
 
-/// The README and metadata.yaml.
-pub const DOCS: Docs = krm_sdk::docs!();
+/// The function, with its docs and what it needs from a host.
+pub const FUNCTION: Function = Function::new(
+    krm_sdk::docs!().with_schema(include_str!("../schema.json")),
+    process,
+);
 
-/// The function with its docs and needs, for a host's registry.
-pub const FUNCTION: krm_sdk::Function =
-    krm_sdk::Function::new(DOCS, |context, list| function().process(context, list));
-
-/// The function.
-pub fn function() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
-        let config = context
-            .config()
-            .ok_or_else(|| Error::new("functionConfig is missing; it is the resource to upsert"))?;
-        let mut index = Index::of(config, &list.items);
-        if config.kind() != "List" {
-            return upsert(config, &mut list.items, &mut index);
-        }
-        let resources = config.at("items").filter(|items| !items.is_null());
-        if let Some(other) = resources.filter(|items| !items.is_sequence()) {
-            return Err(Error::new(format!(
-                "functionConfig: `items` must be a list, but is {}",
-                other.kind()
-            ))
-            .at(config, "items"));
-        }
-        for entry in resources.into_iter().flat_map(|items| items.entries()) {
-            context.check_deadline()?;
-            let resource = KubeObject::from_entry(entry.to_entry())
-                .map_err(|error| error.context("functionConfig"))?;
-            upsert(&resource, &mut list.items, &mut index)?;
-        }
-        Ok(())
+fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
+    let config = context
+        .config()
+        .ok_or_else(|| Error::new("functionConfig is missing; it is the resource to upsert"))?;
+    let mut index = Index::of(config, &list.items);
+    if config.kind() != "List" {
+        return upsert(config, &mut list.items, &mut index);
     }
+    let resources = config.at("items").filter(|items| !items.is_null());
+    if let Some(other) = resources.filter(|items| !items.is_sequence()) {
+        return Err(Error::new(format!(
+            "functionConfig: `items` must be a list, but is {}",
+            other.kind()
+        ))
+        .at(config, "items"));
+    }
+    for entry in resources.into_iter().flat_map(|items| items.entries()) {
+        context.check_deadline()?;
+        let resource = KubeObject::from_entry(entry.to_entry())
+            .map_err(|error| error.context("functionConfig"))?;
+        upsert(&resource, &mut list.items, &mut index)?;
+    }
+    Ok(())
 }
 
 fn upsert(resource: &KubeObject, items: &mut Vec<KubeObject>, index: &mut Index) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The binary of upsert-resource.
 
+use upsert_resource::FUNCTION;
+
 fn main() -> std::process::ExitCode {
-    krm_sdk::Cli::new(upsert_resource::DOCS)
-        .schema(|| include_str!("../schema.json").to_owned())
-        .run(&upsert_resource::function())
+    krm_sdk::main(FUNCTION, FUNCTION.docs())
 }

@@ -22,7 +22,7 @@ fn each_of_many_resources_replaces_its_own_item_or_goes_last_in_its_file() {
     list.function_config = Some(KubeObject::parse(config).unwrap());
 
     assert!(krm_sdk::execute(
-        &upsert_resource::function(),
+        &upsert_resource::FUNCTION,
         &Context::new(),
         &mut list
     ));

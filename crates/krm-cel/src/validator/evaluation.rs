@@ -3,7 +3,7 @@
 use cel::common::types::{CelBool, CelString};
 use cel::common::value::CowVal;
 use cel::context::VariableResolver;
-use krm_sdk::{Error, Result};
+use krm_core::{Error, Result};
 
 use super::variables::Variables;
 use super::{Failure, Validation, Validator, Verdict};

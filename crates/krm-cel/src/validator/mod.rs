@@ -3,8 +3,8 @@
 mod evaluation;
 mod variables;
 
-use krm_sdk::yaml::{NodeRef, Path};
-use krm_sdk::{Error, Finding, KubeObject, Result, Severity};
+use krm_core::yaml::{NodeRef, Path};
+use krm_core::{Error, Finding, KubeObject, Result, Severity};
 
 use self::evaluation::Evaluation;
 use crate::Value;

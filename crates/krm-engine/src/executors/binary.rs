@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::process::Command;
 
-use krm_sdk::Context;
+use krm_core::Context;
+use krm_package::interrupt::Shield;
 
-use crate::interrupt::Shield;
 use crate::process::{self, Finished};
 use crate::{Executor, Failure, Reply, Request, platform};
 

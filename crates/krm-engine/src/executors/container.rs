@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use krm_sdk::Context;
+use krm_core::Context;
+use krm_package::interrupt::Shield;
 
-use crate::interrupt::Shield;
 use crate::{ContainerEngine, Executor, Extras, Failure, Image, Isolation, Reply, Request};
 
 /// Runs an image in docker, podman or nerdctl.
@@ -47,7 +47,7 @@ impl Executor for Container {
         let _shield = Shield::raise();
         let finished =
             self.engine
-                .run_with(&self.image, self.isolation, &self.extras, input, context)?;
+                .run(&self.image, self.isolation, &self.extras, input, context)?;
         Ok(Reply::Written(finished))
     }
 }

@@ -5,9 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use krm_sdk::{Context, Error, Function, Need, ResourceList, Tag};
+use krm_core::{Context, Error, Function, Need, ResourceList, Tag};
+use krm_package::interrupt::Shield;
 
-use crate::interrupt::Shield;
 use crate::{Cause, Executor, Failure, Permissions, Reply, Request};
 
 /// Trees are walked by recursion, and a debug build has large frames.
@@ -73,7 +73,7 @@ impl Executor for InProcess {
 
 fn run(function: Function, context: &Context, mut list: ResourceList) -> Result<Reply, Failure> {
     catch_unwind(AssertUnwindSafe(|| {
-        krm_sdk::execute(&function, context, &mut list)
+        krm_core::execute(&function, context, &mut list)
     }))
     .map_err(|_| panicked())?;
     Ok(Reply::Edited(Box::new(list)))

@@ -6,7 +6,7 @@ use std::io::{Read, Write};
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-use krm_sdk::{Context, Error, Function, Result, Tag};
+use krm_core::{Context, Error, Function, Result, Tag};
 
 use super::binary::run_as_group;
 use crate::{Cause, Executor, Failure, Permissions, Registry, Reply, Request, platform};
@@ -14,7 +14,7 @@ use crate::{Cause, Executor, Failure, Permissions, Registry, Reply, Request, pla
 /// The only variable in the child's environment.
 const TAG_VARIABLE: &str = "KRM_FN_AS_TAG";
 
-/// Runs a built-in function that needs [a process of its own](krm_sdk::Need::OwnProcess).
+/// Runs a built-in function that needs [a process of its own](krm_core::Need::OwnProcess).
 ///
 /// The child has no environment and no permissions. It is the host's own program, which must call
 /// [`run_isolated`] with the three arguments that are added to `command`.
@@ -93,7 +93,7 @@ pub fn run_isolated(registry: &Registry, name: &str, bytes: u64, seconds: u64) -
     if let Ok(tag) = std::env::var(TAG_VARIABLE) {
         context = context.with_tag(Tag::new(tag));
     }
-    let output = krm_sdk::run(&function, &context, input);
+    let output = krm_core::run(&function, &context, input);
     for error in &output.errors {
         context.log(error);
     }

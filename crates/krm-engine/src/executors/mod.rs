@@ -7,7 +7,7 @@ mod isolated;
 
 use std::fmt;
 
-use krm_sdk::{Context, ResourceList, Result};
+use krm_core::{Context, KubeObject, ResourceList, Result};
 
 pub use self::binary::Binary;
 pub use self::container::Container;
@@ -29,8 +29,13 @@ pub trait Executor: fmt::Debug + fmt::Display + Send + Sync {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Request<'a> {
-    /// A parsed list, as a render has it.
-    List(&'a ResourceList),
+    /// Parsed resources, as a render has them.
+    Items {
+        /// The resources.
+        items: &'a [KubeObject],
+        /// The function's config.
+        config: Option<&'a KubeObject>,
+    },
     /// The text of a list, as a server receives it.
     Text(&'a [u8]),
 }
@@ -39,7 +44,11 @@ impl Request<'_> {
     /// The request as a list, for a function in this process.
     pub fn to_list(self) -> Result<ResourceList> {
         match self {
-            Self::List(list) => Ok(list.clone()),
+            Self::Items { items, config } => {
+                let mut list = ResourceList::new(items.to_vec());
+                list.function_config = config.cloned();
+                Ok(list)
+            }
             Self::Text(text) => ResourceList::parse(text)
                 .map_err(|error| error.context("cannot read the ResourceList")),
         }
@@ -48,7 +57,7 @@ impl Request<'_> {
     /// The request as the text that kpt would send, for a program's stdin.
     pub fn to_text(self) -> Result<Vec<u8>> {
         match self {
-            Self::List(list) => wire::to_text(list),
+            Self::Items { .. } => wire::to_text(self.to_list()?),
             Self::Text(text) => Ok(text.to_vec()),
         }
     }

@@ -3,7 +3,7 @@
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 
-use krm_sdk::Result;
+use krm_core::Result;
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 
 /// Makes the command the leader of a new process group.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use krm_sdk::{Error, Result};
+use krm_core::{Error, Result};
 
 const INTERVAL: Duration = Duration::from_millis(10);
 

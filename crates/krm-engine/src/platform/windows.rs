@@ -3,7 +3,7 @@
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
-use krm_sdk::{Error, Result};
+use krm_core::{Error, Result};
 
 /// Windows needs no group, since it records the parent of each process.
 pub(crate) fn start_own_group(_: &mut Command) {}

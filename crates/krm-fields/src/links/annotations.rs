@@ -1,8 +1,8 @@
 //! The two annotations of kpt that hold several references in one string.
 
-use krm_sdk::annotations::DEPENDS_ON;
-use krm_sdk::yaml::{Document, NodeRef, Path};
-use krm_sdk::{ResourceId, Result};
+use krm_core::annotations::DEPENDS_ON;
+use krm_core::yaml::{Document, NodeRef, Path};
+use krm_core::{ResourceId, Result};
 
 use super::reference::{Form, Policy, Reference, Wanted};
 use super::rewrite::Edit;

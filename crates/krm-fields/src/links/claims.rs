@@ -4,8 +4,8 @@
 
 use std::collections::HashMap;
 
-use krm_sdk::yaml::NodeRef;
-use krm_sdk::{KubeObject, Results};
+use krm_core::yaml::NodeRef;
+use krm_core::{KubeObject, Results};
 
 use super::index::Resource;
 

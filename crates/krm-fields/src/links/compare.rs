@@ -1,16 +1,16 @@
 //! Learning which links a step has broken, whatever program it ran.
 
-use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
-use krm_sdk::KubeObject;
-use krm_sdk::yaml::Path;
+use krm_core::KubeObject;
+use krm_core::yaml::Path;
 
-use super::Links;
 use super::index::Resource;
-use super::reference::{Policy, Reference, Wanted};
-use super::selection::{LabelledRole, Selection};
+use super::reference::Wanted;
+use super::selection::LabelledRole;
 use super::selector_sites::SelectorSite;
+use super::state::{State, key};
 use super::trail;
 
 /// A link that held before a step, and holds neither after it nor at the end.
@@ -33,10 +33,11 @@ pub struct Broken {
 ///
 /// Only these can be broken links, since a later step has repaired any other. So a host keeps a
 /// clone of the list before and after each step, which copies no text, and reads the links once, at
-/// the end. [`broken_by`](Self::broken_by) then rules out most steps by their names alone.
+/// the end. [`broken_by`](Self::broken_by) then rules out most steps by their names alone,
+/// and for the others scans only the resources that have changed since.
 #[derive(Debug)]
 pub struct Dangling<'a> {
-    end: State<'a>,
+    end: Rc<State<'a>>,
     /// The kinds that the dangling references want, by the name that they give.
     wanted: HashMap<String, HashSet<Wanted<'a>>>,
     has_selectors: bool,
@@ -45,7 +46,7 @@ pub struct Dangling<'a> {
 impl<'a> Dangling<'a> {
     /// Reads the links of the final list.
     pub fn of(items: &'a [KubeObject]) -> Self {
-        let end = State::of(items);
+        let end = Rc::new(State::of(items, None));
         let mut wanted: HashMap<_, HashSet<_>> = HashMap::new();
         for reference in end.dangling_references() {
             let kinds = wanted.entry(reference.name.to_string()).or_default();
@@ -61,7 +62,7 @@ impl<'a> Dangling<'a> {
 
     /// The links that the step from `before` to `after` broke for good. A field that the step removed
     /// or pointed elsewhere is none of them.
-    pub fn broken_by(&self, before: &[KubeObject], after: &[KubeObject]) -> Vec<Broken> {
+    pub fn broken_by(&self, before: &'a [KubeObject], after: &'a [KubeObject]) -> Vec<Broken> {
         let is_missed = |item: &KubeObject| {
             self.wanted.get(item.name()).is_some_and(|kinds| {
                 let resource = Resource::of(item);
@@ -71,7 +72,8 @@ impl<'a> Dangling<'a> {
         let has_references = !self.wanted.is_empty() && before.iter().any(is_missed);
         let mut broken = Vec::new();
         if has_references || self.has_selectors {
-            let (before, after) = (State::of(before), State::of(after));
+            let [before, after] =
+                [before, after].map(|items| State::of(items, Some(Rc::clone(&self.end))));
             if has_references {
                 self.broken_references(&before, &after, &mut broken);
             }
@@ -168,138 +170,5 @@ impl<'a> Dangling<'a> {
                 });
             }
         }
-    }
-}
-
-/// What identifies a reference across steps: its source, the keys of its field, and its name.
-type ReferenceKey = (usize, String, String);
-
-fn key(reference: &Reference<'_>, source: usize) -> ReferenceKey {
-    let kind = match &reference.wanted {
-        Wanted::BuiltIn(kind) | Wanted::Plural(kind) => kind,
-        Wanted::Kind { kind, .. } => &**kind,
-        Wanted::Suggested { stem, .. } => stem,
-    };
-    let field: Vec<_> = trail::keys(&reference.trail).chain([kind]).collect();
-    (source, field.join("/"), reference.name.to_string())
-}
-
-/// The kind of a resource, with its name and namespace or with its place in a file.
-#[derive(Debug, PartialEq, Eq, Hash)]
-enum Identity {
-    Named([String; 4]),
-    Placed([String; 3], usize),
-}
-
-/// Prefers the name within one package, since a step can also renumber the resources of a file.
-fn identities(item: &KubeObject) -> impl Iterator<Item = Identity> {
-    let (kind, package) = (item.kind(), item.package().unwrap_or_default());
-    let name = [
-        kind,
-        package,
-        item.namespace().unwrap_or_default(),
-        item.name(),
-    ];
-    let named = (!item.name().is_empty()).then(|| Identity::Named(name.map(str::to_owned)));
-    let place = item.file().zip(item.index());
-    let placed = place
-        .map(|(file, index)| Identity::Placed([kind, package, file].map(str::to_owned), index));
-    named.into_iter().chain(placed)
-}
-
-/// One list. Each of its parts is worked out when it is first needed.
-#[derive(Debug)]
-struct State<'a> {
-    items: &'a [KubeObject],
-    links: OnceCell<Links<'a>>,
-    selection: OnceCell<Selection<'a>>,
-    positions: OnceCell<HashMap<Identity, usize>>,
-    dangling_by_key: OnceCell<HashMap<ReferenceKey, Path>>,
-    dangling_selector_fields: OnceCell<HashSet<(usize, Path)>>,
-}
-
-impl<'a> State<'a> {
-    fn of(items: &'a [KubeObject]) -> Self {
-        Self {
-            items,
-            links: OnceCell::new(),
-            selection: OnceCell::new(),
-            positions: OnceCell::new(),
-            dangling_by_key: OnceCell::new(),
-            dangling_selector_fields: OnceCell::new(),
-        }
-    }
-
-    fn links(&self) -> &Links<'a> {
-        self.links.get_or_init(|| Links::of(self.items))
-    }
-
-    fn selection(&self) -> &Selection<'a> {
-        self.selection.get_or_init(|| match self.links.get() {
-            Some(links) => Selection::of_resources(self.items, links.index.resources.clone()),
-            None => Selection::of(self.items),
-        })
-    }
-
-    fn dangling_references(&self) -> impl Iterator<Item = &Reference<'a>> {
-        let references = self.links().references.iter();
-        references.filter(|each| each.target.is_none() && each.policy != Policy::Namesake)
-    }
-
-    fn dangling_selectors(&self) -> impl Iterator<Item = &SelectorSite<'a>> {
-        let selection = self.selection();
-        (selection.selectors().iter()).filter(|site| selection.matches(site).next().is_none())
-    }
-
-    fn dangling_by_key(&self) -> &HashMap<ReferenceKey, Path> {
-        self.dangling_by_key.get_or_init(|| {
-            let references = self.dangling_references();
-            references
-                .map(|each| (key(each, each.source), each.path()))
-                .collect()
-        })
-    }
-
-    fn dangling_selector_fields(&self) -> &HashSet<(usize, Path)> {
-        self.dangling_selector_fields.get_or_init(|| {
-            let sites = self.dangling_selectors();
-            sites.map(|site| (site.source, site.path())).collect()
-        })
-    }
-
-    /// `path` if the resource at `position` has there what `earlier` has, and otherwise `fallback`.
-    fn same_field(
-        &self,
-        position: usize,
-        earlier: &KubeObject,
-        path: Path,
-        fallback: &Path,
-    ) -> Path {
-        if self.items[position].at(&path) == earlier.at(&path) {
-            path
-        } else {
-            fallback.clone()
-        }
-    }
-
-    /// Where this list has the resource that is at `position` one step later.
-    fn origin_of(&self, later: &State<'_>, position: usize) -> Option<usize> {
-        let item = &later.items[position];
-        // A script that replaces all of `metadata` leaves neither the name nor the file. Then the
-        // resource is the one of its kind that has vanished from the same position.
-        self.position_of(item).or_else(|| {
-            let old = self.items.get(position)?;
-            (old.kind() == item.kind() && later.position_of(old).is_none()).then_some(position)
-        })
-    }
-
-    /// Where this list has a resource of another list.
-    fn position_of(&self, item: &KubeObject) -> Option<usize> {
-        let positions = self.positions.get_or_init(|| {
-            let numbered = self.items.iter().enumerate();
-            let each = |(position, item)| identities(item).map(move |key| (key, position));
-            numbered.flat_map(each).collect()
-        });
-        identities(item).find_map(|identity| positions.get(&identity).copied())
     }
 }

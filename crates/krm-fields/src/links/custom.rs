@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use krm_sdk::KubeObject;
-use krm_sdk::yaml::NodeRef;
+use krm_core::KubeObject;
+use krm_core::yaml::NodeRef;
 
 use super::reference::{Form, Policy, Reference, Wanted, ends_with};
 use super::trail::{self, Turn};

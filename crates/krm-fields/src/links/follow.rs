@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use krm_sdk::{Context, Error, KubeObject, Result, Results};
+use krm_core::{Context, Error, KubeObject, Result, Results};
 
 use super::index::{Resource, or_default};
 use super::mentions::Gone;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use krm_sdk::{KubeObject, Scope};
+use krm_core::{KubeObject, Scope};
 
 use super::reference::{Form, Reference, Wanted};
 use super::text;

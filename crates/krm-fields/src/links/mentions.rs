@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use krm_sdk::yaml::{NodeRef, Path};
-use krm_sdk::{Context, KubeObject, Result, Results, Scope, annotations};
+use krm_core::yaml::{NodeRef, Path};
+use krm_core::{Context, KubeObject, Result, Results, Scope, annotations};
 
 use super::index::{Resource, or_default};
 use super::reference::ends_with;

@@ -23,7 +23,7 @@
 //!
 //! Resources are named by their position in the list. Local config is neither the source nor the
 //! target of a link. To see the members of a `List`, wrap your function in
-//! [`krm_sdk::with_list_members`].
+//! [`krm_core::with_list_members`].
 
 mod annotations;
 mod claims;
@@ -31,25 +31,27 @@ mod compare;
 mod custom;
 mod follow;
 mod index;
-mod label_selector;
+
 mod mentions;
 mod reference;
 mod rewrite;
 mod scan;
 mod selection;
 mod selector_sites;
+mod state;
 mod table;
 mod text_mentions;
 mod trail;
 
 use std::cell::OnceCell;
 
-use krm_sdk::{KubeObject, Scope};
+pub use krm_core::query::{LabelSelector, Operator, Requirement};
+use krm_core::{KubeObject, Scope};
 
 pub use self::compare::{Broken, Dangling};
 pub use self::follow::Followed;
 use self::index::Index;
-pub use self::label_selector::{LabelSelector, Operator, Requirement};
+
 pub use self::reference::Reference;
 pub use self::rewrite::{Edit, SETTER_MARK, apply_edits, has_setter_mark};
 pub use self::selection::{Labelled, LabelledRole, Selection};
@@ -68,10 +70,20 @@ pub struct Links<'a> {
 impl<'a> Links<'a> {
     /// Finds and resolves the references of a list.
     pub fn of(items: &'a [KubeObject]) -> Self {
+        Self::scanning(items, |index, source, found| {
+            scan::find_references(index, source, &items[source], found);
+        })
+    }
+
+    /// As [`of`](Self::of), where `scan` adds the references of the resource at a position.
+    fn scanning(
+        items: &'a [KubeObject],
+        scan: impl Fn(&Index<'a>, usize, &mut Vec<Reference<'a>>),
+    ) -> Self {
         let index = Index::of(items);
         let mut references = Vec::new();
-        for (source, item) in items.iter().enumerate() {
-            scan::find_references(&index, source, item, &mut references);
+        for source in 0..items.len() {
+            scan(&index, source, &mut references);
         }
         index.resolve(&mut references);
         Self {
@@ -110,8 +122,14 @@ impl<'a> Links<'a> {
     }
 }
 
+/// The entries for the resource at `source`, in a list that is in the order of its sources.
+fn of_source<T>(entries: &[T], source: usize, source_of: impl Fn(&T) -> usize) -> &[T] {
+    let rest = &entries[entries.partition_point(|entry| source_of(entry) < source)..];
+    &rest[..rest.partition_point(|entry| source_of(entry) == source)]
+}
+
 /// The text of a scalar that is neither null nor empty.
-fn text(node: Option<krm_sdk::yaml::NodeRef<'_>>) -> Option<&str> {
+fn text(node: Option<krm_core::yaml::NodeRef<'_>>) -> Option<&str> {
     let node = node?;
     node.text()
         .filter(|text| !text.is_empty() && !node.is_null())

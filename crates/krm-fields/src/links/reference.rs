@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use krm_sdk::yaml::Path;
+use krm_core::yaml::Path;
 
 use super::index::Resource;
 use super::trail::{self, Turn};
@@ -173,18 +173,5 @@ impl<'a> Reference<'a> {
     /// Whether it may mean a resource of the list, depending on where one of the two will be applied.
     pub fn is_in_doubt(&self) -> bool {
         self.possible_target.is_some()
-    }
-
-    /// Its kind and the field for its namespace, if it is one of the references that kustomize knows.
-    pub(crate) fn as_in_kustomize(&self) -> Option<(&str, Option<Path>)> {
-        let kind = match &self.wanted {
-            Wanted::BuiltIn(kind) => kind,
-            Wanted::Kind { kind, .. } => &**kind,
-            _ => return None,
-        };
-        let is_known = matches!(self.policy, Policy::Always | Policy::Namesake);
-        let namespace = self.namespace_path();
-        (is_known && !self.is_depends_on())
-            .then(|| (kind, namespace.filter(|_| self.form != Form::Qualified)))
     }
 }

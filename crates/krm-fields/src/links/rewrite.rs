@@ -1,7 +1,7 @@
 //! Writing a new name or namespace into a reference.
 
-use krm_sdk::yaml::{NodeRef, Path, Step};
-use krm_sdk::{KubeObject, Result, Results};
+use krm_core::yaml::{NodeRef, Path, Step};
+use krm_core::{KubeObject, Result, Results};
 
 use super::annotations;
 use super::reference::{Form, Policy, Reference};

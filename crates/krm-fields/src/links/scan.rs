@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use krm_sdk::KubeObject;
-use krm_sdk::yaml::NodeRef;
+use krm_core::KubeObject;
+use krm_core::yaml::NodeRef;
 
 use super::index::Index;
 use super::reference::{Form, Policy, Reference, Wanted};

@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use krm_sdk::KubeObject;
-use krm_sdk::yaml::{NodeRef, Path};
+use krm_core::KubeObject;
+use krm_core::yaml::{NodeRef, Path};
 
 use super::index::{Resource, or_default};
-use super::label_selector::{LabelSelector, Operator, labels_of};
 use super::selector_sites::{Finder, Reach, SelectorRole, SelectorSite, Subject};
 use super::trail::{self, Turn};
+use super::{LabelSelector, Operator, of_source, text};
 
 /// The label that the API server gives every Namespace.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
@@ -48,7 +48,11 @@ impl<'a> Labelled<'a> {
         trail: Vec<Turn<'a>>,
         map: Option<NodeRef<'a>>,
     ) -> Self {
-        let mut labels: Vec<_> = map.into_iter().flat_map(labels_of).collect();
+        // A null value is the empty string.
+        let pairs = map.into_iter().flat_map(NodeRef::pairs);
+        let mut labels: Vec<_> = pairs
+            .filter_map(|(key, value)| Some((key.text()?, text(Some(value)).unwrap_or_default())))
+            .collect();
         labels.sort_unstable();
         Self {
             source,
@@ -124,7 +128,7 @@ impl<'a> Pool<'a> {
     /// The maps that meet the selector's rarest requirement, in these namespaces or in all.
     fn candidates<'s>(
         &'s self,
-        selector: &'s LabelSelector<'_>,
+        selector: &'s LabelSelector,
         namespaces: &[Option<&str>],
     ) -> Box<dyn Iterator<Item = &'s Labelled<'a>> + 's> {
         let positive = (selector.requirements.iter())
@@ -132,7 +136,7 @@ impl<'a> Pool<'a> {
         let ranges = positive.map(|requirement| {
             let ranges = requirement.values.iter().flat_map(|value| {
                 let in_each = namespaces.iter();
-                in_each.map(|namespace| self.with_label(requirement.key, value, *namespace))
+                in_each.map(|namespace| self.with_label(&requirement.key, value, *namespace))
             });
             ranges.collect::<Vec<_>>()
         });
@@ -177,7 +181,7 @@ pub struct Selection<'a> {
 impl<'a> Selection<'a> {
     /// Finds the selectors and pod templates of a list.
     pub fn of(items: &'a [KubeObject]) -> Self {
-        Self::of_resources(items, items.iter().map(Resource::of).collect())
+        Self::of_resources(items, items.iter().map(Resource::of).collect(), |_| None)
     }
 
     /// Whether any pods have the role [`LabelledRole::CustomTemplate`].
@@ -186,9 +190,27 @@ impl<'a> Selection<'a> {
         maps.any(|map| map.role == LabelledRole::CustomTemplate)
     }
 
-    pub(super) fn of_resources(items: &'a [KubeObject], resources: Vec<Resource<'a>>) -> Self {
-        let (mut selectors, mut labelled) = (Vec::new(), Vec::new());
+    /// `known` gives another list's selection and a position in it, for an item that was read there.
+    pub(super) fn of_resources<'k>(
+        items: &'a [KubeObject],
+        resources: Vec<Resource<'a>>,
+        known: impl Fn(&KubeObject) -> Option<(&'k Self, usize)>,
+    ) -> Self
+    where
+        'a: 'k,
+    {
+        let (mut selectors, mut labelled) =
+            (Vec::<SelectorSite<'a>>::new(), Vec::<Labelled<'a>>::new());
         for (source, (item, resource)) in items.iter().zip(&resources).enumerate() {
+            if let Some((known, old)) = known(item) {
+                for site in of_source(&known.selectors, old, |site| site.source) {
+                    selectors.push_mut(site.clone()).source = source;
+                }
+                for map in of_source(&known.pods.maps, old, |map| map.source) {
+                    labelled.push_mut(map.clone()).source = source;
+                }
+                continue;
+            }
             let mut finder = Finder {
                 source,
                 resource,

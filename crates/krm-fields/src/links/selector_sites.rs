@@ -1,10 +1,10 @@
 //! Where resources have label selectors, and where they describe pods.
 
-use krm_sdk::KubeObject;
-use krm_sdk::yaml::{NodeRef, Path};
+use krm_core::KubeObject;
+use krm_core::yaml::{NodeRef, Path};
 
+use super::LabelSelector;
 use super::index::Resource;
-use super::label_selector::LabelSelector;
 use super::reference::ends_with;
 use super::selection::{Labelled, LabelledRole};
 use super::trail::{self, Turn};
@@ -41,7 +41,7 @@ pub(super) enum Reach<'a> {
     Home(&'a str),
     Everywhere,
     /// Those that are listed, and those that a selector for Namespaces takes.
-    Chosen(Vec<&'a str>, Option<LabelSelector<'a>>),
+    Chosen(Vec<&'a str>, Option<LabelSelector>),
 }
 
 /// A label selector in a resource.
@@ -53,7 +53,7 @@ pub struct SelectorSite<'a> {
     /// What it is for.
     pub role: SelectorRole,
     /// Its conditions. There is at least one.
-    pub selector: LabelSelector<'a>,
+    pub selector: LabelSelector,
     pub(super) subject: Subject,
     pub(super) reach: Reach<'a>,
     pub(super) trail: Vec<Turn<'a>>,
@@ -296,7 +296,7 @@ impl<'a> Finder<'a, '_> {
 }
 
 /// Reads either form of a selector, and says whether it is a plain map of labels.
-fn read_selector(node: NodeRef<'_>) -> (LabelSelector<'_>, bool) {
+fn read_selector(node: NodeRef<'_>) -> (LabelSelector, bool) {
     if node.get("matchLabels").is_some() || node.get("matchExpressions").is_some() {
         (LabelSelector::of(node), false)
     } else {

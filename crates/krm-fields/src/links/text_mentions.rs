@@ -2,7 +2,7 @@
 //!
 //! A warning that is often false teaches people to ignore them all, so each pattern is narrow.
 
-use krm_sdk::Scope;
+use krm_core::Scope;
 
 use super::mentions::{Change, Gone};
 use super::reference::ends_with;

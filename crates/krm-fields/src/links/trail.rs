@@ -1,6 +1,6 @@
 //! A path that borrows its keys. Most fields that a scan passes are never reported or edited.
 
-use krm_sdk::yaml::{Path, Step};
+use krm_core::yaml::{Path, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Turn<'a> {

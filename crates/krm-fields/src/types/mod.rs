@@ -21,8 +21,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use krm_sdk::KubeObject;
-use krm_sdk::yaml::{Kind, Node, NodeRef, Path, Step, is_ambiguous};
+use krm_core::KubeObject;
+use krm_core::yaml::{Kind, Node, NodeRef, Path, Step, is_ambiguous};
 
 /// The types of all the kinds that are known in one list of items.
 #[derive(Clone, Debug, Default)]

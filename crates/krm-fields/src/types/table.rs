@@ -8,7 +8,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use krm_sdk::yaml::Step;
+use krm_core::yaml::Step;
 use memchr::memmem;
 
 pub(super) const STRING: &str = "string";

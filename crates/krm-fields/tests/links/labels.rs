@@ -90,7 +90,7 @@ batch/v1 Job seed spec: {{template: {{spec: {{}}}}}}"
         "SetLabels",
         "labels: {app: shop, release: r2}, options: {setSelectorLabels: false}",
     );
-    let run = Run::of(&set_labels::function(), "latest", items, &config);
+    let run = Run::of(&set_labels::FUNCTION, "latest", items, &config);
     assert_eq!(
         run.get(0, "spec.template.metadata.labels"),
         r#"{"app": "web", "release": "r2"}"#

@@ -87,7 +87,7 @@ fn typed(kind: &str, fields: &str) -> String {
 
 fn moved(items: Vec<KubeObject>) -> Run {
     Run::of(
-        &set_namespace::function(),
+        &set_namespace::FUNCTION,
         "latest",
         items,
         &data("namespace: harbour"),
@@ -96,7 +96,7 @@ fn moved(items: Vec<KubeObject>) -> Run {
 
 fn prefixed(items: Vec<KubeObject>) -> Run {
     Run::of(
-        &ensure_name_substring::function(),
+        &ensure_name_substring::FUNCTION,
         "latest",
         items,
         &data("prepend: qa-"),
@@ -104,7 +104,7 @@ fn prefixed(items: Vec<KubeObject>) -> Run {
 }
 
 fn labelled(items: Vec<KubeObject>, labels: &str) -> Run {
-    Run::of(&set_labels::function(), "latest", items, &data(labels))
+    Run::of(&set_labels::FUNCTION, "latest", items, &data(labels))
 }
 
 const NOTHING: [&str; 0] = [];

@@ -43,24 +43,6 @@ v1 Pod b metadata: {annotations: {config.kubernetes.io/local-config: 'true'}}, s
 }
 
 #[test]
-#[allow(deprecated)]
-fn the_older_table_is_still_there() {
-    let items = resources(
-        "rbac.authorization.k8s.io/v1 RoleBinding b roleRef: {kind: ClusterRole, name: view},
- subjects: [{kind: User, name: u}, {kind: ServiceAccount, name: s}]",
-    );
-    let found: Vec<_> = krm_fields::references::of(&items[0], |_| true)
-        .into_iter()
-        .map(|each| (each.kind, each.name.to_string(), each.namespace.is_some()))
-        .collect();
-    let expected = [
-        ("ServiceAccount", "subjects[1].name".to_owned(), true),
-        ("ClusterRole", "roleRef.name".to_owned(), false),
-    ];
-    assert_eq!(found, expected);
-}
-
-#[test]
 fn a_star_in_a_field_spec_is_any_element_or_an_error() {
     let item = &resources(
         "a/v1 Kiln k spec: {shelves: [{a: 1}, {a: 2}], doors: {x: {a: 3}, '*': {a: 4}}}",
@@ -168,15 +150,15 @@ fn no_function_touches_a_kustomization_without_a_kind() {
     let config = data("namespace: harbour");
     let runs = [
         Run::of(
-            &set_namespace::function(),
+            &set_namespace::FUNCTION,
             "v0.1",
             vec![file.clone()],
             &config,
         ),
-        Run::of(&set_labels::function(), "v0.1", vec![file.clone()], &config),
-        Run::of(&set_labels::function(), "v0.2", vec![file.clone()], &config),
+        Run::of(&set_labels::FUNCTION, "v0.1", vec![file.clone()], &config),
+        Run::of(&set_labels::FUNCTION, "v0.2", vec![file.clone()], &config),
         Run::of(
-            &set_annotations::function(),
+            &set_annotations::FUNCTION,
             "v0.1",
             vec![file.clone()],
             &config,

@@ -20,7 +20,7 @@ admissionregistration.k8s.io/v1 ValidatingAdmissionPolicyBinding p spec: {policy
     );
     for tag in ["v0.1", "v0.2", "v0.4.1"] {
         let config = data("namespace: harbour");
-        let run = Run::of(&set_namespace::function(), tag, items.clone(), &config);
+        let run = Run::of(&set_namespace::FUNCTION, tag, items.clone(), &config);
         let hosts = r#"["gate.harbour.svc", "gate.harbour.svc.cluster.local", "gate.example"]"#;
         assert_eq!(run.get(2, "spec.dnsNames"), hosts);
         assert_eq!(run.get(3, "spec.claimRef.namespace"), "harbour");
@@ -104,7 +104,7 @@ v1 ConfigMap yard/c metadata: {annotations: {internal.kpt.dev/upstream-identifie
 v1 Pod yard/p spec: {volumes: [{configMap: {name: c}}]}",
     );
     let config = data("namespace: harbour, namespaceMatcher: dock");
-    let run = |tag| Run::of(&set_namespace::function(), tag, items.clone(), &config);
+    let run = |tag| Run::of(&set_namespace::FUNCTION, tag, items.clone(), &config);
     assert_eq!(run("v0.4").warned(), ["Pod spec.volumes[0].configMap.name"]);
     assert!(!run("v0.4").said("namespaceMatcher"));
     assert!(run("v0.4.1").said("kpt would move everything"));

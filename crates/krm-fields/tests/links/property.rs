@@ -282,7 +282,7 @@ fn a_move_keeps_each_link_or_names_it() {
         data("namespace: harbour, namespaceMatcher: dock"),
     ];
     check(
-        &set_namespace::function(),
+        &set_namespace::FUNCTION,
         &["v0.1", "v0.2", "latest"],
         &configs,
         90,
@@ -292,12 +292,7 @@ fn a_move_keeps_each_link_or_names_it() {
 #[test]
 fn a_rename_keeps_each_link_or_names_it() {
     let configs = [data("prepend: qa-"), data("append: -eu")];
-    check(
-        &ensure_name_substring::function(),
-        &["latest"],
-        &configs,
-        85,
-    );
+    check(&ensure_name_substring::FUNCTION, &["latest"], &configs, 85);
 }
 
 #[test]
@@ -311,5 +306,5 @@ fn a_label_keeps_each_link_or_names_it() {
             "labels: {app: new, team: new}, options: {setSelectorLabels: false}",
         ),
     ];
-    check(&set_labels::function(), &["v0.1", "latest"], &configs, 85);
+    check(&set_labels::FUNCTION, &["v0.1", "latest"], &configs, 85);
 }

@@ -53,7 +53,7 @@ a.example/v1 Source dock/s spec: {secretRef: {name: key}, tlsSecretName: key, po
         "EnsureNameSubstring",
         &format!("substring: qa-, additionalNameFields: {specs}"),
     );
-    let run = Run::of(&ensure_name_substring::function(), "latest", items, &config);
+    let run = Run::of(&ensure_name_substring::FUNCTION, "latest", items, &config);
     assert_eq!(run.get(1, "spec.secretRef.name"), "qa-key");
     assert_eq!(run.warned(), NOTHING);
 }
@@ -95,7 +95,7 @@ a.example/v1 Release r spec: {valuesFrom: [{kind: ConfigMap, name: tides}], conf
         "GenerateConfigMap",
         "configMapGenerator: [{name: tides, literals: [LEVEL=low]}]",
     );
-    let run = Run::of(&generate_configmap::function(), "latest", items, &config);
+    let run = Run::of(&generate_configmap::FUNCTION, "latest", items, &config);
     let in_list = "items[0].spec.ephemeralContainers[0].envFrom[0].configMapRef.name";
     assert_eq!(run.get(0, in_list), "tides-6g9d4m7844");
     assert_eq!(run.get(1, "spec.valuesFrom[0].name"), "tides-6g9d4m7844");

@@ -1,11 +1,15 @@
 //! Where the outcome of a run goes.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use krm_sdk::{Finding, KubeObject, Result, Severity};
+use krm_core::{Finding, KubeObject, Result, Severity};
+use krm_package::{Change, File, NewFolder, Package};
 
 use super::Run;
-use crate::{Code, Event, Location, Plan, Rendered, Tree, Verdict, output, status};
+use crate::pipeline::plan::Plan;
+use crate::report::{diff, output, status};
+use crate::{Code, Event, Location, Verdict};
 
 /// Where a [`Job`](crate::Job) puts the rendered resources.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,7 +30,7 @@ pub enum Destination {
     List,
     /// Into an [`Event::Output`], as plain documents.
     Documents,
-    /// Into an [`Event::Output`], as [what a cluster should get](output::for_apply).
+    /// Into an [`Event::Output`], as what a cluster should get.
     ForApply,
     /// Into an [`Event::Resources`].
     Resources,
@@ -41,6 +45,16 @@ impl Destination {
         )
     }
 
+    /// The event that tells the resources themselves.
+    pub(super) fn event_for(&self, package: &Package, items: &[KubeObject]) -> Result<Event> {
+        Ok(match self {
+            Self::Resources => Event::Resources(items.to_vec()),
+            Self::Documents => Event::Output(output::documents(items)?),
+            Self::ForApply => Event::Output(output::for_apply(items)?),
+            _ => Event::Output(output::resource_list(package, items)?.to_yaml()?),
+        })
+    }
+
     /// Whether the job writes the files in place, or tells what that would change.
     pub(super) fn is_about_the_files(&self) -> bool {
         matches!(self, Self::InPlace | Self::Nowhere { .. })
@@ -48,16 +62,11 @@ impl Destination {
 }
 
 impl Run<'_> {
-    pub(super) fn deliver_render(&mut self, plan: &Plan<'_>, rendered: &Rendered) -> Result<()> {
-        let items = self.with_status(plan.tree, rendered, rendered.items.clone())?;
-        let would_change = self.deliver(Some(plan.tree), &items)?;
-        if would_change {
-            for restless in plan.find_restless(items) {
-                for finding in &restless.findings {
-                    self.reporter
-                        .report(Code::NeverSettles, finding, Some(&restless.step));
-                }
-            }
+    pub(super) fn deliver_render(&mut self, package: &Package, plan: &Plan) -> Result<()> {
+        self.update_status(package)?;
+        self.deliver(package)?;
+        if self.summary.verdict == Verdict::Differs && !self.job.compares {
+            self.check_that_steps_settle(package, plan);
         }
         Ok(())
     }
@@ -66,81 +75,81 @@ impl Run<'_> {
     /// passed to be saved. No file is deleted.
     pub(super) fn save_failed_render(
         &mut self,
-        tree: &Tree,
-        plan: Option<&Plan<'_>>,
-        rendered: &Rendered,
+        package: &Package,
+        saves_steps: bool,
     ) -> Result<()> {
         if self.job.destination != Destination::InPlace {
             return Ok(());
+        } else if !saves_steps {
+            self.set.items = package.items().into();
         }
-        let saves = plan.is_some_and(Plan::saves_on_failure);
-        let items = if saves {
-            rendered.items.clone()
-        } else {
-            tree.items()
-        };
-        let items = self.with_status(tree, rendered, items)?;
-        tree.changes(&items)?.without_deletions().commit()?;
-        self.summary.is_saved = saves;
+        self.update_status(package)?;
+        package
+            .changes(&self.set.items)?
+            .without_deletions()
+            .commit()?;
+        self.summary.is_saved = saves_steps;
         Ok(())
     }
 
-    fn with_status(
-        &self,
-        tree: &Tree,
-        rendered: &Rendered,
-        mut items: Vec<KubeObject>,
-    ) -> Result<Vec<KubeObject>> {
-        let is_wanted = self.job.writes_status || status::is_in_kptfile(tree);
+    fn update_status(&mut self, package: &Package) -> Result<()> {
+        let is_wanted = self.job.writes_status || status::is_in_kptfile(package);
         if is_wanted && self.job.destination.is_about_the_files() {
-            status::keep_current(tree, rendered, &mut items, self.job.writes_status)?;
+            let mut items = self.set.items.to_vec();
+            status::keep_current(package, self, &mut items, self.job.writes_status)?;
+            self.set.items = items.into();
         }
-        Ok(items)
+        Ok(())
     }
 
-    /// Returns whether a check found a file to change.
-    pub(super) fn deliver(&mut self, tree: Option<&Tree>, items: &[KubeObject]) -> Result<bool> {
-        match (&self.job.destination, tree) {
-            (Destination::Documents, _) => {
-                self.reporter.emit(Event::Output(output::documents(items)?));
-            }
-            (Destination::ForApply, _) => {
-                self.reporter.emit(Event::Output(output::for_apply(items)?))
-            }
-            (Destination::Resources, _) => self.reporter.emit(Event::Resources(items.to_vec())),
-            (Destination::List, _) | (_, None) => {
-                self.reporter
-                    .emit(Event::Output(output::resource_list(tree, items)?));
-            }
-            (Destination::Folder(folder), Some(tree)) => output::to_folder(tree, items, folder)?,
-            (Destination::InPlace, Some(tree)) => {
-                let changes = tree.changes(items)?.checked_against_the_disk()?;
+    /// Puts the working set where the job says. In place, resources that are on no disk are printed.
+    pub(super) fn deliver(&mut self, package: &Package) -> Result<()> {
+        let items = Rc::clone(&self.set.items);
+        match &self.job.destination {
+            Destination::InPlace if package.root().is_some() => {
+                let changes = package.changes(&items)?;
                 changes.commit()?;
-                self.summary.changed_files = Some(changes.files.len());
+                self.summary.changed_files = Some(changes.files().len());
                 self.summary.is_saved = true;
             }
-            (&Destination::Nowhere { checks, shows_diff }, Some(tree)) => {
-                let changes = tree.changes(items)?.checked_against_the_disk()?;
-                self.summary.changed_files = Some(changes.files.len());
+            &Destination::Nowhere { checks, shows_diff } => {
+                let changes = package.changes(&items)?;
+                self.summary.changed_files = Some(changes.files().len());
                 if shows_diff {
-                    self.reporter.emit(Event::Diff(changes.diff()));
+                    self.emit(Event::Diff(diff::of_files(
+                        package,
+                        changes.files(),
+                        &self.set.secrets,
+                    )));
                 }
-                if checks && !changes.is_empty() {
-                    changes
-                        .first_changed_lines()
-                        .for_each(|place| self.report_would_change(place));
-                    self.summary.verdict = Verdict::Differs;
-                    return Ok(true);
+                for change in changes.files().iter().filter(|_| checks) {
+                    self.report_would_change(package, change);
                 }
             }
+            Destination::Folder(folder) => NewFolder::of(package, &items)?.write(folder)?,
+            printed => self.emit(printed.event_for(package, &items)?),
         }
-        Ok(false)
+        Ok(())
     }
 
-    fn report_would_change(&mut self, location: Location) {
+    /// It points at the first line that differs. For a new or a deleted file that is line 1.
+    fn report_would_change(&mut self, package: &Package, change: &Change) {
+        let old = package
+            .file(&change.path)
+            .map(File::text)
+            .unwrap_or_default();
+        let pairs = old
+            .lines()
+            .zip(change.text.as_deref().unwrap_or_default().lines());
+        let same = pairs.take_while(|(old, new)| old == new).count();
         let finding = Finding::new(Severity::Error, "a render would change this file");
-        let mut diagnostic = self.reporter.diagnostic(Code::WouldChange, &finding, None);
-        diagnostic.location = Some(location);
-        self.reporter.emit(Event::Diagnostic(diagnostic.into()));
+        for mut diagnostic in self.diagnostics(Code::WouldChange, [&finding], None) {
+            diagnostic.location = Some(Location {
+                line: Some((same + 1).min(old.lines().count()).max(1)),
+                ..Location::file(package.shown(&change.path))
+            });
+            self.emit(Event::Diagnostic(diagnostic.into()));
+        }
+        self.summary.verdict = Verdict::Differs;
     }
 }

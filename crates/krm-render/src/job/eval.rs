@@ -1,14 +1,19 @@
 //! The jobs that need no Kptfile: one function on any resources, and kpt's `source` and `sink`.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use krm_sdk::kptfile::{self, Stage};
-use krm_sdk::{Error, Finding, KubeObject, ResourceList, Result, Severity};
+use krm_core::kptfile::{self, Stage};
+use krm_core::{Error, Finding, KubeObject, Result, Severity};
+use krm_package::paths::folder_of;
+use krm_package::{Access, NewFolder, Package, check_output};
 
 use super::Run;
-use crate::placement::{assign_files, gather_in_file};
-use crate::tree::Reading;
-use crate::{Code, Destination, Event, Job, Rendered, Step, Tree, Verdict, output, saving};
+use crate::pipeline::plan::Plan;
+use crate::pipeline::saving;
+use crate::pipeline::step::Step;
+use crate::report::output;
+use crate::{Code, Destination, Event, Job, Verdict};
 
 /// What [`Job::eval`] runs a function on.
 #[derive(Clone, Debug)]
@@ -44,19 +49,6 @@ impl Evaluation {
             saves_in: None,
         }
     }
-
-    /// The config's file from the root of the tree, if it is in there.
-    fn config_path_in(&self, tree: &Tree) -> Option<String> {
-        let file = std::path::absolute(self.config_file.as_ref()?).ok()?;
-        // The file itself may be a link, which is a file of the package wherever it leads.
-        let real = file.parent()?.canonicalize().ok()?.join(file.file_name()?);
-        let parts = real
-            .strip_prefix(&tree.root)
-            .ok()?
-            .iter()
-            .map(|part| part.to_str());
-        Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
-    }
 }
 
 impl Job {
@@ -67,24 +59,20 @@ impl Job {
         evaluation: &Evaluation,
         listener: &mut dyn FnMut(Event),
     ) -> Verdict {
-        match input {
-            Input::Path(path) => {
-                let mut run = Run::new(self, Some(crate::tree::folder_of(&path)), listener);
-                run.reporter.learn_secrets(&evaluation.config);
-                let tree = run.read(&path, Reading::Folder);
-                let rendered = tree
-                    .as_ref()
-                    .and_then(|tree| run.eval_on_disk(tree, evaluation));
-                run.finish(tree, rendered.unwrap_or_default())
-            }
-            Input::Items(items) => {
-                let mut run = Run::new(self, None, listener);
-                run.reporter
-                    .learn_secrets(items.iter().chain(&evaluation.config));
-                let rendered = run.eval_in_memory(items, evaluation);
-                run.finish(None, rendered.unwrap_or_default())
-            }
+        let paths = match &input {
+            Input::Path(path) => vec![path.clone()],
+            Input::Items(_) => Vec::new(),
+        };
+        let mut run = Run::new(self, paths.first().map(|path| folder_of(path)), listener);
+        run.set.secrets.learn(&evaluation.config);
+        let package = match input {
+            Input::Path(_) => run.read(|access| Package::read_paths(&paths, None, access)),
+            Input::Items(items) => run.take_up(items, evaluation),
+        };
+        if let Some(package) = package.as_ref().filter(|_| run.failure.is_none()) {
+            run.eval(package, evaluation);
         }
+        run.finish(package)
     }
 
     /// Reads a folder and runs nothing, as `kpt fn source` does. The resources are told as
@@ -95,27 +83,21 @@ impl Job {
         config: Option<KubeObject>,
         listener: &mut dyn FnMut(Event),
     ) -> Verdict {
-        let mut job = self.clone();
-        if job.destination != Destination::Documents {
-            job.destination = Destination::List;
-        }
-        let mut run = Run::new(&job, Some(folder), listener);
-        let tree = run.read(folder, Reading::Folder);
-        if let Some(tree) = &tree {
-            let text = match job.destination {
-                Destination::Documents => output::documents(&tree.items()),
-                _ => output::placed_list(Some(tree), &tree.items()).and_then(
-                    |mut list: ResourceList| {
-                        list.function_config = config;
-                        list.to_yaml()
-                    },
-                ),
+        let mut run = Run::new(self, Some(folder), listener);
+        let package = run.read(|_| Package::read_paths(&[folder.to_owned()], None, Access::Read));
+        if let Some(package) = package.as_ref().filter(|_| run.failure.is_none()) {
+            let text = match self.destination {
+                Destination::Documents => output::documents(&run.set.items),
+                _ => output::resource_list(package, &run.set.items).and_then(|mut list| {
+                    list.function_config = config;
+                    list.to_yaml()
+                }),
             };
             if let Some(text) = run.or_fail(Code::CannotWrite, text) {
-                run.reporter.emit(Event::Output(text));
+                run.emit(Event::Output(text));
             }
         }
-        run.finish(tree, Rendered::default())
+        run.finish(package)
     }
 
     /// Writes resources to the files that their annotations name, in a new folder, as `kpt fn sink`
@@ -127,106 +109,82 @@ impl Job {
         listener: &mut dyn FnMut(Event),
     ) -> Verdict {
         let mut run = Run::new(self, None, listener);
-        run.reporter.learn_secrets(&items);
-        let written = assign_files(&mut items, None)
-            .and_then(|()| output::to_folder(&Tree::in_memory(&[])?, &items, folder));
+        run.set.secrets.learn(&items);
+        let written = check_output(&[], &mut items, None)
+            .and_then(|()| NewFolder::of(&Package::default(), &items)?.write(folder));
         run.or_fail(Code::CannotWrite, written);
-        run.finish(None, Rendered::default())
+        run.finish(None)
     }
 }
 
 impl Run<'_> {
-    fn eval_on_disk(&mut self, tree: &Tree, evaluation: &Evaluation) -> Option<Rendered> {
-        let config_path = evaluation.config_path_in(tree);
-        let to_save = saving::step_to_save(evaluation, config_path.as_deref(), &self.job.options);
-        let to_save = self.or_fail(Code::Usage, to_save)?;
-
-        let mut step = self.step_of(evaluation);
-        step.folder = Some(tree.root.clone());
-        step.held_back_file = config_path;
-        let mut rendered = self.watch(Some(tree), 1, |watcher| {
-            Rendered::by_step(&step, tree.items(), watcher)
-        });
-        if self.failure.is_none() {
-            if let Some(file) = &tree.only_file {
-                gather_in_file(&mut rendered.items, file);
-            }
-            let delivered = self.deliver_and_save(tree, &mut rendered.items, to_save);
-            self.or_fail(Code::CannotWrite, delivered);
-        }
-        Some(rendered)
-    }
-
-    fn deliver_and_save(
-        &mut self,
-        tree: &Tree,
-        items: &mut [KubeObject],
-        to_save: Option<(Stage, kptfile::Step)>,
-    ) -> Result<()> {
-        let Some((stage, step)) = to_save else {
-            return self.deliver(Some(tree), items).map(drop);
-        };
-        let note = if self.job.destination.is_about_the_files() {
-            let note = saving::save(stage, &step, items, &self.job.options)?;
-            self.deliver(Some(tree), items)?;
-            note
-        } else {
-            self.deliver(Some(tree), items)?;
-            let mut on_disk = tree.items();
-            let note = saving::save(stage, &step, &mut on_disk, &self.job.options)?;
-            tree.changes(&on_disk)?.commit()?;
-            note
-        };
-        self.reporter
-            .report(Code::Saved, &Finding::new(Severity::Info, note), None);
-        Ok(())
-    }
-
-    fn eval_in_memory(
-        &mut self,
-        mut items: Vec<KubeObject>,
-        evaluation: &Evaluation,
-    ) -> Option<Rendered> {
+    /// Fills the working set with resources that are on no disk.
+    fn take_up(&mut self, mut items: Vec<KubeObject>, evaluation: &Evaluation) -> Option<Package> {
+        self.set.secrets.learn(&items);
+        let mut package = Package::default();
         if evaluation.saves_in.is_some() {
             self.fail(
                 Code::Usage,
                 Error::new("--save needs a package's folder, not stdin"),
             );
-            return None;
+        } else if self.job.traces || matches!(self.job.destination, Destination::Nowhere { .. }) {
+            // A diff is between files, so the resources get the files that `sink` would give them.
+            let files =
+                check_output(&[], &mut items, None).and_then(|()| Package::in_memory(&items));
+            package = self.or_fail(Code::NotAResource, files)?;
+            items = package.items();
         }
-        // A diff is between files, so the resources get the files that `sink` would give them.
-        let shows_changes =
-            self.job.traces || matches!(self.job.destination, Destination::Nowhere { .. });
-        let mut tree = None;
-        if shows_changes {
-            let files = assign_files(&mut items, None).and_then(|()| Tree::in_memory(&items));
-            items = tree
-                .insert(self.or_fail(Code::NotAResource, files)?)
-                .items();
-        }
-        let step = self.step_of(evaluation);
-        let rendered = self.watch(tree.as_ref(), 1, |watcher| {
-            Rendered::by_step(&step, items, watcher)
-        });
+        self.set.items = items.into();
+        Some(package)
+    }
+
+    fn eval(&mut self, package: &Package, evaluation: &Evaluation) {
+        let options = &self.job.options;
+        let config_path = evaluation
+            .config_file
+            .as_ref()
+            .and_then(|file| package.path_inside(file));
+        let to_save = saving::step_to_save(evaluation, config_path.as_deref(), options);
+        let Some(to_save) = self.or_fail(Code::Usage, to_save) else {
+            return;
+        };
+        let mut step = Step::alone(evaluation.step.clone(), evaluation.config.clone(), options);
+        step.put_in(package, 0);
+        step.held_back_file = config_path;
+        self.run_and_check(package, &Plan::of_one_step(step));
         if self.failure.is_none() {
-            let delivered = match &self.job.destination {
-                Destination::Folder(folder) => Tree::in_memory(&[])
-                    .and_then(|no_files| output::to_folder(&no_files, &rendered.items, folder)),
-                Destination::Nowhere { .. } => {
-                    self.deliver(tree.as_ref(), &rendered.items).map(drop)
-                }
-                _ => self.deliver(None, &rendered.items).map(drop),
+            package.confine(Rc::make_mut(&mut self.set.items).as_mut_slice());
+            let delivered = match to_save {
+                Some((stage, step)) => self.deliver_and_save(package, stage, &step),
+                None => self.deliver(package),
             };
             self.or_fail(Code::CannotWrite, delivered);
         }
-        Some(rendered)
     }
 
-    fn step_of(&self, evaluation: &Evaluation) -> Step {
-        Step::alone(
-            evaluation.step.clone(),
-            evaluation.config.clone(),
-            &self.job.options,
-        )
+    fn deliver_and_save(
+        &mut self,
+        package: &Package,
+        stage: Stage,
+        step: &kptfile::Step,
+    ) -> Result<()> {
+        let options = &self.job.options;
+        let note;
+        if self.job.destination.is_about_the_files() {
+            note = saving::save(
+                stage,
+                step,
+                Rc::make_mut(&mut self.set.items).as_mut_slice(),
+                options,
+            )?;
+            self.deliver(package)?;
+        } else {
+            self.deliver(package)?;
+            let mut on_disk = package.items();
+            note = saving::save(stage, step, &mut on_disk, options)?;
+            package.changes(&on_disk)?.commit()?;
+        }
+        self.report(Code::Saved, &Finding::new(Severity::Info, note), None);
+        Ok(())
     }
 }

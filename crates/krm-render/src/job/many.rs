@@ -2,14 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
-use std::thread;
 
-use krm_sdk::KubeObject;
+use krm_package::{Package, parallel};
 
-use crate::parallel::STACK_BYTES;
-use crate::{Destination, Event, Job, Totals, Verdict, output};
+use crate::{Code, Destination, Diagnostic, Event, Job, Totals, Verdict};
 
 impl Job {
     /// Renders several packages side by side, and returns the worst verdict.
@@ -24,30 +21,31 @@ impl Job {
             job.destination = Destination::Resources;
         }
         let (mut totals, mut resources) = (Totals::default(), Vec::new());
-        for_each_in_order(&job, packages, |progress| match progress {
-            Progress::Counted(done) => listener(Event::Progress {
-                done,
-                total: packages.len(),
-            }),
-            Progress::Next(package, events) => {
-                listener(Event::RunStarted(package.clone()));
+        let (mut waiting, mut told, mut done) = (BTreeMap::new(), 0, 0);
+        job.render_side_by_side(packages, |position, events| {
+            waiting.insert(position, events);
+            while let Some(events) = waiting.remove(&told) {
+                listener(Event::RunStarted(packages[told].clone()));
+                told += 1;
                 for event in events {
+                    totals.count(&event);
                     match event {
                         Event::Resources(items) => resources.extend(items),
-                        other => {
-                            totals.count(&other);
-                            listener(other);
-                        }
+                        other => listener(other),
                     }
                 }
             }
+            done += 1;
+            listener(Event::Progress {
+                done,
+                total: packages.len(),
+            });
         });
         if self.destination.is_stdout() && totals.verdict != Verdict::Failed {
-            listener(self.output_of_all(resources).unwrap_or_else(|error| {
+            let output = self.destination.event_for(&Package::default(), &resources);
+            listener(output.unwrap_or_else(|error| {
                 totals.verdict = Verdict::Failed;
-                Event::Diagnostic(
-                    crate::Diagnostic::new(crate::Code::CannotWrite, error.finding()).into(),
-                )
+                Event::Diagnostic(Diagnostic::new(Code::CannotWrite, error.finding()).into())
             }));
         }
         let verdict = totals.verdict;
@@ -55,55 +53,29 @@ impl Job {
         verdict
     }
 
-    fn output_of_all(&self, resources: Vec<KubeObject>) -> krm_sdk::Result<Event> {
-        Ok(match self.destination {
-            Destination::Resources => Event::Resources(resources),
-            Destination::ForApply => Event::Output(output::for_apply(&resources)?),
-            Destination::List => Event::Output(output::resource_list(None, &resources)?),
-            _ => Event::Output(output::documents(&resources)?),
-        })
-    }
-}
-
-enum Progress<'a> {
-    /// This many packages have ended, in any order.
-    Counted(usize),
-    /// The next package in order, with its events.
-    Next(&'a PathBuf, Vec<Event>),
-}
-
-fn for_each_in_order<'a>(job: &Job, packages: &'a [PathBuf], mut tell: impl FnMut(Progress<'a>)) {
-    let next_to_start = AtomicUsize::new(0);
-    let (sender, receiver) = mpsc::channel();
-    let work = |sender: mpsc::Sender<(usize, Vec<Event>)>| loop {
-        let position = next_to_start.fetch_add(1, Ordering::Relaxed);
-        let Some(package) = packages.get(position) else {
+    /// Calls `ended` on this thread with each package's position and events, as the packages end.
+    fn render_side_by_side(&self, packages: &[PathBuf], mut ended: impl FnMut(usize, Vec<Event>)) {
+        let events_of = |position: usize| {
+            let mut events = Vec::new();
+            self.render(&packages[position], &mut |event| events.push(event));
+            events
+        };
+        let Some(pool) = (packages.len() > 1).then(parallel::pool).flatten() else {
+            for position in 0..packages.len() {
+                ended(position, events_of(position));
+            }
             return;
         };
-        let mut events = Vec::new();
-        job.render(package, &mut |event| events.push(event));
-        drop(sender.send((position, events)));
-    };
-    thread::scope(|scope| {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let start_worker = |_: &usize| {
-            let sender = sender.clone();
-            let builder = thread::Builder::new().stack_size(STACK_BYTES);
-            builder.spawn_scoped(scope, || work(sender)).is_ok()
-        };
-        if (0..cores.min(packages.len())).filter(start_worker).count() == 0 {
-            work(sender.clone());
-        }
-        drop(sender);
-
-        let (mut waiting, mut next_to_tell) = (BTreeMap::new(), 0);
-        for (earlier, (position, events)) in receiver.into_iter().enumerate() {
-            waiting.insert(position, events);
-            while let Some(events) = waiting.remove(&next_to_tell) {
-                tell(Progress::Next(&packages[next_to_tell], events));
-                next_to_tell += 1;
+        pool.in_place_scope_fifo(|scope| {
+            let (sender, receiver) = mpsc::channel();
+            for position in 0..packages.len() {
+                let sender = sender.clone();
+                scope.spawn_fifo(move |_| drop(sender.send((position, events_of(position)))));
             }
-            tell(Progress::Counted(earlier + 1));
-        }
-    });
+            drop(sender);
+            for (position, events) in receiver {
+                ended(position, events);
+            }
+        });
+    }
 }

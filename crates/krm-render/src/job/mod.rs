@@ -3,20 +3,21 @@
 mod deliver;
 mod eval;
 mod many;
-mod reporter;
-mod warnings;
-mod watcher;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use krm_sdk::{Error, Result};
+use krm_core::{Error, Result};
+use krm_package::interrupt::Shield;
+use krm_package::{Access, NewFolder, Package};
 
 pub use self::deliver::Destination;
 pub use self::eval::{Evaluation, Input};
-use self::reporter::Reporter;
-use self::watcher::Watcher;
-use crate::tree::{Fault, Reading};
-use crate::{Code, Event, Options, Plan, Rendered, Summary, Tree, Verdict, output, status};
+use crate::pipeline::plan::Plan;
+use crate::pipeline::step::Record;
+use crate::pipeline::working_set::WorkingSet;
+use crate::report::status;
+use crate::{Code, Event, Options, Summary, Verdict};
 
 /// What to do with a package, and where the outcome goes. Start from [`Job::new`].
 ///
@@ -46,12 +47,21 @@ pub struct Job {
 }
 
 /// The state of one run of a job.
-struct Run<'a> {
-    job: &'a Job,
-    reporter: Reporter<'a>,
-    summary: Summary,
+pub(crate) struct Run<'a> {
+    pub(crate) job: &'a Job,
+    pub(crate) listener: &'a mut dyn FnMut(Event),
+    /// The folder of the run, as the user wrote it.
+    pub(crate) folder: Option<&'a Path>,
+    pub(crate) set: WorkingSet,
+    /// The steps that ran, or could not.
+    pub(crate) records: Vec<Record>,
+    pub(crate) summary: Summary,
     /// The first failure, for the files that record the outcome.
-    failure: Option<Error>,
+    pub(crate) failure: Option<Error>,
+    /// How many warnings have been told.
+    pub(crate) warnings: usize,
+    /// How many excerpts the present step has had.
+    pub(crate) excerpts: usize,
 }
 
 impl Job {
@@ -71,44 +81,52 @@ impl Job {
     }
 
     /// Runs the pipelines of a package and its subpackages.
-    pub fn render(&self, package: &Path, listener: &mut dyn FnMut(Event)) -> Verdict {
-        let mut run = Run::new(self, Some(package), listener);
-        let tree = run.read(package, Reading::Package);
-        let rendered = tree.as_ref().map(|tree| run.render(tree));
-        run.finish(tree, rendered.unwrap_or_default())
+    pub fn render(&self, folder: &Path, listener: &mut dyn FnMut(Event)) -> Verdict {
+        let mut run = Run::new(self, Some(folder), listener);
+        let package = run.read(|access| Package::read(folder, access));
+        if let Some(package) = &package {
+            run.render(package);
+        }
+        run.finish(package)
     }
 
     /// Tells what would run each step of a package, and runs nothing.
-    pub fn plan(&self, package: &Path, listener: &mut dyn FnMut(Event)) -> Verdict {
-        let mut job = Self::new(self.options.clone());
-        job.destination = Destination::Nowhere {
-            checks: false,
-            shows_diff: false,
-        };
-        let mut run = Run::new(&job, Some(package), listener);
-        let tree = run.read(package, Reading::Package);
-        if let Some(plan) = tree.as_ref().and_then(|tree| run.plan(tree))
-            && !run.reporter.describe_plan(&plan)
+    pub fn plan(&self, folder: &Path, listener: &mut dyn FnMut(Event)) -> Verdict {
+        let job = Self::new(self.options.clone());
+        let mut run = Run::new(&job, Some(folder), listener);
+        let package = run.read(|_| Package::read(folder, Access::Read));
+        if let Some(package) = &package
+            && let Some(plan) = run.plan(package)
         {
-            run.summary.verdict = Verdict::Failed;
+            run.report_plan(package, &plan);
         }
-        run.finish(tree, Rendered::default())
+        run.finish(package)
     }
 }
 
 impl<'a> Run<'a> {
-    fn new(job: &'a Job, folder: Option<&Path>, listener: &'a mut dyn FnMut(Event)) -> Self {
+    pub(crate) fn new(
+        job: &'a Job,
+        folder: Option<&'a Path>,
+        listener: &'a mut dyn FnMut(Event),
+    ) -> Self {
         Self {
             job,
-            reporter: Reporter::new(folder, listener),
+            listener,
+            folder: folder.map(|folder| folder.strip_prefix(".").unwrap_or(folder)),
+            set: WorkingSet::default(),
+            records: Vec::new(),
             summary: Summary::default(),
             failure: None,
+            warnings: 0,
+            excerpts: 0,
         }
     }
 
     fn fail(&mut self, code: Code, error: Error) {
-        let error = self.reporter.report_error(code, error);
-        self.failure.get_or_insert(error);
+        self.report(code, error.finding(), None);
+        self.failure
+            .get_or_insert(self.set.secrets.hide_in_error(error));
         self.summary.verdict = Verdict::Failed;
     }
 
@@ -116,108 +134,95 @@ impl<'a> Run<'a> {
         result.map_err(|error| self.fail(code, error)).ok()
     }
 
-    /// Reads the files, and reports every file that is at fault.
-    fn read(&mut self, folder: &Path, reading: Reading) -> Option<Tree> {
-        if let Destination::Folder(new) = &self.job.destination {
-            self.or_fail(Code::CannotWrite, output::check_new_folder(new))?;
+    /// Fills the working set. Each file that is at fault is reported, and fails the run.
+    fn read(&mut self, read: impl FnOnce(Access) -> Result<Package>) -> Option<Package> {
+        let access = match &self.job.destination {
+            Destination::InPlace => Access::Write,
+            Destination::Folder(new) => {
+                self.or_fail(Code::CannotWrite, NewFolder::check_is_free(new))?;
+                Access::Read
+            }
+            _ => Access::Read,
+        };
+        let package = self.or_fail(Code::CannotRead, read(access))?;
+        self.set.fill(package.items());
+        for fault in package.faults() {
+            self.fail(Code::CannotRead, fault.clone());
         }
-        let locks = self.job.destination == Destination::InPlace;
-        let (tree, faults) = self.or_fail(Code::CannotRead, Tree::read(folder, reading, locks))?;
-        self.reporter
-            .learn_secrets(tree.files.values().flat_map(|file| &file.items));
-        let is_sound = faults.is_empty();
-        for Fault { code, error } in faults {
-            self.fail(code, error);
-        }
-        if !is_sound && reading == Reading::Package {
-            // Otherwise the Kptfile would go on saying that the last render passed.
-            let rendered = Rendered {
-                failure: self.failure.clone(),
-                ..Rendered::default()
-            };
-            let saved = self.save_failed_render(&tree, None, &rendered);
-            self.or_fail(Code::CannotWrite, saved);
-        }
-        is_sound.then_some(tree)
+        Some(package)
     }
 
-    fn plan<'t>(&mut self, tree: &'t Tree) -> Option<Plan<'t>> {
-        self.or_fail(Code::InvalidKptfile, Plan::of(tree, &self.job.options))
+    fn plan(&mut self, package: &Package) -> Option<Plan> {
+        if self.failure.is_some() {
+            return None;
+        }
+        self.or_fail(Code::InvalidKptfile, Plan::of(package, &self.job.options))
     }
 
-    /// Runs steps, and reports each as it ends.
-    fn watch(
-        &mut self,
-        tree: Option<&Tree>,
-        total: usize,
-        run_steps: impl FnOnce(&mut Watcher<'_, 'a>) -> Rendered,
-    ) -> Rendered {
-        let mut watcher = Watcher::new(self.job, tree, total, &mut self.reporter);
-        let rendered = run_steps(&mut watcher);
-        let history = watcher.history;
-        if watcher.has_differences {
-            self.summary.verdict = Verdict::Differs;
-        }
-        let has_passed = |record: &&crate::Record| record.exit_code == 0 && !record.is_skipped;
-        self.summary.functions = rendered.records.iter().filter(has_passed).count();
-        self.summary.packages = rendered.packages;
-        if let Some(failure) = &rendered.failure {
-            self.summary.verdict = Verdict::Failed;
-            self.summary.failed_step = Some(failure.to_string());
-            self.failure = Some(failure.clone());
-        } else {
-            self.check_links(&history, tree, &rendered);
-            self.fail_if_strict();
-        }
-        if self.job.leaks_memory {
-            std::mem::forget(history);
-        }
-        rendered
-    }
-
-    fn render(&mut self, tree: &Tree) -> Rendered {
-        let plan = self.plan(tree);
-        let mut rendered = Rendered::default();
+    fn render(&mut self, package: &Package) {
+        let plan = self.plan(package);
         if let Some(plan) = &plan {
-            let total = plan.packages().map(|(_, steps)| steps.len()).sum();
-            rendered = self.watch(Some(tree), total, |watcher| plan.run(tree.items(), watcher));
+            self.run_and_check(package, plan);
         }
-        rendered.failure.clone_from(&self.failure);
-
         let written = match &plan {
-            Some(plan) if self.failure.is_none() => self.deliver_render(plan, &rendered),
+            Some(plan) if self.failure.is_none() => self.deliver_render(package, plan),
             _ if self.is_stopped_by_warnings() => Ok(()),
-            _ => self.save_failed_render(tree, plan.as_ref(), &rendered),
+            _ => self.save_failed_render(package, plan.is_some_and(|plan| plan.saves_on_failure)),
         };
         self.or_fail(Code::CannotWrite, written);
-        rendered
+    }
+
+    fn run_and_check(&mut self, package: &Package, plan: &Plan) {
+        let start = Rc::clone(&self.set.items);
+        self.run_steps(package, plan);
+        if self.failure.is_some() {
+            return;
+        }
+        self.check_links(&start);
+        if self.is_stopped_by_warnings() {
+            let count = self.warnings;
+            let message =
+                format!("--strict allows no warning, but the run has {count}; nothing was written");
+            self.fail(Code::Strict, Error::new(message));
+        }
+    }
+
+    /// Whether warnings forbid this run to write or print any resource.
+    fn is_stopped_by_warnings(&self) -> bool {
+        self.job.is_strict && self.warnings > 0
     }
 
     /// Writes the files that record the outcome, and tells the summary.
-    fn finish(mut self, tree: Option<Tree>, mut rendered: Rendered) -> Verdict {
-        rendered.failure.clone_from(&self.failure);
+    fn finish(mut self, mut package: Option<Package>) -> Verdict {
         if let Some(path) = &self.job.render_status {
-            let written = status::porch_status(&rendered).and_then(|text| write_file(path, &text));
+            let written = status::porch_status(&self).and_then(|text| write_file(path, &text));
             self.or_fail(Code::CannotWrite, written);
         }
         if let Some(folder) = &self.job.results_folder {
             let path = folder.join("results.yaml");
-            let written = status::results_file(&rendered).and_then(|text| write_file(&path, &text));
+            let written = status::results_file(&self).and_then(|text| write_file(&path, &text));
             if self.or_fail(Code::CannotWrite, written).is_some() {
-                self.reporter.emit(Event::ResultsWritten(path));
+                self.emit(Event::ResultsWritten(path));
             }
         }
-        let tree = tree.map(Tree::unlocked);
-        if self.job.leaks_memory {
-            std::mem::forget((tree, rendered));
+        if let Some(package) = &mut package {
+            package.unlock();
         }
         let verdict = self.summary.verdict;
-        self.reporter.emit(Event::Finished(self.summary));
+        (self.listener)(Event::Finished(self.summary));
+        if self.job.leaks_memory {
+            std::mem::forget((package, self.set, self.records));
+        }
         verdict
     }
 }
 
 fn write_file(path: &Path, text: &str) -> Result<()> {
+    // A pipe can keep the write waiting, and then a signal must end it.
+    let _shield = path
+        .metadata()
+        .map_or(true, |it| it.is_file())
+        .then(Shield::raise);
     std::fs::create_dir_all(path.parent().unwrap_or(path))
         .and_then(|()| std::fs::write(path, text))
         .map_err(|error| {

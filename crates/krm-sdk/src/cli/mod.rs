@@ -1,24 +1,17 @@
 //! A function as a binary.
 
-pub(crate) mod files;
-mod folders;
-mod in_place;
+mod call;
 
-use std::collections::HashSet;
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use krm_yaml::{Document, Stream};
+use krm_core::{Context, Docs, Error, KubeObject, Processor, Result, Tag};
+use krm_package::{input, loose};
 
-use crate::host::{Budget, printable};
-use crate::input::read_stdin;
-use crate::object::members::process_members;
-use crate::{
-    Context, Docs, Error, KubeObject, Processor, ResourceList, Result, Severity, Tag, execute,
-};
+use self::call::{Call, Stderr, print};
 
 const TAG_VARIABLE: &str = "KRM_FN_AS_TAG";
 
@@ -85,8 +78,9 @@ impl Cli {
 
     /// Runs a function as the whole program.
     pub fn run(self, function: &impl Processor) -> ExitCode {
+        let stderr = Stderr::default();
         let outcome = match self.command().try_get_matches() {
-            Ok(matches) => self.dispatch(function, &matches),
+            Ok(matches) => self.dispatch(function, &matches, &stderr),
             Err(error) => {
                 drop(error.print());
                 return if error.use_stderr() {
@@ -97,7 +91,7 @@ impl Cli {
             }
         };
         outcome.unwrap_or_else(|error| {
-            Context::new().log(printable(&error.finding().to_string()));
+            stderr.tell(error.finding());
             ExitCode::FAILURE
         })
     }
@@ -163,7 +157,7 @@ impl Cli {
                 .iter()
                 .all(|(name, ..)| flag.get_long() != Some(name))
         };
-        let schema = self.schema.map(|_| {
+        let schema = (self.schema.is_some() || self.docs.schema().is_some()).then(|| {
             Arg::new(SCHEMA)
                 .long("schema")
                 .action(ArgAction::SetTrue)
@@ -172,76 +166,58 @@ impl Cli {
         [output, in_place].into_iter().chain(schema).filter(is_free)
     }
 
-    fn dispatch(&self, function: &impl Processor, matches: &ArgMatches) -> Result<ExitCode> {
-        if matches.get_flag("doc") {
+    fn dispatch(
+        &self,
+        function: &dyn Processor,
+        matches: &ArgMatches,
+        stderr: &Stderr,
+    ) -> Result<ExitCode> {
+        let is_set = |flag| matches!(matches.try_get_one(flag), Ok(Some(true)));
+        if is_set("doc") {
             let metadata = self
                 .docs
                 .metadata()
-                .inspect_err(|error| Context::new().log(format_args!("warning: {error}")));
-            let json = self.docs.to_json(&metadata.unwrap_or_default())?;
-            return finish_writing(writeln!(io::stdout(), "{json}"), true);
-        }
-        if let (Some(schema), Ok(Some(true))) = (self.schema, matches.try_get_one(SCHEMA)) {
-            return finish_writing(io::stdout().write_all(schema().as_bytes()), true);
+                .inspect_err(|error| stderr.say(&format!("warning: {error}")));
+            return print(&(self.docs.to_json(&metadata.unwrap_or_default())? + "\n"));
+        } else if is_set(SCHEMA) {
+            let derived = self.schema.map(|schema| schema());
+            return print(
+                derived
+                    .as_deref()
+                    .or(self.docs.schema())
+                    .unwrap_or_default(),
+            );
         }
         let lossy = |text: OsString| text.to_string_lossy().into_owned();
         let environment = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value)));
-        let context = self.context(matches)?.with_environment(environment);
-        let (paths, arguments) =
-            files::split_inputs(matches.get_many("inputs").into_iter().flatten());
+        let context = self
+            .context(matches)?
+            .with_environment(environment)
+            .as_own_program();
+        let (paths, arguments) = split_inputs(matches.get_many("inputs").into_iter().flatten());
         if paths.is_empty() && io::stdin().is_terminal() {
             context.log(self.command().render_help());
             return Ok(USAGE.into());
         }
-        let config = self.config(matches, &arguments)?;
-        let config_file = matches
-            .get_one::<PathBuf>("fn-config")
-            .map(PathBuf::as_path);
-        let output = matches.try_get_one::<String>(OUTPUT).ok().flatten();
-        let unwraps = output.is_some_and(|output| output == "unwrap");
-        if matches
-            .try_get_one(IN_PLACE)
-            .is_ok_and(|flag| flag == Some(&true))
-        {
-            if output.is_some() {
-                context.log("error: --in-place prints nothing, so it cannot be used with -o");
-                return Ok(USAGE.into());
-            }
-            let (files, mut list) = in_place::Files::read(&paths, config_file)?;
-            let on_members = |context: &Context, list: &mut ResourceList| {
-                process_members(function, context, list)
-            };
-            if !run_on(&on_members, &context, config, &mut list, Severity::Warning) {
-                return Ok(ExitCode::FAILURE);
-            }
-            return files.write(list.items).map(|()| ExitCode::SUCCESS);
-        }
-
-        let (mut list, read_files) = match paths[..] {
-            [] if unwraps => files::read_list(&["-".into()], None)?,
-            [] => (read_list(self.docs.name())?, HashSet::new()),
-            _ => files::read_list(&paths, config_file)?,
+        let call = Call {
+            function,
+            context,
+            config: self.config(matches, &arguments)?,
+            config_file: matches
+                .get_one::<PathBuf>("fn-config")
+                .map(PathBuf::as_path),
+            paths,
+            stderr,
         };
-        if unwraps {
-            // What comes next in the pipe may be kubectl, so a failure prints nothing.
-            if !run_on(function, &context, config, &mut list, Severity::Warning) {
-                return Ok(ExitCode::FAILURE);
+        match matches.try_get_one::<String>(OUTPUT).ok().flatten() {
+            None if is_set(IN_PLACE) => call.in_place(),
+            Some(_) if is_set(IN_PLACE) => {
+                stderr.say("error: --in-place prints nothing, so it cannot be used with -o");
+                Ok(USAGE.into())
             }
-            let documents = list
-                .items
-                .iter()
-                .map(|item| Document::from(item.copy_as_new().entry().clone()));
-            let text = documents.collect::<Stream>().to_yaml()?;
-            return finish_writing(io::stdout().write_all(text.as_bytes()), true);
+            Some(form) if form == "unwrap" => call.print_documents(),
+            _ => call.print_list(self.docs.name()),
         }
-        let succeeded = run_on(function, &context, config, &mut list, Severity::Error);
-        if !paths.is_empty() {
-            files::forget_placement(&mut list, |file| read_files.contains(file));
-        }
-        let written = list.write(io::stdout().lock());
-        // The process is about to end, and freeing a large tree takes time.
-        std::mem::forget(list);
-        finish_writing(written, succeeded)
     }
 
     fn context(&self, matches: &ArgMatches) -> Result<Context> {
@@ -277,12 +253,9 @@ impl Cli {
     ) -> Result<Option<KubeObject>> {
         for &(name, _, make_config) in &self.config_flags {
             if let Some(path) = matches.get_one::<PathBuf>(name) {
-                return make_config(
-                    &path.display().to_string(),
-                    &files::read_text(path)?,
-                    arguments,
-                )
-                .map(Some);
+                let bytes = input::read_argument(path)?;
+                let text = input::text(&bytes).map_err(|error| error.context(path.display()))?;
+                return make_config(&path.display().to_string(), &text, arguments).map(Some);
             }
         }
         match (matches.get_one::<PathBuf>("fn-config"), arguments) {
@@ -291,7 +264,7 @@ impl Cli {
                 KubeObject::from_arguments(arguments.iter().map(|(key, value)| (key, value)))
                     .map(Some)
             }
-            (Some(path), []) => files::read_config(path).map(Some),
+            (Some(path), []) => loose::read_config(path).map(Some),
             (Some(_), _) => Err(Error::new(
                 "give the config by --fn-config or by key=value arguments, not both",
             )),
@@ -299,55 +272,18 @@ impl Cli {
     }
 }
 
-/// Runs the function, and repeats on stderr each result that is at least as serious as `shown`.
-fn run_on(
-    function: &impl Processor,
-    context: &Context,
-    config: Option<KubeObject>,
-    list: &mut ResourceList,
-    shown: Severity,
-) -> bool {
-    if config.is_some() {
-        list.function_config = config;
-    }
-    let succeeded = execute(function, context, list);
-    for result in list
-        .results
-        .iter()
-        .filter(|result| result.severity <= shown)
-    {
-        context.log(printable(&result.to_string()));
-    }
-    succeeded
-}
-
-fn read_list(name: &str) -> Result<ResourceList> {
-    let refuse = |error: Error| error.context("cannot read the ResourceList on stdin");
-    let parsed = Budget::new()?.parse(None, read_stdin()?).map_err(refuse)?;
-    let stream = parsed.map_err(|error| refuse(error.into()))?;
-    let mut documents = stream
-        .documents()
-        .iter()
-        .filter(|each| !each.root().is_null());
-    let (first, second) = (documents.next(), documents.next());
-    let kind = first.and_then(|first| first.root().get("kind")?.as_str());
-    let may_be_resources = second.is_some() || kind.is_some_and(|kind| kind != "ResourceList");
-    let list = stream.into_document().map_err(Error::from);
-    list.and_then(ResourceList::from_document).map_err(|error| {
-        if !may_be_resources {
-            return refuse(error);
+/// An argument with `=` is data, unless a file or a folder has that name.
+fn split_inputs<'a>(
+    inputs: impl Iterator<Item = &'a OsString>,
+) -> (Vec<PathBuf>, Vec<(String, String)>) {
+    let (mut paths, mut arguments) = (Vec::new(), Vec::new());
+    for input in inputs {
+        match input.to_str().and_then(|text| text.split_once('=')) {
+            Some((key, value)) if !key.is_empty() && !Path::new(input).exists() => {
+                arguments.push((key.into(), value.into()))
+            }
+            _ => paths.push(input.into()),
         }
-        refuse(error).reword(|message| format!("{message}; for plain resources, run `{name} -`"))
-    })
-}
-
-fn finish_writing(written: io::Result<()>, succeeded: bool) -> Result<ExitCode> {
-    match written {
-        Ok(()) if succeeded => Ok(ExitCode::SUCCESS),
-        // The reader left on purpose, as `head` does, so there is nothing to say.
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::from(error).context("cannot write stdout"))
-        }
-        _ => Ok(ExitCode::FAILURE),
     }
+    (paths, arguments)
 }

@@ -28,7 +28,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[doc(hidden)]
 pub use insta;
 
-use crate::cli::files;
+use krm_core::host::forget_placement;
+use krm_package::{input, loose};
+
 use crate::{Context, Processor, ResourceList, Result, Tag, execute};
 
 /// Runs a function on every case in a folder, which is relative to the crate's `Cargo.toml`.
@@ -39,7 +41,7 @@ macro_rules! assert_golden {
         $crate::assert_golden!($function, $folder, settles = true)
     };
     ($function:expr, $folder:expr, settles = $settles:expr $(,)?) => {
-        $crate::golden::check_cases_with(
+        $crate::golden::check_cases(
             &$function,
             &::std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join($folder),
             $settles,
@@ -49,12 +51,7 @@ macro_rules! assert_golden {
 }
 
 #[doc(hidden)]
-pub fn check_cases(function: &impl Processor, folder: &Path, compare: impl Fn(&str)) {
-    check_cases_with(function, folder, true, compare);
-}
-
-#[doc(hidden)]
-pub fn check_cases_with(
+pub fn check_cases(
     function: &impl Processor,
     folder: &Path,
     settles: bool,
@@ -129,10 +126,10 @@ fn item_files(case: &Path) -> Result<Vec<(String, PathBuf)>> {
 
 fn read_case(case: &Path) -> Result<(ResourceList, Context)> {
     let inputs = item_files(case)?;
-    let mut list = files::read_named(
+    let mut list = loose::list_of(
         inputs
-            .iter()
-            .map(|(name, path)| (path.as_path(), name.clone())),
+            .into_iter()
+            .map(|(name, path)| Ok((name, input::read_argument(&path)?))),
     )?;
     if let Ok(config) = std::fs::read(case.join("_fnconfig.yaml")) {
         list.function_config = Some(crate::KubeObject::parse(config)?);
@@ -161,7 +158,7 @@ pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
     } else {
         "fails"
     };
-    files::forget_placement(&mut list, |file| {
+    forget_placement(&mut list, |file| {
         inputs.iter().any(|(name, _)| name == file)
     });
     // The config is an input, and would only lengthen the snapshot.

@@ -64,3 +64,8 @@ fn the_top_kptfile_is_the_one_nearest_the_root() {
     items[1].set_file("db/Kptfile", 0);
     assert_eq!(Kptfile::find(&items).unwrap().object().name(), "shop");
 }
+
+#[test]
+fn the_kptfile_schema_file_is_current() {
+    krm_sdk::schema::assert_file_is_current("kptfile.schema.json", &krm_sdk::schema::of_kptfile());
+}

@@ -2,7 +2,6 @@
 
 mod config;
 mod errors;
-mod file_names;
 mod hosts;
 mod kptfile;
 mod lists;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use krm_core::kptfile::{self, Stage};
+use krm_core::{KubeObject, Result, Selector};
 use krm_engine::Extras;
-use krm_sdk::kptfile::{self, Stage};
-use krm_sdk::{KubeObject, Result, Selector};
 
 use super::pairs::{Pair, key_and_value, variable};
 use super::{Execution, Output, refuse};

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use krm_core::{Error, Result};
 use krm_engine::{DEFAULT_PREFIX, Image, PullPolicy, Registry};
 use krm_render::Options;
-use krm_sdk::{Error, Result};
 
 const PREFIX_VARIABLE: &str = "KPT_IMAGE_PREFIX";
 

@@ -80,7 +80,7 @@ pub(crate) struct Render {
     /// The packages. A file stands for the top package that holds it
     #[arg(default_value = ".", value_name = "PATH")]
     pub(crate) paths: Vec<PathBuf>,
-    /// Render every top package below the folders, except those that git ignores
+    /// Render every top package below the folders, except those that git ignores and does not track
     #[arg(short, long)]
     pub(crate) recursive: bool,
     /// Let Kptfiles run programs of this machine

@@ -8,9 +8,10 @@ mod run_call;
 use std::path::Path;
 use std::process::ExitCode;
 
+use krm_core::host::printable;
+use krm_core::{Context, Error, ResourceList, Result};
 use krm_engine::{Call, Image, InProcess, Outcome, Permissions, Registry, Target};
-use krm_sdk::host::printable;
-use krm_sdk::{Context, Error, ResourceList, Result, input};
+use krm_package::input;
 
 use self::run_call::RunCall;
 use crate::streams;

@@ -1,6 +1,6 @@
 //! Reading the arguments of `docker run`.
 
-use krm_sdk::{Error, Result};
+use krm_core::{Error, Result};
 
 use crate::arguments::variable;
 

@@ -4,14 +4,13 @@ mod name;
 mod sdk;
 mod templates;
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
+use krm_core::{Error, Result};
 use krm_engine::Registry;
-use krm_sdk::{Error, Result};
+use krm_package::{NewFolder, interrupt};
 
 use self::name::Name;
 use self::sdk::Sdk;
@@ -59,26 +58,14 @@ pub(crate) fn run(arguments: &New, registry: &Registry) -> Result<ExitCode> {
     files.extend(sdk.lock_file().map(|text| ("Cargo.lock", text)));
 
     let shown = folder.display();
-    write_all(folder, &files).map_err(|error| match error.kind() {
-        ErrorKind::AlreadyExists => {
-            Error::new(format!("{shown} exists already; choose another name"))
-        }
-        _ => Error::from(error).context(format_args!("cannot write {shown}")),
-    })?;
+    let mut new = NewFolder::default();
+    for (path, text) in files {
+        new.add(path, text);
+    }
+    interrupt::install()?;
+    new.write(folder)?;
     streams::print(&format!(
         "Made {shown}. The function is in src/lib.rs. To try it, run in that folder:\n\n  \
          cargo test\n  cargo build\n  krm render example --allow-exec\n"
     ))
-}
-
-/// Makes the folder, which must be new so that no file is overwritten.
-fn write_all(folder: &Path, files: &[(&str, String)]) -> std::io::Result<()> {
-    fs::create_dir_all(folder.parent().unwrap_or(folder))?;
-    fs::create_dir(folder)?;
-    for (name, text) in files {
-        let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs::write(path, text)?;
-    }
-    Ok(())
 }

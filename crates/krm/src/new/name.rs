@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use krm_sdk::{Error, Result};
+use krm_core::{Error, Result};
 
 /// Rust's keywords, the names that Cargo reserves, and the crates and types that the new code uses.
 const TAKEN: &str = "abstract as async await become box break const continue crate do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref \
     return self static struct super trait true try type typeof unsafe unsized use virtual where \
     while yield alloc core std test proc-macro build deps examples incremental krm krm-sdk krm-yaml \
-    krm-gocompat schemars serde config-map context deserialize docs function generator items-mut \
+    krm-core krm-package krm-gocompat schemars serde \
+    config-map context deserialize docs function generator items-mut \
     json-schema kube-object kptfile ok option result results runner string vec";
 
 /// The longest name that Kubernetes accepts for most resources.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use krm_sdk::{Error, Result};
+use krm_core::{Error, Result};
 
 pub(super) enum Sdk {
     /// The absolute path of a checkout's top folder.

@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
+use krm_core::host::printable;
+use krm_core::{Result, Severity};
 use krm_render::{Diagnostic, Event};
-use krm_sdk::host::printable;
-use krm_sdk::{Result, Severity};
 
 use super::{Printer, full_message, place_of, plain_path};
 use crate::streams;

@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
+use krm_core::{Result, Severity};
 use krm_render::{Diagnostic, Event, Totals, Verdict};
-use krm_sdk::{Result, Severity};
 use serde_json::{Value, json};
 
 use super::{Printer, place_of, plain_path, print_json};

@@ -9,8 +9,9 @@ mod wording;
 use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
-use krm_render::{Code, Diagnostic, Event, Location, Summary, Verdict, from_working_folder};
-use krm_sdk::Result;
+use krm_core::Result;
+use krm_package::paths::from_working_folder;
+use krm_render::{Code, Diagnostic, Event, Location, Summary, Verdict};
 
 pub(crate) use self::terminal::{Detail, report};
 use crate::arguments::Format;

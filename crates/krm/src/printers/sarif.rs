@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
+use krm_core::{Result, Severity};
 use krm_render::{Code, Diagnostic, Event, Location};
-use krm_sdk::{Result, Severity};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 

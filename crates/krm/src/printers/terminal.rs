@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
+use krm_core::{Error, Result, Severity};
 use krm_render::{Event, StepOutcome, StepReport, Summary, Verdict};
-use krm_sdk::{Error, Result, Severity};
 
 use super::Printer;
 use super::wording::{self, one_line};

@@ -4,11 +4,11 @@ use std::fmt::{Display, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
+use krm_core::Severity;
+use krm_core::host::printable;
 use krm_render::{
-    Code, Diagnostic, PlannedStep, StepOutcome, StepReport, Summary, Totals, Verdict,
+    Code, Diagnostic, PlannedStep, Skip, StepOutcome, StepReport, Summary, Totals, Verdict,
 };
-use krm_sdk::Severity;
-use krm_sdk::host::printable;
 
 const RED: Style = AnsiColor::Red.on_default();
 const GREEN: Style = AnsiColor::Green.on_default();
@@ -41,9 +41,9 @@ pub(super) fn step_report(report: &StepReport, shows_info: bool) -> String {
     let (style, verdict) = match report.outcome {
         StepOutcome::Passed => (GREEN, "[PASS]"),
         StepOutcome::Failed => (RED, "[FAIL]"),
-        StepOutcome::Skipped => (YELLOW, "[SKIPPED]"),
+        StepOutcome::Skipped(_) => (YELLOW, "[SKIPPED]"),
     };
-    if report.is_condition_false {
+    if report.outcome == StepOutcome::Skipped(Skip::Condition) {
         let function = one_line(&report.step.function);
         return format!("{style}{verdict}{style:#} \"{function}\" (celCondition not met)\n");
     }

@@ -22,7 +22,7 @@ fn every_mutator_changes_its_example_once() {
         .collect();
     for builtin in krm_catalog::FUNCTIONS {
         // The tests in tests/hosts render the examples that need another program.
-        let is_program = |need: &krm_sdk::Need| matches!(need, krm_sdk::Need::Program(_));
+        let is_program = |need: &krm_core::Need| matches!(need, krm_core::Need::Program(_));
         if builtin.needs().iter().any(is_program) {
             continue;
         }

@@ -20,6 +20,8 @@ mod safety;
 mod saved;
 mod secrets;
 mod stored;
+mod ways_in;
+mod ways_out;
 mod when;
 
 use std::collections::BTreeMap;
@@ -29,6 +31,14 @@ use std::process::Command;
 use tempfile::TempDir;
 
 const KRM: &str = env!("CARGO_BIN_EXE_krm");
+
+/// The two ways to label the folder `p` in place. The second needs `cargo test --workspace`.
+const LABELLERS: [&str; 2] = [
+    "krm eval p --image set-labels -- tier=web",
+    "set-labels p --in-place tier=web",
+];
+
+const SECRET: &str = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\nstringData:\n  dsn: user=Otter5Lagoon;port=5432\n";
 
 fn kptfile(pipeline: &str) -> String {
     let metadata = "{name: p, annotations: {config.kubernetes.io/local-config: 'true'}}";

@@ -1,6 +1,6 @@
 //! Many packages in one run, and diagnostics for programs.
 
-use krm_sdk::yaml::Node;
+use krm_core::yaml::Node;
 
 use crate::{Package, kptfile, mutators, pod, script};
 

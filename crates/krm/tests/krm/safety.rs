@@ -1,7 +1,7 @@
 use std::os::unix::fs::symlink;
 use std::process::{Command, Stdio};
 
-use krm_sdk::KubeObject;
+use krm_core::KubeObject;
 
 use crate::{KRM, Package, mutators, pod, script};
 
@@ -37,6 +37,7 @@ fn no_function_writes_outside_the_package_or_over_other_files() {
             .iter()
             .for_each(|name| package.write(name, "mine"));
         symlink("../outside", package.path("link")).unwrap();
+        package.write(".krmignore", "link");
         package.refuses("", said);
         assert_eq!(
             std::fs::read_dir(package.path("../outside"))

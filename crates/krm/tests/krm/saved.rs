@@ -32,9 +32,9 @@ fn package() -> Package {
     package
 }
 
-fn data(package: &Package) -> Vec<krm_sdk::yaml::Node> {
+fn data(package: &Package) -> Vec<krm_core::yaml::Node> {
     let objects =
-        krm_sdk::KubeObject::parse_all(package.shell(RENDER).exits(0, "").stdout).unwrap();
+        krm_core::KubeObject::parse_all(package.shell(RENDER).exits(0, "").stdout).unwrap();
     objects
         .iter()
         .map(|object| object.root().to_node())
@@ -64,20 +64,22 @@ fn line_ends_marks_and_empty_documents_change_nothing() {
 }
 
 #[test]
-fn another_encoding_is_named() {
+fn utf_16_is_read_and_another_encoding_is_named() {
+    let clean = data(&package());
     for (name, text) in files() {
         let package = package();
-        let utf16: Vec<u8> = format!("\u{feff}{text}")
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect();
-        for (bytes, said) in [
-            (utf16, "the text is UTF-16"),
-            (b"# caf\xe9\n".to_vec(), "not valid UTF-8"),
-        ] {
-            std::fs::write(package.path(name), bytes).unwrap();
-            package.shell(RENDER).exits(1, said);
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let utf16: Vec<u8> = format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(order)
+                .collect();
+            std::fs::write(package.path(name), &utf16).unwrap();
+            assert_eq!(data(&package), clean, "{name}");
+            std::fs::write(package.path(name), &utf16[..utf16.len() - 1]).unwrap();
+            package.shell(RENDER).exits(1, "UTF-16");
         }
+        std::fs::write(package.path(name), b"# caf\xe9\n").unwrap();
+        package.shell(RENDER).exits(1, "not valid UTF-8");
     }
 }
 

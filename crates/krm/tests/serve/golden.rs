@@ -1,13 +1,15 @@
-//! Every golden case gives the same through its binary, `krm eval` and `krm serve`.
+//! Every golden case gives the same through its binary, `krm eval` and `krm serve`, and leaves the
+//! same files through `--in-place` and `krm eval`.
 //!
 //! The binaries are those beside `krm`, which only `cargo test --workspace` brings up to date.
 
+use std::collections::BTreeMap;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use krm_sdk::yaml::{Node, NodeRef};
-use krm_sdk::{KubeObject, ResourceList};
+use krm_core::yaml::{Node, NodeRef};
+use krm_core::{KubeObject, ResourceList};
 use krm_server::proto::EvaluateFunctionRequest;
 
 use crate::Server;
@@ -194,4 +196,89 @@ async fn every_golden_case_gives_the_same_under_every_host() {
     }
     assert!(count > 0, "no case was found");
     assert!(differing.is_empty(), "{}", differing.join("\n\n"));
+}
+
+/// Writes a case as a folder `p` and a file `config`. A file is copied if it holds whole resources.
+fn lay_out(case: &Path, folder: &Path) {
+    let list = ResourceList::parse(input_of(case)).unwrap();
+    std::fs::create_dir(folder.join("p")).unwrap();
+    let mut texts = BTreeMap::<&str, Vec<String>>::new();
+    for item in &list.items {
+        texts
+            .entry(item.file().unwrap())
+            .or_default()
+            .push(item.copy_as_new().to_yaml().unwrap());
+    }
+    for (name, documents) in texts {
+        let is_whole = |text: &String| {
+            KubeObject::parse_all(text.as_str())
+                .unwrap()
+                .iter()
+                .all(|item| {
+                    let mut completed = item.clone();
+                    complete_identity(&mut completed);
+                    completed == *item && item.file().is_none()
+                })
+        };
+        let text = std::fs::read_to_string(case.join(name))
+            .ok()
+            .filter(is_whole);
+        let path = folder.join("p").join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text.unwrap_or_else(|| documents.join("---\n"))).unwrap();
+    }
+    if let Some(config) = list.function_config {
+        std::fs::write(folder.join("config"), config.to_yaml().unwrap()).unwrap();
+    }
+}
+
+fn files_below(folder: &Path, top: &Path) -> Vec<(PathBuf, String)> {
+    let read = |path: PathBuf| match std::fs::read_to_string(&path) {
+        Ok(text) => vec![(path.strip_prefix(top).unwrap().to_owned(), text)],
+        Err(_) => files_below(&path, top),
+    };
+    sorted_entries(folder).into_iter().flat_map(read).collect()
+}
+
+#[test]
+fn every_golden_case_leaves_the_same_files_in_place_and_through_eval() {
+    let mut changed = 0;
+    let functions = sorted_entries(Path::new("../../testdata")).into_iter();
+    let functions = functions.map(|cases| (name_of(&cases).to_owned(), cases));
+    let helm = (
+        "render-helm-chart".to_owned(),
+        "../../functions/render-helm-chart/tests/cases".into(),
+    );
+    for (function, cases) in functions.chain([helm]) {
+        for case in sorted_entries(&cases)
+            .into_iter()
+            .filter(|case| case.is_dir())
+        {
+            let tag = std::fs::read_to_string(case.join("_tag")).unwrap_or("latest".to_owned());
+            let mut own = Command::new(Path::new(KRM).with_file_name(&function));
+            own.args(["p", "--in-place", "--as-tag", tag.trim()]);
+            let mut eval = Command::new(KRM);
+            eval.args([
+                "eval",
+                "p",
+                "--image",
+                &format!("{function}:{}", tag.trim()),
+            ]);
+            let [own, eval] = [own, eval].map(|mut command| {
+                let folder = tempfile::tempdir().unwrap();
+                let top = folder.path();
+                lay_out(&case, top);
+                if top.join("config").exists() {
+                    command.args(["--fn-config", "config"]);
+                }
+                let before = files_below(top, top);
+                let output = run(command.env_clear().current_dir(top), "");
+                let after = files_below(top, top);
+                changed += usize::from(before != after);
+                (output.status.code(), after)
+            });
+            assert_eq!(own, eval, "{}", case.display());
+        }
+    }
+    assert!(changed > 100, "only {changed} runs changed a file");
 }

@@ -11,7 +11,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use krm_sdk::yaml::Node;
+use krm_core::yaml::Node;
 use krm_server::proto::EvaluateFunctionRequest;
 use krm_server::proto::function_evaluator_client::FunctionEvaluatorClient;
 use tonic::Status;

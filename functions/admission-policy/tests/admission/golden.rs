@@ -3,7 +3,7 @@
 #[test]
 fn golden() {
     krm_sdk::assert_golden!(
-        admission_policy::function(),
+        admission_policy::FUNCTION,
         "../../testdata/admission-policy"
     );
 }
@@ -11,5 +11,5 @@ fn golden() {
 #[test]
 fn it_stops_when_the_call_is_cancelled() {
     let config = "{}";
-    krm_sdk::golden::assert_stops_when_cancelled(&admission_policy::function(), config);
+    krm_sdk::golden::assert_stops_when_cancelled(&admission_policy::FUNCTION, config);
 }

@@ -44,7 +44,7 @@ fn saying(message: &str) -> Json {
 fn results(items: &[Json]) -> Vec<String> {
     let items = items.iter().map(|item| KubeObject::encode(item).unwrap());
     let mut list = ResourceList::new(items.collect());
-    admission_policy::function()
+    admission_policy::FUNCTION
         .process(&Context::new(), &mut list)
         .unwrap();
     let denied = "ValidatingAdmissionPolicy 'p' with binding 'b' denied request";

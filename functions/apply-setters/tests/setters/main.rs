@@ -16,7 +16,7 @@ struct Outcome {
 fn run_with_config(items: &str, config: &str) -> Outcome {
     let mut list = ResourceList::new(KubeObject::parse_all(items).unwrap());
     list.function_config = Some(KubeObject::parse(config).unwrap());
-    krm_sdk::execute(&apply_setters::function(), &Context::new(), &mut list);
+    krm_sdk::execute(&apply_setters::FUNCTION, &Context::new(), &mut list);
     let messages = |severity| {
         let findings = list
             .results

@@ -2,11 +2,11 @@
 
 #[test]
 fn golden() {
-    krm_sdk::assert_golden!(gatekeeper::function(), "../../testdata/gatekeeper");
+    krm_sdk::assert_golden!(gatekeeper::FUNCTION, "../../testdata/gatekeeper");
 }
 
 #[test]
 fn it_stops_when_the_call_is_cancelled() {
     let config = "{}";
-    krm_sdk::golden::assert_stops_when_cancelled(&gatekeeper::function(), config);
+    krm_sdk::golden::assert_stops_when_cancelled(&gatekeeper::FUNCTION, config);
 }

@@ -42,7 +42,7 @@ fn pod() -> Json {
 fn results(items: &[Json]) -> Vec<String> {
     let items = items.iter().map(|item| KubeObject::encode(item).unwrap());
     let mut list = ResourceList::new(items.collect());
-    gatekeeper::function()
+    gatekeeper::FUNCTION
         .process(&Context::new(), &mut list)
         .unwrap();
     let lines = list.results.iter().map(|result| {

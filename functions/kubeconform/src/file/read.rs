@@ -38,7 +38,7 @@ pub(super) fn document(path: &Path) -> Result<Option<Value>, String> {
         .map_err(|error| error.to_string())?;
     let text = krm_sdk::input::text(&bytes).map_err(|error| error.to_string())?;
     let mut document =
-        serde_json::from_str(text).map_err(|error| format!("it is not JSON: {error}"))?;
+        serde_json::from_str(&text).map_err(|error| format!("it is not JSON: {error}"))?;
     respell_numbers(&mut document).ok_or("it is not JSON: number out of range")?;
     Ok(Some(document))
 }

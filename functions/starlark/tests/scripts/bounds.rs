@@ -52,7 +52,7 @@ fn an_endless_loop_ends_at_the_callers_deadline() {
     let context = Context::new().with_deadline(Instant::now() + Duration::from_millis(200));
     let input = "kind: ResourceList\nfunctionConfig: {apiVersion: v1, kind: ConfigMap, data: {source: 'while True: pass'}}";
     assert_eq!(
-        krm_sdk::run(&krm_starlark::function(), &context, input).errors,
+        krm_sdk::run(&krm_starlark::FUNCTION, &context, input).errors,
         ["error: the function ran past its deadline"]
     );
 }

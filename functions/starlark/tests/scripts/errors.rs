@@ -76,7 +76,7 @@ fn what_yaml_cannot_hold_names_its_place() {
 }
 
 #[test]
-fn a_script_file_has_any_line_ends_but_one_encoding() {
+fn a_script_file_has_any_line_ends_and_is_utf_8_or_marked_utf_16() {
     use crate::bounds::failure;
     for end in ["\n", "\r\n", "\r", "  \r\n"] {
         assert!(
@@ -84,7 +84,8 @@ fn a_script_file_has_any_line_ends_but_one_encoding() {
                 .contains("s.star:2:3: in <toplevel>")
         );
     }
-    assert!(failure(b"\xff\xfex\0").contains("s.star: the text is UTF-16"));
+    assert!(failure(b"\xff\xfef\0a\0i\0l\0(\0)\0").contains("s.star:1:1: in <toplevel>"));
+    assert!(failure(b"f\0a\0").contains("s.star: the text is UTF-16"));
     assert!(failure(b"x = 1\n# caf\xe9").contains("not valid UTF-8 on line 2"));
 }
 

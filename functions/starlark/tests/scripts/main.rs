@@ -21,7 +21,7 @@ fn run_in(context: Context, source: &str) -> String {
     let context = context.with_log(move |line| sink.lock().unwrap().push(line.to_owned()));
     let mut list = ResourceList::new(Vec::new());
     list.function_config = Some(krm_starlark::script_config("s", source, &[]).unwrap());
-    krm_sdk::execute(&krm_starlark::function(), &context, &mut list);
+    krm_sdk::execute(&krm_starlark::FUNCTION, &context, &mut list);
     let mut lines = log.lock().unwrap().clone();
     lines.extend(list.results.iter().map(ToString::to_string));
     lines.join("\n")

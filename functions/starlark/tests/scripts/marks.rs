@@ -19,7 +19,7 @@ fn items_after(script: &str) -> Vec<String> {
     let mut list = krm_sdk::ResourceList::new(krm_sdk::KubeObject::parse_all(ITEMS).unwrap());
     list.function_config = Some(krm_starlark::script_config("s", &source, &[]).unwrap());
     assert!(krm_sdk::execute(
-        &krm_starlark::function(),
+        &krm_starlark::FUNCTION,
         &krm_sdk::Context::new(),
         &mut list
     ));

@@ -1,0 +1,249 @@
+//! From the paths that a user names to the packages that are rendered.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use krm_core::{Error, Result};
+
+use crate::KPTFILE;
+use crate::ignore::Rules;
+use crate::paths::{from_working_folder, with_slashes};
+use crate::read::is_package;
+
+/// The packages that some paths stand for.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Packages {
+    /// Their folders, in a stable order. None is inside another, so they can run side by side.
+    pub folders: Vec<PathBuf>,
+    /// The files among the paths that are in no package.
+    pub strays: Vec<PathBuf>,
+}
+
+impl Packages {
+    /// A folder stands for itself, and a file for the top package that holds it. If `recursive`, a
+    /// folder stands for every top package below it that git tracks or does not ignore.
+    pub fn find(paths: &[PathBuf], recursive: bool) -> Result<Self> {
+        let (mut found, mut strays) = (Vec::new(), Vec::new());
+        for path in paths {
+            if path.is_file() {
+                match top_package_of(path)? {
+                    Some(folder) => found.push(folder),
+                    None => strays.push(path.clone()),
+                }
+            } else if recursive {
+                found.extend(top_packages_below(path)?);
+            } else {
+                // If it is no package, its render says so.
+                found.push(path.clone());
+            }
+        }
+
+        let mut by_real_path = BTreeMap::new();
+        for folder in found {
+            let real = folder.canonicalize().unwrap_or_else(|_| folder.clone());
+            by_real_path.entry(real).or_insert(folder);
+        }
+        let packages: BTreeSet<PathBuf> = by_real_path
+            .keys()
+            .filter(|real| is_package(real))
+            .cloned()
+            .collect();
+        by_real_path.retain(|real, _| {
+            !packages.contains(real)
+                || !real
+                    .ancestors()
+                    .skip(1)
+                    .any(|above| packages.contains(above))
+        });
+        Ok(Self {
+            folders: by_real_path.into_values().collect(),
+            strays,
+        })
+    }
+}
+
+/// The highest package above a file, inside the file's git repository if it is in one.
+fn top_package_of(file: &Path) -> Result<Option<PathBuf>> {
+    let absolute = std::path::absolute(file)?;
+    let folder = absolute.parent().unwrap_or(&absolute).canonicalize()?;
+    let mut top = None;
+    for above in folder.ancestors() {
+        if is_package(above) {
+            top = Some(above);
+        }
+        if above.join(".git").exists() {
+            break;
+        }
+    }
+    Ok(top.map(from_working_folder))
+}
+
+fn top_packages_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let real = folder
+        .canonicalize()
+        .map_err(|error| cannot_search(folder, error))?;
+    let mut search = Search::default();
+    // Only the repository's own rules count, so that every machine finds the same packages.
+    let top = real
+        .ancestors()
+        .position(|above| above.join(".git").exists());
+    let above: Vec<&Path> = real
+        .ancestors()
+        .take(top.map_or(usize::MAX, |top| top + 1))
+        .skip(1)
+        .collect();
+    let rules = above
+        .into_iter()
+        .rev()
+        .map(|above| (above.to_owned(), Rules::of_gitignore(above)));
+    search.visit(folder, &real, &mut rules.collect())?;
+    // Links come last, so that a package that has a path without one is known by that path.
+    while let Some(link) = search.links.pop() {
+        let real = link
+            .canonicalize()
+            .map_err(|error| cannot_search(&link, error))?;
+        search.visit(&link, &real, &mut Vec::new())?;
+    }
+    if !search.ignored.is_empty() {
+        search.add_tracked(folder)?;
+    }
+    if search.found.is_empty() {
+        return Err(Error::new(format!(
+            "there is no Kptfile below {}",
+            folder.display()
+        )));
+    }
+    Ok(search.found)
+}
+
+/// A folder that cannot be read may hide a package.
+fn cannot_search(folder: &Path, error: std::io::Error) -> Error {
+    Error::from(error).context(format_args!("cannot search {}", folder.display()))
+}
+
+#[derive(Default)]
+struct Search {
+    found: Vec<PathBuf>,
+    /// The folders that a .gitignore lists.
+    ignored: Vec<PathBuf>,
+    /// The links to folders that are still to be followed.
+    links: Vec<PathBuf>,
+    /// By their real paths, so that a circle of links ends.
+    visited: HashSet<PathBuf>,
+}
+
+impl Search {
+    /// `rules` has each .gitignore above, with the real path of its folder.
+    fn visit(
+        &mut self,
+        folder: &Path,
+        real: &Path,
+        rules: &mut Vec<(PathBuf, Rules)>,
+    ) -> Result<()> {
+        if !self.visited.insert(real.to_owned()) {
+            return Ok(());
+        } else if is_package(folder) {
+            self.found.push(folder.to_owned());
+            return Ok(());
+        }
+        rules.push((real.to_owned(), Rules::of_gitignore(folder)));
+        let entries = folder
+            .read_dir()
+            .and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+        let mut entries = entries.map_err(|error| cannot_search(folder, error))?;
+        entries.sort_by_cached_key(std::fs::DirEntry::file_name);
+        for entry in entries {
+            let (path, kind) = (entry.path(), entry.file_type()?);
+            if entry.file_name() == ".git" || !(kind.is_dir() || kind.is_symlink() && path.is_dir())
+            {
+                continue;
+            }
+            let real = real.join(entry.file_name());
+            let verdict = rules.iter().rev().find_map(|(top, rules)| {
+                rules.hides(&with_slashes(real.strip_prefix(top).ok()?), true)
+            });
+            if verdict == Some(true) {
+                self.ignored.push(path);
+            } else if kind.is_symlink() {
+                self.links.push(path);
+            } else {
+                self.visit(&path, &real, rules)?;
+            }
+        }
+        rules.pop();
+        Ok(())
+    }
+
+    /// A .gitignore does not hold for what git tracks already.
+    fn add_tracked(&mut self, searched: &Path) -> Result<()> {
+        let mut by_repository = BTreeMap::<PathBuf, Vec<(PathBuf, PathBuf)>>::new();
+        for folder in std::mem::take(&mut self.ignored) {
+            let parent = folder.parent().unwrap_or(searched).canonicalize()?;
+            let real = parent.join(folder.file_name().unwrap_or_default());
+            if let Some(top) = parent.ancestors().find(|above| above.join(".git").exists()) {
+                by_repository
+                    .entry(top.to_owned())
+                    .or_default()
+                    .push((folder, real));
+            }
+        }
+        for (top, folders) in by_repository {
+            let tracked = tracked_paths(&top);
+            for (folder, real) in folders {
+                match &tracked {
+                    Ok(tracked) => self.add_listed(&folder, &real, tracked),
+                    Err(error) if top_packages_below(&folder).is_ok() => {
+                        return Err(Error::new(format!(
+                            "a .gitignore lists {}, which holds a package, and git cannot tell whether it \
+                             is tracked: {error}; repair that, or name the folders to render",
+                            folder.display()
+                        )));
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the packages among the tracked paths below one ignored folder.
+    fn add_listed(&mut self, folder: &Path, real: &Path, tracked: &BTreeSet<PathBuf>) {
+        let inside = tracked
+            .range(real.to_owned()..)
+            .map_while(|path| path.strip_prefix(real).ok());
+        for below in inside {
+            let mut path: PathBuf = folder.iter().chain(below).collect();
+            if below.ends_with(KPTFILE) {
+                path.pop();
+                self.found.extend(is_package(&path).then_some(path));
+            } else if path.is_dir() {
+                // A link or a submodule.
+                self.found
+                    .extend(top_packages_below(&path).unwrap_or_default());
+            }
+        }
+    }
+}
+
+/// All that the repository at `top` tracks, as absolute paths.
+fn tracked_paths(top: &Path) -> Result<BTreeSet<PathBuf>> {
+    let mut git = Command::new("git");
+    // A hook of git's is started with these, which lead to its own repository and index.
+    git.env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .env_remove("GIT_INDEX_FILE");
+    let listed = git
+        .current_dir(top)
+        .args(["-c", "core.fsmonitor=false", "ls-files", "-z"])
+        .output()?;
+    if !listed.status.success() {
+        return Err(Error::new(String::from_utf8_lossy(&listed.stderr).trim()));
+    }
+    let text = String::from_utf8_lossy(&listed.stdout);
+    Ok(text
+        .split_terminator('\0')
+        .map(|path| top.join(path))
+        .collect())
+}

@@ -1,0 +1,12 @@
+//! From Kptfiles to steps, and the one loop that runs them.
+
+mod executor;
+pub(crate) mod options;
+pub(crate) mod plan;
+mod run;
+pub(crate) mod saving;
+mod selection;
+pub(crate) mod step;
+pub(crate) mod validate;
+mod when;
+pub(crate) mod working_set;

@@ -1,0 +1,41 @@
+//! How the steps of a render may run.
+
+use std::time::Duration;
+
+use krm_engine::{Extras, Isolation, Registry};
+
+/// How steps may run. Start from [`Options::new`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// What runs an image without a container.
+    pub registry: Registry,
+    /// Whether a Kptfile may name a program.
+    pub allows_exec: bool,
+    /// What a container may do. Its rule for the network holds for built-ins too.
+    pub isolation: Isolation,
+    /// How long one step may take. The default is 5 minutes.
+    pub time_limit: Duration,
+    /// What a function of an image is given beside its input: variables, mounts and a user.
+    pub extras: Extras,
+    /// Whether the resource at a step's `configPath` is left out of that step's items, as the
+    /// newest kpt does. kpt up to v1.0.0-beta.67 sends it.
+    pub excludes_own_config: bool,
+    /// Whether every step is meant as WebAssembly. Then a step that is not built in is refused.
+    pub expects_wasm: bool,
+}
+
+impl Options {
+    /// The default options, with the built-ins and configs of `registry`.
+    pub fn new(registry: Registry) -> Self {
+        Self {
+            registry,
+            allows_exec: false,
+            extras: Extras::default(),
+            excludes_own_config: false,
+            expects_wasm: false,
+            isolation: Isolation::default(),
+            time_limit: Duration::from_secs(300),
+        }
+    }
+}
