@@ -1,57 +1,60 @@
-"""Code that was written against the released libraries still compiles against today's."""
+"""The programs that the docs of the last release show still compile against today's libraries."""
 
 import io
 import re
 import shutil
 import subprocess
 import tarfile
-import tomllib
 
-from support import ROOT, run
+import pytest
+from support import ROOT, run, write_files
 
-RELEASE = "5020200"
+RELEASE = "1d438d0"
+# A fixed place, so that a later run can reuse what this one has compiled.
+FOLDER = ROOT / "target/released"
 
 
-def extract_release(folder):
+@pytest.fixture(scope="module")
+def release():
+    shutil.rmtree(FOLDER, ignore_errors=True)
     archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
     assert archive.returncode == 0, f"commit {RELEASE} is missing: fetch the whole history"
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
-        tar.extractall(folder, filter="data")
+        tar.extractall(FOLDER, filter="data")
+    return FOLDER
 
 
-def point_at_todays_libraries(manifest):
-    """Every dependency on a library of the workspace leads to the checkout, with its default features."""
-    text = re.sub(r'path = "((?:crates|functions)/[^"]+)"', rf'path = "{ROOT}/\1"', manifest.read_text())
-    manifest.write_text(text)
-
-
-def rename_as_a_user(manifest):
-    """Makes a released package a user of today's package of that name, through its tests, examples and binary."""
-    text = manifest.read_text()
-    name = tomllib.loads(text)["package"]["name"]
-    text = text.replace(f'name = "{name}"', f'name = "released-{name}"', 1)
-    text = re.sub(r'(?m)^krm-sdk = \{ path = "\.".*\n', "", text)
-    if (manifest.parent / "src/lib.rs").exists():
-        # The released source stays a user of the other libraries, under a name that nothing else has.
-        features = ["golden"] if name == "krm-sdk" else []
-        today = ROOT / manifest.parent.parent.name / manifest.parent.name
-        text += f'\n[dependencies.{name}]\npath = "{today}"\nfeatures = {features}\n'
-    manifest.write_text(text)
-
-
-def test_the_released_programs_and_tests_compile():
-    # A fixed place, so that a later run can reuse what this one has compiled.
-    folder = ROOT / "target/released"
-    shutil.rmtree(folder, ignore_errors=True)
-    extract_release(folder)
-    point_at_todays_libraries(folder / "Cargo.toml")
-    for manifest in [*folder.glob("crates/*/Cargo.toml"), *folder.glob("functions/*/Cargo.toml")]:
-        rename_as_a_user(manifest)
+def check(folder):
     shutil.copy(ROOT / "Cargo.lock", folder)
-    command = ["cargo", "check", "--workspace", "--all-targets", "--quiet", "--target-dir", ROOT / "target"]
-    # The tests name binaries that have been renamed. They are only compiled, so any path will do.
-    binaries = {f"CARGO_BIN_EXE_{name}": name for name in ("krm", "fn-hcl-tools", "set-labels")}
-    run(*command, cwd=folder, env=binaries)
+    run("cargo", "check", "--workspace", "--all-targets", "--quiet", "--target-dir", ROOT / "target", cwd=folder)
+
+
+def test_the_tutorials_crate_and_the_own_krm_compile(release):
+    manifest = (release / "Cargo.toml").read_text()
+    manifest = re.sub(r"(?m)^members = .*", 'members = ["examples/own-krm", "examples/require-owner"]', manifest)
+    manifest = re.sub(r'path = "((?:crates|functions)/[^"]+)"', rf'path = "{ROOT}/\1"', manifest)
+    (release / "Cargo.toml").write_text(manifest.partition("[profile.release]")[0])
+    check(release)
+
+
+@pytest.mark.parametrize("kind", ["transformer", "validator", "generator"])
+def test_what_krm_new_wrote_compiles(release, kind):
+    words = {
+        "NAME": f"my-{kind}",
+        "CRATE": f"my_{kind}",
+        "TYPE": "Mine",
+        "SUMMARY": "Mine.",
+        "FORM": "generator" if kind == "generator" else "runner",
+        "MEMBERS": '["krm"]',
+        "SDK": f'path = "{ROOT}/crates/krm-sdk"',
+        "KRM": f'path = "{ROOT}/crates/krm"',
+    }
+    for part in ("common", kind, "own-krm"):
+        templates = release / "crates/krm/templates" / part
+        for template in templates.rglob("*.in"):
+            text = re.sub(r"@(\w+)@", lambda word: words.get(word[1], word[1]), template.read_text())
+            write_files(release / kind, {str(template.relative_to(templates).with_suffix("")): text})
+    check(release / kind)
 
 
 def test_a_krm_without_the_default_features_has_no_large_engine():
