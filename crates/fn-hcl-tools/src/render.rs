@@ -130,15 +130,11 @@ fn warn_of_deletions(program: &Program, outcome: &Outcome, request: &Request) {
 /// has no namespace.
 fn warn_of_missing_namespaces(outcome: &Outcome, candidates: &[Value]) {
     fn namespaced_identity(resource: &Value) -> Option<[&str; 3]> {
-        let metadata = resource.get("metadata")?;
-        metadata
-            .get("namespace")?
-            .as_str()
-            .filter(|own| !own.is_empty())?;
-        Some([
-            resource.get("apiVersion")?.as_str()?,
-            resource.get("kind")?.as_str()?,
-            metadata.get("name")?.as_str()?,
+        let namespace = resource.text_at(&["metadata", "namespace"])?;
+        (!namespace.is_empty()).then_some([
+            resource.text_at(&["apiVersion"])?,
+            resource.text_at(&["kind"])?,
+            resource.text_at(&["metadata", "name"])?,
         ])
     }
     let namespaced: HashSet<_> = candidates.iter().filter_map(namespaced_identity).collect();
@@ -188,10 +184,8 @@ fn read_request(arguments: &Arguments) -> Result<Request> {
 fn by_name(resources: Vec<(String, Value)>) -> Result<BTreeMap<String, Observed>> {
     let mut named = BTreeMap::new();
     for (place, resource) in resources {
-        let name = ["metadata", "annotations", RESOURCE_NAME]
-            .iter()
-            .try_fold(&resource, |parent, key| parent.get(key));
-        let name = name.and_then(Value::as_str).with_context(|| {
+        let name = resource.text_at(&["metadata", "annotations", RESOURCE_NAME]);
+        let name = name.with_context(|| {
             format!("{place}: an observed resource needs the annotation {RESOURCE_NAME}, with its name in the module")
         })?;
         let is_new = named

@@ -23,12 +23,7 @@ pub(crate) fn run(
     let composite = request
         .as_ref()
         .map_or(Value::NULL, |request| request.composite.resource.clone());
-    let field = |path: &[&str]| {
-        path.iter()
-            .try_fold(&composite, |parent, key| parent.get(key))
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-    };
+    let field = |path: &[&str]| composite.text_at(path).unwrap_or_default();
     let (version, kind, name) = (
         field(&["apiVersion"]),
         field(&["kind"]),

@@ -42,10 +42,6 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn observed(&self, attribute: &str, name: &str) -> Option<&Value> {
-        self.req.get(attribute)?.get(name)
-    }
-
     /// Attributes of `self` that `req` has by name.
     fn own<const N: usize>(
         &self,
@@ -53,12 +49,8 @@ impl Run<'_> {
         name: &str,
     ) -> [(&'static str, Value); N] {
         attributes.map(|attribute| {
-            (
-                attribute,
-                self.observed(attribute, name)
-                    .cloned()
-                    .unwrap_or(Value::NULL),
-            )
+            let observed = self.req.at(&[attribute, name]);
+            (attribute, observed.cloned().unwrap_or(Value::NULL))
         })
     }
 
@@ -105,7 +97,7 @@ impl Run<'_> {
                 self.unknown_values(body.expression, &scope)
             );
             // The fail-safe. Crossplane deletes what an answer leaves out.
-            if self.observed("resource", name).is_some() {
+            if self.req.at(&["resource", name]).is_some() {
                 return body.fatal(format!(
                     "existing resource {} could not be evaluated, abort ({unknown})",
                     shown()
@@ -354,15 +346,12 @@ fn as_member(
     base: &Text,
     position: usize,
 ) -> Done<Value> {
-    let metadata = body.value.get("metadata");
-    if [
-        metadata,
-        metadata.and_then(|metadata| metadata.get("annotations")),
-    ]
-    .into_iter()
-    .flatten()
-    .any(|map| map.entries().is_none())
-    {
+    let is_unfit = |path: &[&str]| {
+        body.value
+            .at(path)
+            .is_some_and(|own| own.entries().is_none())
+    };
+    if is_unfit(&["metadata"]) || is_unfit(&["metadata", "annotations"]) {
         let summary = format!("unable to annotate resource {}", name());
         return Err(vec![Diagnostic::new(
             body.expression.span,

@@ -118,8 +118,8 @@ pub fn composite(observed: &Value, desired: &Value, conditions: &[Condition]) ->
         )
     });
     let own = desired
-        .get("status")
-        .and_then(|status| status.get("conditions")?.items())
+        .at(&["status", "conditions"])
+        .and_then(Value::items)
         .unwrap_or_default();
     let mut added = picked(Some(observed), ["apiVersion", "kind"]);
     added.push((
@@ -139,9 +139,7 @@ pub fn composite(observed: &Value, desired: &Value, conditions: &[Condition]) ->
 /// A desired resource with what Crossplane adds to tie it to its composite.
 pub fn composed(composite: &Value, name: &str, body: &Value) -> Value {
     let metadata = composite.get("metadata");
-    let owner_name = metadata
-        .and_then(|metadata| metadata.get("name")?.as_str())
-        .unwrap_or_default();
+    let owner_name = composite.text_at(&["metadata", "name"]).unwrap_or_default();
     let fixed = [
         ("controller", true.into()),
         ("blockOwnerDeletion", true.into()),

@@ -8,12 +8,7 @@ use crate::Secrets;
 pub(crate) fn fits_json(value: &Value) -> bool {
     match value {
         Value::Number(number) => number.to_f64().is_finite(),
-        _ => value
-            .items()
-            .into_iter()
-            .flatten()
-            .chain(value.entries().into_iter().flat_map(|own| own.values()))
-            .all(fits_json),
+        _ => value.children().all(fits_json),
     }
 }
 

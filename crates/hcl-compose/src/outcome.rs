@@ -91,12 +91,7 @@ pub enum Matcher {
 impl Selector {
     /// Whether it takes a resource.
     pub(crate) fn matches(&self, resource: &Value) -> bool {
-        let has = |path: &[&str], text: &str| {
-            path.iter()
-                .try_fold(resource, |parent, key| parent.get(key))
-                .and_then(Value::as_str)
-                == Some(text)
-        };
+        let has = |path: &[&str], text: &str| resource.text_at(path) == Some(text);
         has(&["apiVersion"], &self.api_version)
             && has(&["kind"], &self.kind)
             && self

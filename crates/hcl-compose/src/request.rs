@@ -74,11 +74,8 @@ impl Request {
         let mut observed = Vec::new();
         for (name, own) in &self.resources {
             let pair = [trimmed(&own.resource), details(own)];
-            let annotations = own
-                .resource
-                .get("metadata")
-                .and_then(|metadata| metadata.get("annotations"))
-                .filter(|own| !own.is_null());
+            let annotations = own.resource.at(&["metadata", "annotations"]);
+            let annotations = annotations.filter(|own| !own.is_null());
             if annotations.is_some_and(|all| {
                 all.entries()
                     .is_none_or(|all| all.values().any(|value| value.as_str().is_none()))
@@ -90,9 +87,8 @@ impl Request {
                 ));
             }
             let annotation = |key| {
-                annotations
-                    .and_then(|all| all.get(key)?.as_str())
-                    .unwrap_or_default()
+                let path = ["metadata", "annotations", key];
+                own.resource.text_at(&path).unwrap_or_default()
             };
             if !annotation(BASE_NAME).is_empty() {
                 members
@@ -177,24 +173,15 @@ fn trimmed(resource: &Value) -> Value {
 }
 
 pub(crate) fn without(value: &Value, path: &[&str]) -> Value {
-    let is_there = path
-        .iter()
-        .try_fold(value, |parent, key| parent.get(key))
-        .is_some();
-    let (Some(entries), [first, rest @ ..], true) = (value.entries(), path, is_there) else {
+    let (Some(entries), [first, rest @ ..], Some(_)) = (value.entries(), path, value.at(path))
+    else {
         return value.clone();
     };
-    let kept = entries
-        .iter()
-        .filter(|(key, _)| &***key != *first || !rest.is_empty());
-    Value::object(kept.map(|(key, child)| {
-        (
-            key.clone(),
-            if &**key == *first {
-                without(child, rest)
-            } else {
-                child.clone()
-            },
-        )
-    }))
+    let mut kept = entries.clone();
+    if let Some((key, child)) = kept.remove_entry(*first)
+        && !rest.is_empty()
+    {
+        kept.insert(key, without(&child, rest));
+    }
+    Value::object(kept)
 }

@@ -25,10 +25,7 @@ impl Withheld {
     /// The incomplete expression that keeps a resource of this name out, if there is one.
     /// `earlier` is the resource as it was last desired or observed, which names its collection.
     pub fn cause(&self, name: &str, earlier: &Value) -> Option<Span> {
-        let base = ["metadata", "annotations", BASE_NAME]
-            .iter()
-            .try_fold(earlier, |parent, key| parent.get(key))
-            .and_then(Value::as_str);
+        let base = earlier.text_at(&["metadata", "annotations", BASE_NAME]);
         let of_collection = base.and_then(|base| self.collections.get(base));
         self.resources.get(name).or(of_collection).copied()
     }

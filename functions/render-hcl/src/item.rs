@@ -17,37 +17,28 @@ pub(crate) fn item(
     composite: &Value,
     package: &OwnPackage,
 ) -> Result<KubeObject> {
-    let text = |value: Option<&Value>| {
-        value
-            .and_then(Value::as_str)
-            .filter(|text| !text.is_empty())
-            .map(str::to_owned)
+    let text = |value: &Value, path: &[&str]| {
+        let text = value.text_at(path)?;
+        (!text.is_empty()).then(|| text.to_owned())
     };
     let required = |field| {
-        text(body.get(field)).ok_or_else(|| Error::new(format!("it needs a string in `{field}`")))
+        text(body, &[field]).ok_or_else(|| Error::new(format!("it needs a string in `{field}`")))
     };
     let metadata = body.get("metadata").filter(|metadata| !metadata.is_null());
     if metadata.is_some_and(|metadata| metadata.entries().is_none()) {
         return Err(Error::new("its `metadata` must be an object"));
     }
-    let item_name = match metadata
-        .and_then(|metadata| metadata.get("name"))
-        .filter(|name| !name.is_null())
-    {
-        Some(own) => {
-            text(Some(own)).ok_or_else(|| Error::new("its `metadata.name` must be a string"))?
-        }
-        None => text(
-            composite
-                .get("metadata")
-                .and_then(|metadata| metadata.get("name")),
-        )
-        .map_or_else(|| name.to_owned(), |owner| format!("{owner}-{name}")),
+    let name_path = &["metadata", "name"];
+    let item_name = if body.at(name_path).is_none_or(Value::is_null) {
+        text(composite, name_path)
+            .map_or_else(|| name.to_owned(), |owner| format!("{owner}-{name}"))
+    } else {
+        text(body, name_path).ok_or_else(|| Error::new("its `metadata.name` must be a string"))?
     };
 
     // An object's keys are sorted, but people look for these first.
-    let namespace = metadata
-        .and_then(|metadata| metadata.get("namespace"))
+    let namespace = body
+        .at(&["metadata", "namespace"])
         .map(|own| ("namespace", to_yaml(own)));
     let metadata = leading(
         [("name", item_name.into())]

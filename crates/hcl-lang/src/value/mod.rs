@@ -170,8 +170,18 @@ impl Value {
         self.entries()?.get(key)
     }
 
+    /// The value that a path of keys leads to.
+    pub fn at(&self, path: &[&str]) -> Option<&Self> {
+        path.iter().try_fold(self, |parent, key| parent.get(key))
+    }
+
+    /// The text at a path of keys, if a string is there.
+    pub fn text_at(&self, path: &[&str]) -> Option<&str> {
+        self.at(path)?.as_str()
+    }
+
     /// The elements of a sequence, or the values of a map or an object. Any other value has none.
-    pub(crate) fn children(&self) -> impl DoubleEndedIterator<Item = &Self> + Clone {
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = &Self> + Clone {
         let values = self.entries().into_iter().flat_map(BTreeMap::values);
         self.items().into_iter().flatten().chain(values)
     }
