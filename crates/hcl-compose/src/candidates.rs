@@ -9,45 +9,50 @@ use crate::{Matcher, Selector};
 /// Something that a resource has and that a selector can ask for.
 #[derive(PartialEq, Eq, Hash)]
 enum Trait<'a> {
+    ApiVersion(&'a str),
     Kind(&'a str),
     Name(&'a str),
     Namespace(&'a str),
     Label(&'a str, &'a str),
 }
 
-/// Resources by each of their traits, in their order.
-pub(crate) struct Candidates<'a>(HashMap<Trait<'a>, Vec<&'a Value>>);
+/// Resources, indexed by each of their traits.
+pub(crate) struct Candidates<'a> {
+    resources: &'a [Value],
+    /// Each list ascends.
+    positions: HashMap<Trait<'a>, Vec<usize>>,
+}
 
 impl<'a> Candidates<'a> {
     pub(crate) fn new(resources: &'a [Value]) -> Self {
-        let mut by_trait = HashMap::<_, Vec<_>>::new();
-        for resource in resources {
-            let metadata = |key| resource.get("metadata")?.get(key);
+        let mut positions = HashMap::<_, Vec<_>>::new();
+        for (position, resource) in resources.iter().enumerate() {
+            let text = |path: &[&str]| resource.text_at(path);
             let named = [
-                resource
-                    .get("kind")
-                    .and_then(Value::as_str)
-                    .map(Trait::Kind),
-                metadata("name").and_then(Value::as_str).map(Trait::Name),
-                metadata("namespace")
-                    .and_then(Value::as_str)
-                    .map(Trait::Namespace),
+                text(&["apiVersion"]).map(Trait::ApiVersion),
+                text(&["kind"]).map(Trait::Kind),
+                text(&["metadata", "name"]).map(Trait::Name),
+                text(&["metadata", "namespace"]).map(Trait::Namespace),
             ];
-            let labels = metadata("labels")
-                .and_then(Value::entries)
-                .into_iter()
-                .flatten();
+            let labels = resource.at(&["metadata", "labels"]);
+            let labels = labels.and_then(Value::entries).into_iter().flatten();
             let labels = labels.filter_map(|(key, value)| Some(Trait::Label(key, value.as_str()?)));
             for own in named.into_iter().flatten().chain(labels) {
-                by_trait.entry(own).or_default().push(resource);
+                positions.entry(own).or_default().push(position);
             }
         }
-        Self(by_trait)
+        Self {
+            resources,
+            positions,
+        }
     }
 
     /// Only the resources that have the selector's rarest trait are compared with it.
     pub(crate) fn select(&self, selector: &Selector) -> Vec<Value> {
-        let mut traits = vec![Trait::Kind(&selector.kind)];
+        let mut traits = vec![
+            Trait::ApiVersion(&selector.api_version),
+            Trait::Kind(&selector.kind),
+        ];
         traits.extend(selector.namespace.as_deref().map(Trait::Namespace));
         match &selector.matcher {
             Matcher::Name(name) => traits.push(Trait::Name(name)),
@@ -55,14 +60,11 @@ impl<'a> Candidates<'a> {
                 traits.extend(labels.iter().map(|(key, value)| Trait::Label(key, value)));
             }
         }
-        let fewest = traits
-            .iter()
-            .map(|own| self.0.get(own).map_or(&[][..], Vec::as_slice))
-            .min_by_key(|resources| resources.len());
-        let resources = fewest.unwrap_or_default().iter().copied();
-        resources
-            .filter(|resource| selector.matches(resource))
-            .cloned()
-            .collect()
+        let having = |own| self.positions.get(own).map_or(&[][..], Vec::as_slice);
+        let mut lists: Vec<&[usize]> = traits.iter().map(having).collect();
+        lists.sort_by_key(|list| list.len());
+        let has_all = |at: &&usize| lists.iter().all(|list| list.binary_search(at).is_ok());
+        let found = lists[0].iter().filter(has_all);
+        found.map(|&at| self.resources[at].clone()).collect()
     }
 }

@@ -88,25 +88,6 @@ pub enum Matcher {
     Labels(BTreeMap<String, String>),
 }
 
-impl Selector {
-    /// Whether it takes a resource.
-    pub(crate) fn matches(&self, resource: &Value) -> bool {
-        let has = |path: &[&str], text: &str| resource.text_at(path) == Some(text);
-        has(&["apiVersion"], &self.api_version)
-            && has(&["kind"], &self.kind)
-            && self
-                .namespace
-                .as_ref()
-                .is_none_or(|own| has(&["metadata", "namespace"], own))
-            && match &self.matcher {
-                Matcher::Name(name) => has(&["metadata", "name"], name),
-                Matcher::Labels(labels) => labels
-                    .iter()
-                    .all(|(key, value)| has(&["metadata", "labels", key], value)),
-            }
-    }
-}
-
 /// A block that was left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
