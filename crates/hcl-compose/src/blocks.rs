@@ -92,10 +92,7 @@ impl Run<'_> {
 
         let body = self.attribute(node, "body", &scope)?;
         if !body.is_complete() {
-            let unknown = format!(
-                "unknown values: {}",
-                self.unknown_values(body.expression, &scope)
-            );
+            let unknown = format!("unknown values: {}", self.unknown_values(&body));
             // The fail-safe. Crossplane deletes what an answer leaves out.
             if self.req.at(&["resource", name]).is_some() {
                 return body.fatal(format!(
@@ -104,14 +101,7 @@ impl Run<'_> {
                 ));
             }
             let lines = [self.error_lines(&body), vec![unknown]].concat();
-            self.defer(
-                "resource",
-                name,
-                body.expression.span,
-                &lines,
-                &body,
-                &scope,
-            );
+            self.defer("resource", name, body.expression.span, &lines, &body);
             return Ok(());
         } else if body.value.entries().is_none() || !fits_json(&body.value) {
             return body.fatal(format!(
@@ -218,7 +208,7 @@ impl Run<'_> {
         };
         if !body.is_complete() {
             let lines = self.error_lines(&body);
-            self.defer(kind, "", body.expression.span, &lines, &body, &scope);
+            self.defer(kind, "", body.expression.span, &lines, &body);
         } else if !body.value.is_null()
             && (body.value.entries().is_none() || !fits_json(&body.value))
         {
@@ -227,14 +217,14 @@ impl Run<'_> {
                 node.label
             ));
         } else if !is_status {
-            self.connection(&body, &scope)?;
+            self.connection(&body)?;
         } else if !body.value.is_null() {
             self.statuses.push(body.value);
         }
         Ok(())
     }
 
-    fn connection(&mut self, body: &Evaluated<'_>, scope: &Scope<'_>) -> Done {
+    fn connection(&mut self, body: &Evaluated<'_>) -> Done {
         let fatal = |summary: String, detail: &str| {
             vec![Diagnostic::new(body.expression.span, summary, detail)]
         };
@@ -264,7 +254,6 @@ impl Run<'_> {
                 body.expression.span,
                 std::slice::from_ref(&text),
                 body,
-                scope,
             )
             .reason = "bad-secret";
             self.warnings.push(Diagnostic::new(None, text, ""));
@@ -304,7 +293,7 @@ impl Run<'_> {
         };
         let value = self.attribute(node, "value", &scope)?;
         if !value.value.is_wholly_known() {
-            self.defer("context", "", value.expression.span, &[], &value, &scope);
+            self.defer("context", "", value.expression.span, &[], &value);
         } else if !value.errors.is_empty() || !fits_json(&value.value) {
             return value.fatal(
                 "unable to evaluate context value: it must have no errors, and finite numbers",
@@ -318,20 +307,20 @@ impl Run<'_> {
     fn ready(&mut self, node: &Node, resource: &Text, outer: &Scope<'_>) -> Done {
         let scope = self.enter(node, outer.child())?;
         let value = self.attribute(node, "value", &scope)?;
-        let ready =
-            match value.value.as_str() {
-                _ if !value.is_complete() => {
-                    self.defer("resource-ready", resource, value.expression.span, &[], &value, &scope);
-                    return Ok(());
-                }
-                Some("READY_FALSE") => Ready::False,
-                Some("READY_TRUE") => Ready::True,
-                Some("READY_UNSPECIFIED") => Ready::Unspecified,
-                _ => return value.fatal(format!(
-                    "ready value of resource {} must be a string, one of READY_FALSE, READY_TRUE, READY_UNSPECIFIED",
-                    self.secrets.hide(resource)
-                )),
-            };
+        if !value.is_complete() {
+            let span = value.expression.span;
+            self.defer("resource-ready", resource, span, &[], &value);
+            return Ok(());
+        }
+        let ready = match value.value.as_str() {
+            Some("READY_FALSE") => Ready::False,
+            Some("READY_TRUE") => Ready::True,
+            Some("READY_UNSPECIFIED") => Ready::Unspecified,
+            _ => return value.fatal(format!(
+                "ready value of resource {} must be a string, one of READY_FALSE, READY_TRUE, READY_UNSPECIFIED",
+                self.secrets.hide(resource)
+            )),
+        };
         self.outcome
             .resources
             .entry(resource.clone())

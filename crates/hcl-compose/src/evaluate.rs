@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use hcl_lang::syntax::Expression;
+use hcl_lang::syntax::{Expression, Reference};
 use hcl_lang::{Diagnostic, Evaluator, Scope, Sources, Span, Type, Value};
 
 use crate::schema::Node;
@@ -33,6 +33,7 @@ pub(crate) struct Run<'a> {
 /// An expression's value and errors.
 pub(crate) struct Evaluated<'e> {
     pub(crate) expression: &'e Expression,
+    scope: &'e Scope<'e>,
     pub(crate) value: Value,
     pub(crate) errors: Vec<Diagnostic>,
 }
@@ -109,11 +110,12 @@ impl Run<'_> {
     pub(crate) fn evaluate<'e>(
         &mut self,
         expression: &'e Expression,
-        scope: &Scope<'_>,
+        scope: &'e Scope<'e>,
     ) -> Done<Evaluated<'e>> {
         let (value, errors) = self.evaluator.evaluate(expression, scope);
         Ok(Evaluated {
             expression,
+            scope,
             value,
             errors: self.reportable(errors)?,
         })
@@ -145,7 +147,7 @@ impl Run<'_> {
         &mut self,
         node: &'e Node,
         name: &str,
-        scope: &Scope<'_>,
+        scope: &'e Scope<'e>,
     ) -> Done<Evaluated<'e>> {
         let evaluated = self.evaluate(&node.attributes[name].value, scope)?;
         self.evaluator
@@ -193,15 +195,9 @@ impl Run<'_> {
         let condition = self.evaluate(&attribute.value, &scope)?;
         match condition.value {
             _ if !condition.is_complete() => {
+                let span = attribute.name_span.to(attribute.value.span);
                 let lines = self.error_lines(&condition);
-                self.defer(
-                    kind,
-                    &node.label,
-                    attribute.name_span.to(attribute.value.span),
-                    &lines,
-                    &condition,
-                    &scope,
-                );
+                self.defer(kind, &node.label, span, &lines, &condition);
             }
             Value::Bool(true) => return Ok(Some(scope)),
             Value::Bool(false) | Value::Null(Type::Bool) => {}
@@ -237,14 +233,12 @@ impl Run<'_> {
         span: Span,
         lines: &[String],
         evaluated: &Evaluated<'_>,
-        scope: &Scope<'_>,
     ) -> &mut Deferral {
+        let (expression, scope) = (evaluated.expression, evaluated.scope);
         // Finding the references reads all of the expression, even what was not evaluated.
-        self.evaluator.charge(
-            self.sources.text(evaluated.expression.span).len() / 64,
-            span,
-        );
-        let mut references = evaluated.expression.references();
+        self.evaluator
+            .charge(self.sources.text(expression.span).len() / 64, span);
+        let mut references = expression.references();
         references.retain(|reference| !self.evaluator.follow(reference, scope).0.is_wholly_known());
         let name = self.secrets.hide(name);
         let first = format!("{}:discarded {kind} {name}", self.sources.range(span));
@@ -256,26 +250,19 @@ impl Run<'_> {
             name,
             reason: "incomplete",
             message,
-            span: evaluated.expression.span,
+            span: expression.span,
             errors: evaluated.errors.clone(),
-            unknown: references
-                .iter()
-                .map(|reference| reference.span())
-                .collect(),
+            unknown: references.iter().map(Reference::span).collect(),
         })
     }
 
     /// Lists what is unknown among an expression's references, and warns of those that fail, even under `try`.
-    pub(crate) fn unknown_values(&mut self, expression: &Expression, scope: &Scope<'_>) -> String {
+    pub(crate) fn unknown_values(&mut self, evaluated: &Evaluated<'_>) -> String {
         let mut found = Vec::new();
-        for reference in expression.references() {
-            let (value, errors) = self.evaluator.follow(&reference, scope);
-            self.find_unknowns(
-                &value,
-                reference.span(),
-                self.sources.text(reference.span()),
-                &mut found,
-            );
+        for reference in evaluated.expression.references() {
+            let (value, errors) = self.evaluator.follow(&reference, evaluated.scope);
+            let span = reference.span();
+            self.find_unknowns(&value, span, self.sources.text(span), &mut found);
             self.warnings.extend(errors);
         }
         found.join(", ")

@@ -93,14 +93,8 @@ impl Run<'_> {
         {
             let evaluated = self.attribute(select, name, &scope)?;
             if !evaluated.is_complete() {
-                self.defer(
-                    "requirement",
-                    &node.label,
-                    select.span.unwrap_or(evaluated.expression.span),
-                    &[],
-                    &evaluated,
-                    &scope,
-                );
+                let span = select.span.unwrap_or(evaluated.expression.span);
+                self.defer("requirement", &node.label, span, &[], &evaluated);
                 return Ok(());
             }
             values.push(
