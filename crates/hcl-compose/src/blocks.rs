@@ -1,7 +1,6 @@
 //! What each block does.
 
-use base64::Engine;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use hcl_lang::functions::decode_base64;
 use hcl_lang::{Diagnostic, Scope, Text, Type, Value};
 
 use crate::evaluate::{Done, Evaluated, Run};
@@ -9,12 +8,6 @@ use crate::merge::{fits_json, nested, overlay};
 use crate::request::{BASE_NAME, INDEX};
 use crate::schema::Node;
 use crate::{Desired, Ready};
-
-/// As `base64decode`.
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::STANDARD,
-    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
-);
 
 /// The most resources that one program may desire, counting the blocks that it defers.
 pub const MAX_RESOURCES: usize = 100_000;
@@ -225,58 +218,39 @@ impl Run<'_> {
     }
 
     fn connection(&mut self, body: &Evaluated<'_>) -> Done {
-        let fatal = |summary: String, detail: &str| {
-            vec![Diagnostic::new(body.expression.span, summary, detail)]
-        };
-        let (secrets, mut decoded) = (self.secrets, Vec::new());
+        let (secrets, span) = (self.secrets, body.expression.span);
+        let fatal = |summary: String, detail: &str| vec![Diagnostic::new(span, summary, detail)];
+        let (mut decoded, mut bad_keys) = (Vec::new(), Vec::new());
         for (key, value) in body.value.entries().into_iter().flatten() {
-            let text = value.as_str().ok_or_else(|| {
-                fatal(
-                    format!("connection key \"{}\" was not a string", secrets.hide(key)),
-                    "It must be base64.",
-                )
-            })?;
-            decoded.push((key, BASE64.decode(text.replace(['\r', '\n'], "")).ok()));
+            let Some(text) = value.as_str() else {
+                let summary = format!("connection key \"{}\" was not a string", secrets.hide(key));
+                return Err(fatal(summary, "It must be base64."));
+            };
+            match decode_base64(text) {
+                Some(bytes) => decoded.push((key, bytes)),
+                None => bad_keys.push(key),
+            }
         }
-        let bad_keys: Vec<&Text> = decoded
-            .iter()
-            .filter(|(_, bytes)| bytes.is_none())
-            .map(|(key, _)| *key)
-            .collect();
         for key in &bad_keys {
             let text = format!(
                 "connection secret key \"{}\" not in base64 format",
                 secrets.hide(key)
             );
-            self.defer(
-                "composite-connection",
-                key,
-                body.expression.span,
-                std::slice::from_ref(&text),
-                body,
-            )
-            .reason = "bad-secret";
+            let lines = std::slice::from_ref(&text);
+            let deferral = self.defer("composite-connection", key, span, lines, body);
+            deferral.reason = "bad-secret";
             self.warnings.push(Diagnostic::new(None, text, ""));
             self.check_limits()?;
         }
-        for (key, bytes) in decoded
-            .into_iter()
-            .filter_map(|(key, bytes)| Some((key, bytes.filter(|_| bad_keys.is_empty())?)))
-        {
-            if *self
-                .outcome
-                .connection
-                .entry(key.clone())
-                .or_insert_with(|| bytes.clone())
-                != bytes
-            {
-                return Err(fatal(
-                    format!(
-                        "unify composite connection: values for key {} not equal",
-                        secrets.hide(key)
-                    ),
-                    "Another block sets it too.",
-                ));
+        if !bad_keys.is_empty() {
+            return Ok(());
+        }
+        for (key, bytes) in decoded {
+            let entry = self.outcome.connection.entry(key.clone());
+            if *entry.or_insert_with(|| bytes.clone()) != bytes {
+                let key = secrets.hide(key);
+                let summary = format!("unify composite connection: values for key {key} not equal");
+                return Err(fatal(summary, "Another block sets it too."));
             }
         }
         Ok(())

@@ -62,10 +62,13 @@ fn to_base64(bytes: &[u8]) -> Outcome {
     check_size(bytes.len() / 3 * 4).map(|()| BASE64.encode(bytes).into())
 }
 
+/// The bytes that `base64decode` reads. Line breaks do not count.
+pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    BASE64.decode(text.replace(['\r', '\n'], "")).ok()
+}
+
 fn from_base64(args: &Args) -> Outcome<Vec<u8>> {
-    BASE64
-        .decode(args.text(0).replace(['\r', '\n'], ""))
-        .map_err(|_| unfit(0, "it is not valid base64"))
+    decode_base64(args.text(0)).ok_or_else(|| unfit(0, "it is not valid base64"))
 }
 
 fn utf8(bytes: Vec<u8>) -> Outcome {

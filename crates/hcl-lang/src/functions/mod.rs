@@ -20,6 +20,7 @@ mod yaml_encode;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+pub use self::encoding::decode_base64;
 pub use self::json::{from_json, to_json};
 use self::signature::Function;
 use crate::Value;
