@@ -98,9 +98,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             given.chain(outcome.context),
         )));
     }
-    print(&manifests::documents(
-        documents.iter().map(|document| (String::new(), document)),
-    )?)
+    let uncommented = documents.into_iter().map(|own| (String::new(), own));
+    print(&manifests::documents(uncommented)?)
 }
 
 /// Lists every observed resource that the outcome lacks.

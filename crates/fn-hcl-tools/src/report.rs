@@ -19,18 +19,14 @@ fn excerpt(sources: &Sources, span: Span) -> String {
 }
 
 fn explain(sources: &Sources, fault: &Diagnostic) -> String {
-    let advice = fault
-        .nearest
-        .as_ref()
-        .map(|nearest| format!("\t   Did you mean \"{nearest}\"?\n"));
-    let (line, excerpt) = match fault.span {
-        None if fault.detail.is_empty() => (fault.summary.clone(), String::new()),
-        span => (
-            sources.describe(fault),
-            span.map(|span| excerpt(sources, span)).unwrap_or_default(),
-        ),
-    };
-    format!("{line}\n{excerpt}{}", advice.unwrap_or_default())
+    let mut text = sources.describe(fault) + "\n";
+    if let Some(span) = fault.span {
+        text += &excerpt(sources, span);
+    }
+    if let Some(nearest) = &fault.nearest {
+        text += &format!("\t   Did you mean \"{nearest}\"?\n");
+    }
+    text
 }
 
 /// Tells each fault, and returns the error that sums them up.

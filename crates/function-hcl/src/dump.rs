@@ -19,16 +19,8 @@ fn print(what: &str, files: &[(String, String)]) {
 }
 
 fn yaml(name: &str, documents: impl IntoIterator<Item = (String, Value)>) -> (String, String) {
-    let documents: Vec<_> = documents.into_iter().collect();
-    let text = manifests::documents(
-        documents
-            .iter()
-            .map(|(comment, value)| (comment.clone(), value)),
-    );
-    (
-        name.to_owned(),
-        text.unwrap_or_else(|error| format!("# {error}\n")),
-    )
+    let text = manifests::documents(documents).unwrap_or_else(|error| format!("# {error}\n"));
+    (name.to_owned(), text)
 }
 
 pub(crate) fn request(request: &Request, secrets: &Secrets<'_>) {

@@ -58,11 +58,9 @@ pub fn to_yaml(value: &Value) -> Node {
 }
 
 /// Values as one text of YAML documents, each under a comment unless that is empty.
-pub fn documents<'a>(
-    values: impl IntoIterator<Item = (String, &'a Value)>,
-) -> krm_yaml::Result<String> {
+pub fn documents(values: impl IntoIterator<Item = (String, Value)>) -> krm_yaml::Result<String> {
     let documents = values.into_iter().map(|(comment, value)| {
-        let mut entry = krm_yaml::Entry::new(to_yaml(value));
+        let mut entry = krm_yaml::Entry::new(to_yaml(&value));
         entry.set_head_comment(Some(&comment));
         krm_yaml::Document::from(entry)
     });

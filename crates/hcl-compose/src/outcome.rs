@@ -195,26 +195,14 @@ impl Fatal {
 
 impl fmt::Display for Fatal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let describe = |error: &Diagnostic| {
-            let text = if error.detail.is_empty() && error.span.is_none() {
-                error.summary.clone()
-            } else {
-                self.sources.describe(error)
-            };
-            text + &error
-                .nearest
-                .as_ref()
-                .map(|nearest| format!(" (did you mean \"{nearest}\"?)"))
-                .unwrap_or_default()
-        };
-        f.write_str(
-            &self
-                .errors
-                .iter()
-                .map(describe)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )
+        for (position, error) in self.errors.iter().enumerate() {
+            let separator = if position == 0 { "" } else { "\n" };
+            write!(f, "{separator}{}", self.sources.describe(error))?;
+            if let Some(nearest) = &error.nearest {
+                write!(f, " (did you mean \"{nearest}\"?)")?;
+            }
+        }
+        Ok(())
     }
 }
 

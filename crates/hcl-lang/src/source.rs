@@ -178,14 +178,13 @@ impl Sources {
         format!("{}:{line},{column}-{end}{end_column}", self.file_name(span))
     }
 
-    /// `RANGE: SUMMARY; DETAIL`.
+    /// `RANGE: SUMMARY; DETAIL`, or the summary if that is all there is.
     pub fn describe(&self, diagnostic: &Diagnostic) -> String {
-        format!(
-            "{}: {}; {}",
-            self.range(diagnostic.span),
-            diagnostic.summary,
-            diagnostic.detail
-        )
+        let (summary, detail) = (&diagnostic.summary, &diagnostic.detail);
+        match diagnostic.span {
+            None if detail.is_empty() => summary.clone(),
+            span => format!("{}: {summary}; {detail}", self.range(span)),
+        }
     }
 
     /// Two lines: a span's first, and marks under the span.
