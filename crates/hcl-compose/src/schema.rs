@@ -17,6 +17,12 @@ struct Shape {
     binds: &'static [&'static str],
 }
 
+impl Shape {
+    fn arguments(&self) -> impl Iterator<Item = &'static str> {
+        self.required.iter().chain(self.optional).copied()
+    }
+}
+
 /// The kind of the whole program.
 pub(crate) const TOP: &str = "";
 
@@ -166,8 +172,8 @@ impl Node {
         outer: Option<&Visible<'_>>,
         constants: &Constants,
     ) -> Self {
-        let (own, mut faults) = (shape(&kind), Vec::new());
-        check_attributes(&own, &body.attributes, span, &mut faults);
+        let own = shape(&kind);
+        let mut faults = check_attributes(&own, &body.attributes, span);
         let blocks = body.blocks.into_iter().filter(|block| {
             check_header(&own, block)
                 .map_err(|fault| faults.push(fault))
@@ -183,7 +189,7 @@ impl Node {
         let arguments = blocks
             .iter()
             .filter(|block| &*block.kind == "arg")
-            .map(|block| block.labels[0].0.clone());
+            .map(|block| block.labels[0].clone());
         let mut names: BTreeSet<Text> = own
             .binds
             .iter()
@@ -198,23 +204,16 @@ impl Node {
         let (locals, scope_faults) = locals::in_order(written, &Visible { own: &names, outer });
         names.extend(locals.iter().map(|local| local.name.clone()));
 
-        let child = |Block {
-                         kind,
-                         kind_span,
-                         labels,
-                         body,
-                     }| {
-            let label = labels
-                .into_iter()
-                .next()
-                .map(|(label, _)| label)
-                .unwrap_or_default();
+        let visible = Visible { own: &names, outer };
+        let child = |block: Block| {
+            let label = block.labels.into_iter().next().unwrap_or_default();
+            let span = Some(block.kind_span);
             Self::new(
-                kind,
+                block.kind,
                 label,
-                Some(kind_span),
-                body,
-                Some(&Visible { own: &names, outer }),
+                span,
+                block.body,
+                Some(&visible),
                 constants,
             )
         };
@@ -283,90 +282,44 @@ impl Node {
     }
 }
 
-fn check_attributes(
-    shape: &Shape,
-    attributes: &[Attribute],
-    span: Option<Span>,
-    faults: &mut Vec<Diagnostic>,
-) {
-    let known = || shape.required.iter().chain(shape.optional).copied();
-    for Attribute {
-        name, name_span, ..
-    } in attributes
-        .iter()
-        .filter(|attribute| known().all(|name| name != &*attribute.name))
-    {
-        let advice = if shape.blocks.contains(&&**name) {
-            " It is a block, so drop the `=`."
-        } else {
-            ""
-        };
-        let fault = Diagnostic::new(
-            *name_span,
-            "Unsupported argument",
-            format!("An argument named \"{name}\" is not expected here.{advice}"),
-        );
-        faults.push(fault.near(name, known()));
+fn check_attributes(shape: &Shape, written: &[Attribute], span: Option<Span>) -> Vec<Diagnostic> {
+    let mut faults = Vec::new();
+    for attribute in written {
+        let name = &*attribute.name;
+        if shape.arguments().all(|known| known != name) {
+            let mut detail = format!("An argument named \"{name}\" is not expected here.");
+            if shape.blocks.contains(&name) {
+                detail += " It is a block, so drop the `=`.";
+            }
+            let fault = Diagnostic::new(attribute.name_span, "Unsupported argument", detail);
+            faults.push(fault.near(name, shape.arguments()));
+        }
     }
-    let missing = shape.required.iter().filter(|name| {
-        attributes
-            .iter()
-            .all(|attribute| &*attribute.name != **name)
-    });
-    faults.extend(missing.map(|name| {
-        Diagnostic::new(
-            span,
-            "Missing required argument",
-            format!("The argument \"{name}\" is required."),
-        )
-    }));
+    for &name in shape.required {
+        if written.iter().all(|attribute| &*attribute.name != name) {
+            let detail = format!("The argument \"{name}\" is required.");
+            faults.push(Diagnostic::new(span, "Missing required argument", detail));
+        }
+    }
+    faults
 }
 
-fn check_header(
-    parent: &Shape,
-    Block {
-        kind,
-        kind_span,
-        labels,
-        ..
-    }: &Block,
-) -> Result<(), Diagnostic> {
-    let fault = match (
-        parent.blocks.contains(&&**kind),
-        shape(kind).has_label,
-        labels.len(),
-    ) {
-        (true, true, 1) | (true, false, 0) => return Ok(()),
-        (true, true, 0) => Diagnostic::new(
-            *kind_span,
-            format!("Missing name for {kind}"),
-            format!("A {kind} block has one label."),
-        ),
-        (true, has_label, _) => {
-            let count = if has_label { "one label" } else { "no label" };
-            Diagnostic::new(
-                *kind_span,
-                format!("Extraneous label for {kind}"),
-                format!("A {kind} block has {count}."),
-            )
+fn check_header(parent: &Shape, block: &Block) -> Result<(), Diagnostic> {
+    let (kind, span) = (&*block.kind, block.kind_span);
+    if !parent.blocks.contains(&kind) {
+        let mut detail = format!("Blocks of type \"{kind}\" are not expected here.");
+        if parent.arguments().any(|name| name == kind) {
+            detail += " It is an argument, so add `=`.";
         }
-        (false, ..) => {
-            let is_argument = parent
-                .required
-                .iter()
-                .chain(parent.optional)
-                .any(|name| *name == &**kind);
-            let detail = format!(
-                "Blocks of type \"{kind}\" are not expected here.{}",
-                if is_argument {
-                    " It is an argument, so add `=`."
-                } else {
-                    ""
-                }
-            );
-            Diagnostic::new(*kind_span, "Unsupported block type", detail)
-                .near(kind, parent.blocks.iter().copied())
-        }
+        let fault = Diagnostic::new(span, "Unsupported block type", detail);
+        return Err(fault.near(kind, parent.blocks.iter().copied()));
+    }
+    let (summary, count) = match (shape(kind).has_label, block.labels.len()) {
+        (true, 1) | (false, 0) => return Ok(()),
+        (true, 0) => (format!("Missing name for {kind}"), "one label"),
+        (true, _) => (format!("Extraneous label for {kind}"), "one label"),
+        (false, _) => (format!("Extraneous label for {kind}"), "no label"),
     };
-    Err(fault)
+    let detail = format!("A {kind} block has {count}.");
+    Err(Diagnostic::new(span, summary, detail))
 }

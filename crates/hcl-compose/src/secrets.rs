@@ -125,9 +125,3 @@ fn forms_of(value: &[u8]) -> Forms {
         .map(|form| (form.into(), OnceLock::new()))
         .collect()
 }
-
-impl std::fmt::Debug for Secrets<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Secrets").finish_non_exhaustive()
-    }
-}

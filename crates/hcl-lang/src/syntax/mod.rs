@@ -38,7 +38,7 @@ pub struct Block {
     /// Where that is.
     pub kind_span: Span,
     /// Its labels.
-    pub labels: Vec<(Text, Span)>,
+    pub labels: Vec<Text>,
     /// Its content.
     pub body: Body,
 }

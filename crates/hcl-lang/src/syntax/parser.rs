@@ -177,18 +177,11 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn label(&mut self) -> Parsed<(Text, Span)> {
-        match self.peek() {
-            Token {
-                kind: Kind::Name,
-                text,
-                ..
-            } => Ok((text.into(), self.advance().span)),
-            Token {
-                kind: Kind::TemplateStart,
-                text: "\"",
-                ..
-            } => {
+    fn label(&mut self) -> Parsed<Text> {
+        let token = self.peek();
+        match (token.kind, token.text) {
+            (Kind::Name, _) => Ok(self.advance().text.into()),
+            (Kind::TemplateStart, "\"") => {
                 let label = self.template()?;
                 let Form::Literal(Value::String(text)) = label.form else {
                     return Err(Diagnostic::new(
@@ -197,7 +190,7 @@ impl<'a> Parser<'a> {
                         "A label cannot hold ${ or %{.",
                     ));
                 };
-                Ok((text, label.span))
+                Ok(text)
             }
             _ => Err(self.unexpected("Invalid block definition", "`=`, a label or `{`")),
         }
