@@ -45,13 +45,7 @@ impl Evaluator<'_> {
             return Some(true);
         };
         let value = self.value(condition, scope);
-        if let Some(Value::Bool(truth)) =
-            self.convert(&value, &Type::Bool, condition.span, INVALID_CONDITION)
-        {
-            Some(truth)
-        } else {
-            None
-        }
+        self.truth(&value, condition.span, INVALID_CONDITION)
     }
 
     pub(super) fn for_each(&mut self, each: &For, outer: &Scope<'_>) -> Value {

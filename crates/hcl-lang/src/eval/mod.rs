@@ -218,6 +218,14 @@ impl<'a> Evaluator<'a> {
             .ok()
     }
 
+    /// A value as a bool. `None` if it is unknown or has failed.
+    fn truth(&mut self, value: &Value, span: Span, summary: &str) -> Option<bool> {
+        match self.convert(value, &Type::Bool, span, summary)? {
+            Value::Bool(truth) => Some(truth),
+            _ => None,
+        }
+    }
+
     fn value(&mut self, expression: &Expression, scope: &Scope<'_>) -> Value {
         let span = expression.span;
         self.charge(1, span);

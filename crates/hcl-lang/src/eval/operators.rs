@@ -14,9 +14,9 @@ impl Evaluator<'_> {
     pub(super) fn not(&mut self, operand: &Expression, scope: &Scope<'_>) -> Value {
         let mark = self.errors.len();
         let value = self.value(operand, scope);
-        match self.convert(&value, &Type::Bool, operand.span, INVALID_OPERAND) {
-            Some(Value::Bool(truth)) => Value::Bool(!truth),
-            _ => self.unknown_result(Type::Bool, mark),
+        match self.truth(&value, operand.span, INVALID_OPERAND) {
+            Some(truth) => Value::Bool(!truth),
+            None => self.unknown_result(Type::Bool, mark),
         }
     }
 
@@ -201,16 +201,7 @@ impl Evaluator<'_> {
         scope: &Scope<'_>,
     ) -> Value {
         let value = self.value(condition, scope);
-        let converted = self.convert(
-            &value,
-            &Type::Bool,
-            condition.span,
-            "Incorrect condition type",
-        );
-        let taken = match converted {
-            Some(Value::Bool(truth)) => Some(truth),
-            _ => None,
-        };
+        let taken = self.truth(&value, condition.span, "Incorrect condition type");
         let (a, b) = (
             self.branch(when_true, scope, taken != Some(true)),
             self.branch(when_false, scope, taken != Some(false)),

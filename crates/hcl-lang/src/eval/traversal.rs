@@ -81,13 +81,14 @@ impl Evaluator<'_> {
                 .into_iter()
                 .map(|item| self.traverse(item, base, each, scope)),
         );
+        let element_after = |evaluator: &mut Self, ty: &Type| {
+            let (element, _) = evaluator.apart(|own| own.type_after(ty, base, each, scope));
+            element
+        };
         match value {
             // A splat that fails still has its type, and so a tuple still has its length.
             Value::List(own) | Value::Set(own) if self.errors.len() > mark => {
-                let element = self
-                    .apart(|evaluator| evaluator.type_after(&own.element_type, base, each, scope))
-                    .0;
-                Value::unknown(Type::List(element.into()))
+                Value::unknown(Type::List(element_after(self, &own.element_type).into()))
             }
             _ if self.errors.len() > mark => {
                 self.charge_for(&results, span);
@@ -96,10 +97,7 @@ impl Evaluator<'_> {
             Value::List(own) | Value::Set(own) => {
                 self.charge_for(value, span);
                 let element = if is_empty {
-                    self.apart(|evaluator| {
-                        evaluator.type_after(&own.element_type, base, each, scope)
-                    })
-                    .0
+                    element_after(self, &own.element_type)
                 } else {
                     Type::Any
                 };

@@ -77,30 +77,12 @@ pub(super) const TABLE: &[Function] = &[
     function("reverse", &[Items], listed, reverse).partly_known(),
     function("slice", &[Seq, Num, Num], listed, slice).partly_known(),
     function("sort", &[Strings], STRINGS, sort),
-    function("tobool", &[Nullable], BOOL, |a| a.converted(0, &Type::Bool))
-        .always_typed()
-        .partly_known(),
-    function("tolist", &[Nullable], as_list, |a| {
-        a.converted(0, &as_list(a))
-    })
-    .always_typed()
-    .partly_known(),
-    function("tomap", &[Nullable], as_map, |a| a.converted(0, &as_map(a)))
-        .always_typed()
-        .partly_known(),
-    function("tonumber", &[Nullable], NUMBER, |a| {
-        a.converted(0, &Type::Number)
-    })
-    .always_typed()
-    .partly_known(),
-    function("toset", &[Nullable], as_set, |a| a.converted(0, &as_set(a)))
-        .always_typed()
-        .partly_known(),
-    function("tostring", &[Nullable], STRING, |a| {
-        a.converted(0, &Type::String)
-    })
-    .always_typed()
-    .partly_known(),
+    conversion("tobool", BOOL, |a| a.converted(0, &Type::Bool)),
+    conversion("tolist", as_list, |a| a.converted(0, &as_list(a))),
+    conversion("tomap", as_map, |a| a.converted(0, &as_map(a))),
+    conversion("tonumber", NUMBER, |a| a.converted(0, &Type::Number)),
+    conversion("toset", as_set, |a| a.converted(0, &as_set(a))),
+    conversion("tostring", STRING, |a| a.converted(0, &Type::String)),
     function(
         "transpose",
         &[Keyed],
@@ -113,6 +95,12 @@ pub(super) const TABLE: &[Function] = &[
     .partly_known(),
     function("zipmap", &[Strings, Seq], zipped, zipmap).partly_known(),
 ];
+
+const fn conversion(name: &'static str, returns: Returns, run: fn(&Args) -> Outcome) -> Function {
+    function(name, &[Nullable], returns, run)
+        .always_typed()
+        .partly_known()
+}
 
 fn as_list(args: &Args) -> Type {
     list_of(element_type(&args[0]))
@@ -149,6 +137,14 @@ fn is_map(value: &Value) -> bool {
 /// A set with unknowns has no certain length or order.
 pub(super) fn is_open_set(value: &Value) -> bool {
     matches!(value, Value::Set(set) if set.items.len() > 1) && !value.is_wholly_known()
+}
+
+/// Whether it may be a sequence whose length is not certain.
+pub(super) fn has_open_length(value: &Value) -> bool {
+    match value {
+        Value::Unknown(ty, _) => *ty == Type::Any || ty.is_sequence(),
+        _ => is_open_set(value),
+    }
 }
 
 /// A tuple if the items come from a tuple or an object, or else a list.
@@ -264,13 +260,10 @@ fn element(args: &Args) -> Outcome {
 fn flatten(args: &Args) -> Outcome {
     let (mut pending, mut flat) = (vec![&args[0]], Vec::new());
     while let Some(value) = pending.pop() {
-        match (value, value.items()) {
-            (Value::Unknown(ty, _), _) if *ty == Type::Any || ty.is_sequence() => {
-                return Ok(Value::UNKNOWN);
-            }
-            _ if is_open_set(value) => return Ok(Value::UNKNOWN),
-            (_, Some(items)) => pending.extend(items.iter().rev()),
-            _ => flat.push(value.clone()),
+        match value.items() {
+            _ if has_open_length(value) => return Ok(Value::UNKNOWN),
+            Some(items) => pending.extend(items.iter().rev()),
+            None => flat.push(value.clone()),
         }
     }
     Ok(Value::tuple(flat))

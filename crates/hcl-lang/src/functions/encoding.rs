@@ -111,10 +111,10 @@ fn urlencode(text: &str) -> Outcome {
 enum Charset {
     /// Each byte up to this one is its code point.
     Direct(u8),
-    Utf16 {
-        is_big_endian: bool,
-        has_mark: bool,
-    },
+    /// Big-endian, unless a byte order mark says otherwise. It is written with one.
+    Utf16,
+    Utf16Be,
+    Utf16Le,
     Other(&'static Encoding),
 }
 
@@ -123,18 +123,9 @@ impl Charset {
     fn named(name: &str) -> Outcome<Self> {
         let name = name.trim().to_ascii_lowercase();
         Ok(match name.as_str() {
-            "utf-16" | "csutf16" => Self::Utf16 {
-                is_big_endian: true,
-                has_mark: true,
-            },
-            "utf-16be" | "csutf16be" => Self::Utf16 {
-                is_big_endian: true,
-                has_mark: false,
-            },
-            "utf-16le" | "csutf16le" => Self::Utf16 {
-                is_big_endian: false,
-                has_mark: false,
-            },
+            "utf-16" | "csutf16" => Self::Utf16,
+            "utf-16be" | "csutf16be" => Self::Utf16Be,
+            "utf-16le" | "csutf16le" => Self::Utf16Le,
             "iso-8859-1" | "iso_8859-1" | "iso_8859-1:1987" | "iso-ir-100" | "latin1" | "l1"
             | "ibm819" | "cp819" | "csisolatin1" => Self::Direct(0xff),
             "us-ascii" | "us" | "iso646-us" | "iso-ir-6" | "ansi_x3.4-1968" | "ansi_x3.4-1986"
@@ -173,24 +164,14 @@ fn textencodebase64(args: &Args) -> Outcome {
             .chars()
             .map(|c| u8::try_from(c).ok().filter(|byte| *byte <= last))
             .collect(),
-        Charset::Utf16 {
-            is_big_endian,
-            has_mark,
-        } => {
-            let units = (has_mark && !text.is_empty())
-                .then_some(0xfeff)
-                .into_iter()
-                .chain(text.encode_utf16());
-            Some(
-                units
-                    .flat_map(if is_big_endian {
-                        u16::to_be_bytes
-                    } else {
-                        u16::to_le_bytes
-                    })
-                    .collect(),
-            )
+        Charset::Utf16 if !text.is_empty() => {
+            let marked = [0xfeff].into_iter().chain(text.encode_utf16());
+            Some(marked.flat_map(u16::to_be_bytes).collect())
         }
+        Charset::Utf16 | Charset::Utf16Be => {
+            Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect())
+        }
+        Charset::Utf16Le => Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         Charset::Other(encoding) => {
             let (bytes, _, is_lossy) = encoding.encode(text);
             (!is_lossy && !charset.has_gap_in(text)).then(|| bytes.into_owned())
@@ -215,16 +196,12 @@ fn textdecodebase64(args: &Args) -> Outcome {
                 }
             })
             .collect(),
-        (Charset::Utf16 { has_mark: true, .. }, [0xff, 0xfe, rest @ ..])
-        | (
-            Charset::Utf16 {
-                is_big_endian: false,
-                ..
-            },
-            rest,
-        ) => decode(encoding_rs::UTF_16LE, rest),
-        (Charset::Utf16 { has_mark: true, .. }, [0xfe, 0xff, rest @ ..])
-        | (Charset::Utf16 { .. }, rest) => decode(encoding_rs::UTF_16BE, rest),
+        (Charset::Utf16, [0xff, 0xfe, rest @ ..]) | (Charset::Utf16Le, rest) => {
+            decode(encoding_rs::UTF_16LE, rest)
+        }
+        (Charset::Utf16, [0xfe, 0xff, rest @ ..]) | (Charset::Utf16 | Charset::Utf16Be, rest) => {
+            decode(encoding_rs::UTF_16BE, rest)
+        }
         (Charset::Other(encoding), all) => decode(encoding, all),
     };
     if text.contains('\u{fffd}') || charset.has_gap_in(&text) {

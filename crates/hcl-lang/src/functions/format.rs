@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::collections::is_open_set;
+use super::collections::has_open_length;
 use super::json;
 use super::signature::{Param::*, *};
 use crate::limits::BYTES_PER_STEP;
@@ -23,10 +23,6 @@ fn formatlist(args: &Args) -> Outcome {
     if let Some((at, _)) = lengths.find(|(_, other)| *other != length) {
         return Err(unfit(at, "all lists must be equally long"));
     }
-    let has_open_length = |value: &Value| match value {
-        Value::Unknown(ty, _) => *ty == Type::Any || ty.is_sequence(),
-        _ => is_open_set(value),
-    };
     if args.iter().any(has_open_length) {
         return Ok(Value::unknown(list_of(Type::String)));
     }

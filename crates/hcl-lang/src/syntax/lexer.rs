@@ -151,6 +151,7 @@ fn in_code(rest: &str) -> Result<(Kind, usize), (&'static str, String)> {
         let after = &marker[name_length(marker)..];
         Some(rest.len() - after.len() + newline_length(after)?)
     };
+    let invalid = |advice: &str| Err(("Invalid character", advice.to_owned()));
     Ok(match first {
         '"' => (Kind::TemplateStart, 1),
         '0'..='9' => (Kind::Number, number_length(rest)),
@@ -168,24 +169,9 @@ fn in_code(rest: &str) -> Result<(Kind, usize), (&'static str, String)> {
         _ if let Some(symbol) = SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol)) => {
             (Kind::Symbol, symbol.len())
         }
-        '\'' | '`' | '“' | '”' => {
-            return Err((
-                "Invalid character",
-                "Write a string in straight double quotes.".to_owned(),
-            ));
-        }
-        '\r' => {
-            return Err((
-                "Invalid character",
-                "Save the file with LF or CRLF line ends.".to_owned(),
-            ));
-        }
-        _ => {
-            return Err((
-                "Invalid character",
-                format!("The character {first:?} has no meaning here."),
-            ));
-        }
+        '\'' | '`' | '“' | '”' => return invalid("Write a string in straight double quotes."),
+        '\r' => return invalid("Save the file with LF or CRLF line ends."),
+        _ => return invalid(&format!("The character {first:?} has no meaning here.")),
     })
 }
 
