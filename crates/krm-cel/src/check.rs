@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValue, operators};
 
+use crate::expression::Expression;
 use crate::library::{self, Dialect};
 use crate::syntax::{dotted_name, name_of};
 
@@ -65,11 +66,8 @@ const EMPTY_LIST: Type = Type::Scalar("list");
 #[derive(Clone, Copy)]
 pub(crate) struct Declared<'a> {
     pub(crate) dialect: Dialect,
-    pub(crate) inputs: &'a [&'a str],
-    /// The fields of `variables`.
-    pub(crate) variables: &'a [String],
-    /// Whether each of those uses `authorizer`.
-    pub(crate) needs_authorizer: &'a [bool],
+    /// The fields of `variables`, each with its name.
+    pub(crate) variables: &'a [(String, Expression)],
 }
 
 /// What an expression does refer to.
@@ -157,7 +155,8 @@ impl<'a> Checker<'a> {
             (Dialect::Kubernetes, "variables") => {
                 self.uses.variables.extend(0..self.declared.variables.len());
             }
-            _ if self.declared.inputs.contains(&name) => {}
+            (Dialect::Kubernetes, "object" | "oldObject" | "namespaceObject") => {}
+            (Dialect::Kubernetes, "params" | "request") | (Dialect::Kpt, "resources") => {}
             _ => return Err(undeclared(name)),
         }
         Ok(Type::Dyn)
@@ -165,13 +164,14 @@ impl<'a> Checker<'a> {
 
     fn variable(&mut self, name: &str) -> Result<Type, String> {
         let mut declared = self.declared.variables.iter();
-        let Some(position) = declared.position(|variable| variable == name) else {
+        let Some(position) = declared.position(|(known, _)| known == name) else {
             return Err(format!(
                 "undefined field '{name}'; a variable must be declared before its use"
             ));
         };
         self.uses.variables.insert(position);
-        self.uses.authorizer |= self.declared.needs_authorizer[position];
+        let (_, expression) = &self.declared.variables[position];
+        self.uses.authorizer |= expression.uses.authorizer;
         Ok(Type::Dyn)
     }
 

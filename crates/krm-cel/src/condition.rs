@@ -16,9 +16,7 @@ pub fn step_condition(context: &Context, source: &str, items: &[KubeObject]) -> 
     Watch::new("the expression").run(context, move |_stop| {
         let declared = Declared {
             dialect: Dialect::Kpt,
-            inputs: &["resources"],
             variables: &[],
-            needs_authorizer: &[],
         };
         let expression = Expression::compile(&source, declared).map_err(Error::new)?;
         if expression.result_type != BOOL {

@@ -95,10 +95,10 @@ impl<'a> Evaluation<'a> {
     fn evaluate(&mut self, expression: &Expression) -> Result<Outcome> {
         let validator = self.validator;
         for &index in &expression.uses.variables {
-            let name = &validator.variable_names[index];
-            if !self.variables.has(name) {
-                let outcome = self.evaluate(&validator.variables[index])?;
-                self.variables.insert(name, outcome);
+            let (name, variable) = &validator.variables[index];
+            if !self.variables.0.contains_key(name) {
+                let outcome = self.evaluate(variable)?;
+                self.variables.0.insert(name.clone(), outcome);
             }
         }
         match expression.evaluate(self) {

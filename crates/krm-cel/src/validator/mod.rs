@@ -12,20 +12,10 @@ use crate::check::Declared;
 use crate::expression::Expression;
 use crate::library::Dialect;
 
-const INPUTS: &[&str] = &[
-    "namespaceObject",
-    "object",
-    "oldObject",
-    "params",
-    "request",
-];
-
 /// The compiled expressions of one policy.
 #[derive(Debug, Default)]
 pub struct Validator {
-    variable_names: Vec<String>,
-    needs_authorizer: Vec<bool>,
-    variables: Vec<Expression>,
+    variables: Vec<(String, Expression)>,
     conditions: Vec<Expression>,
     validations: Vec<Validation>,
     ignores_errors: bool,
@@ -74,16 +64,16 @@ impl Validator {
         for (name, source) in own_variables {
             let expression =
                 Expression::compile(source, validator.declared()).map_err(Error::new)?;
-            validator.add_variable((*name).to_owned(), expression);
+            validator.variables.push(((*name).to_owned(), expression));
         }
         for entry in entries(policy, path, "variables")? {
             let place = entry.clone().with("name");
             let name = policy.get::<String>(&place)?.unwrap_or_default();
-            if name.is_empty() || validator.variable_names.contains(&name) {
+            if name.is_empty() || validator.variables.iter().any(|(known, _)| *known == name) {
                 return Err(Error::new("each variable needs a name of its own").at(policy, place));
             }
             let expression = validator.required(policy, &entry)?;
-            validator.add_variable(name, expression);
+            validator.variables.push((name, expression));
         }
         // Gatekeeper spells this key in the singular.
         for key in ["matchConditions", "matchCondition"] {
@@ -124,12 +114,6 @@ impl Validator {
         Evaluation::new(self, inputs).verdict()
     }
 
-    fn add_variable(&mut self, name: String, expression: Expression) {
-        self.variable_names.push(name);
-        self.needs_authorizer.push(expression.uses.authorizer);
-        self.variables.push(expression);
-    }
-
     fn add_validation(&mut self, policy: &KubeObject, entry: &Path) -> Result<()> {
         let expression = self.required(policy, entry)?;
         let message_expression = self.optional(policy, &entry.clone().with("messageExpression"))?;
@@ -161,9 +145,7 @@ impl Validator {
     fn declared(&self) -> Declared<'_> {
         Declared {
             dialect: Dialect::Kubernetes,
-            inputs: INPUTS,
-            variables: &self.variable_names,
-            needs_authorizer: &self.needs_authorizer,
+            variables: &self.variables,
         }
     }
 

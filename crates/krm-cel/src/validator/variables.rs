@@ -11,17 +11,7 @@ static TYPE: Type = Type::new_struct_type("kubernetes.variables");
 
 /// The variables that have been evaluated so far. One that had an error raises it when it is read.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Variables(std::collections::HashMap<String, Result<Value, String>>);
-
-impl Variables {
-    pub(super) fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
-    }
-
-    pub(super) fn insert(&mut self, name: &str, outcome: Result<Value, String>) {
-        self.0.insert(name.to_owned(), outcome);
-    }
-}
+pub(super) struct Variables(pub(super) std::collections::HashMap<String, Result<Value, String>>);
 
 impl Val for Variables {
     fn get_type(&self) -> &Type {
