@@ -57,9 +57,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
             .iter()
             .try_for_each(|(path, text)| files::replace(path, text));
     }
-    changes
-        .iter()
-        .for_each(|(path, _)| report::tell(&format!("{}\n", path.display())));
+    for (path, _) in &changes {
+        report::tell(&format!("{}\n", path.display()));
+    }
     ensure!(
         changes.is_empty(),
         "{} unformatted files found",

@@ -40,28 +40,21 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let (request, candidates) = (
-        read_request(arguments)?,
-        read_all(&arguments.extra_resources)?,
-    );
-    let candidates: Vec<Value> = candidates
-        .into_iter()
-        .map(|(_, resource)| resource)
-        .collect();
+    let request = read_request(arguments)?;
+    let (_, candidates): (Vec<_>, Vec<_>) =
+        read_all(&arguments.extra_resources)?.into_iter().unzip();
     let failed = |fatal| report::failure(&fatal, "render failed");
     let program = Program::from_files(&module::load(&arguments.dir)?).map_err(failed)?;
     let outcome = program
         .settle(request.clone(), &candidates, &|| false)
         .map_err(failed)?;
 
-    outcome
-        .deferred
-        .iter()
-        .for_each(|deferral| report::deferral(program.sources(), deferral));
-    outcome
-        .other_warnings(&program)
-        .iter()
-        .for_each(|warning| report::tell(&format!("Warning: {warning}\n")));
+    for deferral in &outcome.deferred {
+        report::deferral(program.sources(), deferral);
+    }
+    for warning in outcome.other_warnings(&program) {
+        report::tell(&format!("Warning: {warning}\n"));
+    }
     warn_of_missing_namespaces(&outcome, &candidates);
     warn_of_deletions(&program, &outcome, &request);
     let dropped: Vec<&str> = outcome.dropped.iter().map(|own| &*own.name).collect();
@@ -83,12 +76,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         &status,
         &outcome.conditions(),
     )];
-    documents.extend(
-        outcome
-            .resources
-            .iter()
-            .map(|(name, own)| manifests::composed(observed, name, &own.body)),
-    );
+    for (name, own) in &outcome.resources {
+        documents.push(manifests::composed(observed, name, &own.body));
+    }
     if arguments.include_context {
         let given = request
             .context

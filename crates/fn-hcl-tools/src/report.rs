@@ -31,10 +31,9 @@ fn explain(sources: &Sources, fault: &Diagnostic) -> String {
 
 /// Tells each fault, and returns the error that sums them up.
 pub(crate) fn failure(fatal: &Fatal, summary: &'static str) -> anyhow::Error {
-    fatal
-        .errors
-        .iter()
-        .for_each(|fault| tell(&format!("\t ERROR: {}", explain(fatal.sources(), fault))));
+    for fault in &fatal.errors {
+        tell(&format!("\t ERROR: {}", explain(fatal.sources(), fault)));
+    }
     anyhow::Error::msg(summary)
 }
 
@@ -45,12 +44,9 @@ pub(crate) fn deferral(sources: &Sources, deferral: &Deferral) {
         block.trim_end(),
         sources.range(deferral.span)
     );
-    text.extend(
-        deferral
-            .errors
-            .iter()
-            .map(|error| format!("\t {}", explain(sources, error))),
-    );
+    for error in &deferral.errors {
+        text += &format!("\t {}", explain(sources, error));
+    }
     let has_failed = |span: &&Span| {
         deferral
             .errors
@@ -66,13 +62,9 @@ pub(crate) fn deferral(sources: &Sources, deferral: &Deferral) {
         text += &excerpt(sources, span);
     }
     if deferral.errors.is_empty() && deferral.unknown.is_empty() {
-        text.extend(
-            deferral
-                .message
-                .lines()
-                .skip(1)
-                .map(|line| format!("\t {line}\n")),
-        );
+        for line in deferral.message.lines().skip(1) {
+            text += &format!("\t {line}\n");
+        }
         text += &excerpt(sources, deferral.span);
     }
     tell(&text);

@@ -46,21 +46,17 @@ pub(crate) fn request(request: &Request, secrets: &Secrets<'_>) {
             json + "\n",
         ));
     }
-    let extra = request.extra_resources.iter().flat_map(|(key, items)| {
-        let heading = move |position| {
-            if position == 0 {
-                format!("key: {key}")
-            } else {
-                String::new()
+    if !request.extra_resources.is_empty() {
+        let mut extra = Vec::new();
+        for (key, items) in &request.extra_resources {
+            // Only the first item of a key gets the heading.
+            let mut heading = format!("key: {key}");
+            for item in items {
+                extra.push((std::mem::take(&mut heading), shown(item)));
             }
-        };
-        items
-            .iter()
-            .enumerate()
-            .map(move |(position, item)| (heading(position), shown(item)))
-    });
-    files
-        .extend((!request.extra_resources.is_empty()).then(|| yaml("extra-resources.yaml", extra)));
+        }
+        files.push(yaml("extra-resources.yaml", extra));
+    }
     print("request", &files);
 }
 
@@ -109,12 +105,9 @@ pub(crate) fn response(
             manifests::composed(observed, name, &decode(own.resource())),
         ));
     }
-    documents.extend(
-        response
-            .context
-            .iter()
-            .map(|own| ("context".to_owned(), manifests::context(decode(own)))),
-    );
+    if let Some(context) = &response.context {
+        documents.push(("context".to_owned(), manifests::context(decode(context))));
+    }
     for (number, result) in response.results.iter().enumerate() {
         let fields = [
             ("message", result.message.as_str()),
@@ -138,15 +131,10 @@ pub(crate) fn response(
         _ => "extraResources",
     };
     let mut files = vec![yaml("rendered.yaml", documents)];
-    files.extend((!outcome.requirements.is_empty()).then(|| {
-        yaml(
-            "requirements.yaml",
-            [(
-                String::new(),
-                Value::object([(field, secrets.scrub(&selectors))]),
-            )],
-        )
-    }));
+    if !outcome.requirements.is_empty() {
+        let asked = Value::object([(field, secrets.scrub(&selectors))]);
+        files.push(yaml("requirements.yaml", [(String::new(), asked)]));
+    }
     print("response", &files);
 }
 

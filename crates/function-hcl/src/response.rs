@@ -100,12 +100,10 @@ pub(crate) fn write_requirements(
 
 /// Adds the results and the conditions.
 pub(crate) fn write_report(outcome: &Outcome, response: &mut RunFunctionResponse) {
-    response.results.extend(
-        outcome
-            .deferred
-            .iter()
-            .map(|item| result(Severity::Warning, Some(item.reason), item.message.clone())),
-    );
+    for own in &outcome.deferred {
+        let warning = result(Severity::Warning, Some(own.reason), own.message.clone());
+        response.results.push(warning);
+    }
     // A resource that an earlier step desires stays.
     let is_desired = |name| {
         response
@@ -120,18 +118,12 @@ pub(crate) fn write_report(outcome: &Outcome, response: &mut RunFunctionResponse
             dropped.message.clone(),
         ));
     }
-    response.results.push(match &outcome.warnings[..] {
-        [] => result(
-            Severity::Normal,
-            Some("HclDiagnostics"),
-            "no warnings".to_owned(),
-        ),
-        warnings => result(
-            Severity::Warning,
-            Some("HclDiagnostics"),
-            format!("warnings: [{}]", warnings.join("; ")),
-        ),
-    });
+    let (severity, message) = match &outcome.warnings[..] {
+        [] => (Severity::Normal, "no warnings".to_owned()),
+        all => (Severity::Warning, format!("warnings: [{}]", all.join("; "))),
+    };
+    let summary = result(severity, Some("HclDiagnostics"), message);
+    response.results.push(summary);
     response.conditions.extend(outcome.conditions().map(|own| {
         proto::Condition {
             r#type: own.kind.to_owned(),

@@ -134,11 +134,9 @@ pub(crate) fn with_keys(bytes: &[u8], object: &Value) -> Decoded<Vec<u8>> {
 }
 
 fn encode_struct(object: &Value, out: &mut Vec<u8>) {
-    object
-        .entries()
-        .into_iter()
-        .flatten()
-        .for_each(|(key, value)| entry(key, out, |out| encode_value(value, out)));
+    for (key, value) in object.entries().into_iter().flatten() {
+        entry(key, out, |out| encode_value(value, out));
+    }
 }
 
 fn encode_value(value: &Value, out: &mut Vec<u8>) {

@@ -40,13 +40,12 @@ impl Program {
             constants: Constants::default(),
             faults: Vec::new(),
         };
-        analysis
-            .faults
-            .extend(program.functions.locals().flat_map(|local| {
-                program
-                    .functions
-                    .check_invocations(local, &analysis.constants)
-            }));
+        for local in program.functions.locals() {
+            let faults = program
+                .functions
+                .check_invocations(local, &analysis.constants);
+            analysis.faults.extend(faults);
+        }
         analysis.scope(&program.top, None, Place::default());
         let mut faults = analysis.constants.limit_or(analysis.faults);
         faults.sort_by_key(|fault| fault.span);
@@ -134,20 +133,13 @@ impl Analysis<'_> {
         for (attribute, names_member) in
             attributes.chain(node.locals.iter().map(|local| (local, false)))
         {
-            self.faults.extend(
-                self.program
-                    .functions
-                    .check_invocations(&attribute.value, &self.constants),
-            );
+            let functions = &self.program.functions;
+            let faults = functions.check_invocations(&attribute.value, &self.constants);
+            self.faults.extend(faults);
+            let has_each = place.has_each || names_member;
             for reference in attribute.value.references() {
-                self.faults.extend(self.reference(
-                    &reference,
-                    &visible,
-                    Place {
-                        has_each: place.has_each || names_member,
-                        ..place
-                    },
-                ));
+                let fault = self.reference(&reference, &visible, Place { has_each, ..place });
+                self.faults.extend(fault);
             }
         }
         node.children

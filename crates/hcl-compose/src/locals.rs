@@ -21,25 +21,16 @@ pub(crate) fn in_order(
 ) -> (Vec<Attribute>, Vec<Diagnostic>) {
     locals.sort_by(|a, b| a.name.cmp(&b.name));
     let (mut faults, mut positions) = (Vec::new(), BTreeMap::new());
-    for (
-        position,
-        Attribute {
-            name, name_span, ..
-        },
-    ) in locals.iter().enumerate()
-    {
-        if positions.insert(&**name, position).is_some() {
+    for (position, local) in locals.iter().enumerate() {
+        let (name, span) = (&*local.name, local.name_span);
+        if positions.insert(name, position).is_some() {
             faults.push(Diagnostic::new(
-                *name_span,
+                span,
                 format!("local \"{name}\": duplicate local declaration"),
                 "This scope has it already.",
             ));
         } else if visible.has(name) {
-            faults.push(Diagnostic::new(
-                *name_span,
-                "attempt to shadow variable",
-                &**name,
-            ));
+            faults.push(Diagnostic::new(span, "attempt to shadow variable", name));
         }
     }
     let mut needs = vec![Vec::new(); locals.len()];

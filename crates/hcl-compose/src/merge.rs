@@ -48,21 +48,16 @@ pub(crate) fn unify(values: &[&Value], path: &str, secrets: &Secrets<'_>) -> Res
         };
     }
     let mut by_key = std::collections::BTreeMap::<_, Vec<&Value>>::new();
-    values
-        .iter()
-        .filter_map(|value| value.entries())
-        .flatten()
-        .for_each(|(key, value)| by_key.entry(key).or_default().push(value));
+    for (key, value) in values.iter().filter_map(|value| value.entries()).flatten() {
+        by_key.entry(key).or_default().push(value);
+    }
     let dot = if path.is_empty() { "" } else { "." };
-    let merged = by_key.into_iter().map(|(key, values)| {
-        Ok((
-            key.clone(),
-            unify(&values, &format!("{path}{dot}{key}"), secrets)?,
-        ))
-    });
-    merged
-        .collect::<Result<Vec<_>, String>>()
-        .map(Value::object)
+    let mut merged = Vec::new();
+    for (key, values) in by_key {
+        let value = unify(&values, &format!("{path}{dot}{key}"), secrets)?;
+        merged.push((key.clone(), value));
+    }
+    Ok(Value::object(merged))
 }
 
 /// Merges objects key by key, where for all else `over` wins.
@@ -70,14 +65,12 @@ pub fn overlay(under: &Value, over: &Value) -> Value {
     let Some((own, others)) = under.entries().zip(over.entries()) else {
         return over.clone();
     };
-    let merged = others.iter().map(|(key, value)| {
-        (
-            key.clone(),
-            own.get(key)
-                .map_or_else(|| value.clone(), |old| overlay(old, value)),
-        )
-    });
-    Value::object(own.clone().into_iter().chain(merged))
+    let mut merged = own.clone();
+    for (key, value) in others {
+        let old = own.get(key).unwrap_or(&Value::NULL);
+        merged.insert(key.clone(), overlay(old, value));
+    }
+    Value::object(merged)
 }
 
 /// An object that has a value at a path, and nothing else.

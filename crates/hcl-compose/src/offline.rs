@@ -38,12 +38,9 @@ impl Program {
                     .extra_resources
                     .insert(name.to_string(), candidates.select(selector));
             }
-            request.context.extend(
-                outcome
-                    .context
-                    .into_iter()
-                    .map(|(key, value)| (key.to_string(), value)),
-            );
+            for (key, value) in outcome.context {
+                request.context.insert(key.to_string(), value);
+            }
         }
         let names: Vec<&str> = answered.keys().map(|name| &**name).collect();
         Err(Fatal::of_input(&format!(

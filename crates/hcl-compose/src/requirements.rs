@@ -33,22 +33,16 @@ pub(crate) fn check(requirement: &Node, constants: &Constants) -> Vec<Diagnostic
             "requirement selector has neither matchName nor matchLabels",
         ),
         _ => {
-            let written = ATTRIBUTES
-                .iter()
-                .filter_map(|name| select.attributes.get(*name));
-            let unfit = written.filter_map(|attribute| {
-                Some((
-                    attribute.value.span,
-                    unfitness(
-                        &attribute.name,
-                        &constants.value(&attribute.value)?,
-                        str::to_owned,
-                    )?,
-                ))
-            });
-            unfit
-                .flat_map(|(span, summary)| fault(Some(span), &summary))
-                .collect()
+            let mut faults = Vec::new();
+            for name in ATTRIBUTES {
+                if let Some(attribute) = select.attributes.get(name)
+                    && let Some(value) = constants.value(&attribute.value)
+                    && let Some(summary) = unfitness(name, &value, str::to_owned)
+                {
+                    faults.extend(fault(Some(attribute.value.span), &summary));
+                }
+            }
+            faults
         }
     }
 }
@@ -97,12 +91,10 @@ impl Run<'_> {
                 self.defer("requirement", &node.label, span, &[], &evaluated);
                 return Ok(());
             }
-            values.push(
-                unfitness(name, &evaluated.value, |key| self.secrets.hide(key)).map_or_else(
-                    || Ok(evaluated.value.clone()),
-                    |summary| evaluated.fatal(summary),
-                )?,
-            );
+            if let Some(summary) = unfitness(name, &evaluated.value, |key| self.secrets.hide(key)) {
+                return evaluated.fatal(summary);
+            }
+            values.push(evaluated.value);
         }
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let matcher = match values[2].entries() {

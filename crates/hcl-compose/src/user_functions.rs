@@ -135,15 +135,11 @@ fn check(
                 "description is not a constant string",
             );
         }
-        let default = node
-            .attributes
-            .get("default")
-            .map(|default| constants.value(&default.value).ok_or(default.value.span));
-        let default = default.and_then(|default| {
-            default
-                .map_err(|span| fault(Some(span), "default is not a constant"))
-                .ok()
-        });
+        let written = node.attributes.get("default");
+        let default = written.and_then(|own| constants.value(&own.value));
+        if let (Some(written), None) = (written, &default) {
+            fault(Some(written.value.span), "default is not a constant");
+        }
         if &*node.kind == "arg" && parameters.insert(node.label.clone(), default).is_some() {
             fault(node.span, "duplicate definition of argument");
         }
@@ -153,18 +149,11 @@ fn check(
         .get("body")
         .into_iter()
         .flat_map(|body| body.value.references());
-    faults.extend(
-        references
-            .filter(|reference| !function.names.contains(reference.root))
-            .map(|free| {
-                let fault = Diagnostic::new(
-                    free.root_span,
-                    format!("function {name}: reference to non-existent variable"),
-                    &**free.root,
-                );
-                fault.near(free.root, function.names.iter().map(|name| &**name))
-            }),
-    );
+    for free in references.filter(|reference| !function.names.contains(reference.root)) {
+        let summary = format!("function {name}: reference to non-existent variable");
+        let fault = Diagnostic::new(free.root_span, summary, &**free.root);
+        faults.push(fault.near(free.root, function.names.iter().map(|name| &**name)));
+    }
     parameters
 }
 

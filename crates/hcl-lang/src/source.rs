@@ -157,12 +157,8 @@ impl Sources {
         };
         let [(line, column), (end_line, end_column)] = [span.start, span.end].map(|offset| {
             let (line, before) = self.line(span.file, offset);
-            let (
-                File {
-                    text, landmarks, ..
-                },
-                line_start,
-            ) = (self.file(span.file), offset - before.len());
+            let (file, line_start) = (self.file(span.file), offset - before.len());
+            let (text, landmarks) = (&file.text, &file.landmarks);
             let passed = landmarks[..landmarks.partition_point(|&(at, _)| at <= offset)].last();
             let (from, column) = passed
                 .copied()

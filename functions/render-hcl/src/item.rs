@@ -105,13 +105,9 @@ fn leading(first: Vec<(&str, Node)>, object: Option<&Value>) -> Node {
 
 /// The file for an item that is new.
 pub(crate) fn file_of(item: &KubeObject) -> String {
-    item.annotation(PATH)
-        .or(item.annotation(LEGACY_PATH))
-        .map_or_else(
-            || {
-                let stem = format!("{}_{}", item.kind(), item.name()).to_lowercase();
-                stem.replace(|c: char| !c.is_alphanumeric() && !"-.".contains(c), "_") + ".yaml"
-            },
-            str::to_owned,
-        )
+    if let Some(file) = item.annotation(PATH).or(item.annotation(LEGACY_PATH)) {
+        return file.to_owned();
+    }
+    let stem = format!("{}_{}", item.kind(), item.name()).to_lowercase();
+    stem.replace(|c: char| !c.is_alphanumeric() && !"-.".contains(c), "_") + ".yaml"
 }

@@ -43,14 +43,9 @@ impl Evaluator<'_> {
         else {
             return None;
         };
-        self.charge(
-            if number.to_i64().is_none() {
-                STEPS_PER_FLOAT
-            } else {
-                0
-            },
-            span,
-        );
+        if number.to_i64().is_none() {
+            self.charge(STEPS_PER_FLOAT, span);
+        }
         Some(number)
     }
 

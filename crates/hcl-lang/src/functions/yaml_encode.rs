@@ -136,11 +136,9 @@ impl Writer {
                 && !text[..at].ends_with(' ');
             if let Some(indent) = indent.filter(|_| may_fold) {
                 self.start_line(indent)?;
-                self.put(if text[at + 1..].starts_with(' ') {
-                    "\\"
-                } else {
-                    ""
-                })?;
+                if text[at + 1..].starts_with(' ') {
+                    self.put("\\")?;
+                }
             } else if is_printable(c) && !is_break(c) && c != '"' && c != '\\' {
                 self.put(c.encode_utf8(&mut [0; 4]))?;
             } else {

@@ -205,11 +205,9 @@ fn remove_indent(pieces: &mut [(Piece, Span)]) {
     let (mut least, mut starts_line, mut starters) = (usize::MAX, true, Vec::new());
     for (piece, _) in pieces {
         let Piece::Literal(text) = piece else {
-            least = if std::mem::take(&mut starts_line) {
-                0
-            } else {
-                least
-            };
+            if std::mem::take(&mut starts_line) {
+                least = 0;
+            }
             continue;
         };
         if std::mem::replace(&mut starts_line, text.ends_with('\n'))

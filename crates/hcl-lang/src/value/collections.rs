@@ -25,26 +25,21 @@ impl Summary {
         } else {
             0
         };
-        children.fold(
-            Self {
-                weight: NODE_WEIGHT + of_type,
-                depth: 1,
-                is_known: true,
-            },
-            |sum, (key_length, child)| {
-                // Weighing a null walks its type, which is in vain once the whole is too large.
-                let own = if sum.weight > MAX_WEIGHT {
-                    0
-                } else {
-                    child.weight()
-                };
-                Self {
-                    weight: sum.weight.saturating_add(own).saturating_add(key_length),
-                    depth: sum.depth.max(child.depth() + 1),
-                    is_known: sum.is_known && child.is_wholly_known(),
-                }
-            },
-        )
+        let mut sum = Self {
+            weight: NODE_WEIGHT + of_type,
+            depth: 1,
+            is_known: true,
+        };
+        for (key_length, child) in children {
+            // Weighing a null walks its type, which is in vain once the whole is too large.
+            if sum.weight <= MAX_WEIGHT {
+                sum.weight = sum.weight.saturating_add(child.weight());
+            }
+            sum.weight = sum.weight.saturating_add(key_length);
+            sum.depth = sum.depth.max(child.depth() + 1);
+            sum.is_known &= child.is_wholly_known();
+        }
+        sum
     }
 }
 
