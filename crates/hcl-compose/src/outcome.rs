@@ -131,20 +131,16 @@ impl Outcome {
             .take(3)
             .map(|item| format!("{} {}", item.kind, item.name))
             .collect();
-        let (reason, resolution) = match self.deferred.len() {
-            0 => ("AllItemsProcessed", "all items complete".to_owned()),
-            1..=3 => (
-                "IncompleteItemsPresent",
-                format!("{} incomplete", first.join(", ")),
-            ),
-            count => (
-                "IncompleteItemsPresent",
-                format!(
-                    "{} and {} more items incomplete",
-                    first.join(", "),
-                    count - 3
-                ),
-            ),
+        let first = first.join(", ");
+        let resolution = match self.deferred.len() {
+            0 => "all items complete".to_owned(),
+            1..=3 => format!("{first} incomplete"),
+            count => format!("{first} and {} more items incomplete", count - 3),
+        };
+        let reason = if self.deferred.is_empty() {
+            "AllItemsProcessed"
+        } else {
+            "IncompleteItemsPresent"
         };
         let diagnosis = match self.warnings.len() {
             0 => "hcl.Diagnostics contains no warnings".to_owned(),

@@ -56,27 +56,20 @@ impl Expression {
         } else {
             (self, &[][..])
         };
-        let is_reference = if let Form::Variable(root) = &base.form {
-            let literal = &steps[..steps
-                .iter()
-                .take_while(|step| step.literal_key().is_some())
-                .count()];
+        let children = if let Form::Variable(root) = &base.form {
+            let is_literal = |step: &&Step| step.literal_key().is_some();
+            let literal = &steps[..steps.iter().take_while(is_literal).count()];
             found.extend((!bound.contains(&root)).then_some(Reference {
                 root,
                 root_span: base.span,
                 steps: literal,
             }));
-            true
+            indexes(steps)
         } else {
-            false
+            self.children()
         };
         let outer = bound.len();
-        for (position, child) in self
-            .children()
-            .into_iter()
-            .enumerate()
-            .skip(is_reference.into())
-        {
+        for (position, child) in children.into_iter().enumerate() {
             // The first child of a `for` is its collection, which its names do not reach.
             if let (Form::For(each), 1) = (&self.form, position) {
                 bound.extend(each.key_name.iter().chain([&each.value_name]));
