@@ -59,14 +59,12 @@ pub struct ResourceRef {
 impl fmt::Display for ResourceRef {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [&self.api_version, &self.kind, &self.namespace, &self.name];
-        f.write_str(
-            &parts
-                .map(String::as_str)
-                .into_iter()
-                .filter(|part| !part.is_empty())
-                .collect::<Vec<_>>()
-                .join("/"),
-        )
+        let mut separator = "";
+        for part in parts.into_iter().filter(|part| !part.is_empty()) {
+            f.write_str(std::mem::replace(&mut separator, "/"))?;
+            f.write_str(part)?;
+        }
+        Ok(())
     }
 }
 

@@ -27,6 +27,7 @@ pub mod namespaces;
 pub mod pods;
 pub mod scalars;
 mod spec;
+pub mod trail;
 pub mod types;
 pub mod typos;
 mod walk;

@@ -1,8 +1,9 @@
 //! Where resources describe their pods.
 
 use krm_core::KubeObject;
-use krm_core::yaml::{NodeRef, Path, Step};
+use krm_core::yaml::{NodeRef, Path};
 
+use crate::trail::{self, Turn};
 use crate::{FieldSpec, Walk};
 
 /// The kinds that describe pods, each with the path of the part that has a pod's `metadata` and `spec`.
@@ -39,34 +40,33 @@ pub fn template_annotations(item: &KubeObject) -> Vec<FieldSpec> {
 /// The scalars that name an image: those of containers and init containers at any depth, and of image volumes.
 pub fn images(item: &KubeObject) -> Vec<Path> {
     let mut sites = Vec::new();
-    container_images(item.root(), &mut Path::new(), &mut sites);
+    container_images(
+        item.root(),
+        &mut Vec::with_capacity(trail::USUAL_DEPTH),
+        &mut sites,
+    );
     for path in [
         "spec/volumes[]/image/reference",
         "spec/template/spec/volumes[]/image/reference",
     ] {
         sites.extend(Walk::LENIENT.sites(item, path).unwrap_or_default());
     }
-    sites.retain(|site| item.at(site).and_then(NodeRef::text).is_some());
+    sites.retain(|site| item.follow(site).and_then(NodeRef::text).is_some());
     sites
 }
 
-fn container_images(node: NodeRef<'_>, trail: &mut Path, sites: &mut Vec<Path>) {
-    if matches!(trail.steps(), [.., Step::Key(list), Step::Index(_)] if list == "containers" || list == "initContainers")
+fn container_images<'a>(node: NodeRef<'a>, trail: &mut Vec<Turn<'a>>, sites: &mut Vec<Path>) {
+    if let [
+        ..,
+        Turn::Key("containers" | "initContainers"),
+        Turn::Index(_),
+    ] = trail[..]
     {
-        sites.push(trail.clone().with("image"));
+        sites.push(trail::to_path(trail).with("image"));
     }
-    let is_collection = |node: &NodeRef<'_>| node.text().is_none();
-    let fields = node
-        .pairs()
-        .filter(|(_, value)| is_collection(value))
-        .filter_map(|(key, value)| Some((key.text()?.into(), value)));
-    let elements = node
-        .items()
-        .enumerate()
-        .map(|(index, element)| (Step::Index(index), element));
-    for (step, child) in fields.chain(elements) {
-        trail.push(step);
+    trail::for_each_collection(node, |turn, child| {
+        trail.push(turn);
         container_images(child, trail, sites);
         trail.pop();
-    }
+    });
 }

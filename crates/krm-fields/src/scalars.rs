@@ -6,6 +6,7 @@ use krm_core::annotations::{self, UPSTREAM_IDENTIFIER};
 use krm_core::yaml::{Entry, Kind, Node, NodeRef, Path, Step, Style};
 use krm_core::{KubeObject, Result};
 
+use crate::trail::{self, Turn};
 use crate::types::FieldType;
 
 const STRING_TAG: &str = "tag:yaml.org,2002:str";
@@ -52,20 +53,21 @@ impl fmt::Display for Trail<'_> {
 }
 
 /// Calls `visit` on each scalar, and on each list that is the value of a key, before its elements. In a map the lists come
-/// first. Aliases are not visited, and follow the edits of their anchors. Collections that `enters` refuses are passed over.
+/// first. Aliases are not visited, and follow the edits of their anchors. With a `comment`, values whose
+/// comments cannot hold that text may be passed over.
 ///
 /// A comment ends its line, so the brackets around a value whose comment `visit` changes become blocks.
 pub fn visit(
     item: &mut KubeObject,
-    enters: impl Fn(NodeRef<'_>) -> bool,
+    comment: Option<&str>,
     mut visit: impl FnMut(Trail<'_>, &mut Entry) -> Result<()>,
 ) -> Result<()> {
     let mut visitor = Visitor {
-        enters: &enters,
+        comment,
         visit: &mut visit,
         trail: Path::new(),
     };
-    if !enters(item.root()) {
+    if !visitor.enters(item.root()) {
         return Ok(());
     }
     item.entry_mut()
@@ -73,14 +75,41 @@ pub fn visit(
 }
 
 struct Visitor<'a> {
-    enters: &'a dyn Fn(NodeRef<'_>) -> bool,
+    comment: Option<&'a str>,
     visit: &'a mut dyn FnMut(Trail<'_>, &mut Entry) -> Result<()>,
     trail: Path,
 }
 
 impl Visitor<'_> {
+    fn enters(&self, collection: NodeRef<'_>) -> bool {
+        self.comment
+            .is_none_or(|text| collection.may_have_comment(text))
+    }
+
     /// Returns whether a comment in it changed.
     fn collection(&mut self, node: &mut Node) -> Result<bool> {
+        if self.comment.is_none() || node.view().may_have_own_comment() {
+            return self.entries(node);
+        }
+        // Opening a collection is costly, and this one is only on the way.
+        let (before, mut is_commented) = (node.clone(), false);
+        let mut turns = Vec::new();
+        trail::for_each_collection(before.view(), |turn, child| {
+            turns.extend(self.enters(child).then_some(turn))
+        });
+        for turn in turns {
+            let (step, child) = match turn {
+                Turn::Key(key) => (Step::from(key), node.get_mut(key)),
+                Turn::Index(index) => (Step::Index(index), node.at_mut(Path::new().with(index))),
+            };
+            self.trail.push(step);
+            is_commented |= child.map_or(Ok(false), |child| self.collection(child))?;
+            self.trail.pop();
+        }
+        Ok(is_commented)
+    }
+
+    fn entries(&mut self, node: &mut Node) -> Result<bool> {
         let (before, mut is_commented) = (node.clone(), false);
         let is_mapping = before.view().is_mapping();
         let entries = match is_mapping {
@@ -98,7 +127,7 @@ impl Visitor<'_> {
                 } else {
                     value.text().is_some()
                 };
-                if value.is_alias() || !is_visited && (is_first_pass || !(self.enters)(value)) {
+                if value.is_alias() || !is_visited && (is_first_pass || !self.enters(value)) {
                     continue;
                 }
                 let key = entry

@@ -32,24 +32,20 @@ pub fn visit_marks(
     item: &mut KubeObject,
     mut visit: impl FnMut(Trail<'_>, &mut Entry, &Pattern<'_>) -> Result<()>,
 ) -> Result<()> {
-    scalars::visit(
-        item,
-        |collection| collection.may_have_comment(MARK),
-        |trail, entry| {
-            let value = entry.value().view();
-            match entry
-                .view()
-                .line_comment()
-                .and_then(|comment| comment.strip_prefix(MARK))
-            {
-                Some(pattern) if !is_omitted(value) => {
-                    let pattern = pattern.trim().to_owned();
-                    visit(trail, entry, &Pattern::new(&pattern))
-                }
-                _ => Ok(()),
+    scalars::visit(item, Some(MARK), |trail, entry| {
+        let value = entry.value().view();
+        match entry
+            .view()
+            .line_comment()
+            .and_then(|comment| comment.strip_prefix(MARK))
+        {
+            Some(pattern) if !is_omitted(value) => {
+                let pattern = pattern.trim().to_owned();
+                visit(trail, entry, &Pattern::new(&pattern))
             }
-        },
-    )
+            _ => Ok(()),
+        }
+    })
 }
 
 /// Removes every mark inside a value. An alias of a marked value is written out without its marks.

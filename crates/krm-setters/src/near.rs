@@ -1,7 +1,8 @@
 //! Comments that were meant as marks, and are not. Their fields would keep their placeholders.
 
 use krm_core::KubeObject;
-use krm_core::yaml::{EntryRef, Path, Step, nearest_name};
+use krm_core::yaml::{EntryRef, NodeRef, Path, nearest_name};
+use krm_fields::trail::{self, Turn};
 
 use crate::{MARK, Pattern, is_omitted};
 
@@ -17,45 +18,60 @@ pub struct NearMark {
 
 /// Finds the comments of a resource that are nearly marks.
 pub fn near_marks(item: &KubeObject) -> Vec<NearMark> {
-    let mut found = Vec::new();
-    search(item.entry().view(), &mut Vec::new(), &mut found);
-    found
-}
-
-/// An entry with its position. Few are reported, so a path is made only for those.
-type Visited<'a> = (usize, EntryRef<'a>);
-
-fn search<'a>(entry: EntryRef<'a>, way: &mut Vec<Visited<'a>>, found: &mut Vec<NearMark>) {
-    found.extend(fault_of_line_comment(entry).map(|advice| near_mark(way, advice)));
-    found.extend(fault_of_head_comment(entry).map(|advice| near_mark(way, advice)));
-    let value = entry.value();
-    if value.is_alias() || value.text().is_some() {
-        return;
-    }
-    let may_have_faults = value.may_have_comment("${") || value.may_have_comment(MARK);
-    for (index, child) in value.entries().enumerate() {
-        way.push((index, child));
-        if may_have_faults {
-            search(child, way, found);
-        } else {
-            // The comments above the first entry lie outside the collection's own text.
-            found.extend(fault_of_head_comment(child).map(|advice| near_mark(way, advice)));
-        }
-        way.pop();
-        if !may_have_faults {
-            break;
-        }
-    }
-}
-
-fn near_mark(way: &[Visited<'_>], advice: &'static str) -> NearMark {
-    let step = |&(index, entry): &Visited<'_>| match entry.key() {
-        Some(key) => Step::from(key.text().unwrap_or_default()),
-        None => Step::Index(index),
+    let mut search = Search {
+        trail: Vec::new(),
+        found: Vec::new(),
     };
-    NearMark {
-        path: way.iter().map(step).collect(),
-        advice,
+    search.check(item.entry().view());
+    search.below(item.root());
+    search.found
+}
+
+struct Search<'a> {
+    /// Few fields are reported, so a path is made only for those.
+    trail: Vec<Turn<'a>>,
+    found: Vec<NearMark>,
+}
+
+impl<'a> Search<'a> {
+    fn check(&mut self, entry: EntryRef<'_>) {
+        for advice in [fault_of_line_comment(entry), fault_of_head_comment(entry)]
+            .into_iter()
+            .flatten()
+        {
+            self.found.push(NearMark {
+                path: trail::to_path(&self.trail),
+                advice,
+            });
+        }
+    }
+
+    fn below(&mut self, value: NodeRef<'a>) {
+        if value.is_alias() || value.text().is_some() {
+            return;
+        }
+        let may_have_faults = value.may_have_comment("${") || value.may_have_comment(MARK);
+        // The comments above the first entry lie outside the collection's own text.
+        if !(value.may_have_comment_above() || may_have_faults && value.may_have_own_comment()) {
+            if may_have_faults {
+                trail::for_each_collection(value, |turn, child| {
+                    self.trail.push(turn);
+                    self.below(child);
+                    self.trail.pop();
+                });
+            }
+            return;
+        }
+        let entries = if may_have_faults { usize::MAX } else { 1 };
+        for (index, child) in value.entries().take(entries).enumerate() {
+            let key = child.key().map(|key| key.text().unwrap_or_default());
+            self.trail.push(key.map_or(Turn::Index(index), Turn::Key));
+            self.check(child);
+            if may_have_faults {
+                self.below(child.value());
+            }
+            self.trail.pop();
+        }
     }
 }
 

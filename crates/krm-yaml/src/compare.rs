@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::lookup::LONG;
 use crate::scalar::without_sign;
-use crate::source::{Shape, SlotId, Source};
+use crate::source::{Shape, Slot, SlotId, Source};
 use crate::view::View;
 use crate::{Kind, Node, NodeRef};
 
@@ -21,6 +21,9 @@ pub(crate) fn equal(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> bool {
         && (NodeRef(b.resolved()).is_slot(source, id) || are_twins((source, id), (other, other_id)))
     {
         return true;
+    }
+    if let Some(answer) = equal_by_simple_keys(a, b, numbers) {
+        return answer;
     }
     match (a.kind(), b.kind()) {
         (Kind::Null, Kind::Null) => true,
@@ -39,19 +42,45 @@ pub(crate) fn equal(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> bool {
     }
 }
 
-/// Whether two small values have the same shapes and texts, slot for slot. That is far quicker to see than equal data.
+/// Whether two small values have the same text, and the same shapes and spans in it, slot for slot.
+/// That is far quicker to see than equal data.
 fn are_twins((a, a_id): (&Source, SlotId), (b, b_id): (&Source, SlotId)) -> bool {
     /// A value that is no twin is tried again at each level below.
-    const MAX_SLOTS: SlotId = 128;
-    let size = a.after(a_id) - a_id;
-    size <= MAX_SLOTS
-        && (a_id..a_id + size).zip(b_id..).all(|(a_id, b_id)| {
-            let (a_slot, b_slot) = (a.slot(a_id), b.slot(b_id));
-            a_slot.shape == b_slot.shape
-                && !(a_slot.shape == Shape::Alias || a_slot.has_properties || b_slot.has_properties)
-                && a.after(a_id) - a_id == b.after(b_id) - b_id
-                && a.scalar_text(a_id) == b.scalar_text(b_id)
-        })
+    const MAX_SLOTS: usize = 128;
+    let a_slots = &a.tape.slots[a_id as usize..a.after(a_id) as usize];
+    let b_slots = &b.tape.slots[b_id as usize..b.after(b_id) as usize];
+    if a_slots.len() != b_slots.len() || a_slots.len() > MAX_SLOTS || a.raw(a_id) != b.raw(b_id) {
+        return false;
+    }
+    let shift = b_slots[0].start.wrapping_sub(a_slots[0].start);
+    let is_alike = |(one, other): (&Slot, &Slot)| {
+        let has_same_value = match one.shape {
+            Shape::Alias => false,
+            shape if shape.is_collection() => one.link - a_id == other.link.wrapping_sub(b_id),
+            _ if one.is_marked || other.is_marked => a.text_of(*one) == b.text_of(*other),
+            _ => {
+                (one.start.wrapping_add(shift), one.end.wrapping_add(shift))
+                    == (other.start, other.end)
+            }
+        };
+        one.shape == other.shape && !one.has_properties && !other.has_properties && has_same_value
+    };
+    a_slots.iter().zip(b_slots).all(is_alike)
+}
+
+/// Compares two mappings whose keys cannot repeat, or else has no answer.
+fn equal_by_simple_keys(a: NodeRef<'_>, b: NodeRef<'_>, numbers: Numbers) -> Option<bool> {
+    a.simple_keys().and(b.simple_keys())?;
+    let mut others = b.fields();
+    let are_all_there = a.fields().all(|(key, value)| {
+        let other = match others.next() {
+            Some((beside, other)) if beside == key => Some(other),
+            Some(_) => b.get(key),
+            None => None,
+        };
+        other.is_some_and(|other| equal(value, other, numbers))
+    });
+    Some(are_all_there && others.next().is_none())
 }
 
 fn equal_floats(a: NodeRef<'_>, b: NodeRef<'_>) -> bool {

@@ -29,6 +29,7 @@
 //! anchor keep the old value, unless the edit is [shared](Entry::edit_shared). [`limits`] states what is refused.
 
 mod collection;
+mod comment_search;
 mod compare;
 mod convert;
 mod document;
@@ -36,6 +37,7 @@ mod emit;
 mod encoding;
 mod entry;
 mod error;
+mod fields;
 mod layout;
 pub mod limits;
 mod lookup;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::Entry;
-use crate::source::{SlotId, Source};
+use crate::source::{Slot, SlotId, Source};
 
 /// Below this, a search is quicker than an index.
 pub(crate) const LONG: usize = 64;
@@ -26,9 +26,99 @@ impl PartialEq for Indexes {
     }
 }
 
+/// The keys of a mapping that ends with `slots`, with their values' slots. No key may be a collection.
+#[derive(Clone)]
+pub(crate) struct KeySlots<'a> {
+    slots: &'a [Slot],
+    next: usize,
+}
+
+impl<'a> Iterator for KeySlots<'a> {
+    type Item = (&'a Slot, SlotId);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let at = self.next;
+        let (value, key) = (self.slots.get(at + 1)?, self.slots.get(at)?);
+        self.next = if value.shape.is_collection() {
+            value.link as usize
+        } else {
+            at + 2
+        };
+        Some((key, at as SlotId + 1))
+    }
+}
+
+/// Works out [`Slot::has_simple_keys`] for the mapping that has just ended.
+pub(crate) fn are_simple_keys(text: &str, slots: &[Slot], mapping: SlotId) -> bool {
+    let keys = KeySlots {
+        slots,
+        next: mapping as usize + 1,
+    };
+    let name_of = |key: &Slot| &text.as_bytes()[key.start()..key.end()];
+    // A key is compared with the others only if an earlier one has its bit.
+    let mut seen = 0_u64;
+    for (key, value) in keys.clone() {
+        let (Some(length), Some(&first)) = (key.plain_length(), text.as_bytes().get(key.start()))
+        else {
+            return false;
+        };
+        let bit = 1 << ((length * 5 + usize::from(first)) % 64);
+        let mut earlier = keys.clone().take_while(|(_, other)| *other < value);
+        if first == b'<'
+            || seen & bit != 0 && earlier.any(|(other, _)| name_of(other) == name_of(key))
+        {
+            return false;
+        }
+        seen |= bit;
+    }
+    true
+}
+
+/// As `==`. For the short texts that keys are, two words are quicker than a call of `memcmp`.
+#[inline(always)]
+fn is_same_name(a: &[u8], b: &[u8]) -> bool {
+    match a.len() {
+        4..=8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+        9..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+        _ => a == b,
+    }
+}
+
 impl Source {
+    /// The keys of a mapping that [has simple ones](Slot::has_simple_keys).
+    #[inline(always)]
+    pub(crate) fn simple_keys(&self, id: SlotId) -> Option<KeySlots<'_>> {
+        let slot = self
+            .tape
+            .slots
+            .get(id as usize)
+            .filter(|slot| slot.has_simple_keys)?;
+        Some(KeySlots {
+            slots: self.tape.slots.get(..slot.link as usize)?,
+            next: id as usize + 1,
+        })
+    }
+
+    /// The value of one of those keys.
+    #[inline(always)]
+    pub(crate) fn simple_value(&self, mut keys: KeySlots<'_>, name: &str) -> Option<SlotId> {
+        let has_name = |key: &Slot| {
+            key.end() - key.start() == name.len()
+                && (self
+                    .text
+                    .as_bytes()
+                    .get(key.start()..key.start() + name.len()))
+                .is_some_and(|written| is_same_name(written, name.as_bytes()))
+        };
+        keys.find(|(key, _)| has_name(key)).map(|(_, value)| value)
+    }
+
     /// Whether a collection has more than [`LONG`] entries.
     pub(crate) fn is_long(&self, collection: SlotId) -> bool {
+        if self.slot(collection).has_simple_keys {
+            return false;
+        }
         let most = if self.slot(collection).shape.is_mapping() {
             2 * LONG
         } else {
@@ -52,28 +142,16 @@ impl Source {
     }
 
     /// The value of the last key of a mapping that has this text, even if that key is a `<<`.
-    #[inline]
     pub(crate) fn last_value(&self, mapping: SlotId, name: &str) -> Option<SlotId> {
-        let slots = &self.tape.slots[..self.slot(mapping).link as usize];
-        let (mut at, mut found) = (mapping as usize + 1, None);
-        for _ in 0..LONG {
-            let Some([key, value, ..]) = slots.get(at..) else {
-                return found;
-            };
-            let has_name = match key.plain_length() {
-                Some(length) => length == name.len() && self.starts_with_at(key.start(), name),
-                None if key.shape.is_collection() => break,
-                None => self.has_text(at as SlotId, name),
-            };
-            if has_name {
-                found = Some(at as SlotId + 1);
-            }
-            at = match value.shape.is_collection() {
-                true => value.link as usize,
-                false => at + 2,
-            };
-        }
-        Some(self.after(*self.keys_named(mapping, name).last()?))
+        let last = match self.is_long(mapping) {
+            true => self.keys_named(mapping, name).pop(),
+            false => self
+                .children(mapping)
+                .step_by(2)
+                .filter(|&key| self.has_text(key, name))
+                .last(),
+        };
+        last.map(|key| self.after(key))
     }
 
     /// The keys of a mapping that have this text, in the order in which they are written.

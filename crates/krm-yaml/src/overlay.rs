@@ -69,8 +69,12 @@ impl Overlay {
         }
         match self.source.last_value(self.id, key) {
             Some(slot) => Some(self.value(slot)),
-            None => Some(self.changes[self.position_of_added(key)?].value().view()),
+            None => self.added_value(key),
         }
+    }
+
+    pub(crate) fn added_value(&self, key: &str) -> Option<NodeRef<'_>> {
+        Some(self.changes[self.position_of_added(key)?].value().view())
     }
 
     fn position_of_added(&self, key: &str) -> Option<usize> {
@@ -162,6 +166,13 @@ impl Node {
         if !source.slot(id).shape.is_mapping() || key == "<<" {
             return None;
         }
+        if let Some(keys) = source.simple_keys(id) {
+            return Some(
+                source
+                    .simple_value(keys, key)
+                    .map_or(Spot::NewKey, Spot::Slot),
+            );
+        }
         let mut spot = Spot::NewKey;
         let mut children = source.children(id);
         while let (Some(name), Some(value)) = (children.next(), children.next()) {
@@ -193,7 +204,7 @@ impl Node {
             self.0 = Repr::Overlay(Arc::new(Overlay {
                 source: source.clone(),
                 id: *id,
-                changes: Vec::new(),
+                changes: Vec::with_capacity(1),
             }));
         }
         let Repr::Overlay(overlay) = &mut self.0 else {

@@ -38,7 +38,7 @@ impl Entry {
 
 fn has_links(node: NodeRef<'_>) -> bool {
     match node.0 {
-        View::Parsed(source, id) => source.slot(id).is_linked,
+        View::Parsed(source, id) => source.is_linked(id),
         View::Overlay(overlay) => overlay
             .changes
             .iter()

@@ -64,8 +64,8 @@ impl Shape {
 pub(crate) struct Slot {
     pub(crate) shape: Shape,
     pub(crate) has_properties: bool,
-    /// It or a descendant has an anchor, an alias or a `%TAG` handle, so its text depends on what surrounds it.
-    pub(crate) is_linked: bool,
+    /// A short mapping whose keys are plain texts that all differ, and none of them `<<`.
+    pub(crate) has_simple_keys: bool,
     /// A scalar whose value is in [`Source::decoded`], or a collection that is a mapping's value.
     pub(crate) is_marked: bool,
     pub(crate) start: u32,
@@ -133,6 +133,8 @@ pub(crate) struct Tape {
     pub(crate) decoded_text: String,
     /// Sorted by slot.
     pub(crate) properties: Vec<Properties>,
+    /// The slots that are [linked](Source::is_linked), in order.
+    pub(crate) linked: Vec<SlotId>,
     pub(crate) documents: Vec<DocumentSpan>,
     /// The header of a block scalar that ends the input with no line break, and would gain one from more text.
     pub(crate) unterminated_header: Option<Range<usize>>,
@@ -193,6 +195,12 @@ impl Source {
         }
     }
 
+    /// Whether it or a descendant has an anchor, an alias or a `%TAG` handle, so that its text depends
+    /// on what surrounds it.
+    pub(crate) fn is_linked(&self, id: SlotId) -> bool {
+        self.tape.linked.binary_search(&id).is_ok()
+    }
+
     pub(crate) fn raw(&self, id: SlotId) -> &str {
         let slot = self.slot(id);
         &self.text[slot.start()..slot.end()]
@@ -203,12 +211,21 @@ impl Source {
     }
 
     /// A scalar's value; `None` for anything else.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn scalar_text(&self, id: SlotId) -> Option<&str> {
         let slot = self.slot(id);
         match slot.shape {
-            Shape::Plain if !slot.is_marked => Some(&self.text[slot.start()..slot.end()]),
-            shape if shape.is_collection() || shape == Shape::Alias => None,
+            Shape::Plain if !slot.is_marked => self.text.get(slot.start()..slot.end()),
+            shape if shape.is_collection() => None,
+            _ => self.text_of(slot),
+        }
+    }
+
+    /// The value of a slot that is no collection.
+    #[inline(never)]
+    pub(crate) fn text_of(&self, slot: Slot) -> Option<&str> {
+        match slot.shape {
+            Shape::Alias => None,
             _ if slot.is_marked => Some(&self.tape.decoded_text[self.decoded(slot).value.clone()]),
             Shape::SingleQuoted | Shape::DoubleQuoted => {
                 Some(&self.text[slot.start() + 1..slot.end() - 1])

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use crate::collection::Collection;
 use crate::entry::Entries;
+use crate::fields::Fields;
+use crate::lookup::KeySlots;
 use crate::node::Repr;
 use crate::overlay::{Overlay, OverlayContents};
 use crate::scalar::{self, Scalar};
@@ -78,7 +80,8 @@ impl<'a> NodeRef<'a> {
             View::Scalar(scalar) => scalar.kind,
             View::Mapping(_) => Kind::Mapping,
             View::Sequence(_) => Kind::Sequence,
-            View::Overlay(overlay) => overlay.base().kind(),
+            View::Overlay(overlay) if overlay.is_mapping() => Kind::Mapping,
+            View::Overlay(_) => Kind::Sequence,
             View::Parsed(source, id) => {
                 let shape = source.slot(id).shape;
                 match (source.scalar_text(id), source.tag(id)) {
@@ -97,7 +100,8 @@ impl<'a> NodeRef<'a> {
     /// Whether it is null.
     #[inline]
     pub fn is_null(self) -> bool {
-        self.text().is_some_and(|text| text.len() <= "null".len()) && self.kind() == Kind::Null
+        let may_be_null = |text: &str| matches!(text, "" | "~" | "null" | "Null" | "NULL");
+        self.text().is_some_and(may_be_null) && self.kind() == Kind::Null
     }
 
     /// Whether it is a mapping.
@@ -122,7 +126,7 @@ impl<'a> NodeRef<'a> {
 
     /// The text of any scalar, without quotes: `1.10` gives `1.10`. Prefer [`as_str`](Self::as_str) when only a
     /// string will do.
-    #[inline]
+    #[inline(always)]
     pub fn text(self) -> Option<&'a str> {
         match self.resolved() {
             View::Parsed(source, id) => source.scalar_text(id),
@@ -179,6 +183,34 @@ impl<'a> NodeRef<'a> {
 
     /// The value of a key, if this is a mapping that has it. Keys match by their text.
     pub fn get(self, key: &str) -> Option<NodeRef<'a>> {
+        let Some((source, keys, overlay)) = self.simple_keys() else {
+            return self.get_from_any(key);
+        };
+        match (source.simple_value(keys, key), overlay) {
+            (Some(slot), None) => Some(Self::parsed(source, slot)),
+            (Some(slot), Some(overlay)) => Some(overlay.value(slot)),
+            (None, _) => overlay?.added_value(key),
+        }
+    }
+
+    /// Nearly every mapping has simple keys, and those are read without the general rules.
+    #[inline(always)]
+    pub(crate) fn simple_keys(
+        self,
+    ) -> Option<(&'a Arc<Source>, KeySlots<'a>, Option<&'a Overlay>)> {
+        match self.0 {
+            View::Parsed(source, id) => Some((source, source.simple_keys(id)?, None)),
+            View::Overlay(overlay) => Some((
+                &overlay.source,
+                overlay.source.simple_keys(overlay.id)?,
+                Some(overlay),
+            )),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn get_from_any(self, key: &str) -> Option<NodeRef<'a>> {
         match self.resolved() {
             View::Mapping(mapping) => mapping.get(key),
             _ if key == "<<" => self.get_merge_like(),
@@ -298,6 +330,12 @@ impl<'a> NodeRef<'a> {
         pairs.into_iter()
     }
 
+    /// As [`pairs`](Self::pairs), with each key as its text, and quicker. A key that is no scalar is left out.
+    #[inline]
+    pub fn fields(self) -> impl Iterator<Item = (&'a str, NodeRef<'a>)> {
+        Fields::of(self)
+    }
+
     /// The entries of a mapping or sequence as they are written, with their comments: duplicate keys and `<<` too.
     pub fn entries(self) -> impl Iterator<Item = EntryRef<'a>> + Clone {
         Entries::of(self)
@@ -368,28 +406,6 @@ impl<'a> NodeRef<'a> {
     /// Whether code made or changed it. Opening a collection is no change.
     pub fn is_edited(self) -> bool {
         !matches!(self.settled().0, View::Parsed(..))
-    }
-
-    /// Whether a comment on or inside it could hold this text. It is quick, and `false` is certain, so a search for
-    /// comments can pass over most of a tree.
-    pub fn may_have_comment(self, text: &str) -> bool {
-        match self.0 {
-            View::Parsed(source, id) => {
-                let slot = source.slot(id);
-                let mut end = slot.end();
-                // The comment on the last line lies past the end of the value. If another value
-                // comes first, the line is not read: in JSON it can be the whole input.
-                let next = crate::text::trim_start(&source.text[end..])
-                    .trim_start_matches([' ', '\t', ',', ']', '}']);
-                let is_closed = slot.shape.is_inline() && slot.shape != Shape::FlowPair;
-                if !is_closed || next.starts_with(['#', ':']) {
-                    end += crate::text::rest_of_line(&source.text, end).len();
-                }
-                let own = &source.text[slot.start()..end];
-                memchr::memchr(b'#', own.as_bytes()).is_some_and(|hash| own[hash..].contains(text))
-            }
-            _ => true,
-        }
     }
 
     /// Its anchor's name.

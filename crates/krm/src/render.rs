@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use krm_core::{Finding, Result, Severity};
+use krm_core::{Error, Finding, Result, Severity};
 use krm_engine::Registry;
 use krm_package::{Packages, interrupt};
 use krm_render::{Code, Destination, Diagnostic, Event, Job, Verdict};
@@ -29,6 +29,17 @@ pub(crate) fn run(arguments: &Render, verbosity: u8, registry: Registry) -> Resu
             return Ok(job.render(&paths[0], listener));
         }
         let packages = Packages::find(paths, arguments.recursive)?;
+        // A deployer that prunes deletes whatever the output lacks.
+        if let Some(file) = packages
+            .strays
+            .first()
+            .filter(|_| job.destination.is_stdout())
+        {
+            return Err(Error::new(format!(
+                "{} is in no package, so the output would lack its resources; put a Kptfile in its folder, or use `krm eval`",
+                file.display()
+            )));
+        }
         for file in &packages.strays {
             let note = Finding::new(
                 Severity::Info,

@@ -3,8 +3,11 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
+use anstream::AutoStream;
 use krm_core::host::printable;
 use krm_core::{Error, Result};
+
+const ESCAPE: u8 = 0x1b;
 
 /// Writes data to stdout byte for byte, unless stdout is a terminal, which data must not steer.
 ///
@@ -31,16 +34,26 @@ pub(crate) fn print_raw(text: &str) -> Result<ExitCode> {
 /// Writes printable text to stderr, without its colours where they are not wanted. A closed stderr
 /// is no reason to stop a render.
 pub(crate) fn say(text: &str) {
-    // Stripping writes in many pieces, and stderr has no buffer of its own.
-    let mut adapted =
-        anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stderr()));
-    let written = adapted.write_all(without_workflow_commands(text).as_bytes());
-    drop(written.and_then(|()| io::stderr().write_all(&adapted.into_inner())));
+    let text = without_workflow_commands(text);
+    // Stripping writes in many pieces, and stderr has no buffer of its own. It is also slow, so it
+    // gets only the lines that have colours.
+    let choice = AutoStream::choice(&io::stderr());
+    let mut adapted = Vec::with_capacity(text.len());
+    for line in text.split_inclusive('\n').map(str::as_bytes) {
+        match line.contains(&ESCAPE) {
+            true => drop(AutoStream::new(&mut adapted as &mut dyn Write, choice).write_all(line)),
+            false => adapted.extend_from_slice(line),
+        }
+    }
+    drop(io::stderr().write_all(&adapted));
 }
 
 /// GitHub Actions takes a line of a log for a command if it starts with `::` after any blanks, or
 /// has `##[` anywhere. Azure Pipelines does so for `##vso[`.
 pub(crate) fn without_workflow_commands(text: &str) -> String {
+    if !text.contains("::") && !text.contains("##") {
+        return text.to_owned();
+    }
     let lines = text.split_inclusive('\n').map(|line| {
         let is_command = line.contains("::")
             && anstream::adapter::strip_str(line)

@@ -37,41 +37,36 @@ fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
     for item in &mut list.items {
         context.check_deadline()?;
         let before = item.clone();
-        scalars::visit(
-            item,
-            |_| true,
-            |trail, entry| {
-                context.check_deadline()?;
-                let value = entry.value().view();
-                let Some((pattern, text)) =
-                    setters.pattern_for(value).filter(|_| !trail.is_hosts())
-                else {
-                    return Ok(());
-                };
-                entry.set_line_comment(Some(&format!("{MARK}{pattern}")));
+        scalars::visit(item, None, |trail, entry| {
+            context.check_deadline()?;
+            let value = entry.value().view();
+            let Some((pattern, text)) = setters.pattern_for(value).filter(|_| !trail.is_hosts())
+            else {
+                return Ok(());
+            };
+            entry.set_line_comment(Some(&format!("{MARK}{pattern}")));
 
-                let path = trail.to_string();
-                let text = shown(
-                    &text,
-                    is_sensitive(
-                        &before,
-                        Pattern::new(&pattern).names().chain([path.as_str()]),
-                    ),
-                );
-                // The rest of the pattern is part of the value.
-                let is_hidden = text == REDACTED && Pattern::new(&pattern).sole_name().is_none();
-                let comment = quote(&format!(
-                    "kpt-set: {}",
-                    if is_hidden { REDACTED } else { &pattern }
-                ));
-                let message = format!(
-                    "Added line comment {comment} for field with value {}",
-                    quote(&text)
-                );
-                list.results.info(message).about(&before).field(path);
-                Ok(())
-            },
-        )?;
+            let path = trail.to_string();
+            let text = shown(
+                &text,
+                is_sensitive(
+                    &before,
+                    Pattern::new(&pattern).names().chain([path.as_str()]),
+                ),
+            );
+            // The rest of the pattern is part of the value.
+            let is_hidden = text == REDACTED && Pattern::new(&pattern).sole_name().is_none();
+            let comment = quote(&format!(
+                "kpt-set: {}",
+                if is_hidden { REDACTED } else { &pattern }
+            ));
+            let message = format!(
+                "Added line comment {comment} for field with value {}",
+                quote(&text)
+            );
+            list.results.info(message).about(&before).field(path);
+            Ok(())
+        })?;
     }
     if list.results.len() == reported {
         Err(Error::new("no matches for the input list of setters"))

@@ -73,31 +73,27 @@ fn search_item(
             .field(path);
     };
     let creates = search.path_to_create().is_some();
-    scalars::visit(
-        item,
-        |_| true,
-        |trail, entry| {
-            context.check_deadline()?;
-            let old = entry.value().clone();
-            let Some((value, comment)) = search
-                .edits_for(trail, old.view())
-                .map_err(|error| error.at(&before, trail.path()))?
-            else {
-                return Ok(());
-            };
-            if let Some(value) = &value {
-                scalars::set_text(entry.value_mut(), trail, value, &resource_type);
-            }
-            comment
-                .iter()
-                .for_each(|comment| entry.set_line_comment(Some(comment)));
-            let text = value
-                .filter(|_| creates)
-                .map_or_else(|| as_yaml(entry), Ok)?;
-            report(results, trail, entry.value().view(), &text);
-            Ok(())
-        },
-    )?;
+    scalars::visit(item, None, |trail, entry| {
+        context.check_deadline()?;
+        let old = entry.value().clone();
+        let Some((value, comment)) = search
+            .edits_for(trail, old.view())
+            .map_err(|error| error.at(&before, trail.path()))?
+        else {
+            return Ok(());
+        };
+        if let Some(value) = &value {
+            scalars::set_text(entry.value_mut(), trail, value, &resource_type);
+        }
+        comment
+            .iter()
+            .for_each(|comment| entry.set_line_comment(Some(comment)));
+        let text = value
+            .filter(|_| creates)
+            .map_or_else(|| as_yaml(entry), Ok)?;
+        report(results, trail, entry.value().view(), &text);
+        Ok(())
+    })?;
     if let (Some(steps), Some(text), true) = (
         search.path_to_create(),
         search.put_value,
@@ -145,19 +141,15 @@ fn create(
             .map(|field| *field = krm_sdk::yaml::Node::null())
     })?;
     // The visitor knows how a comment changes the brackets around it.
-    scalars::visit(
-        item,
-        |_| true,
-        |trail, entry| {
-            if *trail.path() == path {
-                scalars::set_text(entry.value_mut(), trail, text, resource_type);
-                comment
-                    .iter()
-                    .for_each(|comment| entry.set_line_comment(Some(comment)));
-            }
-            Ok(())
-        },
-    )?;
+    scalars::visit(item, None, |trail, entry| {
+        if *trail.path() == path {
+            scalars::set_text(entry.value_mut(), trail, text, resource_type);
+            comment
+                .iter()
+                .for_each(|comment| entry.set_line_comment(Some(comment)));
+        }
+        Ok(())
+    })?;
     Ok(path)
 }
 

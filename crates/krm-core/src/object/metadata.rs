@@ -7,7 +7,9 @@ use crate::{Error, KubeObject, ResourceId, ResourceRef, Result, Scope};
 
 /// A number or boolean counts as its text, and null as absent.
 fn text(node: Option<NodeRef<'_>>) -> Option<&str> {
-    node.filter(|node| !node.is_null())?.text()
+    let node = node?;
+    node.text()
+        .filter(|text| text.len() > "null".len() || !node.is_null())
 }
 
 impl KubeObject {
@@ -241,8 +243,8 @@ impl KubeObject {
     }
 
     fn string_map(&self, name: &str) -> impl Iterator<Item = (&str, &str)> {
-        let pairs = self.metadata(name).into_iter().flat_map(NodeRef::pairs);
-        pairs.filter_map(|(key, value)| Some((key.text()?, entry_text(value)?)))
+        let pairs = self.metadata(name).into_iter().flat_map(NodeRef::fields);
+        pairs.filter_map(|(key, value)| Some((key, entry_text(value)?)))
     }
 
     pub(super) fn remove_from(&mut self, map: &str, key: &str) -> bool {

@@ -72,13 +72,16 @@ pub struct LabelSelector {
 impl LabelSelector {
     /// Reads a plain map of labels, as a Service has. A null value is the empty string.
     pub fn of_labels(map: NodeRef<'_>) -> Self {
-        let requirements = map.pairs().filter_map(|(key, value)| {
-            let value = value.text().filter(|_| !value.is_null());
-            Some(Requirement {
-                key: key.text()?.to_owned(),
-                operator: Operator::Equals,
-                values: vec![value.unwrap_or_default().to_owned()],
-            })
+        let requirements = map.fields().map(|(key, value)| Requirement {
+            key: key.to_owned(),
+            operator: Operator::Equals,
+            values: vec![
+                value
+                    .text()
+                    .filter(|_| !value.is_null())
+                    .unwrap_or_default()
+                    .to_owned(),
+            ],
         });
         Self {
             requirements: requirements.collect(),

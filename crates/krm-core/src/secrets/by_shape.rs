@@ -30,11 +30,21 @@ pub fn is_sensitive<'a>(item: &KubeObject, names: impl IntoIterator<Item = &'a s
 
 /// Whether a field or a setter is named as secrets are.
 pub fn is_sensitive_name(name: &str) -> bool {
-    let name = name.to_lowercase().into_bytes();
+    let name = name.as_bytes();
     (0..name.len()).any(|at| {
-        let starts_here =
-            |word: &&str| word.as_bytes()[0] == name[at] && name[at..].starts_with(word.as_bytes());
-        KEYWORDS.iter().any(starts_here)
+        let starts_here = |word: &&str| {
+            name[at..]
+                .get(..word.len())
+                .is_some_and(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+        };
+        // These are the first two letters of the keywords.
+        let start = name[at..]
+            .first_chunk()
+            .map(|start: &[u8; 2]| start.map(|byte| byte | 0x20));
+        matches!(
+            start.as_ref(),
+            Some(b"ap" | b"au" | b"be" | b"ce" | b"cr" | b"pa" | b"pr" | b"se" | b"to")
+        ) && KEYWORDS.iter().any(starts_here)
     })
 }
 
@@ -116,4 +126,14 @@ fn credentials_are_known_by_their_shape() {
         shown(&"é".repeat(130), false),
         "é".repeat(128) + "... (truncated 2 chars)"
     );
+}
+
+#[test]
+fn every_keyword_is_found_in_any_case() {
+    assert!(
+        KEYWORDS
+            .iter()
+            .all(|word| is_sensitive_name(&format!("my.{}", word.to_uppercase())))
+    );
+    assert!(!is_sensitive_name("spec.replicas"));
 }

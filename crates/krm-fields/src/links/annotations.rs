@@ -6,9 +6,9 @@ use krm_core::{ResourceId, Result};
 
 use super::reference::{Form, Policy, Reference, Wanted};
 use super::rewrite::Edit;
-use super::trail::Turn;
 use super::{scan, text};
 use crate::depends_on;
+use crate::trail::Turn;
 
 const APPLY_TIME_MUTATION: &str = "config.kubernetes.io/apply-time-mutation";
 

@@ -11,7 +11,7 @@ use super::reference::Wanted;
 use super::selection::LabelledRole;
 use super::selector_sites::SelectorSite;
 use super::state::{State, key};
-use super::trail;
+use crate::trail;
 
 /// A link that held before a step, and holds neither after it nor at the end.
 #[derive(Clone, Debug)]

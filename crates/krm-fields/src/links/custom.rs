@@ -6,8 +6,8 @@ use krm_core::KubeObject;
 use krm_core::yaml::NodeRef;
 
 use super::reference::{Form, Policy, Reference, Wanted, ends_with};
-use super::trail::{self, Turn};
 use super::{scan, text};
+use crate::trail::{self, Turn};
 
 /// The references from `start` on are those that the table has found in this item.
 pub(super) fn find_references<'a>(

@@ -8,8 +8,8 @@ use super::index::{Resource, or_default};
 use super::mentions::Gone;
 use super::reference::{Form, Policy, Reference};
 use super::rewrite::{Edit, apply_edits};
-use super::trail;
 use super::{Links, claims, text};
+use crate::trail;
 
 /// What [`Links::follow`] did.
 #[derive(Debug)]

@@ -9,8 +9,8 @@ use krm_core::{Context, KubeObject, Result, Results, Scope, annotations};
 use super::index::{Resource, or_default};
 use super::reference::ends_with;
 use super::rewrite::field_spec;
-use super::trail::{self, Turn};
 use super::{Links, text};
+use crate::trail::{self, Turn};
 
 /// At most this many resources get a warning each. One more warning counts the rest.
 const MAX_RESOURCES: usize = 50;
@@ -240,7 +240,7 @@ impl<'a> Gone<'a> {
             let mut search = Search {
                 gone: self,
                 namespace: item.namespace().unwrap_or_default(),
-                trail: Vec::new(),
+                trail: Vec::with_capacity(trail::USUAL_DEPTH),
                 found: Vec::new(),
             };
             search.visit(item.root(), item.root());
@@ -314,12 +314,15 @@ impl<'a> Search<'a, '_> {
         if let Some(value) = node.text() {
             return self.read(value, map, None);
         }
-        for (key, value) in node.pairs() {
-            if let Some(key) = key.text().filter(|key| !self.skips(key)) {
-                self.trail.push(Turn::Key(key));
-                self.visit(value, node);
-                self.trail.pop();
+        if !node.is_sequence() {
+            for (key, value) in node.fields() {
+                if !self.skips(key) {
+                    self.trail.push(Turn::Key(key));
+                    self.visit(value, node);
+                    self.trail.pop();
+                }
             }
+            return;
         }
         let mut previous = None;
         for (index, element) in node.items().enumerate() {

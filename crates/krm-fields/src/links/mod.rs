@@ -41,7 +41,6 @@ mod selector_sites;
 mod state;
 mod table;
 mod text_mentions;
-mod trail;
 
 use std::cell::OnceCell;
 
@@ -132,5 +131,5 @@ fn of_source<T>(entries: &[T], source: usize, source_of: impl Fn(&T) -> usize) -
 fn text(node: Option<krm_core::yaml::NodeRef<'_>>) -> Option<&str> {
     let node = node?;
     node.text()
-        .filter(|text| !text.is_empty() && !node.is_null())
+        .filter(|text| text.len() > "null".len() || !text.is_empty() && !node.is_null())
 }

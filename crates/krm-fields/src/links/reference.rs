@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use krm_core::yaml::Path;
 
 use super::index::Resource;
-use super::trail::{self, Turn};
+use crate::trail::{self, Turn};
 
 /// A field that names a resource, which need not be in the list.
 #[derive(Clone, Debug)]

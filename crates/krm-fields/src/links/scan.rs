@@ -9,8 +9,8 @@ use krm_core::yaml::NodeRef;
 use super::index::Index;
 use super::reference::{Form, Policy, Reference, Wanted};
 use super::table::{self, Names, Row};
-use super::trail::Turn;
 use super::{annotations, custom, text};
+use crate::trail::{self, Turn};
 use crate::{pods, walk};
 
 /// Rows merged by the keys that their paths share, so that a scan reads each map once.
@@ -109,7 +109,7 @@ pub(super) fn find_references<'a>(
         index,
         source,
         item,
-        trail: Vec::new(),
+        trail: Vec::with_capacity(trail::USUAL_DEPTH),
         found,
     };
     for entry in KINDS.iter().filter(|entry| entry.kind == resource.kind) {
@@ -149,8 +149,7 @@ impl<'a> Scan<'a, '_> {
             }
             return;
         }
-        for (key, value) in map.pairs() {
-            let key = key.text().unwrap_or_default();
+        for (key, value) in map.fields() {
             if let Some(child) = branch.children.iter().find(|child| child.key == key) {
                 self.visit(child, Turn::Key(key), value, map);
             }

@@ -8,8 +8,8 @@ use krm_core::yaml::{NodeRef, Path};
 
 use super::index::{Resource, or_default};
 use super::selector_sites::{Finder, Reach, SelectorRole, SelectorSite, Subject};
-use super::trail::{self, Turn};
 use super::{LabelSelector, Operator, of_source, text};
+use crate::trail::{self, Turn};
 
 /// The label that the API server gives every Namespace.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
@@ -49,9 +49,9 @@ impl<'a> Labelled<'a> {
         map: Option<NodeRef<'a>>,
     ) -> Self {
         // A null value is the empty string.
-        let pairs = map.into_iter().flat_map(NodeRef::pairs);
+        let pairs = map.into_iter().flat_map(NodeRef::fields);
         let mut labels: Vec<_> = pairs
-            .filter_map(|(key, value)| Some((key.text()?, text(Some(value)).unwrap_or_default())))
+            .map(|(key, value)| (key, text(Some(value)).unwrap_or_default()))
             .collect();
         labels.sort_unstable();
         Self {
@@ -214,7 +214,7 @@ impl<'a> Selection<'a> {
             let mut finder = Finder {
                 source,
                 resource,
-                trail: Vec::new(),
+                trail: Vec::with_capacity(trail::USUAL_DEPTH),
                 selectors: &mut selectors,
                 labelled: &mut labelled,
             };

@@ -7,8 +7,8 @@ use super::LabelSelector;
 use super::index::Resource;
 use super::reference::ends_with;
 use super::selection::{Labelled, LabelledRole};
-use super::trail::{self, Turn};
 use crate::pods;
+use crate::trail::{self, Turn};
 
 /// What a selector is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -188,8 +188,7 @@ impl<'a> Finder<'a, '_> {
     }
 
     fn add_pods(&mut self, metadata: Option<NodeRef<'a>>, key: &'a str, role: LabelledRole) {
-        let mut trail = self.trail.clone();
-        trail.extend([key, "labels"].map(Turn::Key));
+        let trail = [&self.trail[..], &[key, "labels"].map(Turn::Key)].concat();
         let labels = metadata.and_then(|map| map.get("labels"));
         self.labelled
             .push(Labelled::new(self.source, role, trail, labels));
@@ -281,17 +280,13 @@ impl<'a> Finder<'a, '_> {
             }
             return;
         }
-        let fields = node
-            .pairs()
-            .filter_map(|(key, value)| Some((Turn::Key(key.text()?), value)));
-        let elements = node.items().enumerate();
-        for (turn, child) in fields.chain(elements.map(|(at, each)| (Turn::Index(at), each))) {
-            if child.text().is_none() && turn != Turn::Key("openAPIV3Schema") {
+        trail::for_each_collection(node, |turn, child| {
+            if turn != Turn::Key("openAPIV3Schema") {
                 self.trail.push(turn);
                 self.unknown_selectors(child);
                 self.trail.pop();
             }
-        }
+        });
     }
 }
 

@@ -12,7 +12,8 @@ use super::index::Resource;
 use super::reference::{Policy, Reference, Wanted};
 use super::selection::Selection;
 use super::selector_sites::SelectorSite;
-use super::{Links, of_source, scan, trail};
+use super::{Links, of_source, scan};
+use crate::trail;
 
 /// What identifies a reference across steps: its source, the keys of its field, and its name.
 pub(super) type ReferenceKey = (usize, String, String);

@@ -111,10 +111,10 @@ impl<'a> Anchors<'a> {
         let tops = std::iter::successors(Some(slots.start), |&id| {
             Some(source.after(id)).filter(|&id| id < slots.end)
         });
-        if !tops.into_iter().any(|id| source.slot(id).is_linked) {
+        if !tops.into_iter().any(|id| source.is_linked(id)) {
             return true;
         }
-        let linked = || slots.clone().filter(|&id| source.slot(id).is_linked);
+        let linked = || slots.clone().filter(|&id| source.is_linked(id));
         let is_safe = linked().all(|id| match source.slot(id).shape {
             Shape::Alias => slots.contains(&source.resolve(id)) || self.resolves(source, id),
             _ => self.keeps_properties(source, id),

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::Fault;
 use crate::limits::{ALIAS_BUDGET, BYTES_PER_NODE, MAX_DEPTH, too_deep};
+use crate::lookup::{LONG, are_simple_keys};
 use crate::source::{Decoded, DocumentSpan, Properties, Shape, Slot, SlotId, Tag, Tape};
 use crate::text;
 
@@ -275,8 +276,11 @@ impl<'a> Builder<'a> {
             _ => self.past_foot_comments(text::finish_line(self.text, frame.cursor)),
         };
         let link = self.next_id();
+        let has_simple_keys = frame.shape.is_mapping()
+            && frame.children <= 2 * LONG
+            && are_simple_keys(self.text, &self.tape.slots, frame.id);
         let slot = &mut self.tape.slots[frame.id as usize];
-        (slot.end, slot.link) = (end as u32, link);
+        (slot.end, slot.link, slot.has_simple_keys) = (end as u32, link, has_simple_keys);
         let extent = Extent {
             weight: self.weight - frame.weight_before,
             height: frame.height + 1,
@@ -336,7 +340,9 @@ impl<'a> Builder<'a> {
     fn mark_linked(&mut self) {
         let latest = self.next_id() - 1;
         for id in self.open.iter().map(|frame| frame.id).chain([latest]) {
-            self.tape.slots[id as usize].is_linked = true;
+            if self.tape.linked.last() < Some(&id) {
+                self.tape.linked.push(id);
+            }
         }
     }
 
@@ -350,7 +356,7 @@ impl<'a> Builder<'a> {
         self.tape.slots.push_mut(Slot {
             shape,
             has_properties: false,
-            is_linked: false,
+            has_simple_keys: false,
             is_marked: false,
             start,
             end,

@@ -16,8 +16,14 @@ const YELLOW: Style = AnsiColor::Yellow.on_default();
 
 /// Text from a package must not steer the terminal, nor pass for a line of ours.
 pub(super) fn one_line(text: impl Display) -> String {
-    let text = text.to_string();
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+    cleaned(text.to_string())
+}
+
+fn cleaned(text: String) -> String {
+    // With no early exit this compiles to vector instructions.
+    if text.bytes().fold(true, |is_plain, byte| {
+        is_plain & (b' '..=b'~').contains(&byte)
+    }) {
         return text;
     }
     text.replace(char::is_control, " ")
@@ -61,9 +67,11 @@ pub(super) fn step_report(report: &StepReport, shows_info: bool) -> String {
         .results
         .iter()
         .filter(|it| shows_info || it.severity != Severity::Info);
-    let results: String = results.map(result_lines).collect();
-    if !results.is_empty() {
-        text += &format!("  [Results]:\n{results}");
+    for (position, result) in results.enumerate() {
+        if position == 0 {
+            text += "  [Results]:\n";
+        }
+        write_result(&mut text, result);
     }
     if !report.log.trim().is_empty() && (shows_info || report.outcome == StepOutcome::Failed) {
         text += &format!("  Stderr:\n{}", indented(&report.log, "    "));
@@ -83,22 +91,23 @@ pub(super) fn step_report(report: &StepReport, shows_info: bool) -> String {
     text
 }
 
-fn result_lines(result: &Diagnostic) -> String {
+fn write_result(text: &mut String, result: &Diagnostic) {
+    const USUAL_LINE: usize = 160;
     let style = style_of(result.severity);
-    let mut text = format!("    {style}[{}]{style:#}", result.severity);
-    text.extend(
-        result
-            .resource
-            .iter()
-            .map(|resource| format!(" {}", one_line(resource))),
+    let mut line = String::with_capacity(USUAL_LINE);
+    if let Some(resource) = &result.resource {
+        _ = write!(line, " {resource}");
+    }
+    if let Some(field) = &result.field {
+        line.extend([" ", field]);
+    }
+    line.extend([": ", &result.message]);
+    _ = writeln!(
+        text,
+        "    {style}[{}]{style:#}{}",
+        result.severity,
+        cleaned(line)
     );
-    text.extend(
-        result
-            .field
-            .iter()
-            .map(|field| format!(" {}", one_line(field))),
-    );
-    _ = writeln!(text, ": {}", one_line(&result.message));
     if let Some(location) = &result.location
         && result.severity != Severity::Info
         && location.line.is_some()
@@ -110,7 +119,6 @@ fn result_lines(result: &Diagnostic) -> String {
             excerpt(result, "      ")
         );
     }
-    text
 }
 
 pub(super) fn diagnostic_text(diagnostic: &Diagnostic) -> String {

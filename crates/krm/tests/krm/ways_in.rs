@@ -163,3 +163,13 @@ fn the_members_of_a_local_list_stay_local_at_any_depth() {
         }
     }
 }
+
+#[test]
+fn resources_are_not_printed_without_those_of_a_file_that_is_in_no_package() {
+    let package = Package::new(&[("a.yaml", &pod("a"))]);
+    for output in ["--for-apply", "-o unwrap"] {
+        package
+            .shell(&format!("krm render p/a.yaml {output}"))
+            .exits(1, "p/a.yaml is in no package");
+    }
+}

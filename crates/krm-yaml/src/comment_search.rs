@@ -1,0 +1,88 @@
+//! Quick tests that let a search for comments pass over most of a tree.
+
+use crate::NodeRef;
+use crate::source::Shape;
+use crate::view::View;
+
+impl NodeRef<'_> {
+    /// Whether a comment on or inside it could hold this text. It is quick, and `false` is certain, so a search for
+    /// comments can pass over most of a tree.
+    pub fn may_have_comment(self, text: &str) -> bool {
+        match self.0 {
+            View::Parsed(source, id) => {
+                let slot = source.slot(id);
+                let mut end = slot.end();
+                // The comment on the last line lies past the end of the value. If another value
+                // comes first, the line is not read: in JSON it can be the whole input.
+                let next = crate::text::trim_start(&source.text[end..])
+                    .trim_start_matches([' ', '\t', ',', ']', '}']);
+                let is_closed = slot.shape.is_inline() && slot.shape != Shape::FlowPair;
+                if !is_closed || next.starts_with(['#', ':']) {
+                    end += crate::text::rest_of_line(&source.text, end).len();
+                }
+                let own = &source.text[slot.start()..end];
+                has_after_a_hash(own, text)
+            }
+            View::Overlay(overlay) => {
+                let mut values = overlay.changes.iter().map(|change| change.value().view());
+                overlay.base().may_have_comment(text)
+                    || values.any(|value| value.text().is_none() && value.may_have_comment(text))
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether its first entry could have a comment above it. `false` is certain.
+    pub fn may_have_comment_above(self) -> bool {
+        let (View::Parsed(..) | View::Overlay(_), Some((source, id))) = (self.0, self.origin())
+        else {
+            return true;
+        };
+        // Such a comment lies between the collection and the start of the value before it.
+        let previous = id
+            .checked_sub(1)
+            .map_or(0, |previous| source.slot(previous).start());
+        let between = source
+            .text
+            .as_bytes()
+            .get(previous..source.slot(id).start());
+        between.is_none_or(|between| between.contains(&b'#'))
+    }
+
+    /// Whether one of its own entries, as opposed to those further down, could have a comment on its
+    /// line, or above it unless it is the first. `false` is certain, and then each key is there once.
+    pub fn may_have_own_comment(self) -> bool {
+        let (View::Parsed(..) | View::Overlay(_), Some((source, id))) = (self.0, self.origin())
+        else {
+            return true;
+        };
+        let own = source.slot(id);
+        let has_odd_keys = own.shape.is_mapping() && !own.has_simple_keys;
+        if !source.is_ordinary || !own.shape.is_block_collection() || has_odd_keys {
+            return true;
+        }
+        let has_hash =
+            |start: usize, end: usize| source.text.as_bytes()[start..end].contains(&b'#');
+        let mut start = own.start();
+        for child in source.children(id).map(|child| source.slot(child)) {
+            if child.shape.is_block_collection() {
+                if has_hash(start, child.start()) {
+                    return true;
+                }
+                start = child.end();
+            }
+        }
+        has_hash(start, own.end())
+    }
+}
+
+fn has_after_a_hash(written: &str, text: &str) -> bool {
+    let Some(hash) = memchr::memchr(b'#', written.as_bytes()) else {
+        return false;
+    };
+    let rest = &written.as_bytes()[hash..];
+    let Some(&first) = text.as_bytes().first() else {
+        return true;
+    };
+    memchr::memchr_iter(first, rest).any(|at| rest[at..].starts_with(text.as_bytes()))
+}
