@@ -15,54 +15,39 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 type Contents = Vec<(PathBuf, Option<Vec<u8>>)>;
 
-pub(crate) struct Configs {
-    settings: Arc<Settings>,
-    seen: Contents,
-    registry: watch::Sender<Registry>,
+/// Reads the configs, and then again whenever their files change.
+pub(crate) fn load_and_watch(settings: Arc<Settings>) -> Result<watch::Receiver<Registry>> {
+    let mut seen = contents(&settings);
+    let (registry, receiver) = watch::channel(read(&settings)?);
+    std::thread::spawn(move || {
+        while !registry.is_closed() {
+            std::thread::sleep(POLL_INTERVAL);
+            let before = std::mem::replace(&mut seen, contents(&settings));
+            if before == seen {
+                continue;
+            }
+            match refuse_emptied(&before, &seen).and_then(|()| read(&settings)) {
+                Ok(new) => {
+                    drop(registry.send_replace(new));
+                    tracing::info!("the function configs were read again");
+                }
+                Err(error) => {
+                    tracing::error!(%error, "a function config is broken, so the last good set stays")
+                }
+            }
+        }
+    });
+    Ok(receiver)
 }
 
-impl Configs {
-    pub(crate) fn load(settings: &Arc<Settings>) -> Result<Self> {
-        Ok(Self {
-            settings: Arc::clone(settings),
-            seen: contents(settings),
-            registry: watch::Sender::new(read(settings)?),
-        })
-    }
-
-    pub(crate) fn watch(mut self) -> watch::Receiver<Registry> {
-        let receiver = self.registry.subscribe();
-        std::thread::spawn(move || {
-            while !self.registry.is_closed() {
-                std::thread::sleep(POLL_INTERVAL);
-                self.refresh();
-            }
-        });
-        receiver
-    }
-
-    fn refresh(&mut self) {
-        let before = std::mem::replace(&mut self.seen, contents(&self.settings));
-        if before == self.seen {
-            return;
-        }
-        // A file that is being written is empty at first.
-        let emptied = self
-            .seen
-            .iter()
-            .find(|now| now.1.as_ref().is_some_and(Vec::is_empty) && !before.contains(now));
-        let is_empty =
-            |(file, _): &(PathBuf, _)| Err(Error::new(format!("{} is empty", file.display())));
-        match emptied.map_or_else(|| read(&self.settings), is_empty) {
-            Ok(registry) => {
-                drop(self.registry.send_replace(registry));
-                tracing::info!("the function configs were read again");
-            }
-            Err(error) => {
-                tracing::error!(%error, "a function config is broken, so the last good set stays")
-            }
+/// A file that is being written is empty at first.
+fn refuse_emptied(before: &Contents, now: &Contents) -> Result<()> {
+    for entry @ (file, content) in now {
+        if content.as_ref().is_some_and(Vec::is_empty) && !before.contains(entry) {
+            return Err(Error::new(format!("{} is empty", file.display())));
         }
     }
+    Ok(())
 }
 
 fn contents(settings: &Settings) -> Contents {

@@ -6,14 +6,15 @@ use std::time::Instant;
 
 use krm_core::{Context, Need};
 use krm_engine::{
-    Binary, Constraint, Executor, Image, InProcess, Isolated, Permissions, Registry, Report, Target,
+    Binary, Cause, Constraint, Executor, Image, InProcess, Isolated, Outcome, Permissions,
+    Registry, Report, Target,
 };
 use tokio::sync::{OwnedSemaphorePermit, SemaphorePermit, watch};
 use tonic::{Code, Request, Response, Status};
 
 use crate::Settings;
-use crate::answer::{self, Refusal};
-use crate::gate::Deadline;
+use crate::answer;
+use crate::gate::{Deadline, too_large};
 use crate::lane::{BUSY, LANES, Lane};
 use crate::metrics::Metrics;
 use crate::proto::function_evaluator_server::FunctionEvaluator;
@@ -58,12 +59,7 @@ impl Call<'_> {
 impl Drop for Call<'_> {
     fn drop(&mut self) {
         self.is_over.store(true, Ordering::Relaxed);
-        let (
-            Self {
-                image, executor, ..
-            },
-            elapsed,
-        ) = (&*self, self.start.elapsed());
+        let (image, executor, elapsed) = (&self.image, self.executor, self.start.elapsed());
         let is_late = self
             .deadline
             .is_some_and(|deadline| Instant::now() >= deadline);
@@ -103,16 +99,12 @@ impl Evaluator {
     }
 
     fn find(&self, request: &EvaluateFunctionRequest) -> Result<Option<(String, Target)>, Status> {
-        let (image, constraint) = match (
-            Image::parse(&request.image),
-            Constraint::parse(&request.tag),
-        ) {
-            (Err(error), _) if !request.tag.is_empty() => {
+        let constraint = Constraint::parse(&request.tag);
+        let image = match Image::parse(&request.image) {
+            Err(error) if !request.tag.is_empty() => {
                 return Err(Status::unknown(format!("failed to parse image: {error}")));
             }
-            (Ok(image), constraint) if constraint.is_some() || request.tag.is_empty() => {
-                (image, constraint)
-            }
+            Ok(image) if constraint.is_some() || request.tag.is_empty() => image,
             _ => return Ok(None),
         };
         Ok(self
@@ -124,22 +116,16 @@ impl Evaluator {
 
     /// The executor of a target, its lane, and its name in the metrics.
     fn executor_of(&self, target: Target) -> Option<(Arc<dyn Executor>, &Lane, &'static str)> {
-        let Settings {
-            script_bytes,
-            time_limit,
-            max_message_bytes,
-            ..
-        } = *self.settings;
+        let settings = &self.settings;
         Some(match target {
             Target::Builtin(function, tag) if function.needs().contains(&Need::OwnProcess) => {
-                let command = self.settings.isolated.clone();
                 let isolated = Isolated::new(
                     function,
                     tag,
-                    command,
-                    script_bytes,
-                    time_limit,
-                    max_message_bytes,
+                    settings.isolated.clone(),
+                    settings.script_bytes,
+                    settings.time_limit,
+                    settings.max_message_bytes,
                 );
                 (Arc::new(isolated), &self.children, "builtin")
             }
@@ -148,7 +134,7 @@ impl Evaluator {
                 (Arc::new(in_process), &self.threads, "builtin")
             }
             Target::Binary(path) => {
-                let binary = Binary::new(path, Vec::new(), max_message_bytes);
+                let binary = Binary::new(path, Vec::new(), settings.max_message_bytes);
                 (Arc::new(binary), &self.children, "binary")
             }
             Target::Custom(executor) => (executor, &self.children, "custom"),
@@ -205,16 +191,23 @@ impl Evaluator {
         call: &mut Call<'_>,
     ) -> Result<EvaluateFunctionResponse, Status> {
         let limit = self.settings.max_message_bytes;
-        answer::of(report, limit).map_err(|refusal| match refusal {
-            Refusal::TooLarge => {
-                call.outcome = Some("too_large");
-                Status::resource_exhausted(crate::gate::too_large("answer", limit))
+        let reason = match report.outcome {
+            Outcome::Passed(resource_list) if resource_list.len() <= limit => {
+                let log = report.log.into();
+                return Ok(EvaluateFunctionResponse { resource_list, log });
             }
-            Refusal::Failed(reason) => Status::internal(format!(
-                "Failed to execute function \"{}\": {reason}",
-                call.image
-            )),
-        })
+            // The protocol has no word for this, and an empty answer would remove every resource.
+            Outcome::Skipped => "its executor did not run it".to_owned(),
+            Outcome::Failed(failure) if failure.cause != Cause::TooMuchOutput => {
+                answer::reason(&failure, &report.results, &report.log)
+            }
+            Outcome::Passed(_) | Outcome::Failed(_) => {
+                call.outcome = Some("too_large");
+                return Err(Status::resource_exhausted(too_large("answer", limit)));
+            }
+        };
+        let message = format!("Failed to execute function \"{}\": {reason}", call.image);
+        Err(Status::internal(message))
     }
 }
 

@@ -25,27 +25,22 @@ pub(crate) struct Deadline(pub(crate) Instant);
 pub(crate) struct Gate {
     inner: FunctionEvaluatorServer<Evaluator>,
     places: Arc<Semaphore>,
-    max_message_bytes: usize,
-    time_limit: Duration,
+    settings: Arc<Settings>,
     metrics: Arc<Metrics>,
 }
 
 impl Gate {
-    pub(crate) fn new(evaluator: Evaluator, settings: &Settings, metrics: Arc<Metrics>) -> Self {
-        let Settings {
-            max_message_bytes,
-            time_limit,
-            concurrency,
-            queue,
-            ..
-        } = *settings;
-        let inner =
-            FunctionEvaluatorServer::new(evaluator).max_decoding_message_size(max_message_bytes);
+    pub(crate) fn new(
+        evaluator: Evaluator,
+        settings: Arc<Settings>,
+        metrics: Arc<Metrics>,
+    ) -> Self {
+        let places = LANES * (settings.concurrency + settings.queue);
         Self {
-            inner,
-            places: Arc::new(Semaphore::new(LANES * (concurrency + queue))),
-            max_message_bytes,
-            time_limit,
+            inner: FunctionEvaluatorServer::new(evaluator)
+                .max_decoding_message_size(settings.max_message_bytes),
+            places: Arc::new(Semaphore::new(places)),
+            settings,
             metrics,
         }
     }
@@ -59,11 +54,11 @@ impl Gate {
             tracing::warn!(outcome, "refused a call");
             Status::resource_exhausted(message)
         };
-        let overloaded = || refuse("overloaded", BUSY.to_owned());
-        let _place = self.places.try_acquire().map_err(|_| overloaded())?;
+        let overloaded = |_| refuse("overloaded", BUSY.to_owned());
+        let _place = self.places.try_acquire().map_err(overloaded)?;
         let callers_limit =
-            callers_time_limit(request.headers()).filter(|&limit| limit < self.time_limit);
-        let time_limit = callers_limit.unwrap_or(self.time_limit);
+            callers_time_limit(request.headers()).filter(|&limit| limit < self.settings.time_limit);
+        let time_limit = callers_limit.unwrap_or(self.settings.time_limit);
         if let Some(deadline) = Instant::now().checked_add(time_limit) {
             request.extensions_mut().insert(Deadline(deadline));
         }
@@ -81,7 +76,7 @@ impl Gate {
         match Status::from_header_map(response.headers()) {
             Some(status) if status.code() == Code::OutOfRange => Err(refuse(
                 "too_large",
-                too_large("request", self.max_message_bytes),
+                too_large("request", self.settings.max_message_bytes),
             )),
             _ => Ok(response),
         }

@@ -18,14 +18,10 @@ pub(crate) struct Lane {
 }
 
 impl Lane {
-    pub(crate) fn new(
-        &Settings {
-            concurrency, queue, ..
-        }: &Settings,
-    ) -> Self {
+    pub(crate) fn new(settings: &Settings) -> Self {
         Self {
-            places: Semaphore::new(concurrency + queue),
-            slots: Arc::new(Semaphore::new(concurrency)),
+            places: Semaphore::new(settings.concurrency + settings.queue),
+            slots: Arc::new(Semaphore::new(settings.concurrency)),
         }
     }
 

@@ -34,7 +34,6 @@ use tokio::net::TcpListener;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 
-use crate::configs::Configs;
 use crate::evaluator::Evaluator;
 use crate::gate::Gate;
 use crate::metrics::Metrics;
@@ -55,8 +54,9 @@ pub fn serve(settings: Settings) -> Result<()> {
 }
 
 async fn run(settings: Arc<Settings>) -> Result<()> {
-    let (configs, metrics) = (Configs::load(&settings)?, Arc::new(Metrics::new()));
-    let evaluator = Evaluator::new(Arc::clone(&settings), configs.watch(), Arc::clone(&metrics))?;
+    let registry = configs::load_and_watch(Arc::clone(&settings))?;
+    let metrics = Arc::new(Metrics::new());
+    let evaluator = Evaluator::new(Arc::clone(&settings), registry, Arc::clone(&metrics))?;
     let (reporter, health) = tonic_health::server::health_reporter();
     reporter.set_serving::<Gate>().await;
     let reflection = || {
@@ -64,17 +64,16 @@ async fn run(settings: Arc<Settings>) -> Result<()> {
             .register_encoded_file_descriptor_set(DESCRIPTORS);
         builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
+    let gate = Gate::new(evaluator, Arc::clone(&settings), Arc::clone(&metrics));
     let router = Server::builder()
-        .add_service(Gate::new(evaluator, &settings, Arc::clone(&metrics)))
+        .add_service(gate)
         .add_service(health)
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?);
 
     let stop = stop_signal()?;
-    let (listener, metrics_listener) = (
-        listen(&settings.address).await?,
-        listen(&settings.metrics_address).await?,
-    );
+    let listener = listen(&settings.address).await?;
+    let metrics_listener = listen(&settings.metrics_address).await?;
     tracing::info!(address = %listener.local_addr()?, metrics = %metrics_listener.local_addr()?, "listening");
     tokio::spawn(metrics.serve(metrics_listener));
     let (stopping, stopped) = tokio::sync::oneshot::channel();
@@ -104,10 +103,8 @@ async fn listen(address: &str) -> Result<TcpListener> {
 #[cfg(unix)]
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    );
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -8,6 +8,8 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
 
+const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
 pub(crate) struct Metrics {
     registry: Registry,
     calls: Family<[(&'static str, String); 3], Histogram>,
@@ -43,18 +45,9 @@ impl Metrics {
             let mut text = String::new();
             // Writing to a string cannot fail.
             let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
-            (
-                [(
-                    "content-type",
-                    "application/openmetrics-text; version=1.0.0; charset=utf-8",
-                )],
-                text,
-            )
+            ([("content-type", CONTENT_TYPE)], text)
         };
-        let _ = axum::serve(
-            listener,
-            axum::Router::new().route("/metrics", axum::routing::get(page)),
-        )
-        .await;
+        let router = axum::Router::new().route("/metrics", axum::routing::get(page));
+        let _ = axum::serve(listener, router).await;
     }
 }
