@@ -1,7 +1,7 @@
 //! Finding the schema of a kind, once.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -21,7 +21,6 @@ pub(crate) enum Found {
     File(Rc<SchemaFile>),
     /// A file that is there and cannot be used, and why.
     Broken(String),
-    Nothing,
 }
 
 /// A version of a CustomResourceDefinition.
@@ -33,9 +32,9 @@ struct Custom<'a> {
 pub(crate) struct Catalog<'a> {
     config: &'a Config,
     /// By `apiVersion` and kind.
-    located: HashMap<(String, String), Found>,
+    located: HashMap<(String, String), Option<Found>>,
     /// A template without variables gives many kinds one file.
-    files: HashMap<PathBuf, Found>,
+    files: HashMap<PathBuf, Option<Found>>,
     /// By group and kind, then by version.
     custom: HashMap<(&'a str, &'a str), HashMap<&'a str, Custom<'a>>>,
 }
@@ -83,7 +82,7 @@ impl<'a> Catalog<'a> {
         }
     }
 
-    pub(crate) fn find(&mut self, resource: &'a Resource<'_>) -> Found {
+    pub(crate) fn find(&mut self, resource: &'a Resource<'_>) -> Option<Found> {
         let object: &KubeObject = &resource.object;
         let key = (object.api_version().to_owned(), object.kind().to_owned());
         let found = self.located.get(&key).cloned().unwrap_or_else(|| {
@@ -91,51 +90,45 @@ impl<'a> Catalog<'a> {
             self.located.insert(key, found.clone());
             found
         });
-        if matches!(found, Found::Nothing)
-            && let Some(versions) = self.custom.get_mut(&(object.group(), object.kind()))
-            && let Some(Custom { source, compiled }) = versions.get_mut(object.version())
-        {
-            return Found::Schema(
-                compiled
-                    .get_or_insert_with(|| Schema::of_custom_resource(*source).into())
-                    .clone(),
-            );
-        }
-        found
+        found.or_else(|| {
+            let versions = self.custom.get_mut(&(object.group(), object.kind()))?;
+            let Custom { source, compiled } = versions.get_mut(object.version())?;
+            let schema = compiled.get_or_insert_with(|| Schema::of_custom_resource(*source).into());
+            Some(Found::Schema(schema.clone()))
+        })
     }
 
-    fn search_locations(&mut self, object: &KubeObject) -> Found {
-        let mut found = self
-            .config
-            .locations
-            .iter()
-            .filter_map(|location| match location {
-                Location::BuiltIn if object.kind().contains('/') => None,
-                Location::BuiltIn => Some(Found::Schema(
-                    builtin::find(&full_kind(object))?.schema().clone(),
-                )),
+    fn search_locations(&mut self, object: &KubeObject) -> Option<Found> {
+        let (api_version, kind) = (object.api_version(), object.kind());
+        for location in &self.config.locations {
+            let found = match location {
+                Location::BuiltIn if kind.contains('/') => None,
+                Location::BuiltIn => builtin::find(&full_kind(object))
+                    .map(|definition| Found::Schema(definition.schema().clone())),
                 Location::Files(template) => {
-                    let path = template.path(
-                        object.api_version(),
-                        object.kind(),
-                        self.config.is_strict,
-                    )?;
-                    let found = self.files.entry(path).or_insert_with_key(|path| {
-                        match SchemaFile::load(path) {
-                            Ok(file) => {
-                                file.map_or(Found::Nothing, |file| Found::File(file.into()))
-                            }
-                            Err(reason) => Found::Broken(format!(
-                                "cannot use the schema {}: {reason}",
-                                path.display()
-                            )),
-                        }
-                    });
-                    Some(found.clone())
+                    let path = template.path(api_version, kind, self.config.is_strict);
+                    path.and_then(|path| {
+                        self.files
+                            .entry(path)
+                            .or_insert_with_key(|path| load(path))
+                            .clone()
+                    })
                 }
-            });
-        found
-            .find(|found| !matches!(found, Found::Nothing))
-            .unwrap_or(Found::Nothing)
+            };
+            if found.is_some() {
+                return found;
+            }
+        }
+        None
+    }
+}
+
+fn load(path: &Path) -> Option<Found> {
+    match SchemaFile::load(path) {
+        Ok(file) => Some(Found::File(file?.into())),
+        Err(reason) => {
+            let message = format!("cannot use the schema {}: {reason}", path.display());
+            Some(Found::Broken(message))
+        }
     }
 }

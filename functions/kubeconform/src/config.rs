@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use krm_fields::typos::warn_of_misspelt_keys;
 use krm_sdk::yaml::{NodeRef, Path};
-use krm_sdk::{Error, KubeObject, Result, Results};
+use krm_sdk::{Context, Error, KubeObject, Result, Results};
 
-use crate::location::{Files, Location};
+use crate::location::Location;
 
 /// Each key of the config, with what it means. A key stands at the top, or in `data`.
 const KEYS: [(&str, &str); 5] = [
@@ -41,14 +41,14 @@ pub(crate) struct Config {
 }
 
 impl Config {
-    pub(crate) fn read(config: Option<&KubeObject>, files: Files) -> Result<Self> {
+    pub(crate) fn read(context: &Context) -> Result<Self> {
         let [
             strict,
             ignore_missing,
             first_location,
             further_locations,
             skip_kinds,
-        ] = KEYS.map(|(key, _)| Setting::find(config?, key));
+        ] = KEYS.map(|(key, _)| Setting::find(context.config()?, key));
         let flag =
             |setting: Option<Setting<'_>>| setting.map(|setting| setting.is_on()).transpose();
 
@@ -57,11 +57,11 @@ impl Config {
             && let text = first.text(first.value)?
             && !text.is_empty()
         {
-            locations[0] = first.location(text, files)?;
+            locations[0] = first.location(text, context)?;
         }
         if let Some(further) = further_locations {
             for text in further.list()? {
-                locations.push(further.location(text, files)?);
+                locations.push(further.location(text, context)?);
             }
         }
         locations.dedup_by(|a, b| matches!((a, b), (Location::BuiltIn, Location::BuiltIn)));
@@ -148,7 +148,7 @@ impl<'a> Setting<'a> {
     }
 
     fn list(&self) -> Result<Vec<&'a str>> {
-        let entries: Vec<_> = if self.value.is_sequence() {
+        let mut entries: Vec<_> = if self.value.is_sequence() {
             self.value
                 .items()
                 .filter(|item| !item.is_null())
@@ -157,14 +157,12 @@ impl<'a> Setting<'a> {
         } else {
             self.text(self.value)?.split(',').map(str::trim).collect()
         };
-        Ok(entries
-            .into_iter()
-            .filter(|entry| !entry.is_empty())
-            .collect())
+        entries.retain(|entry| !entry.is_empty());
+        Ok(entries)
     }
 
-    fn location(&self, text: &str, files: Files) -> Result<Location> {
-        Location::parse(text, files).map_err(|reason| self.error(&format!("{text}: {reason}")))
+    fn location(&self, text: &str, context: &Context) -> Result<Location> {
+        Location::parse(text, context).map_err(|reason| self.error(&format!("{text}: {reason}")))
     }
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use krm_sdk::yaml::{Path, Step};
+use serde_json::Value;
 
 use crate::types::Types;
 
@@ -25,19 +26,18 @@ pub(crate) enum Problem {
 }
 
 impl Fault {
+    pub(crate) fn at(path: Path, problem: impl Into<Problem>) -> Self {
+        let problem = problem.into();
+        Self { path, problem }
+    }
+
     /// A fault of the resource as a whole.
-    pub(crate) fn here(message: impl Into<String>) -> Self {
-        Self {
-            path: Path::new(),
-            problem: Problem::Other(message.into()),
-        }
+    pub(crate) fn here(problem: impl Into<Problem>) -> Self {
+        Self::at(Path::new(), problem)
     }
 
     pub(crate) fn under(self, step: Step) -> Self {
-        Self {
-            path: Path::new().with(step).join(self.path),
-            ..self
-        }
+        Self::at(Path::new().with(step).join(self.path), self.problem)
     }
 
     /// `spec.containers.0.image`.
@@ -54,9 +54,9 @@ impl Fault {
     }
 }
 
-impl From<String> for Problem {
-    fn from(message: String) -> Self {
-        Self::Other(message)
+impl<T: Into<String>> From<T> for Problem {
+    fn from(message: T) -> Self {
+        Self::Other(message.into())
     }
 }
 
@@ -70,15 +70,10 @@ impl fmt::Display for Problem {
 }
 
 pub(crate) fn missing(names: &[impl AsRef<str>]) -> String {
-    format!(
-        "missing {} {}",
-        if names.len() == 1 {
-            "property"
-        } else {
-            "properties"
-        },
-        quoted(names)
-    )
+    match names {
+        [_] => format!("missing property {}", quoted(names)),
+        _ => format!("missing properties {}", quoted(names)),
+    }
 }
 
 pub(crate) fn unknown(names: &mut [impl AsRef<str> + Ord]) -> String {
@@ -94,6 +89,12 @@ fn quoted(names: &[impl AsRef<str>]) -> String {
         .join(", ")
 }
 
+/// A value is none of those that an `enum` lists.
+pub(crate) fn not_among(options: &[Value]) -> String {
+    let options: Vec<_> = options.iter().map(Value::to_string).collect();
+    format!("value must be one of {}", clipped(&options.join(", ")))
+}
+
 pub(crate) fn clipped(text: &str) -> String {
     let kept = &text[..text.floor_char_boundary(MAX_QUOTED_BYTES)];
     format!("{kept}{}", if kept.len() < text.len() { "..." } else { "" })
@@ -103,12 +104,6 @@ pub(crate) fn clipped(text: &str) -> String {
 /// that got furthest into the value, which is most likely the one that its author meant.
 pub(crate) fn of_alternatives(path: &Path, branches: Vec<Vec<Fault>>) -> Vec<Fault> {
     let depth = path.steps().len();
-    let at_value = |problem| {
-        vec![Fault {
-            path: path.clone(),
-            problem,
-        }]
-    };
     let (mut mismatch, mut candidates) = (None, Vec::new());
     for faults in branches {
         let wrong_type = faults.iter().find_map(|fault| match fault.problem {
@@ -123,7 +118,7 @@ pub(crate) fn of_alternatives(path: &Path, branches: Vec<Vec<Fault>>) -> Vec<Fau
         }
     }
     if let Some((got, want)) = mismatch.filter(|_| candidates.is_empty()) {
-        return at_value(Problem::Type { got, want });
+        return vec![Fault::at(path.clone(), Problem::Type { got, want })];
     }
     let reach = |faults: &[Fault]| faults.iter().map(Fault::depth).max().unwrap_or(depth);
     if candidates.len() == 1 || candidates.iter().any(|faults| reach(faults) > depth) {
@@ -133,20 +128,11 @@ pub(crate) fn of_alternatives(path: &Path, branches: Vec<Vec<Fault>>) -> Vec<Fau
             .unwrap_or_default();
     }
     let describe = |faults: &Vec<Fault>| {
-        faults
-            .iter()
-            .map(|fault| fault.problem.to_string())
-            .collect::<Vec<_>>()
+        let problems = faults.iter().map(|fault| fault.problem.to_string());
+        problems.collect::<Vec<_>>().join(" and ")
     };
-    let reasons: Vec<_> = candidates
-        .iter()
-        .map(|faults| describe(faults).join(" and "))
-        .collect();
-    at_value(
-        format!(
-            "matches none of the alternatives: {}",
-            clipped(&reasons.join("; or "))
-        )
-        .into(),
-    )
+    let reasons: Vec<_> = candidates.iter().map(describe).collect();
+    let reasons = clipped(&reasons.join("; or "));
+    let message = format!("matches none of the alternatives: {reasons}");
+    vec![Fault::at(path.clone(), message)]
 }

@@ -39,10 +39,8 @@ fn find_duplicates(collection: NodeRef<'_>, path: &mut Path, faults: &mut Vec<Fa
             && !seen.insert(key)
             && reported.insert(key)
         {
-            faults.push(Fault {
-                path: path.clone().with(key),
-                problem: format!("duplicate key '{key}'; only its last value would count").into(),
-            });
+            let message = format!("duplicate key '{key}'; only its last value would count");
+            faults.push(Fault::at(path.clone().with(key), message));
         }
         // An alias has the faults of its anchor, which are reported there.
         if entry.value().text().is_none() && !entry.value().is_alias() {

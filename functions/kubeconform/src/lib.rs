@@ -35,7 +35,6 @@ use crate::budget::Budget;
 use crate::catalog::{Catalog, Found};
 use crate::config::Config;
 use crate::fault::Fault;
-use crate::location::Files;
 use crate::pattern::Patterns;
 use crate::resource::Resource;
 
@@ -47,7 +46,11 @@ pub const FUNCTION: Function = Function::new(
 .needing(&[Need::Files]);
 
 fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
-    check_with(context, list, default_severity)
+    check_with(context, list, |_, is_ignored| match is_ignored {
+        None => Some(Severity::Warning),
+        Some(true) => None,
+        Some(false) => Some(Severity::Error),
+    })
 }
 
 /// Runs the function with your own rule for the resources that have no schema.
@@ -59,38 +62,7 @@ pub fn check_with(
     list: &mut ResourceList,
     mut on_missing_schema: impl FnMut(&KubeObject, Option<bool>) -> Option<Severity>,
 ) -> Result<()> {
-    let files = if context.allows(krm_sdk::Need::Files) {
-        Files::Allowed
-    } else {
-        Files::Refused
-    };
-    run(context, list, files, &mut on_missing_schema)
-}
-
-type OnMissingSchema<'a> = dyn FnMut(&KubeObject, Option<bool>) -> Option<Severity> + 'a;
-
-fn default_severity(_: &KubeObject, is_ignored: Option<bool>) -> Option<Severity> {
-    match is_ignored {
-        None => Some(Severity::Warning),
-        Some(true) => None,
-        Some(false) => Some(Severity::Error),
-    }
-}
-
-/// The function for a server, whose files are not its callers': any file location is a config error.
-pub fn function_without_files() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| {
-        run(context, list, Files::Refused, &mut default_severity)
-    }
-}
-
-fn run(
-    context: &Context,
-    list: &mut ResourceList,
-    files: Files,
-    on_missing_schema: &mut OnMissingSchema<'_>,
-) -> Result<()> {
-    let config = Config::read(context.config(), files)?;
+    let config = Config::read(context)?;
     if let Some(written) = context.config() {
         Config::warn_of_typos(written, &mut list.results);
     }
@@ -103,10 +75,17 @@ fn run(
     };
     for resource in resources.iter().filter(|resource| !resource.is_skipped) {
         context.check_deadline()?;
-        run.check(resource, on_missing_schema, &mut list.results)
+        run.check(resource, &mut on_missing_schema, &mut list.results)
             .map_err(|error| error.about(&resource.object))?;
     }
     Ok(())
+}
+
+type OnMissingSchema<'a> = dyn FnMut(&KubeObject, Option<bool>) -> Option<Severity> + 'a;
+
+/// The function for a server, whose files are not its callers': any file location is a config error.
+pub fn function_without_files() -> impl Processor + Send + Sync {
+    |context: &Context, list: &mut ResourceList| process(&context.clone().with_grants([]), list)
 }
 
 /// The state of one call.
@@ -140,16 +119,16 @@ impl<'a> Run<'a> {
         }
         self.budget.grant(root);
         let mut faults = match self.catalog.find(resource) {
-            Found::Schema(schema) => check::faults(
+            Some(Found::Schema(schema)) => check::faults(
                 &schema,
                 root,
                 self.config.is_strict,
                 &mut self.patterns,
                 &mut self.budget,
             )?,
-            Found::File(file) => file.faults(root, &mut self.budget)?,
-            Found::Broken(message) => vec![Fault::here(message)],
-            Found::Nothing => {
+            Some(Found::File(file)) => file.faults(root, &mut self.budget)?,
+            Some(Found::Broken(message)) => vec![Fault::here(message)],
+            None => {
                 if !object.is_kptfile()
                     && let Some(severity) =
                         on_missing_schema(object, self.config.ignores_missing_schemas)

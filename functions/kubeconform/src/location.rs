@@ -2,15 +2,10 @@
 
 use std::path::PathBuf;
 
+use krm_sdk::{Context, Need};
+
 /// What follows a location that names a folder.
 const FOLDER_LAYOUT: &str = "/{{.NormalizedKubernetesVersion}}-standalone{{.StrictSuffix}}/{{.ResourceKind}}{{.KindSuffix}}.json";
-
-/// Whether a config may name files.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Files {
-    Allowed,
-    Refused,
-}
 
 pub(crate) enum Location {
     BuiltIn,
@@ -18,7 +13,7 @@ pub(crate) enum Location {
 }
 
 impl Location {
-    pub(crate) fn parse(text: &str, files: Files) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str, context: &Context) -> Result<Self, String> {
         let path = match text
             .split_once("://")
             .map(|(scheme, rest)| (scheme.to_ascii_lowercase(), rest))
@@ -38,7 +33,7 @@ impl Location {
         if text == "default" || path.trim_end_matches('/') == "/jsonschema" {
             return Ok(Self::BuiltIn);
         }
-        if files == Files::Refused {
+        if !context.allows(Need::Files) {
             return Err(
                 "schema files cannot be read where this function runs; use `default`, \
                         and add the CustomResourceDefinitions to the package"

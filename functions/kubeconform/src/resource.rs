@@ -76,13 +76,8 @@ impl<'a> Resource<'a> {
         };
         let mut faults = Vec::new();
         let mut wrong = |path, value, want| {
-            faults.push(Fault {
-                path,
-                problem: Problem::Type {
-                    got: Types::of(value),
-                    want: Types::NULL | want,
-                },
-            });
+            let (got, want) = (Types::of(value), Types::NULL | want);
+            faults.push(Fault::at(path, Problem::Type { got, want }));
         };
         if !items.is_sequence() {
             wrong(Path::from("items"), items, Types::ARRAY);

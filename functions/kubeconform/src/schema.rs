@@ -52,7 +52,8 @@ pub(crate) struct Schema {
 
 pub(crate) struct Allowed {
     pub(crate) values: HashSet<Value>,
-    pub(crate) listing: String,
+    /// The fault of any other value.
+    pub(crate) message: String,
 }
 
 #[derive(Clone, Copy)]
@@ -155,13 +156,7 @@ impl Schema {
             .filter_map(|value| json::convert(value).ok())
             .collect();
         self.allowed = (!values.is_empty()).then(|| Allowed {
-            listing: fault::clipped(
-                &values
-                    .iter()
-                    .map(Value::to_string)
-                    .collect::<Vec<_>>()
-                    .join(", "),
-            ),
+            message: fault::not_among(&values),
             values: values.into_iter().collect(),
         });
         let mut seen = HashSet::new();

@@ -24,10 +24,7 @@ pub(crate) fn undecodable_data(resource: &KubeObject) -> Vec<Fault> {
                 .decode(value.as_str()?.replace(['\r', '\n'], ""))
                 .err()?;
             let message = "the value is not base64; encode it, or move it to `stringData`";
-            Some(Fault {
-                path: Path::from("data").with(key.text()?),
-                problem: message.to_owned().into(),
-            })
+            Some(Fault::at(Path::from("data").with(key.text()?), message))
         });
     faults.collect()
 }

@@ -35,12 +35,12 @@ impl<'v> Checker<'_, '_, 'v> {
                 .iter()
                 .any(|branch| branch.reference.is_some());
         if self.count_matches(&schema.one_of, value, Place { is_strict, ..apart }, 2)? > 1 {
-            self.report(SEVERAL_MATCH.to_owned())?;
+            self.report(SEVERAL_MATCH)?;
         }
         if let Some(forbidden) = &schema.not
             && self.attempt(forbidden, value, apart)?.is_empty()
         {
-            self.report(FORBIDDEN.to_owned())?;
+            self.report(FORBIDDEN)?;
         }
         Ok(())
     }

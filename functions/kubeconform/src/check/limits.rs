@@ -7,7 +7,7 @@ use krm_sdk::yaml::NodeRef;
 
 use super::Checker;
 use crate::number::Number;
-use crate::schema::{Bound, Count, Schema};
+use crate::schema::{Count, Schema};
 use crate::{budget, fault, json};
 
 impl Checker<'_, '_, '_> {
@@ -20,7 +20,7 @@ impl Checker<'_, '_, '_> {
         if let Some(allowed) = &schema.allowed {
             self.budget.spend(budget::weight(value))?;
             if !json::convert(value).is_ok_and(|value| allowed.values.contains(&value)) {
-                self.report(format!("value must be one of {}", allowed.listing))?;
+                self.report(&allowed.message)?;
             }
         }
         if let Some(text) = value
@@ -59,13 +59,8 @@ impl Checker<'_, '_, '_> {
             ),
         ];
         for (bound, inside, keyword, words) in sides {
-            let Some(Bound {
-                limit,
-                is_exclusive,
-            }) = bound
-            else {
-                continue;
-            };
+            let Some(bound) = bound else { continue };
+            let (limit, is_exclusive) = (bound.limit, bound.is_exclusive);
             if !number
                 .compare(limit)
                 .is_some_and(|order| order == inside || order.is_eq() && !is_exclusive)

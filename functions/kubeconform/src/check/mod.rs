@@ -29,15 +29,7 @@ pub(crate) fn faults(
         trail: Vec::new(),
         faults: Vec::new(),
     };
-    checker.check(
-        schema,
-        resource,
-        Place {
-            is_strict,
-            is_optional: false,
-            enclosing: None,
-        },
-    )?;
+    checker.check(schema, resource, Place::new(is_strict, false))?;
     Ok(checker.faults)
 }
 
@@ -48,6 +40,17 @@ struct Place<'s> {
     is_optional: bool,
     /// In a branch, the schema that says which fields have a default or may be null.
     enclosing: Option<&'s Schema>,
+}
+
+impl Place<'_> {
+    /// The place of a resource, a field or an element, which no branch encloses.
+    fn new(is_strict: bool, is_optional: bool) -> Self {
+        Self {
+            is_strict,
+            is_optional,
+            enclosing: None,
+        }
+    }
 }
 
 /// A step that borrows its key, since most never become part of a fault.
@@ -65,7 +68,7 @@ struct Checker<'r, 'c, 'v> {
 }
 
 impl<'v> Checker<'_, '_, 'v> {
-    fn check(&mut self, schema: &Schema, value: NodeRef<'v>, place: Place<'_>) -> Result<()> {
+    fn check(&mut self, schema: &Schema, value: NodeRef<'v>, mut place: Place<'_>) -> Result<()> {
         let schema = schema.resolved();
         self.budget.spend(value.text().map_or(1, text_weight))?;
         let may_be_null = place.is_optional || schema.is_nullable;
@@ -89,14 +92,8 @@ impl<'v> Checker<'_, '_, 'v> {
         } else if value.is_sequence() {
             self.check_array(schema, value, place)?;
         }
-        self.check_branches(
-            schema,
-            value,
-            Place {
-                is_optional: may_be_null,
-                ..place
-            },
-        )
+        place.is_optional = may_be_null;
+        self.check_branches(schema, value, place)
     }
 
     fn check_array(&mut self, schema: &Schema, array: NodeRef<'v>, place: Place<'_>) -> Result<()> {
@@ -110,15 +107,8 @@ impl<'v> Checker<'_, '_, 'v> {
             // A server drops a custom resource's null field, but refuses a null element.
             let refuses_null = place.is_strict && schema.is_custom && !schema.has_default;
             self.trail.push(Crumb::Index(index));
-            self.check(
-                schema,
-                item,
-                Place {
-                    is_optional: !(refuses_null && item.is_null()),
-                    enclosing: None,
-                    ..place
-                },
-            )?;
+            let is_optional = !(refuses_null && item.is_null());
+            self.check(schema, item, Place::new(place.is_strict, is_optional))?;
             self.trail.pop();
         }
         Ok(())
@@ -139,14 +129,11 @@ impl<'v> Checker<'_, '_, 'v> {
 
     fn report(&mut self, problem: impl Into<Problem>) -> Result<()> {
         let (path, problem) = (self.path()?, problem.into());
-        self.budget.spend(
-            STEPS_PER_FAULT
-                + if let Problem::Other(text) = &problem {
-                    text_weight(text)
-                } else {
-                    0
-                },
-        )?;
+        let text_steps = match &problem {
+            Problem::Other(text) => text_weight(text),
+            Problem::Type { .. } => 0,
+        };
+        self.budget.spend(STEPS_PER_FAULT + text_steps)?;
         self.faults.push(Fault { path, problem });
         Ok(())
     }

@@ -41,7 +41,7 @@ impl<'v> Checker<'_, '_, 'v> {
 
         for (key, value) in pairs {
             let Some(key) = kubectl::key_name(key) else {
-                self.report(COMPLEX_KEY.to_owned())?;
+                self.report(COMPLEX_KEY)?;
                 continue;
             };
             self.budget.spend(text_weight(key))?;
@@ -55,11 +55,7 @@ impl<'v> Checker<'_, '_, 'v> {
             }
             let is_optional =
                 !missing.remove(key) || outer(key).is_some_and(|field| field.is_nullable);
-            let place = Place {
-                is_optional,
-                enclosing: None,
-                ..place
-            };
+            let place = Place::new(place.is_strict, is_optional);
             self.trail.push(Crumb::Key(key));
             // A server reads `metadata` as that of any kind. A definition can only add rules to it.
             let before = self.faults.len();
@@ -74,11 +70,8 @@ impl<'v> Checker<'_, '_, 'v> {
         }
 
         if !missing.is_empty() {
-            self.report(fault::missing(
-                &required
-                    .filter(|name| missing.contains(name))
-                    .collect::<Vec<_>>(),
-            ))?;
+            let names: Vec<_> = required.filter(|name| missing.contains(name)).collect();
+            self.report(fault::missing(&names))?;
         }
         if !unknown.is_empty() {
             self.report(fault::unknown(&mut unknown))?;
@@ -99,7 +92,7 @@ impl<'v> Checker<'_, '_, 'v> {
         // A schema without a type has no complaint about null.
         let may_be_null = place.is_optional || schema.is_some_and(|schema| schema.is_nullable);
         if !may_be_null && self.faults.len() == before && value.is_null() {
-            self.report("got null, want a value".to_owned())?;
+            self.report("got null, want a value")?;
         }
         Ok(())
     }

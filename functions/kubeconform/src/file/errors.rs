@@ -43,24 +43,12 @@ pub(super) fn faults(errors: &[ValidationError<'_>], resource: &Value) -> Vec<Fa
                 fault::unknown(&mut unexpected.clone()).into()
             }
             ErrorKind::Enum { options } => {
-                let options: Vec<_> = options
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .map(Value::to_string)
-                    .collect();
-                format!(
-                    "value must be one of {}",
-                    fault::clipped(&options.join(", "))
-                )
-                .into()
+                fault::not_among(options.as_array().map_or(&[], Vec::as_slice)).into()
             }
-            ErrorKind::OneOfMultipleValid { .. } => SEVERAL_MATCH.to_owned().into(),
-            ErrorKind::Not { .. } => FORBIDDEN.to_owned().into(),
+            ErrorKind::OneOfMultipleValid { .. } => SEVERAL_MATCH.into(),
+            ErrorKind::Not { .. } => FORBIDDEN.into(),
             // The crate's message lists the elements even when it is masked.
-            ErrorKind::UnevaluatedItems { .. } => {
-                "unevaluated items are not allowed".to_owned().into()
-            }
+            ErrorKind::UnevaluatedItems { .. } => "unevaluated items are not allowed".into(),
             _ => fault::clipped(&error.masked().to_string()).into(),
         };
         found.push(Fault { path, problem });
