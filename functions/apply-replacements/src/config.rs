@@ -88,40 +88,24 @@ pub(crate) struct Options {
 
 impl Source {
     pub(crate) fn identity(&self) -> IdentitySelector<'_> {
-        let Self {
-            group,
-            version,
-            kind,
-            name,
-            namespace,
-            ..
-        } = self;
         IdentitySelector {
-            group,
-            version,
-            kind,
-            name,
-            namespace,
+            group: &self.group,
+            version: &self.version,
+            kind: &self.kind,
+            name: &self.name,
+            namespace: &self.namespace,
         }
     }
 }
 
 impl Select {
     pub(crate) fn identity(&self) -> IdentitySelector<'_> {
-        let Self {
-            group,
-            version,
-            kind,
-            name,
-            namespace,
-            ..
-        } = self;
         IdentitySelector {
-            group,
-            version,
-            kind,
-            name,
-            namespace,
+            group: &self.group,
+            version: &self.version,
+            kind: &self.kind,
+            name: &self.name,
+            namespace: &self.namespace,
         }
     }
 }

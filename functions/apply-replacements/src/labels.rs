@@ -8,7 +8,9 @@ use krm_sdk::query::LabelSelector;
 /// For each key that a selector has asked about, the items with each value. It keeps the values
 /// that an item has lost, so a hit must still be matched.
 #[derive(Default)]
-pub(crate) struct LabelIndex(HashMap<String, HashMap<String, BTreeSet<usize>>>);
+pub(crate) struct LabelIndex(HashMap<String, ByValue>);
+
+type ByValue = HashMap<String, BTreeSet<usize>>;
 
 impl LabelIndex {
     /// The positions of the items that may meet a selector, or `None` if any item may.
@@ -19,14 +21,9 @@ impl LabelIndex {
     ) -> Option<Vec<usize>> {
         for (key, _) in selector.equalities() {
             self.0.entry(key.to_owned()).or_insert_with(|| {
-                let mut by_value = HashMap::<_, BTreeSet<_>>::new();
+                let mut by_value = ByValue::new();
                 for (position, item) in items.iter().enumerate() {
-                    if let Some(value) = item.label(key) {
-                        by_value
-                            .entry(value.to_owned())
-                            .or_default()
-                            .insert(position);
-                    }
+                    add(&mut by_value, item.label(key), position);
                 }
                 by_value
             });
@@ -41,12 +38,14 @@ impl LabelIndex {
     /// Reads an item again, after an edit that may have changed its labels.
     pub(crate) fn refresh(&mut self, position: usize, item: &KubeObject) {
         for (key, by_value) in &mut self.0 {
-            if let Some(value) = item.label(key) {
-                by_value
-                    .entry(value.to_owned())
-                    .or_default()
-                    .insert(position);
-            }
+            add(by_value, item.label(key), position);
         }
+    }
+}
+
+fn add(by_value: &mut ByValue, value: Option<&str>, position: usize) {
+    if let Some(value) = value {
+        let positions = by_value.entry(value.to_owned()).or_default();
+        positions.insert(position);
     }
 }

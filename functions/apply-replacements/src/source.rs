@@ -5,7 +5,7 @@ use krm_sdk::yaml::Node;
 use krm_sdk::{Error, KubeObject, Result};
 
 use crate::Run;
-use crate::config::{DEFAULT_PATH, Options, Replacement, Source};
+use crate::config::{DEFAULT_PATH, Replacement, Source};
 use crate::write::{ONLY_SCALARS, Value};
 
 impl Run<'_> {
@@ -46,18 +46,7 @@ impl Run<'_> {
                 describe(source)
             ))),
             [first, second, ref more @ ..] => {
-                let [first, second] =
-                    [first, second]
-                        .map(|position| &self.items[position])
-                        .map(|item| {
-                            format!(
-                                "{}{}",
-                                item.reference(),
-                                item.file()
-                                    .map(|file| format!(" in {file}"))
-                                    .unwrap_or_default()
-                            )
-                        });
+                let [first, second] = [first, second].map(|at| place_of(&self.items[at]));
                 let more = if more.is_empty() {
                     String::new()
                 } else {
@@ -72,18 +61,21 @@ impl Run<'_> {
     }
 }
 
+fn place_of(item: &KubeObject) -> String {
+    match item.file() {
+        Some(file) => format!("{} in {file}", item.reference()),
+        None => item.reference().to_string(),
+    }
+}
+
 fn describe(source: &Source) -> String {
     let mut text = source.identity().to_string();
     if !source.field_path.is_empty() {
         text += &format!(":{}", source.field_path);
     }
-    let Options {
-        delimiter,
-        index,
-        create,
-        ..
-    } = &source.options;
-    if !delimiter.is_empty() || *create {
+    let options = &source.options;
+    let (delimiter, index, create) = (&options.delimiter, options.index, options.create);
+    if !delimiter.is_empty() || create {
         text += &format!(":{delimiter}({index}), create={create}");
     }
     text
@@ -115,14 +107,12 @@ fn read_field(item: &KubeObject, source: &Source) -> Result<Node> {
         Error::new(format!("{what}: {error}")).at(item, error.reached)
     })?;
     let fail = |message: String| Err(Error::new(message).about(item));
-    let Options {
-        delimiter, index, ..
-    } = &source.options;
+    let (delimiter, index) = (&source.options.delimiter, source.options.index);
     match field.text() {
         _ if field.is_null() => fail(format!("{}: it is null", missing())),
         _ if delimiter.is_empty() => Ok(field.to_node()),
         None => fail(ONLY_SCALARS.to_owned()),
-        Some(text) => match usize::try_from(*index)
+        Some(text) => match usize::try_from(index)
             .ok()
             .and_then(|index| text.split(delimiter).nth(index))
         {

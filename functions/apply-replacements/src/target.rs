@@ -43,14 +43,10 @@ impl Run<'_> {
         value: &Value,
         label: &str,
     ) -> Result<()> {
-        let mut paths: Vec<FieldPath> = target
-            .field_paths
-            .iter()
-            .map(|path| FieldPath::new(path))
-            .collect();
-        if paths.is_empty() {
-            paths.push(FieldPath::new(DEFAULT_PATH));
-        }
+        let paths = match &target.field_paths[..] {
+            [] => vec![FieldPath::new(DEFAULT_PATH)],
+            written => written.iter().map(|path| FieldPath::new(path)).collect(),
+        };
         let creates = target.options.create;
         let editing = Editing::new().creating(creates).legacy(self.is_legacy);
         for position in self.selected(target)? {
@@ -58,11 +54,16 @@ impl Run<'_> {
             let resource_type = self.types.of_resource(item);
             for path in &paths {
                 self.context.check_deadline()?;
+                // A refusal is an error of the writer, and not of the path.
+                let (mut is_refused, mut is_split) = (false, false);
                 let written = path.edit_object(item, editing, |field, place| {
-                    self.writer
+                    is_split |= self
+                        .writer
                         .write(field, place, &resource_type, value, &target.options)
+                        .inspect_err(|_| is_refused = true)?;
+                    Ok(())
                 });
-                if self.writer.take_split_value() && written.is_ok() {
+                if is_split && written.is_ok() {
                     let message = format!(
                         "the value holds the delimiter `{}`, so it fills several parts of the \
                          field, and the field can grow at a later render; replace the whole \
@@ -75,16 +76,11 @@ impl Run<'_> {
                         .field(path.to_string());
                 }
                 let Err(fault) = written else { continue };
-                let message = match (self.writer.take_refusal(), creates) {
-                    (true, _) => format!("{fault}"),
-                    (false, true) => {
-                        format!(
-                            "unable to find or create field \"{path}\" in replacement target: {fault}"
-                        )
-                    }
-                    (false, false) => {
-                        format!("unable to find field \"{path}\" in replacement target: {fault}")
-                    }
+                let message = if is_refused {
+                    fault.to_string()
+                } else {
+                    let verb = if creates { "find or create" } else { "find" };
+                    format!("unable to {verb} field \"{path}\" in replacement target: {fault}")
                 };
                 if creates && !self.is_legacy || !fault.is_missing || !self.skips_missing_targets {
                     return Err(Error::new(message).at(item, fault.reached));

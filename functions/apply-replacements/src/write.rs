@@ -51,8 +51,6 @@ impl Value {
 pub(crate) struct Writer {
     keeps_source_type: bool,
     written_bytes: usize,
-    has_refused: bool,
-    has_split_value: bool,
 }
 
 impl Writer {
@@ -60,21 +58,10 @@ impl Writer {
         Self {
             keeps_source_type,
             written_bytes: 0,
-            has_refused: false,
-            has_split_value: false,
         }
     }
 
-    /// Whether the last error was this writer's, and not the path's.
-    pub(crate) fn take_refusal(&mut self) -> bool {
-        std::mem::take(&mut self.has_refused)
-    }
-
-    /// Whether a value that holds its delimiter was written since the last call.
-    pub(crate) fn take_split_value(&mut self) -> bool {
-        std::mem::take(&mut self.has_split_value)
-    }
-
+    /// Returns whether the value holds the delimiter, and so has filled several parts of the field.
     pub(crate) fn write(
         &mut self,
         field: &mut Node,
@@ -82,10 +69,14 @@ impl Writer {
         resource_type: &FieldType,
         value: &Value,
         options: &Options,
-    ) -> Result<(), String> {
-        self.new_value(field.view(), place, value, options)
-            .and_then(|new| self.put(field, place, resource_type, new))
-            .inspect_err(|_| self.has_refused = true)
+    ) -> Result<bool, String> {
+        self.check_limits(place, value)?;
+        let (new, is_split) = match options.delimiter.as_str() {
+            "" => (value.node.clone(), false),
+            _ => with_part_replaced(field.view(), value.node.view(), options)?,
+        };
+        self.put(field, place, resource_type, new)?;
+        Ok(is_split)
     }
 
     fn put(
@@ -132,13 +123,7 @@ impl Writer {
         Ok(())
     }
 
-    fn new_value(
-        &mut self,
-        old: NodeRef<'_>,
-        place: Place<'_>,
-        value: &Value,
-        options: &Options,
-    ) -> Result<Node, String> {
+    fn check_limits(&mut self, place: Place<'_>, value: &Value) -> Result<(), String> {
         self.written_bytes += value.bytes;
         if self.written_bytes > MAX_WRITTEN_BYTES {
             return Err("the replacements write more than 1 GiB".to_owned());
@@ -146,28 +131,34 @@ impl Writer {
             return Err(format!(
                 "the copy would be nested more than {MAX_DEPTH} levels deep"
             ));
-        } else if options.delimiter.is_empty() {
-            return Ok(value.node.clone());
         }
-        let (old, new) = (if old.is_null() { Some("") } else { old.text() })
-            .zip(value.node.view().text())
-            .ok_or(ONLY_SCALARS)?;
-        let mut parts: Vec<&str> = old.split(&options.delimiter).collect();
-        let new_parts: Vec<&str> = new.split(&options.delimiter).collect();
-        match usize::try_from(options.index) {
-            // An earlier render wrote it, and replacing only its first part would repeat the rest.
-            Ok(index)
-                if parts
-                    .get(index..)
-                    .is_some_and(|rest| rest.starts_with(&new_parts)) =>
-            {
-                return Ok(old.into());
-            }
-            Ok(index) if index < parts.len() => parts[index] = new,
-            Ok(_) => parts.push(new),
-            Err(_) => parts.insert(0, new),
-        }
-        self.has_split_value |= new_parts.len() > 1;
-        Ok(parts.join(&options.delimiter).into())
+        Ok(())
     }
+}
+
+/// The old text with the new one as its part at the index, and whether that added several parts.
+fn with_part_replaced(
+    old: NodeRef<'_>,
+    new: NodeRef<'_>,
+    options: &Options,
+) -> Result<(Node, bool), String> {
+    let (old, new) = (if old.is_null() { Some("") } else { old.text() })
+        .zip(new.text())
+        .ok_or(ONLY_SCALARS)?;
+    let mut parts: Vec<&str> = old.split(&options.delimiter).collect();
+    let new_parts: Vec<&str> = new.split(&options.delimiter).collect();
+    match usize::try_from(options.index) {
+        // An earlier render wrote it, and replacing only its first part would repeat the rest.
+        Ok(index)
+            if parts
+                .get(index..)
+                .is_some_and(|rest| rest.starts_with(&new_parts)) =>
+        {
+            return Ok((old.into(), false));
+        }
+        Ok(index) if index < parts.len() => parts[index] = new,
+        Ok(_) => parts.push(new),
+        Err(_) => parts.insert(0, new),
+    }
+    Ok((parts.join(&options.delimiter).into(), new_parts.len() > 1))
 }
