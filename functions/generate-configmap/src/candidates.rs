@@ -13,11 +13,13 @@ use crate::configmap::{effective, is_config_map};
 pub(crate) struct Candidate {
     pub(crate) object: KubeObject,
     pub(crate) base_name: String,
+    /// It belongs to a subpackage.
+    pub(crate) is_foreign: bool,
     pub(crate) origin: Origin,
 }
 
 pub(crate) enum Origin {
-    Item { position: usize, is_foreign: bool },
+    Item(usize),
     Created { key: String, file: String },
 }
 
@@ -43,14 +45,11 @@ impl Candidates {
                 && !item.is_local_config()
                 && !outputs.stale().contains(&position)
             {
-                let is_foreign = !outputs.package().has(item);
                 candidates.add(Candidate {
                     object: item.clone(),
                     base_name: base_name(item).to_owned(),
-                    origin: Origin::Item {
-                        position,
-                        is_foreign,
-                    },
+                    is_foreign: !outputs.package().has(item),
+                    origin: Origin::Item(position),
                 });
             }
         }
@@ -75,15 +74,7 @@ impl Candidates {
     /// A ConfigMap of this package that has the entry's name and namespace.
     pub(crate) fn own_namesake(&self, entry: &Entry) -> Option<&Candidate> {
         let mut namesakes = self.in_namespace_of(entry).iter().map(|&at| &self.all[at]);
-        namesakes.find(|other| {
-            !matches!(
-                other.origin,
-                Origin::Item {
-                    is_foreign: true,
-                    ..
-                }
-            )
-        })
+        namesakes.find(|other| !other.is_foreign)
     }
 
     /// The index of the one ConfigMap that an entry merges into or replaces.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use krm_sdk::annotations::GENERATED_BY;
+use krm_sdk::annotations::{GENERATED_BY, LOCAL_CONFIG};
 use krm_sdk::generated::{Outputs, OwnPackage};
 use krm_sdk::{
     ConfigMapData, ConfigRules, Context, Error, KubeObject, ResourceList, Result, UnknownFields,
@@ -12,7 +12,7 @@ use crate::candidates::{Candidate, Candidates, Origin, base_name};
 use crate::config::{Behavior, Entry, GenerateConfigMap, Options};
 use crate::configmap::{Data, is_config_map, overlay, sort_data};
 use crate::hash;
-use crate::references::{Rename, Renames};
+use crate::references::Renames;
 use crate::sources::Files;
 
 pub(crate) fn rules() -> ConfigRules {
@@ -41,12 +41,8 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
     let (mut touched, mut seen) = (Vec::new(), HashSet::new());
     for (number, entry) in config.config_map_generator.iter().enumerate() {
         context.check_deadline()?;
-        let applied = apply(
-            entry,
-            &config.generator_options.overlaid_by(&entry.options),
-            &files,
-            &mut candidates,
-        );
+        let options = config.generator_options.overlaid_by(&entry.options);
+        let applied = apply(entry, &options, &files, &mut candidates);
         let index =
             applied.map_err(|error| in_config(error, &format!("configMapGenerator[{number}]")))?;
         if seen.insert(index) {
@@ -55,15 +51,13 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
     }
 
     let mut renames = Renames::default();
-    for Candidate {
-        object,
-        base_name,
-        origin,
-    } in touched.into_iter().map(|index| &candidates.all[index])
-    {
+    for index in touched {
         context.check_deadline()?;
-        let position = match origin {
-            Origin::Item { position, .. } => {
+        let candidate = &candidates.all[index];
+        let object = &candidate.object;
+        let namespace = object.namespace().unwrap_or_default();
+        let position = match &candidate.origin {
+            Origin::Item(position) => {
                 items[*position] = object.clone();
                 results.info(format!("updated ConfigMap {}", object.name()));
                 *position
@@ -71,10 +65,7 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
             Origin::Created { key, file } => {
                 // A later step may have renamed the last output, and the references with it.
                 if let Some(previous) = outputs.previous(key) {
-                    renames.add(
-                        items[previous].name(),
-                        Rename::new(object.namespace().unwrap_or_default(), object.name()),
-                    );
+                    renames.add(items[previous].name(), namespace, object.name());
                 }
                 let position = outputs.put(items, key, object.clone(), file)?;
                 sort_data(&mut items[position]);
@@ -83,10 +74,7 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
             }
         };
         if items[position].annotation(GENERATED_BY).is_some() {
-            renames.add(
-                base_name,
-                Rename::new(object.namespace().unwrap_or_default(), object.name()),
-            );
+            renames.add(&candidate.base_name, namespace, object.name());
         }
     }
     for removed in outputs.remove_stale(items) {
@@ -94,26 +82,17 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
         let namespace = removed
             .annotation(GENERATED_BY)
             .and_then(|marker| marker.rsplit('/').nth(1));
-        renames.add(
-            base_name(&removed),
-            Rename::new(namespace.unwrap_or_default(), base_name(&removed)),
-        );
+        let name = base_name(&removed);
+        renames.add(name, namespace.unwrap_or_default(), name);
     }
     renames.follow(context, items, &config.name_references, results)
 }
 
 /// Then the last run's outputs are local too, and must be found or they would pile up.
 fn generates_local_config(config: &GenerateConfigMap) -> bool {
-    let mut options = config
-        .config_map_generator
-        .iter()
-        .map(|entry| &entry.options)
-        .chain([&config.generator_options]);
-    options.any(|options| {
-        options
-            .annotations
-            .contains_key(krm_sdk::annotations::LOCAL_CONFIG)
-    })
+    let is_local = |options: &Options| options.annotations.contains_key(LOCAL_CONFIG);
+    let mut entries = config.config_map_generator.iter();
+    is_local(&config.generator_options) || entries.any(|entry| is_local(&entry.options))
 }
 
 /// Returns the index of the candidate that the entry made or changed.
@@ -159,30 +138,21 @@ fn apply(
 }
 
 fn create(entry: &Entry, candidates: &mut Candidates) -> Result<usize> {
-    let Entry {
-        name, namespace, ..
-    } = entry;
+    let (name, namespace) = (&entry.name, &entry.namespace);
     if let Some(other) = candidates.own_namesake(entry) {
         let error = Error::new(format!(
             "ConfigMap {name} exists; behavior must be merge or replace"
         ));
-        return Err(
-            match other
-                .object
-                .annotation(GENERATED_BY)
-                .and_then(|marker| marker.split('/').next())
-            {
-                Some(owner) => error.note(format_args!(
-                    "the config `{owner}` generated it; if this is that config renamed, delete it"
-                )),
-                None => error,
-            },
-        );
+        let marker = other.object.annotation(GENERATED_BY);
+        return Err(match marker.and_then(|marker| marker.split('/').next()) {
+            Some(owner) => error.note(format_args!(
+                "the config `{owner}` generated it; if this is that config renamed, delete it"
+            )),
+            None => error,
+        });
     }
-    let (mut object, mut file) = (
-        KubeObject::new("v1", "ConfigMap", name),
-        format!("configmap_{name}.yaml"),
-    );
+    let mut object = KubeObject::new("v1", "ConfigMap", name);
+    let mut file = format!("configmap_{name}.yaml");
     if !namespace.is_empty() {
         object.set_namespace(namespace)?;
         file = format!("configmap_{namespace}_{name}.yaml");
@@ -194,6 +164,7 @@ fn create(entry: &Entry, candidates: &mut Candidates) -> Result<usize> {
     Ok(candidates.add(Candidate {
         object,
         base_name: name.clone(),
+        is_foreign: false,
         origin,
     }))
 }

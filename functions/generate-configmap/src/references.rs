@@ -10,21 +10,6 @@ use krm_sdk::{Context, KubeObject, Result, Results, Scope};
 use crate::configmap::{effective, is_config_map};
 use crate::hash;
 
-pub(crate) struct Rename {
-    /// Empty for none.
-    namespace: String,
-    name: String,
-}
-
-impl Rename {
-    pub(crate) fn new(namespace: &str, name: &str) -> Self {
-        Self {
-            namespace: namespace.to_owned(),
-            name: name.to_owned(),
-        }
-    }
-}
-
 /// The new names that one base name has. Each has a rank, and the earliest that fits is taken.
 #[derive(Default)]
 struct NewNames {
@@ -42,17 +27,18 @@ pub(crate) struct Renames {
 }
 
 impl Renames {
-    pub(crate) fn add(&mut self, base_name: &str, rename: Rename) {
+    /// The namespace is empty for none.
+    pub(crate) fn add(&mut self, base_name: &str, namespace: &str, new_name: &str) {
         self.count += 1;
-        let ranked = (self.count, rename.name);
+        let ranked = (self.count, new_name.to_owned());
         let names = self.by_base_name.entry(base_name.to_owned()).or_default();
         names.first.get_or_insert_with(|| ranked.clone());
-        if rename.namespace.is_empty() {
+        if namespace.is_empty() {
             names
                 .without_namespace
                 .get_or_insert_with(|| ranked.clone());
         }
-        let namespace = effective(Some(&rename.namespace)).to_owned();
+        let namespace = effective(Some(namespace)).to_owned();
         names.by_namespace.entry(namespace).or_insert(ranked);
     }
 
