@@ -22,9 +22,10 @@ pub(crate) fn run(
     items: &[KubeObject],
     stop: &AtomicBool,
 ) -> Result<Vec<KubeObject>> {
-    let program = Program::rewrite(&script.source)
-        .map_err(|(at, message)| Reporter::new(script, context).at(at, &message))?;
-    let report = |error: starlark::Error| Reporter::new(script, context).of(&error, &program);
+    let reporter = Reporter { script, context };
+    let program =
+        Program::rewrite(&script.source).map_err(|(at, message)| reporter.at(at, &message))?;
+    let report = |error: starlark::Error| reporter.of(&error, &program);
     let ast = program.parse().map_err(report)?;
     let sent = items
         .iter()

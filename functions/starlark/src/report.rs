@@ -16,15 +16,11 @@ const MAX_MESSAGE: usize = 4096;
 
 /// The message goes in the result, and the traceback in the log.
 pub(crate) struct Reporter<'a> {
-    script: &'a Script,
-    context: &'a Context,
+    pub(crate) script: &'a Script,
+    pub(crate) context: &'a Context,
 }
 
-impl<'a> Reporter<'a> {
-    pub(crate) fn new(script: &'a Script, context: &'a Context) -> Self {
-        Self { script, context }
-    }
-
+impl Reporter<'_> {
     /// An error at an offset in the script, found before it ran.
     pub(crate) fn at(&self, offset: usize, message: &str) -> Error {
         self.context.log(format_args!(

@@ -5,6 +5,7 @@
     reason = "the interpreter's derives implement its unsafe traits"
 )]
 
+use std::num::NonZeroI32;
 use std::sync::LazyLock;
 
 use krm_sdk::Context;
@@ -33,14 +34,8 @@ pub(crate) static GLOBALS: LazyLock<Globals> = LazyLock::new(|| {
         .iter()
         .for_each(|(name, value)| builder.set(name, value));
     // The limit on steps ends a loop before this range does.
-    builder.set(
-        "__krm_forever",
-        Range::new(
-            0,
-            i32::MAX,
-            std::num::NonZeroI32::new(1).unwrap_or(std::num::NonZeroI32::MAX),
-        ),
-    );
+    let step = NonZeroI32::new(1).unwrap_or(NonZeroI32::MAX);
+    builder.set("__krm_forever", Range::new(0, i32::MAX, step));
     builder.with(replaced).with(hidden).build()
 });
 

@@ -85,16 +85,13 @@ fn convert<'v>(verb: char, value: Value<'v>, heap: Heap<'v>) -> starlark::Result
         'o' => integer()?.to_str_radix(8),
         'x' | 'X' => integer()?.to_str_radix(16),
         'e' | 'E' | 'f' | 'F' | 'g' | 'G' => {
-            match (
-                verb,
-                UnpackFloat::unpack_value(value)?
-                    .ok_or_else(|| needs("a number"))?
-                    .0,
-            ) {
-                (_, float) if !float.is_finite() => return Ok(float_to_str(float)),
-                ('e' | 'E', float) => krm_gocompat::format_exponent(float),
-                ('f' | 'F', float) => format!("{float:.6}"),
-                (_, float) => float_to_str(float),
+            let UnpackFloat(float) =
+                UnpackFloat::unpack_value(value)?.ok_or_else(|| needs("a number"))?;
+            match verb {
+                _ if !float.is_finite() => return Ok(float_to_str(float)),
+                'e' | 'E' => krm_gocompat::format_exponent(float),
+                'f' | 'F' => format!("{float:.6}"),
+                _ => float_to_str(float),
             }
         }
         _ => {
@@ -134,14 +131,12 @@ pub(super) fn format<'v>(
         let (name, conversion) = field.split_once('!').unwrap_or((field, "s"));
         let value = if name.bytes().all(|byte| byte.is_ascii_digit()) {
             let index = if name.is_empty() {
-                automatic
+                automatic += 1;
+                automatic - 1
             } else {
+                has_manual = true;
                 name.parse().unwrap_or(usize::MAX)
             };
-            (automatic, has_manual) = (
-                automatic + usize::from(name.is_empty()),
-                has_manual || !name.is_empty(),
-            );
             positional
                 .get(index)
                 .ok_or_else(|| fail("tuple index out of range"))?

@@ -89,19 +89,15 @@ impl<'v> StarlarkValue<'v> for Method<'v> {
     ) -> starlark::Result<Value<'v>> {
         let heap = eval.heap();
         let positional: Vec<Value<'v>> = arguments.positions(heap)?.collect();
-        match self.receiver.unpack_str() {
-            Some(text) if self.name == "format" => Ok(heap.alloc(interpolate::format(
-                text,
-                &positional,
-                &arguments.names_map()?,
-                heap,
-            )?)),
-            Some(text) => arguments
-                .no_named_args()
-                .and_then(|()| self.of_string(text, &positional, eval)),
-            None => arguments
-                .no_named_args()
-                .and_then(|()| self.of_collection(&positional, eval)),
+        let text = self.receiver.unpack_str();
+        if let (Some(text), "format") = (text, self.name) {
+            let named = arguments.names_map()?;
+            return Ok(heap.alloc(interpolate::format(text, &positional, &named, heap)?));
+        }
+        arguments.no_named_args()?;
+        match text {
+            Some(text) => self.of_string(text, &positional, eval),
+            None => self.of_collection(&positional, eval),
         }
     }
 }
@@ -164,12 +160,11 @@ impl<'v> Method<'v> {
             }
             ("set", "union", others) => {
                 let union = self.real("union", &[heap.alloc(AllocList::EMPTY)], eval)?;
-                Self {
-                    receiver: union,
-                    name: "update",
+                let update = union.get_attr_error("update", heap)?;
+                for other in others {
+                    eval.eval_function(update, &[*other], &[])?;
                 }
-                .of_collection(others, eval)
-                .map(|_| union)
+                Ok(union)
             }
             ("set", "update", others) => others.iter().try_fold(Value::new_none(), |_, other| {
                 self.real("update", &[*other], eval)

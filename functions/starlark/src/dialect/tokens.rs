@@ -60,14 +60,11 @@ pub(super) fn tokenize(source: &str) -> Vec<Token<'_>> {
             ),
             _ if c.is_alphabetic() || c == '_' => {
                 let length = until(|c| !c.is_alphanumeric() && c != '_');
-                (
-                    Some(if KEYWORDS.contains(&&rest[..length]) {
-                        Kind::Keyword
-                    } else {
-                        Kind::Name
-                    }),
-                    length,
-                )
+                if KEYWORDS.contains(&&rest[..length]) {
+                    (Some(Kind::Keyword), length)
+                } else {
+                    (Some(Kind::Name), length)
+                }
             }
             '%' | '*' if rest[1..].starts_with('=') => (Some(Kind::Punctuation), 2),
             _ => (Some(Kind::Punctuation), c.len_utf8()),

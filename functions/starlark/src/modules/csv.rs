@@ -167,12 +167,9 @@ impl Reader<'_> {
                 .trim_start_matches(|c: char| c.is_whitespace() && c != '\n');
         }
         if !self.take('"') {
-            let field;
-            (field, self.rest) = self.rest.split_at(
-                self.rest
-                    .find([self.comma, '\n'])
-                    .unwrap_or(self.rest.len()),
-            );
+            let end = self.rest.find([self.comma, '\n']);
+            let (field, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+            self.rest = rest;
             return if field.contains('"') && !self.lazy_quotes {
                 Err("bare \" in a field without quotes")
             } else {

@@ -53,18 +53,16 @@ impl<'v> StarlarkValue<'v> for Regexp {
 
 impl Regexp {
     fn new(pattern: &str, _flags: i32) -> starlark::Result<Self> {
+        let pattern = pattern.to_owned();
         CACHE.with_borrow_mut(|cache| {
-            let regex = match cache.get(pattern) {
-                Some(regex) => Arc::clone(regex),
-                None => Arc::new(krm_gocompat::regex(pattern).map_err(fault)?),
-            };
-            if cache.len() < MAX_CACHED && !cache.contains_key(pattern) {
-                cache.insert(pattern.to_owned(), Arc::clone(&regex));
+            if let Some(regex) = cache.get(&pattern).cloned() {
+                return Ok(Self { pattern, regex });
             }
-            Ok(Self {
-                pattern: pattern.to_owned(),
-                regex,
-            })
+            let regex = Arc::new(krm_gocompat::regex(&pattern).map_err(fault)?);
+            if cache.len() < MAX_CACHED {
+                cache.insert(pattern.clone(), Arc::clone(&regex));
+            }
+            Ok(Self { pattern, regex })
         })
     }
 

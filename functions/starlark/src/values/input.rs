@@ -115,14 +115,9 @@ impl<'v, 'y> Originals<'v, 'y> {
         let value = if node.is_mapping() {
             let mut content = SmallMap::with_capacity(made.len());
             for child in made {
-                content.insert_hashed(
-                    child
-                        .key
-                        .0
-                        .get_hashed()
-                        .map_err(|error| yaml::Error::new(error.to_string()))?,
-                    child.value,
-                );
+                let key = child.key.0.get_hashed();
+                let key = key.map_err(|error| yaml::Error::new(error.to_string()))?;
+                content.insert_hashed(key, child.value);
             }
             self.heap.alloc(Dict::new(content))
         } else {

@@ -27,7 +27,7 @@ pub(super) struct Duration(pub(super) i64);
 
 starlark_simple_value!(Duration);
 
-const UNITS: [(&str, i64); 6] = [
+pub(super) const UNITS: [(&str, i64); 6] = [
     ("hours", 3_600_000_000_000),
     ("minutes", 60_000_000_000),
     ("seconds", 1_000_000_000),

@@ -18,18 +18,8 @@ use crate::fault;
 const RFC_3339: &str = "2006-01-02T15:04:05Z07:00";
 
 pub(super) fn members(builder: &mut GlobalsBuilder) {
-    let second = NANOSECONDS as i64;
-    let units = [
-        ("nanosecond", 1),
-        ("microsecond", 1_000),
-        ("millisecond", 1_000_000),
-        ("second", second),
-    ];
-    for (name, length) in units
-        .into_iter()
-        .chain([("minute", 60 * second), ("hour", 3600 * second)])
-    {
-        builder.set(name, Duration(length));
+    for (plural, length) in duration::UNITS.into_iter().rev() {
+        builder.set(plural.trim_end_matches('s'), Duration(length));
     }
     functions(builder);
 }

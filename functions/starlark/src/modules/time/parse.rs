@@ -96,14 +96,11 @@ impl Parser<'_> {
     }
 
     fn number(&mut self, least_digits: usize, most_digits: usize, greatest: i64) -> Option<i64> {
-        let digits;
-        (digits, self.rest) = self.rest.split_at(
-            self.rest
-                .bytes()
-                .take(most_digits)
-                .take_while(u8::is_ascii_digit)
-                .count(),
-        );
+        let leading = self.rest.bytes().take(most_digits);
+        let (digits, rest) = self
+            .rest
+            .split_at(leading.take_while(u8::is_ascii_digit).count());
+        self.rest = rest;
         digits
             .parse()
             .ok()
@@ -111,18 +108,16 @@ impl Parser<'_> {
     }
 
     fn name(&mut self, names: &[&str], is_short: bool) -> Option<i64> {
-        names
-            .iter()
-            .map(|name| if is_short { &name[..3] } else { name })
-            .zip(0..)
-            .find_map(|(name, position)| {
-                self.rest = self
-                    .rest
-                    .split_at_checked(name.len())
-                    .filter(|(own, _)| own.eq_ignore_ascii_case(name))?
-                    .1;
-                Some(position)
-            })
+        for (name, position) in names.iter().zip(0..) {
+            let name = if is_short { &name[..3] } else { name };
+            if let Some((own, rest)) = self.rest.split_at_checked(name.len())
+                && own.eq_ignore_ascii_case(name)
+            {
+                self.rest = rest;
+                return Some(position);
+            }
+        }
+        None
     }
 
     /// Reads a fraction of a second if one is there, and returns its length.
@@ -147,11 +142,9 @@ impl Parser<'_> {
             .into_iter()
             .take(model.replace(':', "").len() / 2 - 1)
         {
-            self.rest = if model.contains(':') {
-                self.rest.strip_prefix(':')?
-            } else {
-                self.rest
-            };
+            if model.contains(':') {
+                self.rest = self.rest.strip_prefix(':')?;
+            }
             seconds += self.number(2, 2, 60)? * unit;
         }
         Some(sign * seconds)
