@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use krm_cel::{Failure, Value};
+use krm_cel::Value;
 use krm_fields::typos::warn_of_unknown_keys;
 use krm_sdk::{Context, Error, Finding, KubeObject, Result, Results, Severity};
 use serde::Deserialize;
@@ -163,13 +163,9 @@ impl<'a> Binding<'a> {
             for error in &verdict.ignored_errors {
                 log_ignored(error);
             }
-            for Failure {
-                mut message,
-                is_missing_field,
-                ..
-            } in verdict.failures
-            {
-                if is_missing_field {
+            for failure in verdict.failures {
+                let mut message = failure.message;
+                if failure.is_missing_field {
                     message = format!("{message} ({NO_DEFAULTS})");
                 }
                 results

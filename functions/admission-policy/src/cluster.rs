@@ -5,7 +5,6 @@ use std::collections::HashMap;
 
 use krm_cel::Value;
 use krm_fields::typos::english_plural;
-use krm_sdk::yaml::NodeRef;
 use krm_sdk::{KubeObject, Scope};
 use serde_json::{Value as Json, json};
 
@@ -37,16 +36,14 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    fn defined(&self, group: &str, kind: &str, path: &[&str]) -> Option<&str> {
-        let definition = *self.definitions.get(&(group, kind))?;
-        let path: krm_sdk::yaml::Path = path.iter().copied().collect();
-        definition.at(path).and_then(NodeRef::as_str)
+    fn defined(&self, group: &str, kind: &str, path: &str) -> Option<&str> {
+        self.definitions.get(&(group, kind))?.at(path)?.as_str()
     }
 
     /// `None` for a kind that is neither built in nor defined among the items.
     pub(crate) fn is_namespaced(&self, group: &str, kind: &str) -> Option<bool> {
         let built_in = Scope::of(group, kind).map(|scope| scope == Scope::Namespaced);
-        built_in.or_else(|| Some(self.defined(group, kind, &["spec", "scope"])? == "Namespaced"))
+        built_in.or_else(|| Some(self.defined(group, kind, "spec.scope")? == "Namespaced"))
     }
 
     /// The namespace that an item would be created in.
@@ -61,7 +58,7 @@ impl<'a> Cluster<'a> {
 
     /// The name of a kind in URLs and rules, such as `ingresses`.
     pub(crate) fn resource_name(&self, group: &str, kind: &str) -> String {
-        match self.defined(group, kind, &["spec", "names", "plural"]) {
+        match self.defined(group, kind, "spec.names.plural") {
             Some(plural) => plural.to_owned(),
             None => english_plural(&kind.to_lowercase()),
         }

@@ -69,8 +69,7 @@ impl<'a> Parameters<'a> {
             .map_or("", |(group, _)| group);
         let mut picked: HashMap<_, Vec<_>> = HashMap::new();
         for item in items.iter().filter(|item| item.is(group, &kind.kind)) {
-            if name.as_ref().is_none_or(|name| name == item.name())
-                && selector.matches(|key| item.label(key))
+            if name.as_ref().is_none_or(|name| name == item.name()) && selector.matches_labels(item)
             {
                 picked
                     .entry(cluster.namespace_of(item))

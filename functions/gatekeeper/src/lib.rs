@@ -35,7 +35,7 @@ use krm_sdk::{Context, Finding, Function, KubeObject, Need, ResourceList, Result
 use krm_watch::Watch;
 
 use crate::matching::Match;
-use crate::review::{Namespaces, Review};
+use crate::review::Review;
 use crate::template::Templates;
 
 /// The function, with its docs and what it needs from a host.
@@ -80,7 +80,7 @@ fn check(context: &Context, items: &[KubeObject]) -> Result<Results> {
         }
         return Ok(results);
     }
-    let namespaces = Namespaces::among(items);
+    let namespaces = review::namespaces_among(items);
     let mut reported_namespaces = HashSet::new();
     for item in items {
         if item.is("expansion.gatekeeper.sh", "ExpansionTemplate") {

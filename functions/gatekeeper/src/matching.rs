@@ -70,18 +70,18 @@ impl Rules {
             && self.fits_scope(!is_namespace && namespace.is_some())
             && self.fits_name(item)
             && namespace.is_none_or(|namespace| self.fits_namespace(namespace))
-            && self.labels.matches(|key| item.label(key));
+            && self.labels.matches_labels(item);
         if !fits {
             return Match::No;
         }
         let labelled = match (namespace, review.namespace) {
-            _ if self.namespace_labels.requirements.is_empty() => return Match::Yes,
+            _ if self.namespace_labels.is_empty() => return Match::Yes,
             _ if is_namespace => item,
             (None, _) => return Match::Yes,
             (Some(name), None) => return Match::NeedsNamespace(name),
             (Some(_), Some(namespace)) => namespace.object,
         };
-        if self.namespace_labels.matches(|key| labelled.label(key)) {
+        if self.namespace_labels.matches_labels(labelled) {
             Match::Yes
         } else {
             Match::No

@@ -52,17 +52,15 @@ pub(crate) struct Namespace<'a> {
 }
 
 /// The Namespaces among the items, by name.
-pub(crate) struct Namespaces<'a>(HashMap<&'a str, Namespace<'a>>);
+pub(crate) type Namespaces<'a> = HashMap<&'a str, Namespace<'a>>;
 
-impl<'a> Namespaces<'a> {
-    pub(crate) fn among(items: &'a [KubeObject]) -> Self {
-        let namespaces = items.iter().filter(|item| item.is("", "Namespace"));
-        let by_name = namespaces.map(|object| {
-            let input = Input::new(to_json(object));
-            (object.name(), Namespace { object, input })
-        });
-        Self(by_name.collect())
-    }
+pub(crate) fn namespaces_among(items: &[KubeObject]) -> Namespaces<'_> {
+    let namespaces = items.iter().filter(|item| item.is("", "Namespace"));
+    let by_name = namespaces.map(|object| {
+        let input = Input::new(to_json(object));
+        (object.name(), Namespace { object, input })
+    });
+    by_name.collect()
 }
 
 pub(crate) struct Review<'a> {
@@ -77,7 +75,7 @@ impl<'a> Review<'a> {
     pub(crate) fn new(item: &'a KubeObject, namespaces: &'a Namespaces<'a>) -> Self {
         Self {
             item,
-            namespace: namespace_of(item).and_then(|name| namespaces.0.get(name)),
+            namespace: namespace_of(item).and_then(|name| namespaces.get(name)),
             object: OnceCell::new(),
             request: OnceCell::new(),
         }

@@ -66,20 +66,17 @@ impl<'a> Templates<'a> {
                     format!("this template replaces an earlier, different one for {kind}");
                 results.warning(message).at(object, KIND);
             }
-            let template = match compile(object, kind, &inventory) {
-                Ok(engine) => {
-                    if let Engine::Cel(validator) = &engine {
-                        for warning in validator.warnings() {
-                            results.push(warning.clone());
-                        }
+            let engine = compile(object, kind, &inventory);
+            match &engine {
+                Ok(Engine::Rego(_)) => {}
+                Ok(Engine::Cel(validator)) => {
+                    for warning in validator.warnings() {
+                        results.push(warning.clone());
                     }
-                    Some(Template { object, engine })
                 }
-                Err(error) => {
-                    results.push(error);
-                    None
-                }
-            };
+                Err(error) => drop(results.push(error.clone())),
+            }
+            let template = engine.ok().map(|engine| Template { object, engine });
             templates.0.insert(kind, template);
         }
         Ok(templates)
