@@ -34,11 +34,7 @@ pub fn visit_marks(
 ) -> Result<()> {
     scalars::visit(item, Some(MARK), |trail, entry| {
         let value = entry.value().view();
-        match entry
-            .view()
-            .line_comment()
-            .and_then(|comment| comment.strip_prefix(MARK))
-        {
+        match mark_of(entry) {
             Some(pattern) if !is_omitted(value) => {
                 let pattern = pattern.trim().to_owned();
                 visit(trail, entry, &Pattern::new(&pattern))
@@ -61,15 +57,16 @@ pub fn remove_marks(value: &mut Node) {
             .map(|list| &mut list.entries_mut()[..])
     };
     for entry in entries.unwrap_or_default() {
-        if entry
-            .view()
-            .line_comment()
-            .is_some_and(|comment| comment.starts_with(MARK))
-        {
+        if mark_of(entry).is_some() {
             entry.set_line_comment(None);
         }
         remove_marks(entry.value_mut());
     }
+}
+
+/// What follows [`MARK`] in an entry's line comment.
+fn mark_of(entry: &Entry) -> Option<&str> {
+    entry.view().line_comment()?.strip_prefix(MARK)
 }
 
 fn is_omitted(value: NodeRef<'_>) -> bool {

@@ -32,10 +32,7 @@ pub(crate) fn substitutions_by_position(
             item.namespace().unwrap_or_default(),
             item.name(),
         ];
-        positions
-            .entry(identity.map(str::to_owned))
-            .or_default()
-            .push(position);
+        positions.entry(identity).or_default().push(position);
     }
 
     let mut found = HashMap::<_, Vec<_>>::new();
@@ -43,10 +40,7 @@ pub(crate) fn substitutions_by_position(
         if (item.api_version(), item.kind()) != ("fn.kpt.dev/v1alpha1", "ApplyTimeMutation") {
             continue;
         }
-        let Spec {
-            target_ref: target,
-            substitutions,
-        } = match item.decode() {
+        let spec = match item.decode() {
             Ok(ApplyTimeMutation { spec }) => spec,
             Err(error) => {
                 results.push(error);
@@ -54,9 +48,10 @@ pub(crate) fn substitutions_by_position(
             }
         };
         results.info("found an ApplyTimeMutation").about(item);
+        let target = &spec.target_ref;
         let namespace = target.namespace.as_deref().unwrap_or_default();
         let identity = [target.group(), &target.kind, namespace, &target.name];
-        let Some(targets) = positions.get(&identity.map(str::to_owned)) else {
+        let Some(targets) = positions.get(&identity) else {
             let message = format!(
                 "the target {} `{}` is not among the resources; check its group and namespace",
                 target.kind, target.name
@@ -68,7 +63,7 @@ pub(crate) fn substitutions_by_position(
             found
                 .entry(position)
                 .or_default()
-                .extend(substitutions.iter().cloned());
+                .extend_from_slice(&spec.substitutions);
         }
     }
     found

@@ -47,19 +47,13 @@ fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
             entry.set_line_comment(Some(&format!("{MARK}{pattern}")));
 
             let path = trail.to_string();
-            let text = shown(
-                &text,
-                is_sensitive(
-                    &before,
-                    Pattern::new(&pattern).names().chain([path.as_str()]),
-                ),
-            );
+            let parsed = Pattern::new(&pattern);
+            let names = parsed.names().chain([path.as_str()]);
+            let text = shown(&text, is_sensitive(&before, names));
             // The rest of the pattern is part of the value.
-            let is_hidden = text == REDACTED && Pattern::new(&pattern).sole_name().is_none();
-            let comment = quote(&format!(
-                "kpt-set: {}",
-                if is_hidden { REDACTED } else { &pattern }
-            ));
+            let is_hidden = text == REDACTED && parsed.sole_name().is_none();
+            let mark = if is_hidden { REDACTED } else { &pattern };
+            let comment = quote(&format!("kpt-set: {mark}"));
             let message = format!(
                 "Added line comment {comment} for field with value {}",
                 quote(&text)

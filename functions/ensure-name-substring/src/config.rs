@@ -26,13 +26,9 @@ pub(crate) struct Config {
 
 impl Config {
     pub(crate) fn read(context: &Context, list: &mut ResourceList) -> Result<Self> {
-        let written = match list
-            .function_config
-            .as_ref()
-            .filter(|config| config.is("", "ConfigMap"))
-        {
-            Some(config) => from_config_map(config, context)?,
-            None => ConfigRules::new()
+        let written = match &list.function_config {
+            Some(config) if config.is("", "ConfigMap") => from_config_map(config, context)?,
+            _ => ConfigRules::new()
                 .required("FunctionConfig is missing. Expect `ConfigMap` or `EnsureNameSubstring`")
                 .bind(context, &mut list.results)?,
         };

@@ -26,7 +26,17 @@ pub const FUNCTION: Function = Function::new(krm_sdk::docs!(), process);
 
 fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
     let declared = Declared::of(context, &list.items)?;
-    let mut setters: BTreeMap<_, _> = declared.own.iter().map(declared_setter).collect();
+    let mut setters = BTreeMap::new();
+    for (&name, &value) in &declared.own {
+        let (shape, setter) = match list_of(value) {
+            Some(list) => (Shape::List, Setter::list(&element_texts(list.view()))),
+            None => (
+                Shape::Scalar,
+                Setter::scalar(text_of(value).unwrap_or_default()),
+            ),
+        };
+        setters.insert((name.to_owned(), shape), setter);
+    }
     let mut without_value = BTreeSet::new();
     for item in &list.items {
         context.check_deadline()?;
@@ -36,10 +46,8 @@ fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
                 .names()
                 .filter(|name| !declared.names.contains(name));
             without_value.extend(missing.map(str::to_owned));
-            let (value, is_sensitive) = (
-                entry.value().view(),
-                is_sensitive(item, [trail.to_string().as_str()]),
-            );
+            let value = entry.value().view();
+            let is_sensitive = is_sensitive(item, [trail.to_string().as_str()]);
             let Some(text) = value.text() else {
                 let written = pattern.to_string();
                 let name = written
@@ -66,19 +74,14 @@ fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
     if setters.is_empty() {
         list.results.warning("no setters found");
     }
-    for (
-        (name, _),
-        Setter {
-            value,
-            type_name,
-            count,
-            is_sensitive,
-        },
-    ) in setters
-    {
-        let value = shown(&value, is_sensitive || is_sensitive_name(&name));
+    for ((name, _), setter) in setters {
+        let value = shown(
+            &setter.value,
+            setter.is_sensitive || is_sensitive_name(&name),
+        );
         list.results.info(format!(
-            "Name: {name}, Value: {value}, Type: {type_name}, Count: {count}"
+            "Name: {name}, Value: {value}, Type: {}, Count: {}",
+            setter.type_name, setter.count
         ));
     }
     report_without_value(&without_value, &declared, &mut list.results);
@@ -146,15 +149,4 @@ fn element_texts(list: NodeRef<'_>) -> Vec<&str> {
     list.items()
         .map(|element| element.text().unwrap_or_default())
         .collect()
-}
-
-fn declared_setter((name, value): (&&str, &NodeRef<'_>)) -> ((String, Shape), Setter) {
-    let (shape, setter) = match list_of(*value) {
-        Some(list) => (Shape::List, Setter::list(&element_texts(list.view()))),
-        None => (
-            Shape::Scalar,
-            Setter::scalar(text_of(*value).unwrap_or_default()),
-        ),
-    };
-    (((*name).to_owned(), shape), setter)
 }

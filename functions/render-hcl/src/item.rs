@@ -69,19 +69,14 @@ pub(crate) fn item(
 /// A string such as `on` that has lost its quotes is still equal to us, but is a bool to Kubernetes.
 pub(crate) fn quote_bool_words(item: &mut KubeObject) -> Result<()> {
     fn find(node: NodeRef<'_>, path: &mut Path, found: &mut Vec<(Path, String)>) {
-        found.extend(
-            node.as_yaml_1_1_bool()
-                .and(node.as_str())
-                .map(|text| (path.clone(), text.to_owned())),
-        );
+        if let Some(text) = node.as_yaml_1_1_bool().and(node.as_str()) {
+            found.push((path.clone(), text.to_owned()));
+        }
         let fields = node
             .pairs()
             .filter_map(|(key, value)| Some((Step::from(key.text()?), value)));
-        for (step, child) in fields.chain(
-            node.items()
-                .enumerate()
-                .map(|(index, child)| (index.into(), child)),
-        ) {
+        let elements = (0_usize..).map(Step::from).zip(node.items());
+        for (step, child) in fields.chain(elements) {
             path.push(step);
             find(child, path, found);
             path.pop();

@@ -93,12 +93,9 @@ fn template_arguments<'a>(folder: &'a str, options: &'a TemplateOptions) -> Vec<
         ("--kube-version", &options.kube_version),
         ("--description", &options.description),
     ];
-    flags.extend(
-        options
-            .api_versions
-            .iter()
-            .map(|version| ("--api-versions", version.as_str())),
-    );
+    for version in &options.api_versions {
+        flags.push(("--api-versions", version));
+    }
     for (flag, value) in flags {
         if !value.is_empty() {
             arguments.extend([flag, value]);

@@ -206,14 +206,13 @@ impl Config {
             };
             charts.push(Chart::new(entry).map_err(|error| error.at(object, path))?);
         }
-        let Globals {
-            chart_home,
-            config_home,
-        } = written.helm_globals;
+        let globals = written.helm_globals;
         Ok(Self {
             object: object.clone(),
-            chart_home: non_empty(&chart_home).unwrap_or("tmp/charts").to_owned(),
-            config_home: non_empty(&config_home).map(str::to_owned),
+            chart_home: non_empty(&globals.chart_home)
+                .unwrap_or("tmp/charts")
+                .to_owned(),
+            config_home: non_empty(&globals.config_home).map(str::to_owned),
             owns_output: written.own_output.0,
             charts,
         })
@@ -302,19 +301,9 @@ impl Chart {
             ("kubeVersion", &options.kube_version),
             ("description", &options.description),
         ];
-        arguments.extend(
-            options
-                .api_versions
-                .iter()
-                .map(|each| ("apiVersions", each)),
-        );
-        arguments.extend(
-            options
-                .values
-                .values_files
-                .iter()
-                .map(|each| ("valuesFiles", each)),
-        );
+        let (versions, files) = (&options.api_versions, &options.values.values_files);
+        arguments.extend(versions.iter().map(|each| ("apiVersions", each)));
+        arguments.extend(files.iter().map(|each| ("valuesFiles", each)));
         for (field, value) in arguments {
             refuse_flag(field, value)?;
             if value.contains("://") && host_of(value).contains('@') {

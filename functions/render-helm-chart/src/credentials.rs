@@ -2,7 +2,6 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use krm_sdk::yaml::NodeRef;
 use krm_sdk::{Error, KubeObject, Result};
 
 use crate::config::{self, Auth, non_empty};
@@ -19,7 +18,7 @@ impl Credentials {
         }
         let namespace = non_empty(&auth.namespace).unwrap_or("default");
         let is_named = |item: &&KubeObject| {
-            item.kind() == "Secret"
+            item.is_secret()
                 && item.name() == auth.name
                 && item.namespace().and_then(non_empty).unwrap_or("default") == namespace
         };
@@ -41,8 +40,8 @@ impl Credentials {
 /// As in a cluster, `stringData` wins over `data`.
 fn value_of(secret: &KubeObject, key: &str) -> Result<String> {
     let text = |field| {
-        let value = secret.at([field, key]).filter(|value| !value.is_null());
-        value.and_then(NodeRef::text).and_then(non_empty)
+        let value = secret.at([field, key]).filter(|value| !value.is_null())?;
+        non_empty(value.text()?)
     };
     let name = secret.name();
     if let Some(plain) = text("stringData") {

@@ -94,11 +94,9 @@ fn search_item(
         report(results, trail, entry.value().view(), &text);
         Ok(())
     })?;
-    if let (Some(steps), Some(text), true) = (
-        search.path_to_create(),
-        search.put_value,
-        results.len() == reported,
-    ) {
+    if let (Some(steps), Some(text)) = (search.path_to_create(), search.put_value)
+        && results.len() == reported
+    {
         let path = create(item, &resource_type, steps, text, search.put_comment)?;
         item.at(&path)
             .into_iter()
@@ -158,18 +156,11 @@ fn as_yaml(entry: &Entry) -> Result<String> {
     let mut alone = Entry::new(entry.value().clone());
     match alone.value_mut().as_sequence_mut() {
         Some(list) => {
-            *list = list
-                .entries()
-                .iter()
-                .map(|element| element.value().clone())
-                .collect()
+            let values = list.entries().iter().map(|element| element.value().clone());
+            *list = values.collect();
+            list.set_flow(true);
         }
         None => alone.set_line_comment(entry.view().line_comment()),
     }
-    alone
-        .value_mut()
-        .as_sequence_mut()
-        .into_iter()
-        .for_each(|list| list.set_flow(true));
     Ok(Document::from(alone).to_yaml()?.trim_end().to_owned())
 }
