@@ -46,4 +46,4 @@ pub use krm_core::*;
 #[doc(hidden)]
 pub use krm_package::{input, ordinary_path};
 
-pub use crate::cli::{Cli, main};
+pub use crate::cli::{Cli, main, main_of};

@@ -50,18 +50,8 @@ impl<'a> Search<'a> {
         if value.is_alias() || value.text().is_some() {
             return;
         }
-        let may_have_faults = value.may_have_comment("${") || value.may_have_comment(MARK);
+        let may_have_faults = value.may_have_comment_in(&has_doubtful_comment);
         // The comments above the first entry lie outside the collection's own text.
-        if !(value.may_have_comment_above() || may_have_faults && value.may_have_own_comment()) {
-            if may_have_faults {
-                trail::for_each_collection(value, |turn, child| {
-                    self.trail.push(turn);
-                    self.below(child);
-                    self.trail.pop();
-                });
-            }
-            return;
-        }
         let entries = if may_have_faults { usize::MAX } else { 1 };
         for (index, child) in value.entries().take(entries).enumerate() {
             let key = child.key().map(|key| key.text().unwrap_or_default());
@@ -73,6 +63,28 @@ impl<'a> Search<'a> {
             self.trail.pop();
         }
     }
+}
+
+/// Whether a text has a comment about a setter that is not plainly a good mark after `key: value`.
+fn has_doubtful_comment(text: &str) -> bool {
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('#') {
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let comment;
+        (comment, rest) = after.split_once('\n').unwrap_or((after, ""));
+        let follows_scalar = line
+            .trim_end()
+            .ends_with(|end: char| end.is_alphanumeric() || end == '"')
+            && !line.bytes().any(|byte| b"&!{[?".contains(&byte));
+        let is_doubtful = match comment.strip_prefix(&MARK[1..]) {
+            Some(pattern) => !follows_scalar || Pattern::new(pattern).names().next().is_none(),
+            None => comment.contains("${") || comment.contains(MARK),
+        };
+        if is_doubtful {
+            return true;
+        }
+    }
+    false
 }
 
 fn fault_of_line_comment(entry: EntryRef<'_>) -> Option<&'static str> {

@@ -8,6 +8,12 @@ impl NodeRef<'_> {
     /// Whether a comment on or inside it could hold this text. It is quick, and `false` is certain, so a search for
     /// comments can pass over most of a tree.
     pub fn may_have_comment(self, text: &str) -> bool {
+        self.may_have_comment_in(&|written| has_after_a_hash(written, text))
+    }
+
+    /// As [`may_have_comment`](Self::may_have_comment), where `test` looks for the comment in the text
+    /// of a value. That text runs to the end of the value's last line.
+    pub fn may_have_comment_in(self, test: &impl Fn(&str) -> bool) -> bool {
         match self.0 {
             View::Parsed(source, id) => {
                 let slot = source.slot(id);
@@ -20,33 +26,15 @@ impl NodeRef<'_> {
                 if !is_closed || next.starts_with(['#', ':']) {
                     end += crate::text::rest_of_line(&source.text, end).len();
                 }
-                let own = &source.text[slot.start()..end];
-                has_after_a_hash(own, text)
+                test(&source.text[slot.start()..end])
             }
             View::Overlay(overlay) => {
                 let mut values = overlay.changes.iter().map(|change| change.value().view());
-                overlay.base().may_have_comment(text)
-                    || values.any(|value| value.text().is_none() && value.may_have_comment(text))
+                overlay.base().may_have_comment_in(test)
+                    || values.any(|value| value.text().is_none() && value.may_have_comment_in(test))
             }
             _ => true,
         }
-    }
-
-    /// Whether its first entry could have a comment above it. `false` is certain.
-    pub fn may_have_comment_above(self) -> bool {
-        let (View::Parsed(..) | View::Overlay(_), Some((source, id))) = (self.0, self.origin())
-        else {
-            return true;
-        };
-        // Such a comment lies between the collection and the start of the value before it.
-        let previous = id
-            .checked_sub(1)
-            .map_or(0, |previous| source.slot(previous).start());
-        let between = source
-            .text
-            .as_bytes()
-            .get(previous..source.slot(id).start());
-        between.is_none_or(|between| between.contains(&b'#'))
     }
 
     /// Whether one of its own entries, as opposed to those further down, could have a comment on its

@@ -1,7 +1,5 @@
 //! The binary of admission-policy.
 
-use admission_policy::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(admission_policy::FUNCTION)
 }

@@ -1,7 +1,5 @@
 //! The binary of annotate-apply-time-mutations.
 
-use annotate_apply_time_mutations::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(annotate_apply_time_mutations::FUNCTION)
 }

@@ -1,7 +1,5 @@
 //! The binary of apply-replacements.
 
-use apply_replacements::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(apply_replacements::FUNCTION)
 }

@@ -1,7 +1,5 @@
 //! The binary of apply-setters.
 
-use apply_setters::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(apply_setters::FUNCTION)
 }

@@ -1,7 +1,5 @@
 //! The binary of create-setters.
 
-use create_setters::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(create_setters::FUNCTION)
 }

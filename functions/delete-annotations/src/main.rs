@@ -1,7 +1,5 @@
 //! The binary of delete-annotations.
 
-use delete_annotations::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(delete_annotations::FUNCTION)
 }

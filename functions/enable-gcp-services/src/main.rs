@@ -1,7 +1,5 @@
 //! The binary of enable-gcp-services.
 
-use enable_gcp_services::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(enable_gcp_services::FUNCTION)
 }

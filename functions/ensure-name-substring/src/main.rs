@@ -1,7 +1,5 @@
 //! The binary of ensure-name-substring.
 
-use ensure_name_substring::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(ensure_name_substring::FUNCTION)
 }

@@ -1,7 +1,5 @@
 //! The binary of gatekeeper.
 
-use gatekeeper::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(gatekeeper::FUNCTION)
 }

@@ -1,7 +1,5 @@
 //! The binary of generate-configmap.
 
-use generate_configmap::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(generate_configmap::FUNCTION)
 }

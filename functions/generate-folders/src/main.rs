@@ -1,7 +1,5 @@
 //! The binary of generate-folders.
 
-use generate_folders::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(generate_folders::FUNCTION)
 }

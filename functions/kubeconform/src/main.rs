@@ -1,7 +1,5 @@
 //! The binary of kubeconform.
 
-use kubeconform::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(kubeconform::FUNCTION)
 }

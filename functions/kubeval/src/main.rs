@@ -1,7 +1,5 @@
 //! The binary of kubeval.
 
-use kubeval::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(kubeval::FUNCTION)
 }

@@ -1,7 +1,5 @@
 //! The binary of list-setters.
 
-use list_setters::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(list_setters::FUNCTION)
 }

@@ -1,7 +1,5 @@
 //! The binary of remove-local-config-resources.
 
-use remove_local_config_resources::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(remove_local_config_resources::FUNCTION)
 }

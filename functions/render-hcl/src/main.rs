@@ -1,7 +1,5 @@
 //! The binary of render-hcl.
 
-use render_hcl::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(render_hcl::FUNCTION)
 }

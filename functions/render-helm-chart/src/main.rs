@@ -1,7 +1,5 @@
 //! The binary of render-helm-chart.
 
-use render_helm_chart::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(render_helm_chart::FUNCTION)
 }

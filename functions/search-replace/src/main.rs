@@ -1,7 +1,5 @@
 //! The binary of search-replace.
 
-use search_replace::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(search_replace::FUNCTION)
 }

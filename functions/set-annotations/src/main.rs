@@ -1,7 +1,5 @@
 //! The binary of set-annotations.
 
-use set_annotations::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(set_annotations::FUNCTION)
 }

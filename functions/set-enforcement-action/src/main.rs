@@ -1,7 +1,5 @@
 //! The binary of set-enforcement-action.
 
-use set_enforcement_action::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(set_enforcement_action::FUNCTION)
 }

@@ -1,7 +1,5 @@
 //! The binary of set-labels.
 
-use set_labels::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(set_labels::FUNCTION)
 }

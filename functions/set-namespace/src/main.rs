@@ -1,7 +1,5 @@
 //! The binary of set-namespace.
 
-use set_namespace::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(set_namespace::FUNCTION)
 }

@@ -1,7 +1,5 @@
 //! The binary of set-project-id.
 
-use set_project_id::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(set_project_id::FUNCTION)
 }

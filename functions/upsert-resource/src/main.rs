@@ -1,7 +1,5 @@
 //! The binary of upsert-resource.
 
-use upsert_resource::FUNCTION;
-
 fn main() -> std::process::ExitCode {
-    krm_sdk::main(FUNCTION, FUNCTION.docs())
+    krm_sdk::main_of(upsert_resource::FUNCTION)
 }

@@ -95,11 +95,12 @@ pub fn looks_like_credential(value: &str) -> bool {
     value.len() >= 12
         && (value.contains("-----BEGIN")
             || value
-                .split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c))
+                .split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '-' | '_' | '.'))
                 .any(is_token)
-            || value
-                .split(|c: char| c.is_whitespace() || "\"',[]".contains(c))
-                .any(is_base64))
+            || value.len() >= 40
+                && value
+                    .split(|c: char| c.is_whitespace() || "\"',[]".contains(c))
+                    .any(is_base64))
 }
 
 #[test]

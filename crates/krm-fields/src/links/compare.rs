@@ -1,8 +1,8 @@
 //! Learning which links a step has broken, whatever program it ran.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashMapExt, HashSet};
 use krm_core::KubeObject;
 use krm_core::yaml::Path;
 
@@ -65,8 +65,12 @@ impl<'a> Dangling<'a> {
     pub fn broken_by(&self, before: &'a [KubeObject], after: &'a [KubeObject]) -> Vec<Broken> {
         let is_missed = |item: &KubeObject| {
             self.wanted.get(item.name()).is_some_and(|kinds| {
-                let resource = Resource::of(item);
-                !resource.is_local && kinds.iter().any(|kind| kind.fits(&resource))
+                // The kind alone rules out most namesakes.
+                let kind_alone = Resource::built_in(item.kind());
+                kinds.iter().any(|kind| match kind {
+                    Wanted::BuiltIn(_) if !kind.fits(&kind_alone) => false,
+                    _ => !item.is_local_config() && kind.fits(&Resource::of(item)),
+                })
             })
         };
         let has_references = !self.wanted.is_empty() && before.iter().any(is_missed);

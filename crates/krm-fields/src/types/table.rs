@@ -5,11 +5,10 @@
 //! map's values, or the name of another line. A field that takes an integer or a name is an `int`.
 //! A kind is named as `apps/v1/Deployment`. Booleans, floats and quantities are left out.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
+use foldhash::HashMap;
 use krm_core::yaml::Step;
-use memchr::memmem;
 
 pub(super) const STRING: &str = "string";
 pub(super) const INTEGER: &str = "int";
@@ -17,11 +16,14 @@ pub(super) const METADATA: &str = "meta.v1.ObjectMeta";
 
 const TABLE: &str = include_str!("../../data/field-types.txt");
 
+/// The text of a line's fields, and the type of each by its key, once one was asked for.
+type Fields = (&'static str, OnceLock<HashMap<&'static str, &'static str>>);
+
 /// The fields of each line, by its name.
-static LINES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-    TABLE
-        .lines()
-        .filter_map(|line| line.split_once(' '))
+static LINES: LazyLock<HashMap<&str, Fields>> = LazyLock::new(|| {
+    let lines = TABLE.lines().filter_map(|line| line.split_once(' '));
+    lines
+        .map(|(name, fields)| (name, (fields, OnceLock::new())))
         .collect()
 });
 
@@ -38,7 +40,7 @@ static ANY_VERSION: LazyLock<HashMap<(&str, &str), &str>> = LazyLock::new(|| {
 /// The type of a built-in kind. A version that Kubernetes has removed, such as the CronJob of
 /// `batch/v1beta1`, takes the fields of one that it still has.
 pub(super) fn kind(api_version: &str, kind: &str) -> Option<&'static str> {
-    match LINES.get_key_value(format!("{api_version}/{kind}").as_str()) {
+    match LINES.get_key_value([api_version, "/", kind].concat().as_str()) {
         Some((name, _)) => Some(name),
         None => ANY_VERSION
             .get(&(super::group_of(api_version), kind))
@@ -52,13 +54,12 @@ pub(super) fn child(parent: &'static str, step: &Step) -> Option<&'static str> {
         return parent.strip_prefix("[]");
     };
     parent.strip_prefix("{}").or_else(|| {
-        let fields = *LINES.get(parent)?;
-        memmem::find_iter(fields.as_bytes(), key).find_map(|at| {
-            let starts_field = at == 0 || fields[..at].ends_with(' ');
-            let rest = fields[at + key.len()..].strip_prefix(':')?;
-            rest.split(' ')
-                .next()
-                .filter(|_| starts_field && !key.contains(' '))
-        })
+        let (text, by_key) = LINES.get(parent)?;
+        let read = || {
+            text.split(' ')
+                .filter_map(|field| field.split_once(':'))
+                .collect()
+        };
+        by_key.get_or_init(read).get(key.as_str()).copied()
     })
 }

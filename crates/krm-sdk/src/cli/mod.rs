@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use krm_core::{Context, Docs, Error, KubeObject, Processor, Result, Tag};
+use krm_core::{Context, Docs, Error, Function, KubeObject, Processor, Result, Tag};
 use krm_package::{input, loose};
 
 use self::call::{Call, Stderr, print};
@@ -33,6 +33,11 @@ const USAGE: u8 = 2;
 )]
 pub fn main(function: impl Processor, docs: Docs) -> ExitCode {
     Cli::new(docs).run(&function)
+}
+
+/// As [`main`], for a [`Function`], which has its docs.
+pub fn main_of(function: Function) -> ExitCode {
+    main(function, function.docs())
 }
 
 type MakeConfig =
