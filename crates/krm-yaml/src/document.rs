@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::emit::Emitter;
 use crate::layout::{self, Layout};
 use crate::source::{DocumentSpan, Shape, SlotId, Source};
+use crate::view::View;
 use crate::{Entry, EntryRef, Error, Input, Node, NodeRef, Result, parse, text};
 
 /// The text of a document that is not part of its root.
@@ -45,27 +46,21 @@ impl Document {
 
     /// Parses text that has one document at most. Empty ones around it do not count, and no text at all is null.
     pub fn parse(input: impl Into<Input>) -> Result<Self> {
-        Self::only_one_of(parse::parse(input.into())?)
+        Self::only_one_of(&parse::parse(input.into())?)
     }
 
-    #[expect(
-        clippy::needless_pass_by_value,
-        reason = "both callers are done with the source"
-    )]
-    pub(crate) fn only_one_of(source: Arc<Source>) -> Result<Self> {
+    pub(crate) fn only_one_of(source: &Arc<Source>) -> Result<Self> {
         let spans = &source.tape.documents;
         let mut filled = spans
             .iter()
-            .filter(|span| !is_nothing(NodeRef::parsed(&source, span.root)));
+            .filter(|span| !is_nothing(NodeRef::parsed(source, span.root)));
         let span = filled.next().unwrap_or(&spans[0]);
         if let Some(second) = filled.next() {
             let at = source.position(second.marker.unwrap_or(second.start));
-            return Err(
-                Error::new("expected one YAML document, but a second starts here")
-                    .located(|| Some(at)),
-            );
+            let message = "expected one YAML document, but a second starts here";
+            return Err(Error::at(at, message));
         }
-        let mut document = Self::of_span(&source, span);
+        let mut document = Self::of_span(source, span);
         if let Some(frame) = &mut document.frame {
             (frame.opening.start, frame.closing.end) = (0, source.text.len());
         }
@@ -173,12 +168,10 @@ impl Document {
     }
 
     fn emit(&self, sink: Option<&mut dyn FnMut(&str)>, ends_line: bool) -> Result<String> {
-        let source = self.frame.as_ref().map(|frame| &*frame.source);
-        let has_bom = self
-            .frame
-            .as_ref()
-            .is_some_and(|frame| frame.source.has_bom && frame.opening.start == 0);
-        let mut emitter = Emitter::new(source.map_or("\n", |source| source.newline), has_bom, sink);
+        let frame = self.frame.as_ref();
+        let newline = frame.map_or("\n", |frame| frame.source.newline);
+        let has_bom = frame.is_some_and(|frame| frame.source.has_bom && frame.opening.start == 0);
+        let mut emitter = Emitter::new(newline, has_bom, sink);
         emitter.document(self, true)?;
         if ends_line {
             emitter.end_line();
@@ -188,11 +181,10 @@ impl Document {
 }
 
 fn is_nothing(root: NodeRef<'_>) -> bool {
-    root.origin().is_some_and(|(source, id)| {
-        root.is_slot(source, id)
-            && source.slot(id).shape == Shape::Omitted
-            && !source.slot(id).has_properties
-    })
+    let View::Parsed(source, id) = root.0 else {
+        return false;
+    };
+    source.slot(id).shape == Shape::Omitted && !source.slot(id).has_properties
 }
 
 impl From<Entry> for Document {

@@ -24,7 +24,7 @@ fn check_not_utf16(name: Option<&str>, bytes: &[u8]) -> Result<()> {
     ) {
         let message =
             "the text is UTF-16, as a redirect in Windows PowerShell writes it; save it as UTF-8";
-        return Err(Error::new(message).located(|| Some(Position::of(name, "", 0))));
+        return Err(Error::at(Position::of(name, "", 0), message));
     }
     Ok(())
 }
@@ -33,8 +33,6 @@ fn not_utf8(name: Option<&str>, valid_start: &[u8]) -> Error {
     let before = String::from_utf8_lossy(valid_start);
     let position = Position::of(name, &before, before.len());
     let line = position.line;
-    Error::new(format!(
-        "the text is not valid UTF-8 on line {line}; save it as UTF-8"
-    ))
-    .located(|| Some(position))
+    let message = format!("the text is not valid UTF-8 on line {line}; save it as UTF-8");
+    Error::at(position, message)
 }

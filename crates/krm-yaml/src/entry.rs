@@ -213,6 +213,16 @@ impl<'a> EntryRef<'a> {
         }
     }
 
+    /// Whether code has set or removed the comment lines above it.
+    pub(crate) fn sets_head(self) -> bool {
+        self.comments.is_some_and(|set| set.head.is_some())
+    }
+
+    /// Whether code has set or removed the comment on its line.
+    pub(crate) fn sets_line(self) -> bool {
+        self.comments.is_some_and(|set| set.line.is_some())
+    }
+
     pub(crate) fn head_lines(self) -> impl Iterator<Item = &'a str> {
         let set = self.comments.and_then(|comments| comments.head.as_ref());
         let written = self
@@ -237,17 +247,25 @@ impl<'a> EntryRef<'a> {
 
     /// Whether its source text still says what it holds.
     pub(crate) fn is_untouched(self) -> bool {
-        self.comments.is_none()
-            && self.has_original_key()
-            && self
-                .layout
-                .is_some_and(|layout| self.value.settled().is_slot(layout.source, layout.value()))
+        let has_old_value = |layout| self.value.settled().is_value_of(layout);
+        self.comments.is_none() && self.has_original_key() && self.layout.is_some_and(has_old_value)
     }
 }
 
 impl NodeRef<'_> {
     pub(crate) fn is_slot(self, source: &Arc<Source>, id: SlotId) -> bool {
         matches!(self.0, View::Parsed(own, own_id) if own_id == id && Arc::ptr_eq(own, source))
+    }
+
+    /// Whether it is the value that the entry had, unedited.
+    pub(crate) fn is_value_of(self, layout: Layout<'_>) -> bool {
+        self.is_slot(layout.source, layout.value())
+    }
+
+    /// Whether it is the value in a slot, or was opened from that value or replaced it.
+    pub(crate) fn came_from(self, source: &Arc<Source>, id: SlotId) -> bool {
+        self.origin()
+            .is_some_and(|(own, own_id)| own_id == id && Arc::ptr_eq(own, source))
     }
 }
 

@@ -87,6 +87,10 @@ impl Error {
         self
     }
 
+    pub(crate) fn at(position: Position, message: impl Into<String>) -> Self {
+        Self::new(message).located(|| Some(position))
+    }
+
     pub(crate) fn under_step(self, step: impl Into<Step>) -> Self {
         self.under(Path::new().with(step))
     }

@@ -147,13 +147,10 @@ impl<'a> Layout<'a> {
     pub(crate) fn flow_tail(self) -> FlowTail<'a> {
         let text = self.text();
         let next = text::skip_trivia(text, self.value_end());
-        let before_comma = text[next..]
-            .starts_with(',')
-            .then(|| self.value_end()..next);
-        let end = if before_comma.is_some() {
-            next + 1
+        let (before_comma, end) = if text[next..].starts_with(',') {
+            (Some(self.value_end()..next), next + 1)
         } else {
-            self.value_end()
+            (None, self.value_end())
         };
         let comment = text::is_comment(&text[end..]).then(|| text::rest_of_line(text, end));
         FlowTail {

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use crate::collection::Collection;
 use crate::entry::Role;
 use crate::lookup::Keys;
-use crate::{Entry, EntryRef, Node, NodeRef};
+use crate::{Entry, Node, NodeRef};
 
 /// A mapping opened for editing. [`Node::as_mapping_mut`] and [`Node::make_mapping`] give one.
 ///
@@ -68,10 +68,9 @@ impl Mapping {
     /// with no key gets the key `null`.
     pub fn insert_entry(&mut self, index: usize, mut entry: Entry) {
         let key = entry.key.get_or_insert_with(Node::null).clone();
-        if let Some(text) = key
-            .view()
-            .text()
-            .filter(|text| !entry.view().is_merge() && self.position(text).is_some())
+        if let Some(text) = key.view().text()
+            && !entry.view().is_merge()
+            && self.position(text).is_some()
         {
             self.rearrange().retain(|old| !old.view().has_key(text));
         }
@@ -169,17 +168,10 @@ impl Mapping {
     }
 
     pub(crate) fn inherited(&self, key: &str) -> Option<NodeRef<'_>> {
-        let mut merges = (self.1.candidates(&self.0.entries, "<<"))
+        (self.1.candidates(&self.0.entries, "<<"))
             .map(|position| &self.0.entries[position])
-            .filter(|entry| has_text_as_key(entry, "<<"))
-            .map(Entry::view)
-            .filter(|entry| entry.is_merge())
-            .map(EntryRef::value);
-        merges.find_map(|merged| {
-            merged
-                .get(key)
-                .or_else(|| merged.items().find_map(|mapping| mapping.get(key)))
-        })
+            .filter(|entry| has_text_as_key(entry, "<<") && entry.view().is_merge())
+            .find_map(|merge| merge.value.view().get_merged(key))
     }
 
     fn inline_merges_without(&mut self, dropped: &HashSet<&str>) {
@@ -192,24 +184,18 @@ impl Mapping {
             .map(|(key, value)| Entry::new(value).with_key(key))
             .collect();
         let entries = self.rearrange();
-        let first = entries
-            .iter()
-            .position(|entry| entry.view().is_merge())
-            .unwrap_or(0);
-        let merges: Vec<Entry> = entries
-            .extract_if(.., |entry| entry.view().is_merge())
-            .collect();
+        let is_merge = |entry: &Entry| entry.view().is_merge();
+        let first = entries.iter().position(is_merge).unwrap_or(0);
+        let merges: Vec<Entry> = entries.extract_if(.., |entry| is_merge(entry)).collect();
         entries.splice(first..first, inherited);
         // The comments of `<<` go to the entry that takes its place.
         if let Some(heir) = entries.get_mut(first) {
-            let of_merges = merges
-                .iter()
-                .flat_map(|merge| merge.view().head_lines().chain(merge.view().line_comment()));
-            let comment = of_merges
-                .chain(heir.view().head_lines())
-                .collect::<Vec<_>>()
-                .join("\n");
-            heir.set_head_comment(Some(&comment));
+            let mut lines = Vec::new();
+            for merge in merges.iter().map(Entry::view) {
+                lines.extend(merge.head_lines().chain(merge.line_comment()));
+            }
+            lines.extend(heir.view().head_lines());
+            heir.set_head_comment(Some(&lines.join("\n")));
         }
     }
 }
@@ -236,18 +222,14 @@ impl FromIterator<Entry> for Mapping {
         };
         let entries: Vec<Entry> = entries.into_iter().map(own).collect();
         let key = |at: usize| entries[at].key().and_then(NodeRef::text);
+        let mut mapping = Self::new();
         if entries.len() <= FEW
             && (0..entries.len()).all(|at| (0..at).all(|earlier| key(earlier) != key(at)))
         {
-            return Self(
-                Collection {
-                    entries,
-                    ..Collection::default()
-                },
-                Keys::default(),
-            );
+            mapping.0.entries = entries;
+            return mapping;
         }
-        let (mut mapping, mut places) = (Self::new(), HashMap::new());
+        let mut places = HashMap::new();
         for entry in entries {
             let text = entry.key().and_then(NodeRef::text).map(str::to_owned);
             match text.map(|text| places.entry(text)) {

@@ -98,44 +98,32 @@ impl Entry {
 }
 
 fn patch_mapping(mapping: &mut Mapping, before: NodeRef<'_>, after: NodeRef<'_>, view: View) {
-    if before
-        .pairs()
-        .chain(after.pairs())
-        .any(|(key, _)| key.text().is_none())
-    {
+    let mut pairs = before.pairs().chain(after.pairs());
+    if pairs.any(|(key, _)| key.text().is_none()) {
         // Keys that are collections cannot be addressed one by one.
         *mapping.rearrange() = after.entries().map(EntryRef::to_entry).collect();
         return;
     }
-    let name = |key: NodeRef<'_>| key.text().unwrap_or_default().to_owned();
-    let old: HashMap<_, _> = before
-        .pairs()
-        .map(|(key, value)| (key.text(), value))
-        .collect();
-    let kept: HashSet<_> = after.pairs().map(|(key, _)| key.text()).collect();
-    let dropped = old.keys().filter(|key| !kept.contains(*key));
-    mapping.remove_keys(dropped.flatten().copied());
+    let old: HashMap<_, _> = before.fields().collect();
+    let kept: HashSet<_> = after.fields().map(|(name, _)| name).collect();
+    mapping.remove_keys(old.keys().copied().filter(|name| !kept.contains(name)));
     let mut written: Option<HashMap<_, _>> = None;
     for (key, new) in after.pairs() {
-        let old = old.get(&key.text()).copied();
+        let name = key.text().unwrap_or_default();
+        let old = old.get(name).copied();
         if old.is_some_and(|old| equal(old, new, Numbers::ByValue)) {
             continue;
         }
-        match (mapping.get_mut(&name(key)), old) {
+        match (mapping.get_mut(name), old) {
             (Some(node), Some(old)) => node.merge(old, new, view),
             (Some(node), None) => node.update(new),
             (None, _) => {
                 let written = written.get_or_insert_with(|| {
-                    after
-                        .entries()
-                        .map(|entry| (entry.key().and_then(NodeRef::text), entry))
-                        .collect()
+                    let with_name = |entry| (EntryRef::key(entry).and_then(NodeRef::text), entry);
+                    after.entries().map(with_name).collect()
                 });
-                let entry = written
-                    .get(&key.text())
-                    .copied()
-                    .unwrap_or(EntryRef::bare(Some(key), new));
-                mapping.append(entry.to_entry());
+                let inherited = EntryRef::bare(Some(key), new);
+                mapping.append(written.get(&Some(name)).unwrap_or(&inherited).to_entry());
             }
         }
     }
@@ -252,25 +240,19 @@ impl<'a> Pairing<'_, 'a> {
     /// Pairs, in order, the elements still single that have the same `likeness`.
     fn pair_by<K: Eq + Hash>(&mut self, likeness: impl Fn(NodeRef<'a>) -> Option<K>) {
         let mut single: HashMap<K, VecDeque<usize>> = HashMap::new();
-        for (index, &item) in self
-            .old
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| !self.is_taken[index])
-        {
-            if let Some(key) = likeness(item) {
-                single.entry(key).or_default().push_back(index);
+        for old in 0..self.old.len() {
+            if !self.is_taken[old]
+                && let Some(key) = likeness(self.old[old])
+            {
+                single.entry(key).or_default().push_back(old);
             }
         }
-        for (partner, &item) in self
-            .partner
-            .iter_mut()
-            .zip(self.new)
-            .filter(|(partner, _)| partner.is_none())
-        {
-            *partner = likeness(item).and_then(|key| single.get_mut(&key)?.pop_front());
-            if let Some(index) = *partner {
-                self.is_taken[index] = true;
+        for new in 0..self.new.len() {
+            if self.partner[new].is_none()
+                && let Some(key) = likeness(self.new[new])
+                && let Some(old) = single.get_mut(&key).and_then(VecDeque::pop_front)
+            {
+                self.pair(old, new);
             }
         }
     }

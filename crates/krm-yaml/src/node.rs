@@ -144,11 +144,8 @@ impl Node {
             _ if new.kind() == Kind::String => quotes_of(old).or(quotes_of(new)),
             _ => None,
         };
-        let text = if new.is_null() && text.is_empty() {
-            "null"
-        } else {
-            text
-        };
+        let is_omitted = new.is_null() && text.is_empty();
+        let text = if is_omitted { "null" } else { text };
         self.replace_scalar(text, new.kind(), style);
     }
 
@@ -178,20 +175,18 @@ impl Node {
     /// Opens a mapping for editing. That alone changes nothing.
     pub fn as_mapping_mut(&mut self) -> Option<&mut Mapping> {
         self.open();
-        if let Repr::Mapping(mapping) = &mut self.0 {
-            Some(Arc::make_mut(mapping))
-        } else {
-            None
+        match &mut self.0 {
+            Repr::Mapping(mapping) => Some(Arc::make_mut(mapping)),
+            _ => None,
         }
     }
 
     /// Opens a sequence for editing. That alone changes nothing.
     pub fn as_sequence_mut(&mut self) -> Option<&mut Sequence> {
         self.open();
-        if let Repr::Sequence(sequence) = &mut self.0 {
-            Some(Arc::make_mut(sequence))
-        } else {
-            None
+        match &mut self.0 {
+            Repr::Sequence(sequence) => Some(Arc::make_mut(sequence)),
+            _ => None,
         }
     }
 
@@ -265,14 +260,9 @@ impl Node {
     /// The entry at a path, to edit its comments.
     pub fn entry_at_mut(&mut self, path: impl Into<Path>) -> Option<&mut Entry> {
         let mut parent = path.into();
-        let last = parent.pop()?;
-        self.at_mut(parent)?.entry_mut(&last)
-    }
-
-    fn entry_mut(&mut self, step: &Step) -> Option<&mut Entry> {
-        match step {
-            Step::Key(key) => self.as_mapping_mut()?.entry_mut(key),
-            Step::Index(index) => self.as_sequence_mut()?.entries_mut().get_mut(*index),
+        match (parent.pop()?, self.at_mut(parent)?) {
+            (Step::Key(key), parent) => parent.as_mapping_mut()?.entry_mut(&key),
+            (Step::Index(index), parent) => parent.as_sequence_mut()?.entries_mut().get_mut(index),
         }
     }
 

@@ -167,11 +167,8 @@ impl Node {
             return None;
         }
         if let Some(keys) = source.simple_keys(id) {
-            return Some(
-                source
-                    .simple_value(keys, key)
-                    .map_or(Spot::NewKey, Spot::Slot),
-            );
+            let value = source.simple_value(keys, key);
+            return Some(value.map_or(Spot::NewKey, Spot::Slot));
         }
         let mut spot = Spot::NewKey;
         let mut children = source.children(id);
@@ -243,7 +240,7 @@ fn as_overlay(opened: &Collection) -> Option<Overlay> {
             return None;
         }
         next = layout.slots().end;
-        if !entry.value.view().is_slot(source, layout.value()) {
+        if !entry.value.view().is_value_of(layout) {
             changes.reserve_exact(1);
             changes.push(Change::Value(layout.value(), entry.value.clone()));
         }

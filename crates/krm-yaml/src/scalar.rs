@@ -123,27 +123,19 @@ pub(crate) fn digits_and_radix(unsigned: &str) -> (&str, u32) {
 pub(crate) fn parse_int(text: &str) -> Option<i128> {
     let text = text.replace('_', "");
     let (digits, radix) = digits_and_radix(without_sign(&text));
-    let magnitude = i128::from(
-        u64::from_str_radix(digits, radix)
-            .ok()
-            .filter(|_| !digits.starts_with('+'))?,
-    );
-    let value = if text.starts_with('-') {
-        -magnitude
-    } else {
-        magnitude
-    };
+    if digits.starts_with('+') {
+        return None;
+    }
+    let sign = if text.starts_with('-') { -1 } else { 1 };
+    let value = sign * i128::from(u64::from_str_radix(digits, radix).ok()?);
     (value >= i128::from(i64::MIN)).then_some(value)
 }
 
 pub(crate) fn parse_float(text: &str) -> Option<f64> {
     match (text, without_sign(text)) {
         (".nan" | ".NaN" | ".NAN", _) => Some(f64::NAN),
-        (_, ".inf" | ".Inf" | ".INF") => Some(if text.starts_with('-') {
-            f64::NEG_INFINITY
-        } else {
-            f64::INFINITY
-        }),
+        ("-.inf" | "-.Inf" | "-.INF", _) => Some(f64::NEG_INFINITY),
+        (_, ".inf" | ".Inf" | ".INF") => Some(f64::INFINITY),
         _ if text.starts_with('.') && text.contains('_') => None,
         // Rust also reads `inf` and `nan`, and overflows to infinity. Go takes those for strings.
         _ => text

@@ -19,10 +19,8 @@ impl Entry {
     /// An alias reads its source, so only a new source can change what it holds.
     fn reparse_if_edited(&mut self, aliases_follow: bool) -> Result<()> {
         if self.value.view().is_edited() {
-            let (document, mut emitter) = (
-                Document::from(self.clone()),
-                Emitter::new("\n", false, None),
-            );
+            let document = Document::from(self.clone());
+            let mut emitter = Emitter::new("\n", false, None);
             if aliases_follow {
                 emitter.let_aliases_follow();
             }

@@ -83,6 +83,10 @@ impl Slot {
         self.end as usize
     }
 
+    pub(crate) fn span(self) -> Range<usize> {
+        self.start()..self.end()
+    }
+
     /// The length of its value, if that is its text.
     pub(crate) fn plain_length(self) -> Option<usize> {
         (self.shape == Shape::Plain && !self.is_marked).then(|| self.end() - self.start())
@@ -202,8 +206,7 @@ impl Source {
     }
 
     pub(crate) fn raw(&self, id: SlotId) -> &str {
-        let slot = self.slot(id);
-        &self.text[slot.start()..slot.end()]
+        &self.text[self.slot(id).span()]
     }
 
     pub(crate) fn decoded(&self, slot: Slot) -> &Decoded {
@@ -215,7 +218,7 @@ impl Source {
     pub(crate) fn scalar_text(&self, id: SlotId) -> Option<&str> {
         let slot = self.slot(id);
         match slot.shape {
-            Shape::Plain if !slot.is_marked => self.text.get(slot.start()..slot.end()),
+            Shape::Plain if !slot.is_marked => self.text.get(slot.span()),
             shape if shape.is_collection() => None,
             _ => self.text_of(slot),
         }
@@ -230,7 +233,7 @@ impl Source {
             Shape::SingleQuoted | Shape::DoubleQuoted => {
                 Some(&self.text[slot.start() + 1..slot.end() - 1])
             }
-            _ => Some(&self.text[slot.start()..slot.end()]),
+            _ => Some(&self.text[slot.span()]),
         }
     }
 
@@ -240,14 +243,12 @@ impl Source {
     pub(crate) fn has_text(&self, id: SlotId, text: &str) -> bool {
         let slot = self.slot(id);
         match slot.plain_length() {
-            Some(length) => length == text.len() && self.starts_with_at(slot.start(), text),
+            Some(length) => {
+                length == text.len()
+                    && self.text.as_bytes()[slot.start()..].starts_with(text.as_bytes())
+            }
             None => self.has_decoded_text(id, text),
         }
-    }
-
-    #[inline(always)]
-    pub(crate) fn starts_with_at(&self, offset: usize, text: &str) -> bool {
-        self.text.as_bytes()[offset..].starts_with(text.as_bytes())
     }
 
     #[cold]
@@ -261,9 +262,8 @@ impl Source {
             return None;
         }
         let all = &self.tape.properties;
-        all.binary_search_by_key(&id, |properties| properties.slot)
-            .ok()
-            .map(|index| &all[index])
+        let index = all.binary_search_by_key(&id, |properties| properties.slot);
+        Some(&all[index.ok()?])
     }
 
     pub(crate) fn anchor(&self, id: SlotId) -> Option<&str> {

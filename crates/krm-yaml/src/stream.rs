@@ -67,10 +67,8 @@ impl Stream {
             .map(|span| Document::of_span(&source, span))
             .collect();
         let mut header_end = 0;
-        if let Some(frame) = documents[0]
-            .frame
-            .as_mut()
-            .filter(|frame| !frame.has_directives())
+        if let Some(frame) = &mut documents[0].frame
+            && !frame.has_directives()
         {
             header_end = spans[0].marker.unwrap_or(0);
             frame.opening.start = header_end;
@@ -109,20 +107,13 @@ impl Stream {
                 root.set_head_comment(Some(&std::mem::take(&mut loose).join("\n")));
                 entries.push(root);
             }
-            loose.extend(
-                frame
-                    .iter()
-                    .flat_map(|frame| owned(&frame.source.text[frame.closing.clone()])),
-            );
+            if let Some(frame) = frame {
+                loose.extend(owned(&frame.source.text[frame.closing]));
+            }
         }
         if let Some(last) = entries.last_mut().filter(|_| !loose.is_empty()) {
-            let all: Vec<String> = last
-                .view()
-                .head_comment()
-                .into_iter()
-                .chain(loose)
-                .collect();
-            last.set_head_comment(Some(&all.join("\n")));
+            loose.splice(..0, last.view().head_comment());
+            last.set_head_comment(Some(&loose.join("\n")));
         }
         entries
     }
@@ -132,7 +123,7 @@ impl Stream {
     #[doc(hidden)]
     pub fn into_document(self) -> Result<Document> {
         match self.source {
-            Some(source) => Document::only_one_of(source),
+            Some(source) => Document::only_one_of(&source),
             None => Document::parse(""),
         }
     }
@@ -145,11 +136,9 @@ impl Stream {
     /// Its text. This fails only for a tree nested deeper than [`MAX_DEPTH`](crate::limits::MAX_DEPTH).
     pub fn to_yaml(&self) -> Result<String> {
         let source = self.source.as_deref();
-        let mut emitter = Emitter::new(
-            source.map_or("\n", |source| source.newline),
-            source.is_some_and(|source| source.has_bom),
-            None,
-        );
+        let newline = source.map_or("\n", |source| source.newline);
+        let has_bom = source.is_some_and(|source| source.has_bom);
+        let mut emitter = Emitter::new(newline, has_bom, None);
         let starts_with_marker =
             source.is_some_and(|source| source.tape.documents[0].marker.is_some());
         emitter.stream(self.header(), starts_with_marker, &self.documents)?;

@@ -63,6 +63,12 @@ impl<'a> NodeRef<'a> {
         origin.as_ref().map(|(source, id)| (source, *id))
     }
 
+    /// As [`origin`](Self::origin), but for an alias its target.
+    pub(crate) fn resolved_origin(self) -> Option<(&'a Arc<Source>, SlotId)> {
+        let (source, id) = self.origin()?;
+        Some((source, source.resolve(id)))
+    }
+
     /// A value of your own, with the same text. Nothing is copied.
     pub fn to_node(self) -> Node {
         Node(match self.0 {
@@ -240,29 +246,25 @@ impl<'a> NodeRef<'a> {
         match self.resolved() {
             View::Mapping(mapping) => mapping.inherited(key),
             View::Parsed(source, id) if self.is_mapping() => {
-                let pair = |name| {
-                    (
-                        Self::parsed(source, name),
-                        Self::parsed(source, source.after(name)),
-                    )
-                };
-                (source.keys_named(id, "<<").into_iter().map(pair))
-                    .filter(|&(name, value)| is_merge(name, value))
-                    .flat_map(|(_, value)| merged_mappings(value))
-                    .find_map(|mapping| mapping.get(key))
+                source.keys_named(id, "<<").into_iter().find_map(|name| {
+                    let value = Self::parsed(source, source.after(name));
+                    is_merge(Self::parsed(source, name), value).then(|| value.get_merged(key))?
+                })
             }
             // A mapping with a `<<` never gets an overlay.
             _ => None,
         }
     }
 
+    /// What the value of a `<<` supplies for a key.
+    pub(crate) fn get_merged(self, key: &str) -> Option<NodeRef<'a>> {
+        merged_mappings(self).find_map(|mapping| mapping.get(key))
+    }
+
     /// The element at an index, if this is a sequence that long. Prefer [`items`](Self::items) in a loop.
     pub fn item(self, index: usize) -> Option<NodeRef<'a>> {
         match self.resolved() {
-            View::Sequence(sequence) => sequence
-                .entries()
-                .get(index)
-                .map(|entry| entry.value().view()),
+            View::Sequence(sequence) => Some(sequence.entries().get(index)?.value().view()),
             View::Parsed(source, id) if self.is_sequence() => {
                 Some(Self::parsed(source, source.element(id, index)?))
             }
@@ -308,21 +310,15 @@ impl<'a> NodeRef<'a> {
             return written.into_iter();
         }
         let mut seen = HashSet::new();
-        let mut own: Vec<_> = written
-            .into_iter()
-            .rev()
-            .filter(|&(key, value)| {
-                is_merge(key, value) || key.text().is_none_or(|text| seen.insert(text))
-            })
-            .collect();
-        own.reverse();
+        let mut is_unseen = |key: NodeRef<'a>| key.text().is_none_or(|text| seen.insert(text));
+        // Of duplicate keys the last counts, so they are read from the end.
+        written.reverse();
+        written.retain(|&(key, value)| is_merge(key, value) || is_unseen(key));
         let mut pairs = Vec::new();
-        for (key, value) in own {
+        for (key, value) in written.into_iter().rev() {
             if is_merge(key, value) {
                 let inherited = merged_mappings(value).flat_map(NodeRef::pairs);
-                pairs.extend(
-                    inherited.filter(|(key, _)| key.text().is_none_or(|text| seen.insert(text))),
-                );
+                pairs.extend(inherited.filter(|&(key, _)| is_unseen(key)));
             } else {
                 pairs.push((key, value));
             }
@@ -415,10 +411,11 @@ impl<'a> NodeRef<'a> {
 
     /// Its tag in full, such as `tag:yaml.org,2002:binary` or `!Ref`.
     pub fn tag(self) -> Option<&'a str> {
-        let (source, id) = self
-            .origin()
-            .filter(|_| !matches!(self.0, View::Scalar(_)))?;
-        source.tag(source.resolve(id)).map(|tag| tag.name.as_str())
+        let (source, id) = match self.0 {
+            View::Scalar(_) => return None,
+            _ => self.resolved_origin()?,
+        };
+        Some(&source.tag(id)?.name)
     }
 
     /// Where it starts in its input. The first call indexes the lines of that input.
@@ -451,12 +448,8 @@ impl<'a> NodeRef<'a> {
                 keyed: source.slot(id).shape.is_mapping(),
             },
             View::Overlay(overlay) if wanted => Contents::Overlay(overlay.contents()),
-            _ => Contents::Opened(
-                self.opened()
-                    .filter(|_| wanted)
-                    .map_or(&[][..], |open| &open.entries)
-                    .iter(),
-            ),
+            _ if wanted && let Some(open) = self.opened() => Contents::Opened(open.entries.iter()),
+            _ => Contents::Opened([].iter()),
         }
     }
 }

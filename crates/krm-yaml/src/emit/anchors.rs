@@ -66,11 +66,7 @@ impl<'a> Anchors<'a> {
     /// The latest anchor with the name of this one, if it is this one.
     fn written(&self, source: &Arc<Source>, id: SlotId) -> Option<&Written<'a>> {
         let written = self.latest.get(source.anchor(id)?)?;
-        written
-            .node
-            .origin()
-            .is_some_and(|(own, own_id)| own_id == id && Arc::ptr_eq(own, source))
-            .then_some(written)
+        written.node.came_from(source, id).then_some(written)
     }
 
     /// Whether a node's anchor and tag can be written as they were. A second copy of a node loses the anchor.
@@ -96,13 +92,8 @@ impl<'a> Anchors<'a> {
         let name = source
             .anchor(id)
             .filter(|_| self.keeps_anchor(source, id))?;
-        self.latest.insert(
-            name,
-            Written {
-                node,
-                part: self.part,
-            },
-        );
+        let part = self.part;
+        self.latest.insert(name, Written { node, part });
         Some(name)
     }
 

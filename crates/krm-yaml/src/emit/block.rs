@@ -1,5 +1,7 @@
 //! Writing the entries of block collections, and the root of a document.
 
+use std::ops::Range;
+
 use super::flow::{FlowStyle, is_simple_key};
 use super::scalar::{block_style, needs_indentation_digit};
 use super::splice::can_splice;
@@ -51,25 +53,20 @@ impl<'a> Emitter<'a, '_> {
             layout.setting() == setting && !would_be_marker
         });
         let shift = native.map_or(0, |layout| shift_between(layout.column(), column));
-        if let Some(layout) = native
-            && entry.comments.is_none()
-            && entry.has_original_key()
-            && entry.value.is_slot(layout.source, layout.value())
+        let same_label = native.filter(|_| entry.comments.is_none() && entry.has_original_key());
+        if let Some(layout) = same_label
+            && entry.value.is_value_of(layout)
             && self.anchors.admit_copy(layout.source, layout.slots())
         {
             self.out
                 .copy_trivia(layout.source, layout.lead(), shift, column);
             let start = self.start_copy(layout, column);
-            self.out.copy(layout.source, start..layout.end(), shift);
-            self.out
-                .copied_through(layout.source, layout.value(), layout.end(), shift);
+            self.out.copy_through(layout, start..layout.end(), shift);
             return Ok(());
         }
-        if let (Some(layout), View::Overlay(overlay), 0) = (native, entry.value.0, shift)
+        if let (Some(layout), View::Overlay(overlay), 0) = (same_label, entry.value.0, shift)
             && self.takes_shortcuts
-            && entry.comments.is_none()
-            && entry.has_original_key()
-            && entry.value.came_from(layout)
+            && entry.value.stands_in(layout)
             && self.out.has_line_breaks_of(layout.source)
             && can_splice(overlay)
         {
@@ -79,7 +76,7 @@ impl<'a> Emitter<'a, '_> {
             return self.spliced_entry(overlay, layout, start);
         }
         let is_in_place = native.is_some_and(|layout| {
-            entry.value.came_from(layout) && layout.value_shape() != Shape::Alias
+            entry.value.stands_in(layout) && layout.value_shape() != Shape::Alias
         });
         self.edited_entry(Edited {
             entry,
@@ -112,13 +109,7 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn edited_entry(&mut self, edited: Edited<'a>) -> Result<()> {
-        let Edited {
-            entry,
-            setting,
-            column,
-            shift,
-            ..
-        } = edited;
+        let (entry, column, shift) = (edited.entry, edited.column, edited.shift);
         let form = self.form(edited);
         let labelled = edited.native.filter(|layout| {
             entry.has_original_key()
@@ -131,8 +122,8 @@ impl<'a> Emitter<'a, '_> {
         let gapped = labelled.filter(|&layout| self.keeps_gap(edited, layout, form));
 
         self.lead(edited, gapped.is_some());
-        match (labelled, setting) {
-            (Some(layout), _) if gapped.is_some() || setting != Setting::Root => {
+        match (labelled, edited.setting) {
+            (Some(layout), _) if gapped.is_some() || edited.setting != Setting::Root => {
                 let start = self.start_copy(layout, column);
                 let end = match form {
                     _ if gapped.is_none() => layout.label_end().unwrap_or(start),
@@ -162,39 +153,26 @@ impl<'a> Emitter<'a, '_> {
         })
     }
 
-    fn form(
-        &self,
-        Edited {
-            entry,
-            setting,
-            native,
-            is_in_place,
-            ..
-        }: Edited<'a>,
-    ) -> Form {
-        let value = entry.value;
+    fn form(&self, edited: Edited<'a>) -> Form {
+        let value = edited.entry.value;
         if self.stays_alias(value) {
             return Form::Inline;
         }
-        if native.is_some_and(|layout| {
-            layout.value_shape().is_block_scalar() && value.is_slot(layout.source, layout.value())
-        }) && is_in_place
+        if let Some(layout) = edited.native
+            && layout.value_shape().is_block_scalar()
+            && value.is_value_of(layout)
         {
             return Form::OldBlockScalar;
         }
         if let Some(text) = value.text() {
-            let is_copied = is_in_place
-                && value
-                    .origin()
-                    .is_some_and(|(source, id)| value.is_slot(source, id));
+            let is_copied = edited.is_in_place && matches!(value.0, View::Parsed(..));
             // Readers disagree on what an indentation digit means at the root.
-            let is_unclear = setting == Setting::Root && needs_indentation_digit(text);
+            let is_unclear = edited.setting == Setting::Root && needs_indentation_digit(text);
             return block_style(value)
                 .filter(|_| !is_copied && !is_unclear)
                 .map_or(Form::Inline, Form::NewBlockScalar);
         }
-        let was_empty = value.origin().is_some_and(|(source, id)| {
-            let id = source.resolve(id);
+        let was_empty = value.resolved_origin().is_some_and(|(source, id)| {
             source.after(id) == id + 1 && !source.raw(id).contains('#')
         });
         let is_empty = value.entries().next().is_none();
@@ -205,29 +183,16 @@ impl<'a> Emitter<'a, '_> {
         }
     }
 
-    fn keeps_gap(
-        &self,
-        Edited {
-            entry, is_in_place, ..
-        }: Edited<'a>,
-        layout: Layout<'a>,
-        form: Form,
-    ) -> bool {
-        let sets_head = entry
-            .comments
-            .is_some_and(|comments| comments.head.is_some());
-        let sets_line = entry
-            .comments
-            .is_some_and(|comments| comments.line.is_some());
-        let old = layout.value_shape();
-        if sets_head && entry.key.is_none() {
+    fn keeps_gap(&self, edited: Edited<'a>, layout: Layout<'a>, form: Form) -> bool {
+        let (entry, old) = (edited.entry, layout.value_shape());
+        if entry.sets_head() && entry.key.is_none() {
             return false;
         }
         match form {
             Form::Block => {
-                is_in_place
+                edited.is_in_place
                     && old.is_block_collection()
-                    && !sets_line
+                    && !entry.sets_line()
                     && self.anchors.keeps_properties(layout.source, layout.value())
             }
             Form::Inline => {
@@ -239,20 +204,9 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// The comments and blank lines above the entry, and those that its gap can no longer hold.
-    fn lead(
-        &mut self,
-        Edited {
-            entry,
-            column,
-            native,
-            shift,
-            ..
-        }: Edited<'a>,
-        keeps_gap: bool,
-    ) {
-        let sets_head = entry
-            .comments
-            .is_some_and(|comments| comments.head.is_some());
+    fn lead(&mut self, edited: Edited<'a>, keeps_gap: bool) {
+        let (entry, column, native) = (edited.entry, edited.column, edited.native);
+        let sets_head = entry.sets_head();
         if let Some(layout) = native {
             let mut lead = layout.lead();
             if sets_head {
@@ -261,7 +215,8 @@ impl<'a> Emitter<'a, '_> {
                     .take_while(|line| text::is_blank(line));
                 lead.end = lead.start + blank.map(str::len).sum::<usize>();
             }
-            self.out.copy_trivia(layout.source, lead, shift, column);
+            self.out
+                .copy_trivia(layout.source, lead, edited.shift, column);
         }
         if self.is_json && !native.is_some_and(|layout| layout.setting() == Setting::Root) {
             return;
@@ -279,9 +234,9 @@ impl<'a> Emitter<'a, '_> {
                 lines.extend(layout.inner_comments());
             }
         }
-        lines
-            .into_iter()
-            .for_each(|line| self.out.comment_line(column, line));
+        for line in lines {
+            self.out.comment_line(column, line);
+        }
     }
 
     /// The entry's line comment, with the white space that it had.
@@ -308,48 +263,32 @@ impl<'a> Emitter<'a, '_> {
 
     fn inline_after_label(
         &mut self,
-        Edited {
-            entry,
-            setting,
-            column,
-            shift,
-            is_in_place,
-            ..
-        }: Edited<'a>,
+        edited: Edited<'a>,
         separator: &str,
         comment: Option<&str>,
         gapped: Option<Layout<'a>>,
     ) -> Result<()> {
-        let value = entry.value;
-        let is_omitted = is_in_place
-            && entry.layout.is_some_and(|layout| {
-                layout.value_shape() == Shape::Omitted
-                    && value.is_slot(layout.source, layout.value())
-            });
-        if is_omitted {
+        let (entry, column, value) = (edited.entry, edited.column, edited.entry.value);
+        if let Some(layout) = edited.native
+            && layout.value_shape() == Shape::Omitted
+            && value.is_value_of(layout)
+        {
             self.properties(value, separator);
         } else {
             self.out.push(separator);
-            let style = FlowStyle::under_block(if setting == Setting::Root {
-                0
-            } else {
-                column + INDENT
-            });
-            self.inline(value, style, is_in_place.then_some(shift))?;
+            let style = match edited.setting {
+                Setting::Root => FlowStyle::under_block(0),
+                _ => FlowStyle::under_block(column + INDENT),
+            };
+            self.inline(value, style, edited.is_in_place.then_some(edited.shift))?;
         }
-        let old_tail = gapped.filter(|_| {
-            entry
-                .comments
-                .is_none_or(|comments| comments.line.is_none())
-        });
+        let old_tail = gapped.filter(|_| !entry.sets_line());
         match old_tail.map(|layout| (layout, layout.value_end()..layout.end())) {
             Some((layout, tail)) if can_follow_any_value(&layout.text()[tail.clone()]) => {
                 self.out.copy(layout.source, tail, 0)
             }
             _ => {
-                comment
-                    .into_iter()
-                    .for_each(|comment| self.trailing_comment(comment));
+                self.trailing_comment(comment);
                 self.out.newline();
             }
         }
@@ -372,26 +311,17 @@ impl<'a> Emitter<'a, '_> {
         }
         match (form, edited.native) {
             (Form::NewBlockScalar(style), _) => {
-                self.block_scalar(
-                    value.text().unwrap_or_default(),
-                    style,
-                    comment,
-                    edited.column,
-                );
+                let text = value.text().unwrap_or_default();
+                self.block_scalar(text, style, comment, edited.column);
             }
             (_, Some(layout)) => {
-                let (source, slot) = (layout.source, layout.source.slot(layout.value()));
-                let line = text::rest_of_line(layout.text(), slot.start());
-                let header_length = line.find([' ', '\t', '#']).unwrap_or(line.len());
-                self.out
-                    .copy(source, slot.start()..slot.start() + header_length, 0);
-                comment
-                    .into_iter()
-                    .for_each(|comment| self.trailing_comment(comment));
-                self.out
-                    .copy(source, slot.start() + line.len()..slot.end(), edited.shift);
-                self.out
-                    .copied_through(source, layout.value(), slot.end(), edited.shift);
+                let Range { start, end } = layout.source.slot(layout.value()).span();
+                let line = text::rest_of_line(layout.text(), start);
+                let header_end = start + line.find([' ', '\t', '#']).unwrap_or(line.len());
+                self.out.copy(layout.source, start..header_end, 0);
+                self.trailing_comment(comment);
+                let content = start + line.len()..end;
+                self.out.copy_through(layout, content, edited.shift);
             }
             (_, None) => {}
         }
@@ -404,18 +334,10 @@ impl<'a> Emitter<'a, '_> {
         comment: Option<&str>,
         has_header: bool,
     ) -> Result<()> {
-        let Edited {
-            entry,
-            setting,
-            column,
-            shift,
-            is_in_place,
-            ..
-        } = edited;
-        let value = entry.value;
+        let (value, setting, column) = (edited.entry.value, edited.setting, edited.column);
         let old_column = block_column(value)
-            .filter(|_| is_in_place)
-            .map(|old| old.saturating_add_signed(shift));
+            .filter(|_| edited.is_in_place)
+            .map(|old| old.saturating_add_signed(edited.shift));
         let inner_column = match setting {
             Setting::BlockSequence => old_column.filter(|_| has_header).unwrap_or(column + INDENT),
             Setting::BlockMapping if value.is_mapping() => old_column.unwrap_or(column + INDENT),
@@ -430,9 +352,7 @@ impl<'a> Emitter<'a, '_> {
             || comment.is_some()
             || setting != Setting::BlockSequence
         {
-            comment
-                .into_iter()
-                .for_each(|comment| self.trailing_comment(comment));
+            self.trailing_comment(comment);
         } else {
             self.out.push(" ");
             self.out.after_dash();
@@ -456,25 +376,22 @@ impl<'a> Emitter<'a, '_> {
 
     /// The comments that closed a block collection whose entries are now at `inner_column`.
     fn foot(&mut self, value: NodeRef<'a>, inner_column: usize, column: usize) {
-        if let (Some((source, id)), Some(old_column)) = (value.origin(), block_column(value))
+        if let (Some((source, id)), Some(old_column)) =
+            (value.resolved_origin(), block_column(value))
             && !self.stays_alias(value)
             && !self.is_json
         {
             let shift = shift_between(old_column, inner_column);
-            self.out.copy_trivia(
-                source,
-                layout::foot(source, source.resolve(id)),
-                shift,
-                inner_column.max(column),
-            );
+            let (foot, column) = (layout::foot(source, id), inner_column.max(column));
+            self.out.copy_trivia(source, foot, shift, column);
         }
     }
 }
 
 /// The column at which a block collection had its entries.
 fn block_column(node: NodeRef<'_>) -> Option<usize> {
-    let (source, id) = node.origin()?;
-    let slot = source.slot(source.resolve(id));
+    let (source, id) = node.resolved_origin()?;
+    let slot = source.slot(id);
     slot.shape
         .is_block_collection()
         .then(|| text::column(&source.text, slot.start()))

@@ -84,9 +84,8 @@ enum Gap<'a> {
 
 /// Whether a collection quotes its keys as JSON does; `None` if nothing in it tells.
 pub(super) fn looks_like_json(node: NodeRef<'_>) -> Option<bool> {
-    let (source, id) = node.origin().filter(|_| node.is_flow())?;
-    let first = source.children(source.resolve(id)).next()?;
-    let first = NodeRef::parsed(source, first);
+    let (source, id) = node.resolved_origin().filter(|_| node.is_flow())?;
+    let first = NodeRef::parsed(source, source.children(id).next()?);
     match first.style() {
         _ if first.is_alias() => Some(false),
         None => looks_like_json(first),
@@ -111,9 +110,13 @@ pub(super) fn is_simple_key(key: NodeRef<'_>) -> bool {
 
 impl<'a> NodeRef<'a> {
     /// Whether it is the value that the entry had, or was opened from that value or replaced it.
-    pub(super) fn came_from(self, layout: Layout<'a>) -> bool {
+    pub(super) fn stands_in(self, layout: Layout<'a>) -> bool {
+        self.came_from(layout.source, layout.value())
+    }
+
+    fn came_from_alias(self) -> bool {
         self.origin()
-            .is_some_and(|(source, id)| id == layout.value() && Arc::ptr_eq(source, layout.source))
+            .is_some_and(|(source, id)| source.resolve(id) != id)
     }
 }
 
@@ -130,10 +133,7 @@ impl<'a> Emitter<'a, '_> {
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let was_copying = self.anchors.is_copying;
-        self.anchors.is_copying |= may_be_copy
-            && node
-                .origin()
-                .is_some_and(|(source, id)| source.resolve(id) != id);
+        self.anchors.is_copying |= may_be_copy && node.came_from_alias();
         write(self)?;
         self.anchors.is_copying = was_copying;
         Ok(())
@@ -210,11 +210,8 @@ impl<'a> Emitter<'a, '_> {
             self.out.push(source.raw(id));
             return Ok(());
         }
-        let origin = node
-            .origin()
-            .map(|(source, id)| (source, source.resolve(id)));
-        let in_place =
-            in_place.filter(|_| origin.map(|(_, id)| id) == node.origin().map(|(_, id)| id));
+        let origin = node.resolved_origin();
+        let in_place = in_place.filter(|_| !node.came_from_alias());
         self.expanding_alias(node, true, |emitter| {
             let as_written = origin.zip(in_place).filter(|&((source, id), _)| {
                 source.slot(id).has_properties
@@ -225,11 +222,8 @@ impl<'a> Emitter<'a, '_> {
             });
             if let Some(((source, id), shift)) = as_written {
                 emitter.anchors.define(node);
-                emitter.out.copy(
-                    source,
-                    source.outer_start(id)..source.slot(id).start(),
-                    shift,
-                );
+                let properties = source.outer_start(id)..source.slot(id).start();
+                emitter.out.copy(source, properties, shift);
                 emitter.out.follow_shift(shift, true);
             } else if emitter.properties(node, "") {
                 emitter.out.push(" ");
@@ -238,11 +232,7 @@ impl<'a> Emitter<'a, '_> {
                 (View::Parsed(source, id), Some(shift))
                     if node.text().is_some() && !source.raw(id).is_empty() =>
                 {
-                    emitter.out.copy(
-                        source,
-                        source.slot(id).start()..source.slot(id).end(),
-                        shift,
-                    );
+                    emitter.out.copy(source, source.slot(id).span(), shift);
                 }
                 _ if node.text().is_some() => emitter.one_line_scalar(node, style.syntax),
                 _ => {
@@ -283,12 +273,9 @@ impl<'a> Emitter<'a, '_> {
                 (None, Some(_)) => Gap::Break(style.indent),
                 (None, None) => Gap::Spaces(if index == 0 { "" } else { style.space() }),
             };
-            let sets_head = entry
-                .comments
-                .is_some_and(|comments| comments.head.is_some());
             let fitting = own.filter(|layout| {
                 let lead = &layout.text()[layout.lead()];
-                !sets_head
+                !entry.sets_head()
                     && (lead.contains('#')
                         || layout.is_first() == (index == 0)
                             && (!after_comment || lead.contains('\n')))
@@ -361,20 +348,17 @@ impl<'a> Emitter<'a, '_> {
         after_comment: bool,
         style: FlowStyle,
     ) {
-        let indent = if let Gap::Break(indent) = gap {
-            indent
-        } else {
-            style.entry_indent()
+        let indent = match gap {
+            Gap::Break(indent) => indent,
+            Gap::Spaces(_) => style.entry_indent(),
         };
         let mut must_break = after_comment;
-        for comment in entry
-            .head_lines()
-            .filter(|_| !self.is_json)
-            .collect::<Vec<_>>()
-        {
-            self.break_line(indent);
-            self.out.push(comment);
-            must_break = true;
+        if !self.is_json {
+            for comment in entry.head_lines() {
+                self.break_line(indent);
+                self.out.push(comment);
+                must_break = true;
+            }
         }
         match gap {
             Gap::Spaces(spaces) if !must_break => self.out.push(spaces),
@@ -399,7 +383,7 @@ impl<'a> Emitter<'a, '_> {
         }
         let keyed_as_before = own.filter(|_| entry.has_original_key());
         if let Some(layout) = keyed_as_before
-            && value.is_slot(layout.source, layout.value())
+            && value.is_value_of(layout)
             && self.anchors.admit_copy(layout.source, layout.slots())
         {
             self.out
@@ -432,11 +416,8 @@ impl<'a> Emitter<'a, '_> {
             self.out
                 .push(if entry.is_merge() { " " } else { style.space() });
         }
-        self.inline(
-            value,
-            style,
-            own.filter(|&layout| value.came_from(layout)).map(|_| shift),
-        )
+        let is_in_place = own.is_some_and(|layout| value.stands_in(layout));
+        self.inline(value, style, is_in_place.then_some(shift))
     }
 
     /// Writes the comma and the comment after an entry. Returns whether the line now ends in a comment.
@@ -466,20 +447,19 @@ impl<'a> Emitter<'a, '_> {
         let comment = self
             .line_comment(entry)
             .filter(|_| own.is_some() || !self.is_json);
-        comment
-            .inspect(|comment| self.trailing_comment(comment))
-            .is_some()
+        self.trailing_comment(comment);
+        comment.is_some()
     }
 }
 
 /// Such a value must not take the anchors of an original that is written later, nor repeat a name that is in use.
 fn was_brought_in(parent: NodeRef<'_>, entry: EntryRef<'_>) -> bool {
-    let is_own = parent
-        .origin()
-        .zip(entry.layout)
-        .is_some_and(|((source, id), layout)| {
-            layout.is_child_of(source, source.resolve(id)) && entry.value.came_from(layout)
-        });
+    let is_own = match (parent.resolved_origin(), entry.layout) {
+        (Some((source, id)), Some(layout)) => {
+            layout.is_child_of(source, id) && entry.value.stands_in(layout)
+        }
+        _ => false,
+    };
     entry.value.origin().is_some() && !is_own
 }
 
@@ -508,7 +488,7 @@ fn ends_in_nothing(layout: Layout<'_>, entry: EntryRef<'_>) -> bool {
     let last = source.slot(source.after(layout.value()) - 1);
     last.shape == Shape::Omitted
         && last.end() == layout.value_end()
-        && entry.value.settled().is_slot(source, layout.value())
+        && entry.value.settled().is_value_of(layout)
 }
 
 /// The old layout is kept where the collection stands in its place, or in a block collection.
@@ -518,25 +498,18 @@ fn old_brackets<'a>(
     style: FlowStyle,
     in_place: Option<isize>,
 ) -> Option<Brackets<'a>> {
-    if !matches!(
-        source.slot(id).shape,
-        Shape::FlowMapping | Shape::FlowSequence
-    ) {
+    let (Shape::FlowMapping | Shape::FlowSequence) = source.slot(id).shape else {
         return None;
-    }
-    let shift = in_place.or_else(|| {
-        let later_lines = source
-            .raw(id)
-            .lines()
-            .skip(1)
-            .filter(|line| !text::is_blank(line));
-        (style.syntax == Syntax::Block).then(|| {
-            shift_between(
-                later_lines.map(text::indent).min().unwrap_or(0),
-                style.indent,
-            )
-        })
-    })?;
+    };
+    let shift = match in_place {
+        Some(shift) => shift,
+        None if style.syntax == Syntax::Block => {
+            let later_lines = source.raw(id).lines().skip(1);
+            let filled = later_lines.filter(|line| !text::is_blank(line));
+            shift_between(filled.map(text::indent).min().unwrap_or(0), style.indent)
+        }
+        None => return None,
+    };
     let mut layouts = Layouts::of(source, id);
     let first = layouts.next()?;
     Some(Brackets {
@@ -549,23 +522,16 @@ fn old_brackets<'a>(
 }
 
 fn inner_style(node: NodeRef<'_>, brackets: Option<&Brackets<'_>>, outer: FlowStyle) -> FlowStyle {
-    let inherited = if outer.syntax == Syntax::Json {
-        Syntax::Json
-    } else {
-        Syntax::Flow
-    };
+    let own_look = brackets.and_then(|_| looks_like_json(node));
+    let is_json = own_look.unwrap_or(outer.syntax == Syntax::Json);
+    let syntax = if is_json { Syntax::Json } else { Syntax::Flow };
     let Some(old) = brackets else {
         return FlowStyle {
-            syntax: inherited,
+            syntax,
             indent: outer.indent + outer.step.unwrap_or(0),
             ..outer
         };
     };
-    let syntax =
-        looks_like_json(node).map_or(
-            inherited,
-            |is_json| if is_json { Syntax::Json } else { Syntax::Flow },
-        );
     let indent = old.indent_after(old.last.lead());
     let closing_indent = old.indent_after(old.closing());
     let step = indent
@@ -575,7 +541,6 @@ fn inner_style(node: NodeRef<'_>, brackets: Option<&Brackets<'_>>, outer: FlowSt
         None if old.last.is_first() => outer.is_tight,
         None => old.last.lead().is_empty(),
     };
-    let is_json = syntax == Syntax::Json;
     FlowStyle {
         syntax,
         indent: indent.unwrap_or(outer.indent),

@@ -63,10 +63,7 @@ impl<'a, 's> Emitter<'a, 's> {
             let frame = document.frame.as_ref();
             let opening = frame.map_or("", Frame::opening);
             if let Some(previous) = previous.filter(|_| !self.out.is_empty()) {
-                let is_closed = previous
-                    .frame
-                    .as_ref()
-                    .is_some_and(|frame| frame.has_end_marker);
+                let is_closed = previous.frame.as_ref().is_some_and(|it| it.has_end_marker);
                 self.out.end_line();
                 if !is_closed && frame.is_some_and(Frame::has_directives) {
                     self.out.line("...");
@@ -130,7 +127,8 @@ impl<'a, 's> Emitter<'a, 's> {
 
     /// Writes a comment after a value, with the spaces that it came with. A tab becomes a space,
     /// since libyaml refuses one after a dash, and PyYAML anywhere.
-    fn trailing_comment(&mut self, comment: &str) {
+    fn trailing_comment(&mut self, comment: Option<&str>) {
+        let Some(comment) = comment else { return };
         let words = text::trim_start(comment);
         let at_least = usize::from(!self.out.at_line_start());
         self.out.spaces((comment.len() - words.len()).max(at_least));

@@ -31,19 +31,12 @@ pub(super) fn needs_indentation_digit(text: &str) -> bool {
 impl<'a> Emitter<'a, '_> {
     /// Writes a node's anchor and tag, after `separator`. Returns whether it has any.
     pub(super) fn properties(&mut self, node: NodeRef<'a>, separator: &str) -> bool {
-        let Some((source, id)) = node
-            .origin()
-            .filter(|(source, id)| source.slot(source.resolve(*id)).has_properties)
+        let origin = node.resolved_origin();
+        let Some((source, id)) = origin.filter(|(source, id)| source.slot(*id).has_properties)
         else {
             return false;
         };
-        let id = source.resolve(id);
-        let mut words: Vec<String> = self
-            .anchors
-            .define(node)
-            .map(|name| format!("&{name}"))
-            .into_iter()
-            .collect();
+        let mut words = Vec::from_iter(self.anchors.define(node).map(|name| format!("&{name}")));
         if let Some(tag) = source.tag(id).filter(|_| node.tag().is_some()) {
             let written = source.text[tag.span.clone()].to_owned();
             let is_first = tag.span.start == source.outer_start(id);
@@ -112,9 +105,7 @@ impl<'a> Emitter<'a, '_> {
             true => "",
             false => "-",
         });
-        comment
-            .into_iter()
-            .for_each(|comment| self.trailing_comment(comment));
+        self.trailing_comment(comment);
         self.out.newline();
         let mut previous_folds = false;
         for line in text.strip_suffix('\n').unwrap_or(text).split('\n') {

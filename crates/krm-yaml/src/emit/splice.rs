@@ -22,18 +22,15 @@ pub(super) fn can_splice(overlay: &Overlay) -> bool {
         Change::Added(key, value) => is_new(key.view(), 0) && is_new(value.view(), MAX_NEW_DEPTH),
         Change::Value(slot, value) => {
             let (value, old) = (value.view(), source.slot(*slot).shape);
-            let is_in_place = value
-                .origin()
-                .is_some_and(|(own, id)| NodeRef::parsed(own, id).is_slot(source, *slot));
+            let is_in_place = value.came_from(source, *slot);
             match value.0 {
                 View::Overlay(inner) => is_in_place && can_splice(inner),
                 View::Scalar(_) => {
-                    is_in_place
-                        && matches!(
-                            old,
-                            Shape::Plain | Shape::SingleQuoted | Shape::DoubleQuoted
-                        )
-                        && block_style(value).is_none()
+                    let was_inline = matches!(
+                        old,
+                        Shape::Plain | Shape::SingleQuoted | Shape::DoubleQuoted
+                    );
+                    is_in_place && was_inline && block_style(value).is_none()
                 }
                 _ => value.settled().is_slot(source, *slot),
             }
@@ -63,9 +60,7 @@ impl<'a> Emitter<'a, '_> {
         let mut cursor = start;
         self.splice(overlay, &mut cursor)?;
         if cursor < layout.end() {
-            self.out.copy(layout.source, cursor..layout.end(), 0);
-            self.out
-                .copied_through(layout.source, layout.value(), layout.end(), 0);
+            self.out.copy_through(layout, cursor..layout.end(), 0);
         }
         Ok(())
     }
@@ -100,11 +95,10 @@ impl<'a> Emitter<'a, '_> {
 
     /// Writes `key: value` and returns true, if code made both and they fit on one line.
     pub(super) fn new_scalar_entry(&mut self, entry: EntryRef<'a>, column: usize) -> bool {
-        let is_new_scalar = |node: NodeRef<'_>| is_new(node, 0);
         let (None, None, Some(key)) = (entry.layout, entry.comments, entry.key) else {
             return false;
         };
-        if !is_new_scalar(entry.value) || !is_new_scalar(key) || !is_simple_key(key) {
+        if !is_new(entry.value, 0) || !is_new(key, 0) || !is_simple_key(key) {
             return false;
         }
         self.out.start_line(column);

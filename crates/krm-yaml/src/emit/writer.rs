@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::source::{SlotId, Source};
+use crate::layout::Layout;
+use crate::source::Source;
 use crate::text;
 
 const PIECE_BYTES: usize = 64 << 10;
@@ -16,6 +17,7 @@ struct OpenScalar {
     followed_by: Option<(usize, isize)>,
 }
 
+#[derive(Default)]
 pub(super) struct Writer<'s> {
     buffer: String,
     sink: Option<&'s mut dyn FnMut(&str)>,
@@ -40,10 +42,7 @@ impl<'s> Writer<'s> {
             buffer,
             sink,
             newline,
-            is_after_dash: false,
-            open_scalar: None,
-            unterminated_header: None,
-            copied_to: None,
+            ..Self::default()
         }
     }
 
@@ -240,9 +239,11 @@ impl<'s> Writer<'s> {
         }
     }
 
-    /// Notes whether copied text, which ends at `end` with the subtree of `id`, ends in a block scalar.
-    pub(super) fn copied_through(&mut self, source: &Source, id: SlotId, end: usize, shift: isize) {
-        let last = source.slot(source.after(id) - 1);
+    /// Copies text that ends with the value of an entry, and notes whether it ends in a block scalar.
+    pub(super) fn copy_through(&mut self, layout: Layout<'_>, range: Range<usize>, shift: isize) {
+        let (source, end) = (layout.source, range.end);
+        self.copy(source, range, shift);
+        let last = source.slot(layout.slots().end - 1);
         if last.shape.is_block_scalar() && last.end() == end {
             let decoded = source.decoded(last);
             self.open_scalar = Some(OpenScalar {

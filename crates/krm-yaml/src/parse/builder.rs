@@ -41,6 +41,7 @@ impl Frame {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Builder<'a> {
     text: &'a str,
     tape: Tape,
@@ -49,7 +50,7 @@ pub(super) struct Builder<'a> {
     root_cursor: usize,
     anchored: HashMap<SlotId, Extent>,
     weight: usize,
-    last_scalar_weight: usize,
+    last_scalar: Extent,
     alias_budget: usize,
     /// No comment line has been read past this offset.
     last_comment: usize,
@@ -59,14 +60,9 @@ impl<'a> Builder<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         Self {
             text,
-            tape: Tape::default(),
-            open: Vec::new(),
-            root_cursor: 0,
-            anchored: HashMap::new(),
-            weight: 0,
-            last_scalar_weight: 0,
             alias_budget: ALIAS_BUDGET + text.len(),
             last_comment: usize::MAX,
+            ..Self::default()
         }
     }
 
@@ -86,16 +82,13 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn start_document(&mut self, marker: Option<usize>) {
-        if let (Some(previous), Some(marker)) = (self.tape.documents.last_mut(), marker)
-            && !previous.has_end_marker
-        {
-            previous.end = marker;
+        let mut start = 0;
+        if let Some(previous) = self.tape.documents.last_mut() {
+            if !previous.has_end_marker {
+                previous.end = marker.unwrap_or(previous.end);
+            }
+            start = previous.end;
         }
-        let start = self
-            .tape
-            .documents
-            .last()
-            .map_or(0, |previous| previous.end);
         self.root_cursor = marker.map_or(start, |marker| marker + "---".len());
         let root = self.next_id();
         self.tape.documents.push(DocumentSpan {
@@ -297,13 +290,7 @@ impl<'a> Builder<'a> {
         let end = span.end;
         self.latest_properties(end).anchor = Some(span);
         if !self.tape.slots[id as usize].shape.is_collection() {
-            self.anchored.insert(
-                id,
-                Extent {
-                    weight: self.last_scalar_weight,
-                    height: 0,
-                },
-            );
+            self.anchored.insert(id, self.last_scalar);
         }
         self.mark_linked();
         id
@@ -365,26 +352,21 @@ impl<'a> Builder<'a> {
     }
 
     fn scalar(&mut self, shape: Shape, span: Range<usize>, length: usize) {
-        self.last_scalar_weight = 1 + length / BYTES_PER_NODE;
-        self.weight += self.last_scalar_weight;
+        self.last_scalar.weight = 1 + length / BYTES_PER_NODE;
+        self.weight += self.last_scalar.weight;
         self.child_ended(span.end, 0);
         self.push(shape, span);
     }
 
     fn store_decoded(&mut self, value: &str, content_indent: usize, keeps_blank_lines: bool) {
-        let Tape {
-            slots,
-            decoded,
-            decoded_text,
-            ..
-        } = &mut self.tape;
-        if let Some(slot) = slots.last_mut() {
-            (slot.is_marked, slot.link) = (true, decoded.len() as u32);
+        let tape = &mut self.tape;
+        if let Some(slot) = tape.slots.last_mut() {
+            (slot.is_marked, slot.link) = (true, tape.decoded.len() as u32);
         }
-        let start = decoded_text.len();
-        decoded_text.push_str(value);
-        decoded.push(Decoded {
-            value: start..decoded_text.len(),
+        let start = tape.decoded_text.len();
+        tape.decoded_text.push_str(value);
+        tape.decoded.push(Decoded {
+            value: start..tape.decoded_text.len(),
             content_indent,
             keeps_blank_lines,
         });

@@ -34,10 +34,7 @@ pub(super) fn build_tape(text: &str, max_values: usize) -> Result<Tape, Fault> {
         let is_tight_comment = matches!(error.kind(), ErrorKind::CommentNotSeparated)
             && text.as_bytes().get(offset) == Some(&b'#');
         if !is_tight_comment || repairs == MAX_REPAIRED_COMMENTS {
-            return Err(Fault {
-                offset,
-                message: explain(&error, text, offset),
-            });
+            return Err(explain(&error, text, offset));
         }
         // Go accepts `"x"# note` and granit does not. Blanking the comment in a copy moves no offset.
         let length = text::rest_of_line(text, offset).len();
@@ -45,10 +42,7 @@ pub(super) fn build_tape(text: &str, max_values: usize) -> Result<Tape, Fault> {
         if let Err(Failure::Syntax(error)) = read_events(&text[offset..offset + length], max_values)
         {
             let offset = offset + error.marker().byte_offset().unwrap_or(0).min(length);
-            return Err(Fault {
-                offset,
-                message: explain(&error, text, offset),
-            });
+            return Err(explain(&error, text, offset));
         }
         readable
             .to_mut()
@@ -67,11 +61,12 @@ pub(super) fn decode_quoted(written: &str) -> Option<Cow<'_, str>> {
         })
 }
 
-fn explain(error: &ScanError, text: &str, offset: usize) -> String {
-    let offset = text.floor_char_boundary(offset);
-    let line = text::rest_of_line(text, text::line_start(text, offset));
+fn explain(error: &ScanError, text: &str, offset: usize) -> Fault {
+    let fault = |message| Fault { offset, message };
+    let line_start = text::line_start(text, text.floor_char_boundary(offset));
+    let line = text::rest_of_line(text, line_start);
     let advice = match error.kind() {
-        ErrorKind::RecursionLimitExceeded => return too_deep().to_string(),
+        ErrorKind::RecursionLimitExceeded => return fault(too_deep().to_string()),
         _ if line.contains("{{") => {
             "; this looks like a template, so render it first or quote the value"
         }
@@ -81,16 +76,12 @@ fn explain(error: &ScanError, text: &str, offset: usize) -> String {
         ErrorKind::MappingValueNotAllowed => {
             "; check the indentation, or quote a value that contains `: `"
         }
-        _ if line.trim_start_matches(' ').starts_with('\t') => "; indent with spaces, not tabs",
+        _ if text::has_leading_tab(line) => "; indent with spaces, not tabs",
         _ => "",
     };
-    format!(
-        "invalid YAML: {}{advice}",
-        error
-            .info()
-            .to_string()
-            .replace(char::is_control, "\u{fffd}")
-    )
+    let cause = error.info().to_string();
+    let cause = cause.replace(char::is_control, "\u{fffd}");
+    fault(format!("invalid YAML: {cause}{advice}"))
 }
 
 /// Past `max_values` it gives up, with a tape that is good only for counting.
@@ -110,81 +101,65 @@ fn read_events(text: &str, max_values: usize) -> Result<Tape, Failure> {
         }
         let (event, span) = next.map_err(Failure::Syntax)?;
         let range = bytes(&span);
-        let tag = match event {
-            Event::Scalar {
-                value, style, tag, ..
-            } => {
-                match style {
-                    ScalarStyle::Plain { implicit: true, .. } => builder.omitted(),
-                    ScalarStyle::SingleQuoted { .. } => {
-                        builder.flow_scalar(Shape::SingleQuoted, range, &value)
-                    }
-                    ScalarStyle::DoubleQuoted { .. } => {
-                        builder.flow_scalar(Shape::DoubleQuoted, range, &value)
-                    }
-                    ScalarStyle::Literal { syntax, .. } | ScalarStyle::Folded { syntax, .. } => {
-                        let header = syntax.and_then(|syntax| {
-                            Some(BlockHeader {
-                                span: syntax.header_byte_range(&span)?,
-                                content_indent: syntax.content_indent as usize,
-                                keeps: syntax.chomping == Chomping::Keep,
-                                strips: syntax.chomping == Chomping::Strip,
-                            })
-                        });
-                        let header = header.ok_or_else(|| {
-                            refused(range.start, "this block scalar is too large")
-                        })?;
-                        builder.block_scalar(&header, range.end, &value);
-                    }
-                    _ => builder.flow_scalar(Shape::Plain, range, &value),
+        match &event {
+            Event::Scalar { value, style, .. } => match style {
+                ScalarStyle::Plain { implicit: true, .. } => builder.omitted(),
+                ScalarStyle::SingleQuoted { .. } => {
+                    builder.flow_scalar(Shape::SingleQuoted, range, value)
                 }
-                tag
-            }
-            Event::MappingStart { style, tag, .. } => {
+                ScalarStyle::DoubleQuoted { .. } => {
+                    builder.flow_scalar(Shape::DoubleQuoted, range, value)
+                }
+                ScalarStyle::Literal { syntax, .. } | ScalarStyle::Folded { syntax, .. } => {
+                    let header = syntax.and_then(|syntax| {
+                        Some(BlockHeader {
+                            span: syntax.header_byte_range(&span)?,
+                            content_indent: syntax.content_indent as usize,
+                            keeps: syntax.chomping == Chomping::Keep,
+                            strips: syntax.chomping == Chomping::Strip,
+                        })
+                    });
+                    let header = header
+                        .ok_or_else(|| refused(range.start, "this block scalar is too large"))?;
+                    builder.block_scalar(&header, range.end, value);
+                }
+                _ => builder.flow_scalar(Shape::Plain, range, value),
+            },
+            Event::MappingStart { style, .. } => {
                 let shape = match style {
                     StructureStyle::Block => Shape::BlockMapping,
                     _ if text[range.clone()].starts_with('{') => Shape::FlowMapping,
                     _ => Shape::FlowPair,
                 };
                 builder.open(shape, range.start).map_err(Failure::Refused)?;
-                tag
             }
-            Event::SequenceStart { style, tag, .. } => {
-                let shape = if style == StructureStyle::Block {
-                    Shape::BlockSequence
-                } else {
-                    Shape::FlowSequence
+            Event::SequenceStart { style, .. } => {
+                let shape = match style {
+                    StructureStyle::Block => Shape::BlockSequence,
+                    _ => Shape::FlowSequence,
                 };
                 builder.open(shape, range.start).map_err(Failure::Refused)?;
-                tag
             }
-            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
-                builder.close(range.start);
-                None
-            }
-            Event::Anchor { anchor_id, .. } => {
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => builder.close(range.start),
+            &Event::Anchor { anchor_id, .. } => {
                 anchored.resize(anchored.len().max(anchor_id + 1), 0);
                 anchored[anchor_id] = builder.anchor(range);
-                None
             }
-            Event::Alias { anchor_id, .. } => {
+            &Event::Alias { anchor_id, .. } => {
                 let target = anchored
                     .get(anchor_id)
                     .ok_or_else(|| refused(range.start, "unknown anchor"))?;
                 builder.alias(range, *target).map_err(Failure::Refused)?;
-                None
             }
             Event::DocumentStart { explicit, .. } => {
-                builder.start_document(explicit.then_some(range.start));
-                None
+                builder.start_document(explicit.then_some(range.start))
             }
             Event::DocumentEnd { explicit, .. } => {
-                builder.end_document(explicit.then_some(range.start));
-                None
+                builder.end_document(explicit.then_some(range.start))
             }
-            _ => None,
-        };
-        if let Some(tag) = tag
+            _ => {}
+        }
+        if let Some(tag) = event.tag()
             && let Some(written) = span.tag_span()
         {
             let span = bytes(&written);

@@ -51,7 +51,7 @@ pub(crate) fn parse(input: Input) -> Result<Arc<Source>> {
 pub(crate) fn parse_up_to(Input { name, bytes }: Input, max_values: usize) -> Result<Arc<Source>> {
     if bytes.len() > MAX_INPUT_BYTES {
         let message = format!("the input is larger than {} GiB", MAX_INPUT_BYTES >> 30);
-        return Err(Error::new(message).located(|| Some(Position::of(name.as_deref(), "", 0))));
+        return Err(Error::at(Position::of(name.as_deref(), "", 0), message));
     }
     let mut text = crate::encoding::into_utf8(name.as_deref(), bytes)?;
     let has_bom = text.starts_with(BOM);
@@ -60,9 +60,8 @@ pub(crate) fn parse_up_to(Input { name, bytes }: Input, max_values: usize) -> Re
     }
     let (tape, is_ordinary) = check_line_breaks(&text)
         .and_then(|()| build_tape(&text, max_values))
-        .map_err(|fault| {
-            Error::new(fault.message)
-                .located(|| Some(Position::of(name.as_deref(), &text, fault.offset)))
+        .map_err(|Fault { offset, message }| {
+            Error::at(Position::of(name.as_deref(), &text, offset), message)
         })?;
     let is_crlf = text
         .find('\n')

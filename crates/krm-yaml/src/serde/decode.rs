@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use serde::de::value::BorrowedStrDeserializer;
+use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer};
 use serde::de::{self, DeserializeSeed, Visitor};
 
 use super::decoder::{Decoder, UnknownField, nearest_name};
@@ -52,15 +52,8 @@ impl<'a, 'd> Deserializer<'a, 'd> {
     /// Reads a boolean or a number, from a string too if the options say so.
     fn literal<T>(self, expected: Kind, read: impl Fn(NodeRef<'_>) -> Option<T>) -> Result<T> {
         let from_string = || {
-            read(
-                Node::plain(
-                    self.node
-                        .as_str()
-                        .filter(|_| self.options.parses_strings)?
-                        .trim(),
-                )
-                .view(),
-            )
+            let text = self.node.as_str().filter(|_| self.options.parses_strings)?;
+            read(Node::plain(text.trim()).view())
         };
         read(self.node)
             .or_else(from_string)
@@ -84,12 +77,16 @@ impl<'a, 'd> Deserializer<'a, 'd> {
         if !self.node.is_mapping() && !self.node.is_null() {
             return Err(self.node.mismatch(Kind::Mapping));
         }
-        visitor.visit_map(Pairs {
+        visitor.visit_map(self.pairs(fields))
+    }
+
+    fn pairs(self, fields: Option<&'static [&'static str]>) -> Pairs<'a, 'd> {
+        Pairs {
             parent: self,
             rest: self.node.pairs(),
             current: None,
             fields,
-        })
+        }
     }
 }
 
@@ -227,15 +224,7 @@ impl<'a> de::Deserializer<'a> for Deserializer<'a, '_> {
     ) -> Result<V::Value> {
         match (self.node.text(), self.node.pairs().as_slice()) {
             (Some(name), _) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
-            (None, [_]) => {
-                let pairs = Pairs {
-                    parent: self,
-                    rest: self.node.pairs(),
-                    current: None,
-                    fields: None,
-                };
-                visitor.visit_enum(de::value::MapAccessDeserializer::new(pairs))
-            }
+            (None, [_]) => visitor.visit_enum(MapAccessDeserializer::new(self.pairs(None))),
             _ => Err(self.node.mismatch("a name, or a map with one key")),
         }
     }

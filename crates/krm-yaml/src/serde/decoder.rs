@@ -86,16 +86,11 @@ pub fn nearest_name<'a>(
 ) -> Option<&'a str> {
     let name = name.to_lowercase();
     let allowed = name.chars().count().div_ceil(3);
-    let distances = candidates
+    let distance = |candidate: &str| strsim::osa_distance(&name, &candidate.to_lowercase());
+    candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= allowed)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&name, &candidate.to_lowercase()),
-                candidate,
-            )
-        });
-    distances
+        .map(|candidate| (distance(candidate), candidate))
         .filter(|&(distance, _)| distance <= allowed)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, found)| found)

@@ -215,10 +215,7 @@ impl Builder {
     }
 
     fn into_sequence(self) -> Node {
-        in_variant(
-            self.variant,
-            self.entries.into_iter().collect::<Sequence>().into(),
-        )
+        in_variant(self.variant, Sequence::from_iter(self.entries).into())
     }
 
     fn into_mapping(self) -> Node {

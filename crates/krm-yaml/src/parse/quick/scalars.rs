@@ -77,13 +77,8 @@ impl Scanner<'_> {
     }
 
     fn emit_quoted(&mut self, shape: Shape, span: Range<usize>, escape: u8) -> Option<()> {
-        if memchr::memchr2(
-            escape,
-            b'\n',
-            &self.text.as_bytes()[span.start + 1..span.end - 1],
-        )
-        .is_none()
-        {
+        let inside = &self.text.as_bytes()[span.start + 1..span.end - 1];
+        if memchr::memchr2(escape, b'\n', inside).is_none() {
             self.builder.verbatim(shape, span);
         } else {
             let value = granit::decode_quoted(&self.text[span.clone()])?;
@@ -137,7 +132,7 @@ impl Scanner<'_> {
             memchr::memchr(b'#', between).is_none().then_some(())?;
             match memchr::memchr_iter(b'\n', between).count() {
                 1 => self.decoded.push(' '),
-                breaks => self.decoded.extend(std::iter::repeat_n('\n', breaks - 1)),
+                breaks => self.push_breaks(breaks - 1),
             }
             end = self.plain_end(self.at);
             self.decoded.push_str(&self.text[self.at..end]);
@@ -154,31 +149,24 @@ impl Scanner<'_> {
         let (keeps, strips) = (self.byte(chomping) == b'+', self.byte(chomping) == b'-');
         let end = chomping + usize::from(keeps || strips);
         let body = self.line_after(end)?;
-        let first = body
-            + self
-                .text
-                .get(body..)?
-                .bytes()
-                .take_while(|&byte| byte == b'\n')
-                .count();
+        let rest = self.text.get(body..)?;
+        let first = body + rest.bytes().take_while(|&byte| byte == b'\n').count();
         let indent = self.past_spaces(first) - first;
         let content_indent = digit.map_or(indent, |digit| parent + usize::from(digit - b'0'));
         let has_content = !matches!(self.byte(first + indent), b'\n' | b'\t')
             && indent >= content_indent.max(parent + 1);
-        has_content.then_some((
-            BlockHeader {
-                span: self.at..end,
-                content_indent,
-                keeps,
-                strips,
-            },
-            body,
-        ))
+        let header = BlockHeader {
+            span: self.at..end,
+            content_indent,
+            keeps,
+            strips,
+        };
+        has_content.then_some((header, body))
     }
 
     pub(super) fn block_scalar(&mut self, parent: usize) -> Option<()> {
-        let ((header, mut line), is_folded) =
-            (self.block_header(parent)?, self.byte(self.at) == b'>');
+        let (header, mut line) = self.block_header(parent)?;
+        let is_folded = self.byte(self.at) == b'>';
         let (mut breaks, mut may_fold) = (0, false);
         self.decoded.clear();
         while line < self.text.len() {
@@ -195,24 +183,20 @@ impl Scanner<'_> {
                 let is_foldable = is_folded && !content.starts_with([' ', '\t']);
                 match (may_fold && is_foldable, breaks) {
                     (true, 1) => self.decoded.push(' '),
-                    (folds, _) => self
-                        .decoded
-                        .extend(std::iter::repeat_n('\n', breaks - usize::from(folds))),
+                    (folds, _) => self.push_breaks(breaks - usize::from(folds)),
                 }
                 self.decoded.push_str(content);
                 (breaks, may_fold) = (0, is_foldable);
             }
             (breaks, line) = (breaks + 1, next);
         }
-        self.decoded.extend(std::iter::repeat_n(
-            '\n',
-            if header.keeps {
-                breaks
-            } else {
-                usize::from(!header.strips)
-            },
-        ));
+        let last_break = usize::from(!header.strips);
+        self.push_breaks(if header.keeps { breaks } else { last_break });
         self.builder.block_scalar(&header, line, &self.decoded);
         self.seek(line)
+    }
+
+    fn push_breaks(&mut self, count: usize) {
+        self.decoded.extend(std::iter::repeat_n('\n', count));
     }
 }
