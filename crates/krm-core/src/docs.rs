@@ -63,19 +63,14 @@ pub struct Metadata {
 impl Metadata {
     /// Every tag that it is known to stand in for: the lines and their patch releases.
     pub fn known_tags(&self) -> Vec<Tag> {
-        let lines = self
-            .newest_releases
-            .iter()
-            .filter_map(|newest| newest.rsplit_once('.'));
-        let releases = lines.flat_map(|(line, newest)| {
-            (0..=newest.parse().unwrap_or(0_u16)).map(move |patch| format!("{line}.{patch}"))
-        });
-        self.stands_in_for
-            .iter()
-            .cloned()
-            .chain(releases)
-            .map(Tag::new)
-            .collect()
+        let mut tags: Vec<Tag> = self.stands_in_for.iter().map(Tag::new).collect();
+        for release in &self.newest_releases {
+            if let Some((line, newest)) = release.rsplit_once('.') {
+                let patches = 0..=newest.parse().unwrap_or(0_u16);
+                tags.extend(patches.map(|patch| Tag::new(format!("{line}.{patch}"))));
+            }
+        }
+        tags
     }
 
     /// Whether the function can follow the rules of a tag.
@@ -167,27 +162,19 @@ impl Docs {
     }
 
     fn section(&self, name: &str) -> &'static str {
-        let (_, rest) = self
-            .readme
-            .split_once(&format!("<!--mdtogo:{name}-->"))
-            .unwrap_or_default();
-        rest.split("<!--mdtogo-->")
-            .next()
-            .unwrap_or_default()
-            .trim()
+        let marker = format!("<!--mdtogo:{name}-->");
+        let (_, rest) = self.readme.split_once(&marker).unwrap_or_default();
+        let end = rest.find("<!--mdtogo-->").unwrap_or(rest.len());
+        rest[..end].trim()
     }
 
     /// The README's sections, as `--help` starts.
     pub fn help(&self) -> String {
-        let examples = if self.examples().is_empty() {
-            String::new()
-        } else {
-            format!("Examples:\n\n{}", self.examples())
-        };
-        let sections: Vec<&str> = [self.short(), self.long(), &examples]
-            .into_iter()
-            .filter(|text| !text.is_empty())
-            .collect();
+        let mut sections = vec![self.short(), self.long()];
+        sections.retain(|text| !text.is_empty());
+        if !self.examples().is_empty() {
+            sections.extend(["Examples:", self.examples()]);
+        }
         if sections.is_empty() {
             "No documentation available.".to_owned()
         } else {
@@ -216,28 +203,18 @@ impl Docs {
         if self.readme.is_empty() && self.metadata.is_empty() {
             return Ok("{}".to_owned());
         }
-        let Metadata {
-            image,
-            description,
-            tags,
-            source_url,
-            example_package_urls,
-            license,
-            hidden,
-            ..
-        } = metadata;
+        let (tags, urls) = (&metadata.tags, &metadata.example_package_urls);
         let json = Json {
             short: self.short(),
             long: self.long(),
             examples: self.examples(),
-            image,
-            description,
+            image: &metadata.image,
+            description: &metadata.description,
             tags: (!tags.is_empty()).then_some(tags),
-            source_url,
-            example_package_urls: (!example_package_urls.is_empty())
-                .then_some(example_package_urls),
-            license,
-            hidden: *hidden,
+            source_url: &metadata.source_url,
+            example_package_urls: (!urls.is_empty()).then_some(urls),
+            license: &metadata.license,
+            hidden: metadata.hidden,
         };
         Ok(serde_json::to_string_pretty(&json)?)
     }

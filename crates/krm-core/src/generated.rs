@@ -88,16 +88,14 @@ impl OwnPackage {
         ends: &mut FileEnds,
         items: &mut Vec<KubeObject>,
         previous: Option<usize>,
-        mut output: KubeObject,
+        output: KubeObject,
         file: &str,
     ) -> Result<usize> {
-        if let Some((position, old)) =
-            previous.and_then(|position| Some((position, items.get_mut(position)?)))
-        {
-            return update_in_place(old, output).map(|()| position);
+        if let Some(position) = previous.filter(|&position| position < items.len()) {
+            return update_in_place(&mut items[position], output).map(|()| position);
         }
         let index = ends.next_index(self, items, file);
-        output = output.copy_as_new();
+        let mut output = output.copy_as_new();
         output.set_file(file, index);
         items.push(output);
         Ok(items.len() - 1)
@@ -230,14 +228,9 @@ impl Outputs {
 
     /// Removes the [`stale`](Self::stale) outputs, and returns them.
     pub fn remove_stale(self, items: &mut Vec<KubeObject>) -> Vec<KubeObject> {
-        let mut positions = 0..;
-        items
-            .extract_if(.., |_| {
-                positions
-                    .next()
-                    .is_some_and(|position| self.stale.contains(&position))
-            })
-            .collect()
+        let mut is_stale = (0..).map(|position| self.stale.contains(&position));
+        let removed = items.extract_if(.., |_| is_stale.next() == Some(true));
+        removed.collect()
     }
 }
 

@@ -34,24 +34,15 @@ impl ResourceId {
         let [group, kind, namespace, name] = text.split('|').collect::<Vec<_>>()[..] else {
             return None;
         };
-        Some(Self::new(
-            group,
-            kind,
-            (namespace != CLUSTER_SCOPED).then_some(namespace),
-            name,
-        ))
+        let namespace = (namespace != CLUSTER_SCOPED).then_some(namespace);
+        Some(Self::new(group, kind, namespace, name))
     }
 }
 
 impl fmt::Display for ResourceId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}|{}|{}|{}",
-            self.group,
-            self.kind,
-            self.namespace.as_deref().unwrap_or(CLUSTER_SCOPED),
-            self.name
-        )
+        let (group, kind, name) = (&self.group, &self.kind, &self.name);
+        let namespace = self.namespace.as_deref().unwrap_or(CLUSTER_SCOPED);
+        write!(f, "{group}|{kind}|{namespace}|{name}")
     }
 }

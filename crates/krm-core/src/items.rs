@@ -75,25 +75,16 @@ impl Items for [KubeObject] {
 
     fn root_kptfile(&self) -> Option<usize> {
         let depth = |path: Option<&str>| path.map_or(0, |path| path.matches('/').count());
-        let kptfiles = self
-            .iter()
-            .enumerate()
+        (0..self.len())
             .rev()
-            .filter(|(_, item)| item.is_kptfile());
-        kptfiles
-            .min_by_key(|(_, item)| (depth(item.package()), depth(item.file())))
-            .map(|(position, _)| position)
+            .filter(|&at| self[at].is_kptfile())
+            .min_by_key(|&at| (depth(self[at].package()), depth(self[at].file())))
     }
 
     fn sort_by_identity(&mut self) {
         self.sort_by_cached_key(|item| {
-            [
-                item.api_version(),
-                item.kind(),
-                item.namespace().unwrap_or_default(),
-                item.name(),
-            ]
-            .map(str::to_owned)
+            let namespace = item.namespace().unwrap_or_default();
+            [item.api_version(), item.kind(), namespace, item.name()].map(str::to_owned)
         });
     }
 }

@@ -199,12 +199,11 @@ fn api_version(rules: &ConfigRules) -> Value {
     let group = rules.group.unwrap_or(GROUP);
     let usual = format!("{group}/{}", rules.version.unwrap_or("v1alpha1"));
     let literal = |text: &str| text.replace('.', r"\.");
-    let group = rules
-        .group
-        .map_or("(.*/)?".to_owned(), |group| match group {
-            "" => String::new(),
-            group => literal(group) + "/",
-        });
+    let group = match rules.group {
+        None => "(.*/)?".to_owned(),
+        Some("") => String::new(),
+        Some(group) => literal(group) + "/",
+    };
     let version = rules.version.map_or("[^/]+".to_owned(), literal);
     json!({"type": "string", "pattern": format!("^{group}{version}$"), "default": usual})
 }
@@ -249,23 +248,13 @@ struct Reading {
 impl Reading {
     /// Makes a schema accept what the function accepts, so that an editor raises no false alarm.
     fn apply(self, schema: &mut Value) {
-        if !schema.is_object() {
-            return;
-        }
+        let is_parsed = |name| self.parses_strings && has_type(schema, name);
         if has_type(schema, "string") && schema.get("enum").or(schema.get("const")).is_none() {
             allow(schema, &["number", "boolean"]);
-        } else if self.parses_strings
-            && ["integer", "number", "boolean"]
-                .iter()
-                .any(|name| has_type(schema, name))
-        {
+        } else if ["integer", "number", "boolean"].into_iter().any(is_parsed) {
             allow(schema, &["string"]);
         }
-        let required = schema
-            .get("required")
-            .and_then(Value::as_array)
-            .cloned()
-            .unwrap_or_default();
+        let required = schema["required"].as_array().cloned().unwrap_or_default();
         let Some(keywords) = schema.as_object_mut() else {
             return;
         };

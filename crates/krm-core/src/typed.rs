@@ -24,7 +24,6 @@ use krm_yaml::Node;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::annotations::is_host;
 use crate::{Error, KubeObject, Result};
 
 impl KubeObject {
@@ -58,8 +57,8 @@ impl KubeObject {
         self.root_mut()
             .patch(before.view(), Node::encode(&value)?.view());
         // The edit may have replaced all annotations, and the host needs its own back.
-        for (key, value) in old.written_annotations() {
-            if is_host(key) && self.written_annotation(key).is_none() {
+        for (key, value) in old.host_annotations() {
+            if self.written_annotation(key).is_none() {
                 self.set_annotation(key, value)?;
             }
         }

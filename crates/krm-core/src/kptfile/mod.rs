@@ -55,10 +55,8 @@ impl<O: Borrow<KubeObject>> Kptfile<O> {
         if object.borrow().is_kptfile() {
             return Ok(Self(object));
         }
-        Err(
-            Error::new("expected `apiVersion: kpt.dev/v1` and `kind: Kptfile`")
-                .about(object.borrow()),
-        )
+        let message = "expected `apiVersion: kpt.dev/v1` and `kind: Kptfile`";
+        Err(Error::new(message).about(object.borrow()))
     }
 
     /// The Kptfile as a resource, for the fields that this type has no method for.
@@ -91,10 +89,8 @@ impl<O: Borrow<KubeObject>> Kptfile<O> {
 
     /// The condition of a type.
     pub fn condition(&self, condition_type: &str) -> Result<Option<Condition>> {
-        Ok(self
-            .conditions()?
-            .into_iter()
-            .find(|condition| condition.condition_type == condition_type))
+        let mut conditions = self.conditions()?.into_iter();
+        Ok(conditions.find(|condition| condition.condition_type == condition_type))
     }
 
     /// Whether the condition of a type is there, and true.
@@ -121,15 +117,10 @@ impl<O: BorrowMut<KubeObject>> Kptfile<O> {
 
     /// Removes the conditions of a type.
     pub fn remove_condition(&mut self, condition_type: &str) {
-        if let Some(conditions) = self
-            .0
-            .borrow_mut()
-            .at_mut(CONDITIONS)
-            .and_then(Node::as_sequence_mut)
-        {
-            conditions
-                .entries_mut()
-                .retain(|old| !has(old.value().view(), "type", condition_type));
+        let conditions = self.0.borrow_mut().at_mut(CONDITIONS);
+        if let Some(conditions) = conditions.and_then(Node::as_sequence_mut) {
+            let entries = conditions.entries_mut();
+            entries.retain(|old| !has(old.value().view(), "type", condition_type));
         }
     }
 
@@ -167,20 +158,13 @@ impl<O: BorrowMut<KubeObject>> Kptfile<O> {
     ) -> Result<()> {
         let new = Node::encode(element)?;
         self.0.borrow_mut().edit_tree(|root| {
-            let entries = root
-                .make_at(&list)?
-                .make_sequence()
-                .map_err(|error| error.under(list))?
-                .entries_mut();
-            match entries
-                .iter_mut()
-                .find(|old| is_same(old.value().view(), new.view()))
-            {
-                Some(old) => old.value_mut().update(new.view()),
-                None => entries.insert(
-                    position.unwrap_or(usize::MAX).min(entries.len()),
-                    Entry::new(new),
-                ),
+            let sequence = root.make_at(&list)?.make_sequence();
+            let entries = sequence.map_err(|error| error.under(list))?.entries_mut();
+            let position = position.unwrap_or(usize::MAX).min(entries.len());
+            let mut values = entries.iter_mut().map(Entry::value_mut);
+            match values.find(|old| is_same(old.view(), new.view())) {
+                Some(old) => old.update(new.view()),
+                None => entries.insert(position, Entry::new(new)),
             }
             Ok(())
         })

@@ -89,10 +89,8 @@ pub struct Pipeline {
 
 /// kpt passes over a bare `-`, which is left when a step is commented out.
 fn without_empty_steps<'de, D: serde::Deserializer<'de>>(steps: D) -> Result<Vec<Step>, D::Error> {
-    Ok(Vec::<Option<Step>>::deserialize(steps)?
-        .into_iter()
-        .flatten()
-        .collect())
+    let steps = Vec::<Option<Step>>::deserialize(steps)?;
+    Ok(steps.into_iter().flatten().collect())
 }
 
 /// One of the two lists of a pipeline.

@@ -4,7 +4,7 @@ use krm_yaml::{Entry, EntryRef, Node, NodeRef, Path, Step};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, KubeObject, Result, annotations};
+use crate::{Error, KubeObject, Result};
 
 impl KubeObject {
     /// The value at a path such as `spec.ports[0].name`. Prefer [`get`](Self::get) for a Rust type.
@@ -141,10 +141,7 @@ impl KubeObject {
     /// Makes the object's data equal to another's, host annotations aside, and keeps the text of all that is equal.
     pub fn update(&mut self, new: &KubeObject) -> Result<()> {
         let mut new = new.copy_as_new();
-        for (key, value) in self
-            .written_annotations()
-            .filter(|(key, _)| annotations::is_host(key))
-        {
+        for (key, value) in self.host_annotations() {
             new.set_annotation(key, value)?;
         }
         self.root_mut().update(new.root());
@@ -183,11 +180,10 @@ impl KubeObject {
         match path.pop() {
             None => Some(self.entry.view()),
             Some(Step::Key(key)) => self.at(path)?.entry(&key),
-            Some(Step::Index(index)) => self
-                .at(path)
-                .filter(|parent| parent.is_sequence())?
-                .entries()
-                .nth(index),
+            Some(Step::Index(index)) => {
+                let list = self.at(path).filter(|parent| parent.is_sequence())?;
+                list.entries().nth(index)
+            }
         }
     }
 

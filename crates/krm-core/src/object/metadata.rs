@@ -103,24 +103,17 @@ impl KubeObject {
 
     /// Whether it lives in a namespace. A kind that Kubernetes does not define does so if it names one.
     pub fn is_namespaced(&self) -> bool {
-        Scope::of(self.group(), self.kind()).map_or_else(
-            || self.namespace().is_some(),
-            |scope| scope == Scope::Namespaced,
-        )
+        match Scope::of(self.group(), self.kind()) {
+            Some(scope) => scope == Scope::Namespaced,
+            None => self.namespace().is_some(),
+        }
     }
 
     /// What identifies it in a cluster.
     pub fn id(&self) -> ResourceId {
-        let namespace = self
-            .namespace()
-            .filter(|namespace| !namespace.is_empty())
-            .unwrap_or("default");
-        ResourceId::new(
-            self.group(),
-            self.kind(),
-            self.is_namespaced().then_some(namespace),
-            self.name(),
-        )
+        let written = self.namespace().filter(|namespace| !namespace.is_empty());
+        let namespace = self.is_namespaced().then_some(written.unwrap_or("default"));
+        ResourceId::new(self.group(), self.kind(), namespace, self.name())
     }
 
     /// What identified it in the upstream package, if `kpt pkg get` recorded that.
@@ -216,6 +209,11 @@ impl KubeObject {
         self.written_annotations().filter(|(key, _)| !is_host(key))
     }
 
+    /// The annotations in its tree that only belong on the wire.
+    pub(crate) fn host_annotations(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.written_annotations().filter(|(key, _)| is_host(key))
+    }
+
     /// The annotations that are in the tree itself. This is for hosts.
     #[doc(hidden)]
     pub fn written_annotations(&self) -> impl Iterator<Item = (&str, &str)> {
@@ -226,10 +224,8 @@ impl KubeObject {
     pub fn set_annotation(&mut self, key: &str, value: &str) -> Result<()> {
         let path = ["metadata", "annotations", key];
         if key == UPSTREAM_IDENTIFIER && self.annotation(key) != Some(value) {
-            return Err(Error::new(
-                "only kpt may set this annotation, since it merges updates by it",
-            )
-            .at(self, path));
+            let message = "only kpt may set this annotation, since it merges updates by it";
+            return Err(Error::new(message).at(self, path));
         }
         self.set_string(path, value)
     }

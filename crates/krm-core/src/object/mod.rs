@@ -9,7 +9,7 @@ use std::fmt;
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
-use krm_yaml::{Document, Entry, Input, Kind, Mapping, Node, NodeRef, Stream};
+use krm_yaml::{Document, Entry, Input, Mapping, Node, NodeRef, Stream};
 use serde::Serialize;
 
 pub use self::members::with_list_members;
@@ -46,11 +46,7 @@ impl KubeObject {
             ("kind", kind.into()),
             ("metadata", metadata.into()),
         ];
-        Self {
-            entry: Entry::new(Mapping::from_iter(fields)),
-            placement: None,
-            version: None,
-        }
+        Self::unplaced(Entry::new(Mapping::from_iter(fields)))
     }
 
     /// The ConfigMap that kpt makes of `key=value` arguments, or of a step's `configMap`.
@@ -86,18 +82,19 @@ impl KubeObject {
 
     /// Takes an element of a list or the root of a document, which must be a mapping.
     pub fn from_entry(entry: Entry) -> Result<Self> {
-        if !entry.value().view().is_mapping() {
-            return Err(entry
-                .value()
-                .view()
-                .mismatch(format_args!("a resource, which is {}", Kind::Mapping))
-                .into());
+        let root = entry.value().view();
+        if !root.is_mapping() {
+            return Err(root.mismatch("a resource, which is a map").into());
         }
-        Ok(Self {
+        Ok(Self::unplaced(entry))
+    }
+
+    fn unplaced(entry: Entry) -> Self {
+        Self {
             entry,
             placement: None,
             version: None,
-        })
+        }
     }
 
     /// The YAML tree, for reading what no method of this type offers.

@@ -8,10 +8,13 @@ use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use krm_yaml::{Mapping, Node, NodeRef, Path, Sequence};
+use krm_yaml::{Mapping, Node, NodeRef, Path};
 
-use crate::annotations::{self, INDEX, LEGACY_INDEX, LEGACY_PATH, PACKAGE_PATH, PATH};
+use crate::annotations::{self, ID, INDEX, LEGACY_INDEX, LEGACY_PATH, PACKAGE_PATH, PATH};
 use crate::{Error, KubeObject, Result};
+
+/// The annotations that carry a placement over the wire, in the order in which they are added.
+const ON_THE_WIRE: [&str; 5] = [LEGACY_INDEX, LEGACY_PATH, INDEX, PATH, PACKAGE_PATH];
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Placement {
@@ -102,10 +105,7 @@ impl KubeObject {
     /// Whether its tree has an annotation that only belongs on the wire.
     #[doc(hidden)]
     pub fn has_host_annotations(&self) -> bool {
-        !self.is_stamped()
-            && self
-                .written_annotations()
-                .any(|(key, _)| annotations::is_host(key))
+        !self.is_stamped() && self.host_annotations().next().is_some()
     }
 
     /// Gives a resource that was just read its place. The resources of a file share the texts.
@@ -118,15 +118,14 @@ impl KubeObject {
 
     /// An annotation as a function that was sent this object would see it: its file, index and package included.
     pub(crate) fn annotation_or_placement(&self, key: &str) -> Option<Cow<'_, str>> {
-        self.written_annotation(key)
-            .map(Cow::from)
-            .or_else(|| match key {
-                _ if self.placement.is_none() => None,
-                PATH | LEGACY_PATH => self.file().map(Cow::from),
-                INDEX | LEGACY_INDEX => self.index().map(|index| index.to_string().into()),
-                PACKAGE_PATH => self.package().map(Cow::from),
-                _ => None,
-            })
+        match key {
+            _ if let Some(written) = self.written_annotation(key) => Some(written.into()),
+            _ if self.placement.is_none() => None,
+            PATH | LEGACY_PATH => self.file().map(Cow::from),
+            INDEX | LEGACY_INDEX => self.index().map(|index| index.to_string().into()),
+            PACKAGE_PATH => self.package().map(Cow::from),
+            _ => None,
+        }
     }
 
     /// The value that an annotation would have on the wire, from what is kept beside the tree.
@@ -145,7 +144,7 @@ impl KubeObject {
 
     /// The annotations that the object would gain on the wire.
     pub(super) fn unwritten_annotations(&self) -> impl Iterator<Item = (&str, &str)> {
-        [LEGACY_INDEX, LEGACY_PATH, INDEX, PATH, PACKAGE_PATH]
+        ON_THE_WIRE
             .into_iter()
             .filter_map(|key| Some((key, self.placement_annotation(key)?)))
             .filter(|(key, _)| self.written_annotation(key).is_none())
@@ -205,10 +204,7 @@ impl KubeObject {
     #[must_use]
     pub fn without_host_annotations(&self) -> Self {
         let mut copy = self.clone();
-        for (key, _) in self
-            .written_annotations()
-            .filter(|(key, _)| annotations::is_host(key))
-        {
+        for (key, _) in self.host_annotations() {
             copy.remove_from("annotations", key);
         }
         copy
@@ -218,14 +214,12 @@ impl KubeObject {
     #[doc(hidden)]
     pub fn with_host_annotations(&self) -> Result<Self> {
         let mut copy = self.clone();
-        if self.placement.is_some() {
-            for key in [LEGACY_INDEX, LEGACY_PATH, INDEX, PATH, PACKAGE_PATH] {
-                if let Some(value) = self
-                    .annotation_or_placement(key)
-                    .filter(|_| self.written_annotation(key).is_none())
-                {
-                    copy.set_annotation(key, &value)?;
-                }
+        for key in ON_THE_WIRE {
+            if self.is_placed()
+                && self.written_annotation(key).is_none()
+                && let Some(value) = self.annotation_or_placement(key)
+            {
+                copy.set_annotation(key, &value)?;
             }
         }
         Ok(copy)
@@ -238,21 +232,16 @@ impl KubeObject {
     pub fn absorb_host_annotations(&mut self, before: Option<&Self>) -> Result<()> {
         // A function may have changed either spelling.
         let changed = |spellings: [&str; 2]| {
-            let values = spellings.map(|key| self.written_annotation(key));
-            let old = before.and_then(|before| before.annotation_or_placement(spellings[0]));
-            match values.map(|value| value.filter(|value| Some(*value) != old.as_deref())) {
-                [Some(a), Some(b)] if a != b => {
-                    let message = format!(
-                        "`{}` says `{a}`, but `{}` says `{b}`",
-                        spellings[0], spellings[1]
-                    );
+            let [key, legacy_key] = spellings;
+            let [value, legacy] = spellings.map(|key| self.written_annotation(key));
+            let old = before.and_then(|before| before.annotation_or_placement(key));
+            let is_new = |value: &&str| Some(*value) != old.as_deref();
+            match (value.filter(is_new), legacy.filter(is_new)) {
+                (Some(a), Some(b)) if a != b => {
+                    let message = format!("`{key}` says `{a}`, but `{legacy_key}` says `{b}`");
                     Err(Error::new(message).at(self, ["metadata", "annotations"]))
                 }
-                [a, b] => Ok(a
-                    .or(b)
-                    .or(values[0])
-                    .or(values[1])
-                    .filter(|value| !value.is_empty())),
+                (a, b) => Ok(a.or(b).or(value).or(legacy).filter(|it| !it.is_empty())),
             }
         };
         let index = changed([INDEX, LEGACY_INDEX])?.map(|index| {
@@ -267,27 +256,17 @@ impl KubeObject {
             open_list: self.open_list(),
         };
         *self.placement_mut() = placement;
-        let sent = self.clone();
-        let added = sent
-            .written_annotations()
-            .filter(|(key, _)| annotations::is_host(key));
-        for (key, _) in added
-            .filter(|(key, _)| before.is_none_or(|before| before.written_annotation(key).is_none()))
-        {
-            self.remove(["metadata", "annotations", key]);
+        for (key, _) in self.clone().host_annotations() {
+            if before.is_none_or(|before| before.written_annotation(key).is_none()) {
+                self.remove(["metadata", "annotations", key]);
+            }
         }
+        let was_emptied = |map: NodeRef<'_>| map.is_mapping() && map.is_empty() && map.is_edited();
         for path in [Path::from("metadata.annotations"), Path::from("metadata")] {
-            if self
-                .at(&path)
-                .is_some_and(|map| map.is_mapping() && map.is_empty() && map.is_edited())
-            {
-                match (
-                    before
-                        .and_then(|before| before.at(&path))
-                        .filter(|old| old.is_empty()),
-                    self.at_mut(&path),
-                ) {
-                    (Some(old), Some(emptied)) => *emptied = old.to_node(),
+            if self.at(&path).is_some_and(was_emptied) {
+                let old = before.and_then(|before| before.at(&path));
+                match (old, self.at_mut(&path)) {
+                    (Some(old), Some(emptied)) if old.is_empty() => *emptied = old.to_node(),
                     _ => _ = self.remove(&path),
                 }
             }
@@ -314,12 +293,8 @@ impl KubeObject {
         let Some(expands_aliases) = anchored.map(NodeRef::is_edited).reduce(|a, b| a || b) else {
             return;
         };
-        for entry in self
-            .root_mut()
-            .as_mapping_mut()
-            .into_iter()
-            .flat_map(Mapping::entries_mut)
-        {
+        let root = self.root_mut().as_mapping_mut();
+        for entry in root.into_iter().flat_map(Mapping::entries_mut) {
             if entry.key().and_then(NodeRef::text) != Some("metadata") {
                 remove_host_annotations(entry.value_mut(), expands_aliases);
             }
@@ -355,27 +330,19 @@ fn remove_host_annotations(node: &mut Node, enters_aliases: bool) -> bool {
     if node.view().is_alias() && !enters_aliases {
         return false;
     }
-    for element in node
-        .as_sequence_mut()
-        .into_iter()
-        .flat_map(Sequence::iter_mut)
-    {
-        remove_host_annotations(element, enters_aliases);
+    if let Some(list) = node.as_sequence_mut() {
+        for element in list.iter_mut() {
+            remove_host_annotations(element, enters_aliases);
+        }
     }
     let Some(map) = node.as_mapping_mut() else {
         return false;
     };
-    let is_annotations = map
-        .position(INDEX)
-        .or(map.position(annotations::ID))
-        .is_some();
+    let is_annotations = map.position(INDEX).is_some() || map.position(ID).is_some();
     let mut doomed = Vec::new();
     for entry in map.entries_mut() {
-        let key = entry
-            .key()
-            .and_then(NodeRef::text)
-            .unwrap_or_default()
-            .to_owned();
+        let key = entry.key().and_then(NodeRef::text);
+        let key = key.unwrap_or_default().to_owned();
         if is_annotations && annotations::is_host(&key)
             || remove_host_annotations(entry.value_mut(), enters_aliases) && key == "annotations"
         {

@@ -62,18 +62,11 @@ impl Place<'_> {
             "args",
             "command",
         ];
-        let keys: Vec<_> = self
-            .steps
-            .iter()
-            .map(|step| {
-                if let Step::Key(key) = step {
-                    Some(&**key)
-                } else {
-                    None
-                }
-            })
-            .collect();
-        match keys[..] {
+        let keys = self.steps.iter().map(|step| match step {
+            Step::Key(key) => Some(key.as_str()),
+            Step::Index(_) => None,
+        });
+        match keys.collect::<Vec<_>>()[..] {
             [.., Some(parent), _] if MAPS_AND_LISTS.contains(&parent) => true,
             [.., Some("env"), None, Some("value")]
             | [Some("metadata"), Some("name" | "namespace")] => true,
@@ -216,11 +209,10 @@ impl Editor<'_> {
                 vec![Step::from(key)]
             }
             Some(_) => Vec::new(),
-            None if part.enters(node.view()) => self
-                .elements(node, part)?
-                .into_iter()
-                .map(Step::Index)
-                .collect(),
+            None if part.enters(node.view()) => {
+                let indexes = self.elements(node, part)?;
+                indexes.into_iter().map(Step::Index).collect()
+            }
             None => return Err(self.fault(part.misfit(node.view()))),
         };
         if steps.is_empty() {
@@ -240,12 +232,10 @@ impl Editor<'_> {
 
     /// The indexes that a part stands for, after adding the element that it may create.
     fn elements(&mut self, list: &mut Node, part: &Part) -> Result<Vec<usize>, PathError> {
-        let mut found = part.elements(list.view());
+        let found = part.elements(list.view());
         let Editing { creates, is_legacy } = self.editing;
         let new = match part {
-            Part::Filter(_) if is_legacy && found.len() > 1 => {
-                return Ok(found.drain(..1).collect());
-            }
+            Part::Filter(_) if is_legacy && found.len() > 1 => return Ok(vec![found[0]]),
             _ if !found.is_empty() => return Ok(found),
             Part::Index { index, .. } if creates && !is_legacy && *index == list.view().len() => {
                 Node::null()
@@ -262,12 +252,10 @@ impl Editor<'_> {
         };
         let index = list.view().len();
         self.remember_creating(index);
-        Ok(list
-            .as_sequence_mut()
-            .map(|list| list.push(new))
-            .map(|_| index)
-            .into_iter()
-            .collect())
+        if let Some(list) = list.as_sequence_mut() {
+            list.push(new);
+        }
+        Ok(vec![index])
     }
 
     fn visit_embedded(&mut self, string: &mut Node, parts: &[Part]) -> Result<(), PathError> {
@@ -275,23 +263,18 @@ impl Editor<'_> {
         let mut embedded = Embedded::parse(old.view().text().unwrap_or_default())
             .map_err(|reason| self.fault(reason))?;
         let (outer, edited) = (self.document, self.edited);
-        self.document = (
-            self.trail.steps().len(),
-            has_string_data(embedded.root_mut().view()),
-        );
+        let root = embedded.root_mut();
+        self.document = (self.trail.steps().len(), has_string_data(root.view()));
         let remembered = self.undo.len();
-        let outcome = self.visit(embedded.root_mut(), parts);
+        let outcome = self.visit(root, parts);
         // The document is a copy, so only the string needs to be restored.
         self.undo.truncate(remembered);
         outcome?;
         self.document = outer;
         if self.edited > edited {
             self.remember(&old);
-            string.set(
-                embedded
-                    .to_text()
-                    .map_err(|error| self.fault(error.to_string()))?,
-            );
+            let text = embedded.to_text();
+            string.set(text.map_err(|error| self.fault(error.to_string()))?);
         }
         Ok(())
     }

@@ -15,11 +15,9 @@ impl<'a> Embedded<'a> {
         let stream = Stream::parse(text).map_err(|error| {
             format!("the path goes on, but this string is not YAML or JSON: {error}")
         })?;
-        let first = stream
-            .documents()
-            .iter()
-            .position(|document| !document.is_empty());
-        match first.filter(|&first| stream.documents()[first].root().text().is_none()) {
+        let documents = stream.documents();
+        let first = documents.iter().position(|document| !document.is_empty());
+        match first.filter(|&first| documents[first].root().text().is_none()) {
             Some(first) => Ok(Self {
                 text,
                 stream,

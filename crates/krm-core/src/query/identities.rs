@@ -32,7 +32,14 @@ pub struct IdentitySelector<'a> {
 impl IdentitySelector<'_> {
     /// Takes each part as plain text.
     pub fn literal(self) -> IdentityPattern {
-        IdentityPattern(self.parts().map(|text| Part {
+        let parts = [
+            self.group,
+            self.version,
+            self.kind,
+            self.name,
+            self.namespace,
+        ];
+        IdentityPattern(parts.map(|text| Part {
             text: text.to_owned(),
             regex: None,
         }))
@@ -41,41 +48,22 @@ impl IdentitySelector<'_> {
     /// Takes each part as a regular expression over the whole value.
     pub fn regular(self) -> Result<IdentityPattern> {
         let mut pattern = self.literal();
-        for part in pattern
-            .0
-            .iter_mut()
-            .filter(|part| !krm_gocompat::is_literal(&part.text))
-        {
-            part.regex = Some(krm_gocompat::whole_regex(&part.text)?);
+        for part in &mut pattern.0 {
+            if !krm_gocompat::is_literal(&part.text) {
+                part.regex = Some(krm_gocompat::whole_regex(&part.text)?);
+            }
         }
         Ok(pattern)
-    }
-
-    fn parts(&self) -> [&str; 5] {
-        [
-            self.group,
-            self.version,
-            self.kind,
-            self.name,
-            self.namespace,
-        ]
     }
 }
 
 /// As kustomize shows it: `Deployment.[noVer].apps/web.[noNs]`.
 impl std::fmt::Display for IdentitySelector<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (parts, blanks) = (
-            self.parts(),
-            ["[noGrp]", "[noVer]", "[noKind]", "[noName]", "[noNs]"],
-        );
-        let [group, version, kind, name, namespace] = std::array::from_fn(|at| {
-            if parts[at].is_empty() {
-                blanks[at]
-            } else {
-                parts[at]
-            }
-        });
+        let or = |part, blank| if str::is_empty(part) { blank } else { part };
+        let (group, version) = (or(self.group, "[noGrp]"), or(self.version, "[noVer]"));
+        let (kind, name) = (or(self.kind, "[noKind]"), or(self.name, "[noName]"));
+        let namespace = or(self.namespace, "[noNs]");
         write!(f, "{kind}.{version}.{group}/{name}.{namespace}")
     }
 }
@@ -88,11 +76,10 @@ struct Part {
 
 impl Part {
     fn matches(&self, value: &str) -> bool {
-        self.regex
-            .as_ref()
-            .map_or(self.text.is_empty() || self.text == value, |regex| {
-                regex.is_match(value)
-            })
+        match &self.regex {
+            Some(regex) => regex.is_match(value),
+            None => self.text.is_empty() || self.text == value,
+        }
     }
 
     fn exact(&self) -> Option<&str> {
@@ -136,10 +123,9 @@ impl Identities {
     /// Reads the identities of the items.
     pub fn of(items: &[KubeObject]) -> Self {
         let mut identities = Self::default();
-        items
-            .iter()
-            .enumerate()
-            .for_each(|(position, item)| identities.refresh(position, item));
+        for (position, item) in items.iter().enumerate() {
+            identities.refresh(position, item);
+        }
         identities
     }
 
@@ -154,16 +140,11 @@ impl Identities {
         let earlier = earlier("internal.config.kubernetes.io/previousNames")
             .zip(earlier("internal.config.kubernetes.io/previousNamespaces"))
             .zip(earlier("internal.config.kubernetes.io/previousKinds"));
-        let current = (
-            (item.name(), item.namespace().unwrap_or_default()),
-            item.kind(),
-        );
-        let all = std::iter::once(current).chain(earlier);
-        let all: Vec<Identity> = all
-            .map(|((name, namespace), kind)| {
-                [group, version, kind, name, namespace].map(str::to_owned)
-            })
-            .collect();
+        let identity =
+            |kind, name, namespace| [group, version, kind, name, namespace].map(str::to_owned);
+        let namespace = item.namespace().unwrap_or_default();
+        let mut all = vec![identity(item.kind(), item.name(), namespace)];
+        all.extend(earlier.map(|((name, namespace), kind)| identity(kind, name, namespace)));
         for identity in &all {
             for (part, index) in INDEXED.into_iter().zip(&mut self.by_part) {
                 let value = match identity[part].as_str() {
@@ -191,12 +172,8 @@ impl Identities {
         let indexes = INDEXED.into_iter().zip(&self.by_part);
         let hits = indexes.filter_map(|(part, index)| Some(index.get(pattern.0[part].exact()?)));
         match hits.min_by_key(|hits| hits.map_or(0, BTreeSet::len)) {
-            Some(fewest) => fewest
-                .into_iter()
-                .flatten()
-                .copied()
-                .filter(matches)
-                .collect(),
+            Some(Some(fewest)) => fewest.iter().copied().filter(matches).collect(),
+            Some(None) => Vec::new(),
             None => (0..self.of_item.len()).filter(matches).collect(),
         }
     }

@@ -10,19 +10,16 @@ impl FromStr for LabelSelector {
 
     fn from_str(text: &str) -> Result<Self> {
         let mut parser = Parser(text.trim());
-        parser
-            .requirements()
-            .map(|requirements| Self { requirements })
-            .map_err(|expected| {
-                let place = if parser.0.is_empty() {
-                    "the end".to_owned()
-                } else {
-                    format!("`{}`", parser.0)
-                };
-                Error::new(format!(
-                    "invalid selector \"{text}\": expected {expected} at {place}"
-                ))
-            })
+        let requirements = parser.requirements().map_err(|expected| {
+            let place = match parser.0 {
+                "" => "the end".to_owned(),
+                rest => format!("`{rest}`"),
+            };
+            Error::new(format!(
+                "invalid selector \"{text}\": expected {expected} at {place}"
+            ))
+        })?;
+        Ok(Self { requirements })
     }
 }
 
@@ -96,10 +93,8 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self) -> &'a str {
-        let end = self
-            .0
-            .find(|c: char| c.is_whitespace() || "=!(),<>".contains(c))
-            .unwrap_or(self.0.len());
+        let ends_word = |c: char| c.is_whitespace() || "=!(),<>".contains(c);
+        let end = self.0.find(ends_word).unwrap_or(self.0.len());
         let (word, rest) = self.0.split_at(end);
         self.0 = rest.trim_start();
         word

@@ -42,11 +42,7 @@ pub struct Requirement {
 impl Requirement {
     /// Whether a label with this value, or an absent label, meets it.
     pub fn allows(&self, value: Option<&str>) -> bool {
-        let is_listed = || {
-            self.values
-                .iter()
-                .any(|listed| Some(listed.as_str()) == value)
-        };
+        let is_listed = || value.is_some_and(|value| self.values.iter().any(|own| own == value));
         let number = || value?.parse::<i64>().ok();
         match self.operator {
             Operator::Equals | Operator::In => is_listed(),
@@ -72,16 +68,13 @@ pub struct LabelSelector {
 impl LabelSelector {
     /// Reads a plain map of labels, as a Service has. A null value is the empty string.
     pub fn of_labels(map: NodeRef<'_>) -> Self {
-        let requirements = map.fields().map(|(key, value)| Requirement {
-            key: key.to_owned(),
-            operator: Operator::Equals,
-            values: vec![
-                value
-                    .text()
-                    .filter(|_| !value.is_null())
-                    .unwrap_or_default()
-                    .to_owned(),
-            ],
+        let requirements = map.fields().map(|(key, value)| {
+            let text = value.text().filter(|_| !value.is_null());
+            Requirement {
+                key: key.to_owned(),
+                operator: Operator::Equals,
+                values: vec![text.unwrap_or_default().to_owned()],
+            }
         });
         Self {
             requirements: requirements.collect(),
@@ -102,17 +95,12 @@ impl LabelSelector {
                 _ => return None,
             };
             let key = expression.get("key").filter(|key| !key.is_null())?.text();
-            let values = expression
-                .get("values")
-                .into_iter()
-                .flat_map(NodeRef::items);
+            let list = expression.get("values").into_iter();
+            let values = list.flat_map(NodeRef::items).filter_map(NodeRef::text);
             Some(Requirement {
                 key: key.filter(|key| !key.is_empty())?.to_owned(),
                 operator,
-                values: values
-                    .filter_map(NodeRef::text)
-                    .map(str::to_owned)
-                    .collect(),
+                values: values.map(str::to_owned).collect(),
             })
         };
         let requirements = expressions.flat_map(NodeRef::items).filter_map(read);

@@ -157,10 +157,7 @@ impl fmt::Display for FieldPath {
 
 impl Part {
     fn new(text: String) -> Self {
-        if let Some(inner) = text
-            .strip_prefix('[')
-            .and_then(|rest| rest.strip_suffix(']'))
-        {
+        if let Some(inner) = text.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
             return match inner.split_once('=') {
                 Some((field, value)) => Self::Filter(Filter {
                     field: field.into(),
@@ -251,18 +248,12 @@ impl Part {
 
 impl Filter {
     fn elements(&self, list: NodeRef<'_>, takes: impl Fn(&str) -> bool) -> Vec<usize> {
-        let texts = list.items().map(|item| {
-            if self.field.is_empty() {
-                item.text()
-            } else {
-                item.get(&self.field)?.text()
-            }
-        });
-        texts
-            .enumerate()
-            .filter(|(_, text)| text.is_some_and(&takes))
-            .map(|(index, _)| index)
-            .collect()
+        let is_taken = |item: NodeRef<'_>| match self.field.as_str() {
+            "" => item.text().is_some_and(&takes),
+            field => item.get(field).and_then(NodeRef::text).is_some_and(&takes),
+        };
+        let taken = list.items().enumerate().filter(|&(_, item)| is_taken(item));
+        taken.map(|(index, _)| index).collect()
     }
 
     /// The elements in whose text its value is found as a regular expression.
@@ -270,11 +261,8 @@ impl Filter {
         if krm_gocompat::is_literal(&self.value) {
             return Ok(self.elements(list, |text| text.contains(&self.value)));
         }
-        let regex = self
-            .regex
-            .get_or_init(|| krm_gocompat::regex(&self.value))
-            .as_ref()
-            .map_err(Clone::clone)?;
+        let compiled = self.regex.get_or_init(|| krm_gocompat::regex(&self.value));
+        let regex = compiled.as_ref().map_err(Clone::clone)?;
         Ok(self.elements(list, |text| regex.is_match(text)))
     }
 

@@ -33,10 +33,8 @@ pub(super) struct Finder {
 impl Finder {
     pub(super) fn add(&mut self, line: &str, is_whole_value: bool) {
         let mut line = Unfolded::of(line).bytes;
-        let scheme = line
-            .windows(3)
-            .position(|three| three == b"://")
-            .map_or(0, |at| at + 3);
+        let separator = line.windows(3).position(|three| three == b"://");
+        let scheme = separator.map_or(0, |at| at + 3);
         let (min_start, min_end) = match is_whole_value {
             true => (scheme + MIN_START, MIN_END),
             false => (MIN_PIECE_OF_A_LINE, MIN_PIECE_OF_A_LINE),
@@ -168,17 +166,13 @@ impl Lines {
 
     /// The length of the longest piece of a line that `text` starts with, or 0.
     fn piece_at(&self, text: &[u8]) -> usize {
-        let after = self
-            .sorted
-            .range::<[u8], _>((Bound::Excluded(text), Bound::Unbounded))
-            .next();
+        let later = (Bound::Excluded(text), Bound::Unbounded);
+        let after = self.sorted.range::<[u8], _>(later).next();
         let neighbours = self.at_or_before(text).into_iter().chain(after);
-        let pieces = neighbours.map(|(line, &least)| (shared_length(line, text), least));
-        pieces
-            .filter(|(length, least)| length >= least)
-            .map(|(length, _)| length)
-            .max()
-            .unwrap_or(0)
+        let pieces = neighbours.filter_map(|(line, &least)| {
+            Some(shared_length(line, text)).filter(|&length| length >= least)
+        });
+        pieces.max().unwrap_or(0)
     }
 
     fn at_or_before(&self, text: &[u8]) -> Option<(&Vec<u8>, &usize)> {

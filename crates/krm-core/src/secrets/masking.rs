@@ -101,11 +101,8 @@ impl Masker {
         if let Some(text) = view.text() {
             if zone == Zone::InData {
                 let is_unseen = self.old_values.insert(format!("{place} {text}"));
-                node.set(if is_unseen && self.is_new_version {
-                    CHANGED
-                } else {
-                    REDACTED
-                });
+                let is_changed = is_unseen && self.is_new_version;
+                node.set(if is_changed { CHANGED } else { REDACTED });
             }
             return;
         }
@@ -119,11 +116,8 @@ impl Masker {
             let key = entry.key().and_then(NodeRef::text).unwrap_or_default();
             let starts_data = zone == Zone::InSecret && DATA_KEYS.contains(&key);
             let place = format!("{place}.{key}");
-            self.mask(
-                entry.value_mut(),
-                if starts_data { Zone::InData } else { zone },
-                &place,
-            );
+            let zone = if starts_data { Zone::InData } else { zone };
+            self.mask(entry.value_mut(), zone, &place);
         }
     }
 }
@@ -148,13 +142,10 @@ fn mask_data_comments(text: &str) -> String {
                 .count();
         }
         let block = &lines[next..next + length];
-        let is_masked = has_masked_value(block);
-        for line in block {
-            masked += &if is_masked {
-                mask_comment(line)
-            } else {
-                (*line).to_owned()
-            };
+        if has_masked_value(block) {
+            masked.extend(block.iter().map(|line| mask_comment(line)));
+        } else {
+            masked.extend(block.iter().copied());
         }
         next += length;
     }
@@ -184,14 +175,10 @@ fn split_comment(line: &str) -> Option<(&str, &str)> {
 /// A setter's mark stays if it is only a name. Any other text in it is a part of the value.
 fn mask_comment(line: &str) -> String {
     let is_bare_mark = |comment: &str| {
-        let pattern = comment
-            .trim()
-            .strip_prefix("kpt-set:")
-            .unwrap_or_default()
-            .trim();
-        pattern
-            .strip_prefix("${")
-            .is_some_and(|name| name.find('}') == Some(name.len().saturating_sub(1)))
+        let pattern = comment.trim().strip_prefix("kpt-set:").unwrap_or_default();
+        let name = pattern.trim().strip_prefix("${").unwrap_or_default();
+        name.split_once('}')
+            .is_some_and(|(_, rest)| rest.is_empty())
     };
     match split_comment(line) {
         Some((before, comment)) if !is_bare_mark(comment) => {

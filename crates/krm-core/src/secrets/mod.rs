@@ -147,17 +147,12 @@ impl Secrets {
                 (*text, has_changed) = (hidden, true);
             }
         }
-        let is_about_a_secret = result
-            .resource_ref
-            .as_ref()
-            .is_some_and(|it| it.kind == "Secret");
+        let is_about_a_secret = matches!(&result.resource_ref, Some(it) if it.kind == "Secret");
         let Some(field) = &mut result.field else {
             return has_changed;
         };
-        for value in [&mut field.current_value, &mut field.proposed_value]
-            .into_iter()
-            .flatten()
-        {
+        let values = [&mut field.current_value, &mut field.proposed_value];
+        for value in values.into_iter().flatten() {
             if value.view().text() != Some(REDACTED)
                 && (is_about_a_secret || self.is_in(value.view()))
             {
