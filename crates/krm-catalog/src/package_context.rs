@@ -12,37 +12,30 @@ pub(crate) const FUNCTION: Function =
 fn generate(_: &Context, list: &mut ResourceList) -> Result<()> {
     let folder_of = |item: &KubeObject| {
         let file = item.file().unwrap_or_default();
-        (
-            item.package().map(str::to_owned),
-            file[..file.rfind('/').map_or(0, |slash| slash + 1)].to_owned(),
-        )
+        let folder = &file[..file.rfind('/').map_or(0, |slash| slash + 1)];
+        (item.package().map(str::to_owned), folder.to_owned())
     };
     let old = list.items.extract_if(.., |item| item.is_package_context());
     let mut old: HashMap<_, _> = old.map(|context| (folder_of(&context), context)).collect();
-    let kptfiles: Vec<KubeObject> = list
-        .items
-        .iter()
-        .filter(|item| item.is_kptfile())
-        .cloned()
-        .collect();
-    for kptfile in kptfiles {
+    let mut contexts = Vec::new();
+    for kptfile in list.items.iter().filter(|item| item.is_kptfile()) {
         let mut new = KubeObject::new("v1", "ConfigMap", "kptfile.kpt.dev");
         new.set_annotation(LOCAL_CONFIG, "true")?;
         new.set_string("data.name", kptfile.name())?;
-        let (package, folder) = folder_of(&kptfile);
-        let mut context = old
-            .remove(&folder_of(&kptfile))
-            .unwrap_or_else(|| new.clone());
+        let place = folder_of(kptfile);
+        let mut context = old.remove(&place).unwrap_or_else(|| new.clone());
+        let (package, folder) = place;
         context.update(&new)?;
         let file = format!("{folder}package-context.yaml");
         if context.file() != Some(&file) {
             context.set_file(&file, 0);
         }
-        package
-            .iter()
-            .for_each(|package| context.set_package(package));
+        if let Some(package) = package {
+            context.set_package(&package);
+        }
         list.results.info("generated package context").in_file(file);
-        list.items.push(context);
+        contexts.push(context);
     }
+    list.items.extend(contexts);
     Ok(())
 }

@@ -107,9 +107,7 @@ impl<'a> Checker<'a> {
                 LiteralValue::UInt(_) => Type::Scalar("uint"),
                 LiteralValue::Null => Type::Dyn,
             },
-            Expr::Ident(name) if self.local(name).is_some() => {
-                self.local(name).unwrap_or(Type::Dyn)
-            }
+            Expr::Ident(name) if let Some(found) = self.local(name) => found,
             _ if is_type_name(expression) => Type::Scalar("type"),
             Expr::Ident(name) => self.input(name)?,
             Expr::Select(select) => {

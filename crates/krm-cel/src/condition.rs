@@ -1,6 +1,5 @@
 //! The `when` of a step in a Kptfile.
 
-use cel::common::types::CelBool;
 use krm_core::{Context, Error, KubeObject, Result};
 use krm_watch::Watch;
 use serde_json::{Value as Json, json};
@@ -28,10 +27,9 @@ pub fn step_condition(context: &Context, source: &str, items: &[KubeObject]) -> 
         let resources = items.iter().map(resource).collect::<Result<Vec<_>>>()?;
         let resources = Value::list(resources);
         match expression.evaluate(&Inputs(&[("resources", &resources)])) {
-            Ok(Value(result)) => match result.downcast_ref::<CelBool>() {
-                Some(flag) => Ok(*flag.inner()),
-                None => Err(Error::new("the expression did not give true or false")),
-            },
+            Ok(result) => result
+                .as_bool()
+                .ok_or_else(|| Error::new("the expression did not give true or false")),
             Err(Fault::Error(message)) => Err(Error::new(message)),
             Err(Fault::TooCostly) => Err(Error::new(guards::TOO_COSTLY)),
         }

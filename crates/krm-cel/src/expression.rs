@@ -38,15 +38,13 @@ impl Expression {
         let parser = parser
             .max_recursion_depth(MAX_NESTING)
             .enable_ident_escape_syntax(true);
-        let mut tree = parser
-            .parse(source)
-            .map_err(|all| match all.errors.first() {
-                Some(first) => format!(
-                    "line {}, column {}: {}",
-                    first.pos.0, first.pos.1, first.msg
-                ),
-                None => all.to_string(),
-            })?;
+        let mut tree = parser.parse(source).map_err(|all| {
+            let Some(first) = all.errors.first() else {
+                return all.to_string();
+            };
+            let (line, column) = first.pos;
+            format!("line {line}, column {column}: {}", first.msg)
+        })?;
         rewrite::expand_two_variable_macros(&mut tree)?;
         let (result_type, uses) = check::check(&tree, declared)?;
         rewrite::add_guards(&mut tree);

@@ -1,6 +1,8 @@
 //! Changes to the syntax tree that give the `cel` crate the behaviour of Kubernetes. They call
 //! functions whose names start with `@`, which no expression can spell.
 
+use std::collections::HashMap;
+
 use cel::IdedExpr;
 use cel::common::ast::{CallExpr, ComprehensionExpr, Expr, ListExpr, LiteralValue};
 
@@ -25,9 +27,9 @@ pub(crate) fn expand_two_variable_macros(expression: &mut IdedExpr) -> Result<()
         _ => return Ok(()),
     };
     let makes_a_map = call.func_name.starts_with("transformMap");
-    let mut parts = MacroParts::take_from(call)?;
+    let mut parts = take_parts(call)?;
     *expression = parse(template);
-    parts.fill(expression);
+    fill(expression, &mut parts);
     if makes_a_map {
         wrap_in_call("@merge", expression);
     }
@@ -40,44 +42,31 @@ fn parse(template: &str) -> IdedExpr {
 }
 
 /// What stands for the words in capitals in a template.
-struct MacroParts {
-    pairs: IdedExpr,
-    filter: IdedExpr,
-    body: IdedExpr,
+type Parts = HashMap<&'static str, IdedExpr>;
+
+fn take_parts(call: &mut CallExpr) -> Result<Parts, String> {
+    let (key, value) = match (name_of(&call.args[0]), name_of(&call.args[1])) {
+        (Some(key), Some(value)) if key != value => (key.to_owned(), value.to_owned()),
+        _ => return Err(format!("{} needs two different names", call.func_name)),
+    };
+    let mut with_names = call.args.drain(2..).rev().map(|inner| {
+        let inner = bind(&value, parse("pair__[1]"), inner);
+        bind(&key, parse("pair__[0]"), inner)
+    });
+    let body = with_names.next().unwrap_or_default();
+    let filter = with_names.next().unwrap_or_else(|| boolean(true));
+    let mut pairs = *call.target.take().unwrap_or_default();
+    wrap_in_call("@pairs", &mut pairs);
+    Ok([("PAIRS", pairs), ("FILTER", filter), ("BODY", body)].into())
 }
 
-impl MacroParts {
-    fn take_from(call: &mut CallExpr) -> Result<Self, String> {
-        let (key, value) = match (name_of(&call.args[0]), name_of(&call.args[1])) {
-            (Some(key), Some(value)) if key != value => (key.to_owned(), value.to_owned()),
-            _ => return Err(format!("{} needs two different names", call.func_name)),
-        };
-        let mut with_names = call.args.drain(2..).rev().map(|inner| {
-            let inner = bind(&value, parse("pair__[1]"), inner);
-            bind(&key, parse("pair__[0]"), inner)
-        });
-        let body = with_names.next().unwrap_or_default();
-        let filter = with_names.next().unwrap_or_else(|| boolean(true));
-        let mut pairs = *call.target.take().unwrap_or_default();
-        wrap_in_call("@pairs", &mut pairs);
-        Ok(Self {
-            pairs,
-            filter,
-            body,
-        })
+fn fill(template: &mut IdedExpr, parts: &mut Parts) {
+    if let Some(part) = name_of(template).and_then(|word| parts.remove(word)) {
+        *template = part;
+        return;
     }
-
-    fn fill(&mut self, template: &mut IdedExpr) {
-        match name_of(template) {
-            Some("PAIRS") => *template = std::mem::take(&mut self.pairs),
-            Some("FILTER") => *template = std::mem::take(&mut self.filter),
-            Some("BODY") => *template = std::mem::take(&mut self.body),
-            _ => {
-                for child in children(template) {
-                    self.fill(child);
-                }
-            }
-        }
+    for child in children(template) {
+        fill(child, parts);
     }
 }
 

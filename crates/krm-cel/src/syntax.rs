@@ -27,11 +27,9 @@ pub(crate) fn name_of(expression: &IdedExpr) -> Option<&str> {
 pub(crate) fn dotted_name(expression: &IdedExpr) -> Option<String> {
     match &expression.expr {
         Expr::Ident(name) => Some(name.clone()),
-        Expr::Select(select) if !select.test => Some(format!(
-            "{}.{}",
-            dotted_name(&select.operand)?,
-            select.field
-        )),
+        Expr::Select(select) if !select.test => {
+            Some(dotted_name(&select.operand)? + "." + &select.field)
+        }
         _ => None,
     }
 }

@@ -46,6 +46,10 @@ impl Value {
         Self(Box::new(CelNull))
     }
 
+    pub(crate) fn as_bool(&self) -> Option<bool> {
+        self.0.downcast_ref::<CelBool>().map(|flag| *flag.inner())
+    }
+
     pub(crate) fn list(items: Vec<Self>) -> Self {
         let items: Vec<_> = items.into_iter().map(|item| item.0).collect();
         Self(Box::new(CelList::from(items)))

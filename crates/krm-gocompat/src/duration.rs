@@ -28,9 +28,7 @@ pub fn parse_duration(text: &str) -> Option<i64> {
         total =
             total.checked_add(digits.checked_mul(unit)? / 10_i128.pow(fraction.len() as u32))?;
         if after.is_empty() {
-            return (if text.starts_with('-') { -total } else { total })
-                .try_into()
-                .ok();
+            return i64::try_from(if text.starts_with('-') { -total } else { total }).ok();
         }
         rest = after;
     }
@@ -39,22 +37,14 @@ pub fn parse_duration(text: &str) -> Option<i64> {
 /// Writes text such as `1h30m0s` or `1.5ms`.
 pub fn format_duration(nanoseconds: i64) -> String {
     let decimal = |value: u64, unit: u64| {
-        let text = format!(
-            "{}.{:0width$}",
-            value / unit,
-            value % unit,
-            width = unit.ilog10() as usize
-        );
+        let width = unit.ilog10() as usize;
+        let text = format!("{}.{:0width$}", value / unit, value % unit);
         text.trim_end_matches('0').trim_end_matches('.').to_owned()
     };
-    let (sign, length) = (
-        if nanoseconds < 0 { "-" } else { "" },
-        nanoseconds.unsigned_abs(),
-    );
-    let (minutes, seconds) = (
-        length / (60 * SECOND),
-        decimal(length % (60 * SECOND), SECOND),
-    );
+    let sign = if nanoseconds < 0 { "-" } else { "" };
+    let length = nanoseconds.unsigned_abs();
+    let minutes = length / (60 * SECOND);
+    let seconds = decimal(length % (60 * SECOND), SECOND);
     match length {
         1..1_000 => format!("{sign}{length}ns"),
         1_000..1_000_000 => format!("{sign}{}µs", decimal(length, 1_000)),

@@ -3,11 +3,8 @@
 /// `%g`: the shortest digits that read back as the value, with an exponent below 1e-4 and from 1e+06.
 pub fn format_float(value: f64) -> String {
     let scientific = format!("{value:e}");
-    match scientific
-        .split_once('e')
-        .and_then(|(_, exponent)| exponent.parse().ok())
-    {
-        Some(-4..6) | None => value.to_string(),
+    match split_exponent(&scientific) {
+        Some((_, -4..6)) | None => value.to_string(),
         Some(_) => with_go_exponent(&scientific),
     }
 }
@@ -18,13 +15,15 @@ pub fn format_exponent(value: f64) -> String {
 }
 
 fn with_go_exponent(scientific: &str) -> String {
-    match scientific
-        .split_once('e')
-        .and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?)))
-    {
+    match split_exponent(scientific) {
         Some((digits, exponent)) => format!("{digits}e{exponent:+03}"),
         None => scientific.to_owned(),
     }
+}
+
+fn split_exponent(scientific: &str) -> Option<(&str, i32)> {
+    let (digits, exponent) = scientific.split_once('e')?;
+    Some((digits, exponent.parse().ok()?))
 }
 
 #[test]

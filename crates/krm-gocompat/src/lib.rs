@@ -16,5 +16,5 @@ pub use ::regex::{Captures, Regex};
 
 pub use crate::duration::{format_duration, parse_duration};
 pub use crate::float::{format_exponent, format_float};
-pub use crate::quote::{is_printable, json_string, quote, unquote_prefix};
+pub use crate::quote::{json_string, quote, unquote_prefix};
 pub use crate::re2::{PatternError, is_literal, regex, whole_regex};

@@ -25,7 +25,7 @@ pub fn quote(text: &str) -> String {
 }
 
 /// Whether a character is a letter, mark, number, punctuation, symbol or the ASCII space.
-pub fn is_printable(c: char) -> bool {
+fn is_printable(c: char) -> bool {
     // Rust escapes the same characters, and combining marks too if they come first.
     if c.is_ascii() {
         !c.is_ascii_control()

@@ -13,11 +13,8 @@ pub struct PatternError {
 
 impl fmt::Display for PatternError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "`{}` is not a valid regular expression: {}",
-            self.pattern, self.reason
-        )
+        let Self { pattern, reason } = self;
+        write!(f, "`{pattern}` is not a valid regular expression: {reason}")
     }
 }
 
@@ -41,16 +38,11 @@ pub fn is_literal(pattern: &str) -> bool {
 fn compile(pattern: &str, translated: &str) -> Result<Regex, PatternError> {
     Regex::new(translated).map_err(|error| {
         // The lines before the last show the translation, which the user never wrote.
-        let reason = error
-            .to_string()
-            .lines()
-            .last()
-            .unwrap_or_default()
-            .trim_start_matches("error: ")
-            .to_owned();
+        let message = error.to_string();
+        let last_line = message.lines().last().unwrap_or_default();
         PatternError {
             pattern: pattern.to_owned(),
-            reason,
+            reason: last_line.trim_start_matches("error: ").to_owned(),
         }
     })
 }
@@ -81,10 +73,6 @@ fn starts_repeat(rest: &str) -> bool {
         .strip_prefix(',')
         .map_or(after_least, |most| most.trim_start_matches(is_digit));
     after_least.len() < rest.len() && after_most.starts_with('}')
-}
-
-fn literal(c: char, out: &mut String) {
-    out.push_str(&regex::escape(c.encode_utf8(&mut [0; 4])));
 }
 
 /// What follows a backslash.
@@ -161,7 +149,7 @@ fn class(rest: &mut &str, out: &mut String) {
                 is_one_character = !rest.starts_with(['d', 'D', 's', 'S', 'w', 'W', 'p', 'P']);
                 escape(rest, out);
             }
-            _ => literal(c, out),
+            _ => out.push_str(&regex::escape(c.encode_utf8(&mut [0; 4]))),
         }
         (is_first, may_start_range, ends_range) = (false, is_one_character && !ends_range, false);
     }

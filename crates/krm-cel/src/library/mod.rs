@@ -139,15 +139,10 @@ fn build() -> Result<Env, DeclarationError> {
     env.add_extension(cel::extensions::lists)?;
     // The first overload that fits is called, so ours get only what the crate's do not take.
     for definition in definitions(Dialect::Kubernetes) {
-        let Definition {
-            name,
-            is_method,
-            argument_count,
-            run,
-        } = *definition;
-        let id = format!("{name}/{is_method}/{argument_count}");
-        let arguments: Vec<Type> = (0..argument_count).map(|_| DYN_TYPE).collect();
-        if is_method {
+        let (name, run, count) = (definition.name, definition.run, definition.argument_count);
+        let id = format!("{name}/{}/{count}", definition.is_method);
+        let arguments: Vec<Type> = (0..count).map(|_| DYN_TYPE).collect();
+        if definition.is_method {
             env.add_member_overload(name, &id, DYN_TYPE, arguments, run)?;
         } else {
             env.add_overload(name, &id, arguments, run)?;

@@ -19,11 +19,8 @@ pub(super) const FUNCTIONS: &[Definition] = &[
         flag(as_address(&args[0])?.to_string() == as_text(&args[0])?)
     }),
     method("family", 0, |args| {
-        integer(if as_address(&args[0])?.is_ipv4() {
-            4
-        } else {
-            6
-        })
+        let is_ipv4 = as_address(&args[0])?.is_ipv4();
+        integer(if is_ipv4 { 4 } else { 6 })
     }),
     method("isUnspecified", 0, |args| {
         flag(as_address(&args[0])?.is_unspecified())

@@ -75,11 +75,10 @@ impl Url {
     }
 
     fn name_and_port(&self) -> (&str, &str) {
-        let split = self
-            .host
-            .rsplit_once(':')
-            .filter(|_| !self.host.ends_with(']'));
-        let (name, port) = split.unwrap_or((&self.host, ""));
+        let (name, port) = match self.host.rsplit_once(':') {
+            Some(split) if !self.host.ends_with(']') => split,
+            _ => (self.host.as_str(), ""),
+        };
         (name.trim_matches(['[', ']']), port)
     }
 }
@@ -118,10 +117,8 @@ fn unescape(text: &str) -> Option<String> {
 fn query<'b, 'v>(query: &str) -> Returned<'b, 'v> {
     let mut values: HashMap<String, Vec<String>> = HashMap::new();
     let query = query.replace('+', " ");
-    for pair in query
-        .split('&')
-        .filter(|pair| !pair.is_empty() && !pair.contains(';'))
-    {
+    let is_readable = |pair: &&str| !pair.is_empty() && !pair.contains(';');
+    for pair in query.split('&').filter(is_readable) {
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
         if let (Some(key), Some(value)) = (unescape(key), unescape(value)) {
             values.entry(key).or_default().push(value);

@@ -1,6 +1,6 @@
 //! One run of a policy on one resource.
 
-use cel::common::types::{CelBool, CelString};
+use cel::common::types::CelString;
 use cel::common::value::CowVal;
 use cel::context::VariableResolver;
 use krm_core::{Error, Result};
@@ -14,7 +14,7 @@ use crate::library::guards::TOO_COSTLY;
 /// The API server does not use a longer result of a `messageExpression`.
 const MAX_MESSAGE_BYTES: usize = 5_120;
 
-pub(super) struct Evaluation<'a> {
+struct Evaluation<'a> {
     validator: &'a Validator,
     inputs: Inputs<'a>,
     variables: Variables,
@@ -23,20 +23,25 @@ pub(super) struct Evaluation<'a> {
 /// The value of an expression, or its ordinary error.
 type Outcome = Result<Value, String>;
 
-impl<'a> Evaluation<'a> {
-    pub(super) fn new(validator: &'a Validator, inputs: &'a [(&'a str, &'a Value)]) -> Self {
-        Self {
-            validator,
+impl Validator {
+    /// Evaluates the policy. `inputs` name `object`, `oldObject`, `request`, `params` and
+    /// `namespaceObject`. The call fails only if an expression passes its limit.
+    pub fn evaluate(&self, inputs: &[(&str, &Value)]) -> Result<Verdict> {
+        let evaluation = Evaluation {
+            validator: self,
             inputs: Inputs(inputs),
             variables: Variables::default(),
-        }
+        };
+        evaluation.verdict()
     }
+}
 
-    pub(super) fn verdict(mut self) -> Result<Verdict> {
+impl Evaluation<'_> {
+    fn verdict(mut self) -> Result<Verdict> {
         let mut verdict = Verdict::default();
         let mut errors = Vec::new();
         for condition in &self.validator.conditions {
-            match self.evaluate(condition)?.map(|value| as_bool(&value)) {
+            match self.evaluate(condition)?.map(|value| value.as_bool()) {
                 Ok(Some(true)) => {}
                 Ok(Some(false)) => return Ok(verdict),
                 Ok(None) => errors.push((condition, "the result is not a bool".to_owned())),
@@ -51,7 +56,7 @@ impl<'a> Evaluation<'a> {
         }
         for validation in &self.validator.validations {
             match self.evaluate(&validation.expression)? {
-                Ok(value) if as_bool(&value) == Some(true) => {}
+                Ok(value) if value.as_bool() == Some(true) => {}
                 Ok(_) => verdict.failures.push(Failure {
                     message: self.message(validation)?,
                     is_missing_field: false,
@@ -119,8 +124,4 @@ impl VariableResolver for Evaluation<'_> {
             _ => self.inputs.resolve(name),
         }
     }
-}
-
-fn as_bool(value: &Value) -> Option<bool> {
-    value.0.downcast_ref::<CelBool>().map(|flag| *flag.inner())
 }

@@ -6,8 +6,6 @@ mod variables;
 use krm_core::yaml::{NodeRef, Path};
 use krm_core::{Error, Finding, KubeObject, Result, Severity};
 
-use self::evaluation::Evaluation;
-use crate::Value;
 use crate::check::Declared;
 use crate::expression::Expression;
 use crate::library::Dialect;
@@ -106,12 +104,6 @@ impl Validator {
     /// Whether the policy has `failurePolicy: Ignore`.
     pub fn ignores_errors(&self) -> bool {
         self.ignores_errors
-    }
-
-    /// Evaluates the policy. `inputs` name `object`, `oldObject`, `request`, `params` and
-    /// `namespaceObject`. The call fails only if an expression passes its limit.
-    pub fn evaluate(&self, inputs: &[(&str, &Value)]) -> Result<Verdict> {
-        Evaluation::new(self, inputs).verdict()
     }
 
     fn add_validation(&mut self, policy: &KubeObject, entry: &Path) -> Result<()> {

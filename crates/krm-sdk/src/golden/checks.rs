@@ -27,12 +27,8 @@ pub(super) fn same_under_kpt(
     let mut list = ResourceList::parse(sent.to_yaml()?)?;
     let passed = execute(function, context, &mut list);
     let sides = ["in process", "under kpt"];
-    compare(
-        FAULT,
-        sides,
-        &reported(&in_process.results),
-        &reported(&list.results),
-    )?;
+    let (own, kpt) = (reported(&in_process.results), reported(&list.results));
+    compare(FAULT, sides, &own, &kpt)?;
     if passed {
         let received = ResourceList::parse(list.to_yaml()?)?;
         compare(FAULT, sides, &saved(in_process), &saved(&received))?;
@@ -56,12 +52,8 @@ pub(super) fn second_run_changes_nothing(
         )));
     }
     let fault = format!("a second run changes the items ({ADVICE})");
-    compare(
-        &fault,
-        ["first run", "second run"],
-        &saved(first),
-        &saved(&second),
-    )
+    let sides = ["first run", "second run"];
+    compare(&fault, sides, &saved(first), &saved(&second))
 }
 
 /// Each item as a host would save it, with its file.

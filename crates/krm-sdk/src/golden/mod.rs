@@ -57,9 +57,8 @@ pub fn check_cases(
     settles: bool,
     compare: impl Fn(&str),
 ) {
-    let cases =
-        sorted_entries(folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
-    let cases: Vec<_> = cases.into_iter().filter(|path| path.is_dir()).collect();
+    let mut cases = or_panic(folder, sorted_entries(folder));
+    cases.retain(|path| path.is_dir());
     assert!(
         !cases.is_empty(),
         "{} has no folder of a case",
@@ -67,15 +66,13 @@ pub fn check_cases(
     );
     let failed = cases.iter().filter(|case| {
         let check = || {
-            let actual = run_case(function, case)
-                .unwrap_or_else(|error| panic!("{}: {error}", case.display()));
+            let actual = or_panic(case, run_case(function, case));
             let mut settings = insta::Settings::clone_current();
             settings.set_snapshot_path(case);
             settings.set_prepend_module_to_snapshot(false);
             settings.set_omit_expression(true);
             settings.bind(|| insta::allow_duplicates!(compare(&actual);));
-            check_behaviour(function, case, settles)
-                .unwrap_or_else(|error| panic!("{}: {error}", case.display()));
+            or_panic(case, check_behaviour(function, case, settles));
         };
         catch_unwind(AssertUnwindSafe(check)).is_err()
     });
@@ -84,6 +81,10 @@ pub fn check_cases(
         failed.is_empty(),
         "these cases failed, for the reasons above: {failed:#?}"
     );
+}
+
+fn or_panic<T>(folder: &Path, outcome: Result<T>) -> T {
+    outcome.unwrap_or_else(|error| panic!("{}: {error}", folder.display()))
 }
 
 /// Asserts that a function notices a cancelled call by itself, when it has one Pod and this config.
@@ -116,21 +117,19 @@ pub fn check_behaviour(function: &impl Processor, case: &Path, settles: bool) ->
     Ok(())
 }
 
-/// The files of a case that hold items, by name.
-fn item_files(case: &Path) -> Result<Vec<(String, PathBuf)>> {
-    let named = sorted_entries(case)?
-        .into_iter()
-        .filter_map(|path| Some((path.file_name()?.to_str()?.to_owned(), path)));
-    Ok(named.filter(|(name, _)| holds_items(name)).collect())
+/// The names of the files of a case that hold items.
+fn item_files(case: &Path) -> Result<Vec<String>> {
+    let paths = sorted_entries(case)?;
+    let names = paths.iter().filter_map(|path| path.file_name()?.to_str());
+    Ok(names
+        .filter(|name| holds_items(name))
+        .map(str::to_owned)
+        .collect())
 }
 
 fn read_case(case: &Path) -> Result<(ResourceList, Context)> {
-    let inputs = item_files(case)?;
-    let mut list = loose::list_of(
-        inputs
-            .into_iter()
-            .map(|(name, path)| Ok((name, input::read_argument(&path)?))),
-    )?;
+    let read = |name: String| input::read_argument(&case.join(&name)).map(|text| (name, text));
+    let mut list = loose::list_of(item_files(case)?.into_iter().map(read))?;
     if let Ok(config) = std::fs::read(case.join("_fnconfig.yaml")) {
         list.function_config = Some(crate::KubeObject::parse(config)?);
     }
@@ -153,14 +152,9 @@ pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
             .extend(text.lines().map(|line| format!("# log: {line}\n")));
     });
 
-    let outcome = if execute(function, &context, &mut list) {
-        "passes"
-    } else {
-        "fails"
-    };
-    forget_placement(&mut list, |file| {
-        inputs.iter().any(|(name, _)| name == file)
-    });
+    let passed = execute(function, &context, &mut list);
+    let outcome = if passed { "passes" } else { "fails" };
+    forget_placement(&mut list, |file| inputs.iter().any(|name| name == file));
     // The config is an input, and would only lengthen the snapshot.
     list.function_config = None;
     Ok(format!(
@@ -171,11 +165,8 @@ pub fn run_case(function: &impl Processor, case: &Path) -> Result<String> {
 }
 
 fn holds_items(name: &str) -> bool {
-    !name.starts_with('_')
-        && (name == "Kptfile"
-            || [".yaml", ".yml", ".json"]
-                .iter()
-                .any(|end| name.ends_with(end)))
+    let is_data = matches!(name.rsplit_once('.'), Some((_, "yaml" | "yml" | "json")));
+    !name.starts_with('_') && (is_data || name == "Kptfile")
 }
 
 fn sorted_entries(folder: &Path) -> Result<Vec<PathBuf>> {
