@@ -59,6 +59,33 @@ struct RunnerFunction {
     images: Vec<String>,
 }
 
+impl Registry {
+    /// Reads a file or a folder of configs. A binary's relative path starts at `binaries`, or else
+    /// beside its config.
+    pub fn read_configs(
+        &self,
+        path: &Path,
+        binaries: Option<&Path>,
+    ) -> Result<Vec<FunctionConfig>> {
+        let mut configs = Vec::new();
+        for file in FunctionConfig::files(path)? {
+            let text = input::yaml(input::read_argument(&file)?);
+            let base = std::path::absolute(binaries.or(file.parent()).unwrap_or(path).join("."))?;
+            for object in KubeObject::parse_all(Input::named(file.display().to_string(), text))? {
+                if object.kind() == "FunctionConfig" {
+                    configs.push(FunctionConfig::from_object(&object, &base, self)?);
+                } else if object.kind().is_empty() && object.at("functions").is_some() {
+                    configs.extend(FunctionConfig::from_runner_config(&object, &base)?);
+                } else if !path.is_dir() {
+                    let message = "expected a FunctionConfig, or a list of `functions`";
+                    return Err(Error::new(message).about(&object));
+                }
+            }
+        }
+        Ok(configs)
+    }
+}
+
 impl FunctionConfig {
     /// The files that a path stands for: itself, or the YAML and JSON files of a folder.
     pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
@@ -79,62 +106,26 @@ impl FunctionConfig {
         Ok(files)
     }
 
-    pub(crate) fn read(
-        path: &Path,
-        binaries: Option<&Path>,
-        registry: &Registry,
-    ) -> Result<Vec<Self>> {
-        let mut configs = Vec::new();
-        for file in Self::files(path)? {
-            let text = input::yaml(input::read_argument(&file)?);
-            let base = std::path::absolute(binaries.or(file.parent()).unwrap_or(path).join("."))?;
-            for object in KubeObject::parse_all(Input::named(file.display().to_string(), text))? {
-                match object.kind() {
-                    "FunctionConfig" => configs.push(Self::from_object(&object, &base, registry)?),
-                    "" if object.at("functions").is_some() => {
-                        configs.extend(Self::from_runner_config(&object, &base)?)
-                    }
-                    _ if path.is_dir() => {}
-                    _ => {
-                        return Err(Error::new(
-                            "expected a FunctionConfig, or a list of `functions`",
-                        )
-                        .about(&object));
-                    }
-                }
-            }
-        }
-        Ok(configs)
-    }
-
     fn from_object(object: &KubeObject, base: &Path, registry: &Registry) -> Result<Self> {
         let Object { spec } = decode(object)?;
         if spec.go_executor.is_none()
             && spec.binary_executor.is_none()
             && spec.pod_executor.is_none()
         {
-            return Err(
-                Error::new("it needs a goExecutor, a binaryExecutor or a podExecutor")
-                    .at(object, "spec"),
-            );
+            let message = "it needs a goExecutor, a binaryExecutor or a podExecutor";
+            return Err(Error::new(message).at(object, "spec"));
         }
-        let builtin = spec.go_executor.map(|GoExecutor { tags, id }| {
-            let id = id
-                .as_deref()
-                .filter(|id| !id.is_empty())
-                .unwrap_or(object.name());
-            registry
-                .named(id)
-                .map(|builtin| (builtin, tags))
-                .ok_or_else(|| {
-                    let names: Vec<_> = registry.functions().map(|each| each.name()).collect();
-                    Error::new(format!(
-                        "`{id}` is not built in; set `id` to one of {}",
-                        names.join(", ")
-                    ))
-                    .at(object, "spec.goExecutor")
-                })
-        });
+        let mut builtin = None;
+        if let Some(GoExecutor { tags, id }) = spec.go_executor {
+            let id = id.filter(|id| !id.is_empty());
+            let id = id.as_deref().unwrap_or(object.name());
+            let Some(function) = registry.named(id) else {
+                let names = Vec::from_iter(registry.functions().map(|each| each.name())).join(", ");
+                let message = format!("`{id}` is not built in; set `id` to one of {names}");
+                return Err(Error::new(message).at(object, "spec.goExecutor"));
+            };
+            builtin = Some((function, tags));
+        }
         Ok(Self {
             name: spec.image,
             prefixes: if spec.prefixes.is_empty() {
@@ -142,7 +133,7 @@ impl FunctionConfig {
             } else {
                 spec.prefixes
             },
-            builtin: builtin.transpose()?,
+            builtin,
             binary: spec
                 .binary_executor
                 .map(|executor| (base.join(executor.path), executor.tags)),
@@ -151,20 +142,19 @@ impl FunctionConfig {
 
     fn from_runner_config(object: &KubeObject, base: &Path) -> Result<Vec<Self>> {
         let RunnerConfig { functions } = decode(object)?;
-        let pairs = functions
-            .iter()
-            .flat_map(|entry| entry.images.iter().map(|image| (image, &entry.function)));
-        let config = |(image, binary): (&String, &PathBuf)| {
-            let image = Image::parse(image).map_err(|error| error.at(object, "functions"))?;
-            let binary = Some((base.join(binary), vec![image.version()]));
-            Ok(Self {
-                name: image.name,
-                prefixes: vec![image.prefix],
-                builtin: None,
-                binary,
-            })
-        };
-        pairs.map(config).collect()
+        let mut configs = Vec::new();
+        for RunnerFunction { function, images } in functions {
+            for image in images {
+                let image = Image::parse(&image).map_err(|error| error.at(object, "functions"))?;
+                configs.push(Self {
+                    binary: Some((base.join(&function), vec![image.version()])),
+                    name: image.name,
+                    prefixes: vec![image.prefix],
+                    builtin: None,
+                });
+            }
+        }
+        Ok(configs)
     }
 }
 
@@ -172,11 +162,8 @@ fn decode<T: DeserializeOwned>(object: &KubeObject) -> Result<T> {
     let decoder = Decoder::new().skip_nulls();
     let decoded = decoder.decode(object.root());
     // Porch may add fields, but a near miss of one that matters here is a slip.
-    match decoder
-        .into_unknown_fields()
-        .into_iter()
-        .find(|unknown| unknown.nearest.is_some())
-    {
+    let unknown = decoder.into_unknown_fields();
+    match unknown.iter().find(|field| field.nearest.is_some()) {
         Some(slip) => Err(Error::new(slip.to_string()).at(object, &slip.path)),
         None => decoded.map_err(|error| Error::in_object(object, &error)),
     }

@@ -23,21 +23,22 @@ impl Permissions {
     /// Whether the function can run at all. A function can do without files or the network, but
     /// not without its program.
     pub fn can_run(self, function: &Function) -> bool {
-        let is_program = |need: &Need| matches!(need, Need::Program(_));
-        self.programs || !function.needs().iter().any(is_program)
+        self.programs || !starts_a_program(function)
     }
 
     pub(crate) fn grants(self, function: &Function) -> impl Iterator<Item = Need> {
-        function
-            .needs()
-            .iter()
-            .copied()
-            .filter(move |need| match need {
-                Need::Files => self.files,
-                Need::Program(_) => self.programs,
-                Need::Network => self.network,
-                Need::OwnProcess | Need::RemoveEverything => true,
-                _ => false,
-            })
+        let needs = function.needs().iter().copied();
+        needs.filter(move |need| match need {
+            Need::Files => self.files,
+            Need::Program(_) => self.programs,
+            Need::Network => self.network,
+            Need::OwnProcess | Need::RemoveEverything => true,
+            _ => false,
+        })
     }
+}
+
+pub(crate) fn starts_a_program(function: &Function) -> bool {
+    let is_program = |need: &Need| matches!(need, Need::Program(_));
+    function.needs().iter().any(is_program)
 }

@@ -110,13 +110,10 @@ fn exchange_with_child(
     max_stdout: usize,
     context: &Context,
 ) -> Result<Option<Finished>> {
-    let pipes = child
-        .stdin
-        .take()
-        .zip(child.stdout.take())
-        .zip(child.stderr.take());
-    let ((mut stdin, stdout), mut stderr) =
-        pipes.ok_or_else(|| Error::new("the process has no pipes"))?;
+    let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let (Some(mut stdin), Some(stdout), Some(mut stderr)) = pipes else {
+        return Err(Error::new("the process has no pipes"));
+    };
     let (sender, receiver) = mpsc::channel();
     // A program need not read its input, so a closed pipe is no error.
     std::thread::Builder::new().spawn(move || drop(stdin.write_all(&input)))?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use krm_core::yaml::nearest_name;
-use krm_core::{Function, Metadata, Result, Tag};
+use krm_core::{Function, Metadata, Tag};
 
 use crate::{Constraint, Executor, FunctionConfig, Image};
 
@@ -228,24 +228,20 @@ impl Registry {
         if !self.has_builtins || image.digest.is_some() {
             return None;
         }
-        let beside = || {
-            self.entries
-                .iter()
-                .filter(|entry| self.is_under(image, &entry.prefixes))
-        };
+        let beside = self.entries.iter();
+        let mut beside = beside.filter(|entry| self.is_under(image, &entry.prefixes));
         let tags = |entry: &Entry| match entry.metadata().stands_in_for.join(", ") {
             tags if tags.is_empty() => "every tag".to_owned(),
             tags => format!("the tags {tags}"),
         };
         let name = &image.name;
         if let Some(entry) = self.entries_for(image).next() {
-            return Some(format!(
-                "`{name}` is built in, but only for {}",
-                tags(entry)
-            ));
+            let tags = tags(entry);
+            return Some(format!("`{name}` is built in, but only for {tags}"));
         }
-        if let Some(nearest) = nearest_name(name, beside().map(|entry| entry.image_name.as_str())) {
-            let entry = beside().find(|entry| entry.image_name == nearest)?;
+        let names = beside.clone().map(|entry| entry.image_name.as_str());
+        if let Some(nearest) = nearest_name(name, names) {
+            let entry = beside.find(|entry| entry.image_name == nearest)?;
             return Some(format!(
                 "`{name}` is not built in; did you mean `{nearest}`? That is built in for {}",
                 tags(entry)
@@ -262,16 +258,6 @@ impl Registry {
             tags(entry),
             image.prefix
         ))
-    }
-
-    /// Reads a file or a folder of configs. A binary's relative path starts at `binaries`, or else
-    /// beside its config.
-    pub fn read_configs(
-        &self,
-        path: &std::path::Path,
-        binaries: Option<&std::path::Path>,
-    ) -> Result<Vec<FunctionConfig>> {
-        FunctionConfig::read(path, binaries, self)
     }
 
     /// The image with the default prefix and `latest`, where it lacks them.

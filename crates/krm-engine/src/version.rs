@@ -50,12 +50,10 @@ impl Version {
         }
         let identifier =
             |part: &str| is_identifier(part).then(|| part.parse().map_err(|_| part.to_owned()));
-        let stage = pre.map_or(Some(Stage::Release), |pre| {
-            pre.split('.')
-                .map(identifier)
-                .collect::<Option<_>>()
-                .map(Stage::Pre)
-        })?;
+        let stage = match pre {
+            Some(pre) => Stage::Pre(pre.split('.').map(identifier).collect::<Option<_>>()?),
+            None => Stage::Release,
+        };
         Some((Self { numbers, stage }, given))
     }
 }
@@ -111,10 +109,9 @@ fn all_of(mut text: &str) -> Option<Vec<Comparison>> {
             .chain(["- "])
             .find(|operator| rest.starts_with(operator))
             .unwrap_or("");
-        let (rest, word) = (rest[written.len()..].trim_start(), |rest: &str| {
-            rest.find(is_gap).unwrap_or(rest.len())
-        });
-        let (version, given) = Version::parse_partial(&rest[..word(rest)], true)?;
+        let rest = rest[written.len()..].trim_start();
+        let (word, after) = rest.split_at(rest.find(is_gap).unwrap_or(rest.len()));
+        let (version, given) = Version::parse_partial(word, true)?;
         if written == "- " {
             all.last_mut()
                 .filter(|lower| lower.operator.is_empty())?
@@ -125,7 +122,7 @@ fn all_of(mut text: &str) -> Option<Vec<Comparison>> {
             version,
             given,
         });
-        text = &rest[word(rest)..];
+        text = after;
     }
     Some(all).filter(|all| !all.is_empty())
 }
@@ -149,13 +146,10 @@ impl Comparison {
             "<=" | "=<" => order.is_le(),
             "!=" => order.is_ne(),
             "~" | "~>" => shares(2),
-            "^" => shares(
-                self.version
-                    .numbers
-                    .iter()
-                    .position(|&number| number > 0)
-                    .map_or(3, |first| first + 1),
-            ),
+            "^" => {
+                let zeros = self.version.numbers.iter().take_while(|&&each| each == 0);
+                shares(zeros.count() + 1)
+            }
             _ => order.is_eq(),
         }
     }

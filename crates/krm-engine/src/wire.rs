@@ -10,16 +10,10 @@ use krm_core::{Finding, KubeObject, ResourceList, Result, Results, Severity};
 
 /// The list as kpt would send it.
 pub(crate) fn to_text(mut sent: ResourceList) -> Result<Vec<u8>> {
-    for (item, id) in sent
-        .items
-        .iter_mut()
-        .zip((1..).map(|id: usize| id.to_string()))
-    {
+    for (position, item) in sent.items.iter_mut().enumerate() {
+        let id = (position + 1).to_string();
         *item = item.with_host_annotations()?;
-        item.set_strings(
-            "metadata.annotations",
-            [LEGACY_ID, ID].into_iter().zip([id.as_str(); 2]),
-        )?;
+        item.set_strings("metadata.annotations", [(LEGACY_ID, &*id), (ID, &*id)])?;
     }
     Ok(sent.to_yaml()?.into_bytes())
 }
@@ -78,10 +72,8 @@ fn in_blocks(node: NodeRef<'_>) -> Node {
 /// A program's results, with the position of what each error or warning names.
 pub(crate) fn locate(results: Results, items: &[KubeObject]) -> Results {
     let mut by_name = HashMap::new();
-    if results
-        .iter()
-        .any(|result| result.severity != Severity::Info)
-    {
+    let is_fault = |result: &Finding| result.severity != Severity::Info;
+    if results.iter().any(is_fault) {
         // A result may leave out the namespace or the file, so an item is listed in each way.
         for item in items {
             for namespace in [None, item.namespace()] {
@@ -93,22 +85,17 @@ pub(crate) fn locate(results: Results, items: &[KubeObject]) -> Results {
         }
     }
     let find = |result: &Finding| {
-        let named = result
-            .resource_ref
-            .as_ref()
-            .filter(|_| result.severity != Severity::Info)?;
+        let named = result.resource_ref.as_ref().filter(|_| is_fault(result))?;
         let namespace = Some(named.namespace.as_str()).filter(|namespace| !namespace.is_empty());
         let file = result.file.as_ref().map(|file| file.path.as_str());
-        let found = by_name.get(&(named.kind.as_str(), named.name.as_str(), namespace, file))?;
-        Some(KubeObject::clone(found))
+        let key = (named.kind.as_str(), named.name.as_str(), namespace, file);
+        by_name.get(&key).map(|&item| item.clone())
     };
     let located = results.into_iter().map(|mut result| {
         if let Some(item) = find(&result) {
             let field = result.field.clone();
-            result.at(
-                &item,
-                with_indexes(field.as_ref().map_or("", |field| &field.path)),
-            );
+            let path = field.as_ref().map_or("", |field| &field.path);
+            result.at(&item, with_indexes(path));
             result.field = field;
         }
         result

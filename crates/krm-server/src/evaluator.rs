@@ -119,14 +119,14 @@ impl Evaluator {
         let settings = &self.settings;
         Some(match target {
             Target::Builtin(function, tag) if function.needs().contains(&Need::OwnProcess) => {
-                let isolated = Isolated::new(
+                let isolated = Isolated {
                     function,
                     tag,
-                    settings.isolated.clone(),
-                    settings.script_bytes,
-                    settings.time_limit,
-                    settings.max_message_bytes,
-                );
+                    command: settings.isolated.clone(),
+                    max_memory: settings.script_bytes,
+                    max_time: settings.time_limit,
+                    max_output: settings.max_message_bytes,
+                };
                 (Arc::new(isolated), &self.children, "builtin")
             }
             Target::Builtin(function, tag) => {

@@ -1,9 +1,9 @@
 //! The executor that passes a call on to another evaluator, such as Porch's own function-runner.
 
-use std::fmt;
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use derive_more::Display;
 use krm_core::{Context, Error, Result};
 use krm_engine::process::Finished;
 use krm_engine::{Executor, Failure, Outcome, Reply, Report, Request};
@@ -45,7 +45,8 @@ impl Upstream {
 }
 
 /// One call that goes upstream.
-#[derive(Debug)]
+#[derive(Debug, Display)]
+#[display("upstream")]
 pub(crate) struct Forward {
     upstream: Upstream,
     /// The request, without its list.
@@ -85,12 +86,6 @@ impl Forward {
             )),
             code => Status::new(code, error.to_string()),
         })
-    }
-}
-
-impl fmt::Display for Forward {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("upstream")
     }
 }
 

@@ -1,9 +1,9 @@
 //! Running a function that is a program of this machine.
 
-use std::fmt;
 use std::path::PathBuf;
 use std::process::Command;
 
+use derive_more::Display;
 use krm_core::Context;
 use krm_package::interrupt::Shield;
 
@@ -11,7 +11,8 @@ use crate::process::{self, Finished};
 use crate::{Executor, Failure, Reply, Request, platform};
 
 /// Runs a program. If it has to be stopped, every process that it started is stopped with it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Display)]
+#[display("binary {}", program.display())]
 pub struct Binary {
     program: PathBuf,
     arguments: Vec<String>,
@@ -26,12 +27,6 @@ impl Binary {
             arguments,
             max_output,
         }
-    }
-}
-
-impl fmt::Display for Binary {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "binary {}", self.program.display())
     }
 }
 

@@ -1,13 +1,14 @@
 //! Running a built-in function in the host's own process.
 
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use krm_core::{Context, Error, Function, Need, ResourceList, Tag};
+use derive_more::Display;
+use krm_core::{Context, Error, Function, ResourceList, Tag};
 use krm_package::interrupt::Shield;
 
+use crate::permissions::starts_a_program;
 use crate::{Cause, Executor, Failure, Permissions, Reply, Request};
 
 /// Trees are walked by recursion, and a debug build has large frames.
@@ -19,7 +20,8 @@ const GRACE: Duration = Duration::from_millis(500);
 /// Runs a built-in function in this process, with the needs that the host's permissions allow.
 ///
 /// A function that ignores its deadline is left behind on its thread, and its output is dropped.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Display)]
+#[display("built in")]
 pub struct InProcess {
     function: Function,
     tag: Option<Tag>,
@@ -37,12 +39,6 @@ impl InProcess {
     }
 }
 
-impl fmt::Display for InProcess {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("built in")
-    }
-}
-
 impl Executor for InProcess {
     fn execute(&self, request: Request<'_>, context: &Context) -> Result<Reply, Failure> {
         let function = self.function;
@@ -57,11 +53,7 @@ impl Executor for InProcess {
             context = context.with_tag(tag.clone());
         }
         // On Ctrl-C the function is cancelled, and gets the time to end its program.
-        let starts_a_program = function
-            .needs()
-            .iter()
-            .any(|need| matches!(need, Need::Program(_)));
-        let _shield = starts_a_program.then(Shield::raise);
+        let _shield = starts_a_program(&function).then(Shield::raise);
 
         let list = request.to_list()?;
         match context.deadline() {
@@ -101,8 +93,6 @@ fn run_until(
 }
 
 fn panicked() -> Failure {
-    Failure::new(
-        Cause::Crashed,
-        Error::new("the function panicked; this is a bug in it"),
-    )
+    let message = "the function panicked; this is a bug in it";
+    Failure::new(Cause::Crashed, Error::new(message))
 }

@@ -1,11 +1,11 @@
 //! Running a built-in function in a child process, within limits that the system keeps.
 
 use std::ffi::OsString;
-use std::fmt;
 use std::io::{Read, Write};
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
+use derive_more::Display;
 use krm_core::{Context, Error, Function, Result, Tag};
 
 use super::binary::run_as_group;
@@ -18,41 +18,21 @@ const TAG_VARIABLE: &str = "KRM_FN_AS_TAG";
 ///
 /// The child has no environment and no permissions. It is the host's own program, which must call
 /// [`run_isolated`] with the three arguments that are added to `command`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Display)]
+#[display("built in, in a process of its own")]
 pub struct Isolated {
-    function: Function,
-    tag: Option<Tag>,
-    command: Vec<OsString>,
-    max_memory: u64,
-    max_time: Duration,
-    max_output: usize,
-}
-
-impl Isolated {
-    /// Runs `function` by the rules of `tag`. The limits on memory and output are in bytes.
-    pub fn new(
-        function: Function,
-        tag: Option<Tag>,
-        command: Vec<OsString>,
-        max_memory: u64,
-        max_time: Duration,
-        max_output: usize,
-    ) -> Self {
-        Self {
-            function,
-            tag,
-            command,
-            max_memory,
-            max_time,
-            max_output,
-        }
-    }
-}
-
-impl fmt::Display for Isolated {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("built in, in a process of its own")
-    }
+    /// The built-in.
+    pub function: Function,
+    /// The tag whose rules it follows.
+    pub tag: Option<Tag>,
+    /// The host's program, and its first arguments.
+    pub command: Vec<OsString>,
+    /// The most memory that it may use, in bytes.
+    pub max_memory: u64,
+    /// The most time that it may use.
+    pub max_time: Duration,
+    /// The most bytes that it may write.
+    pub max_output: usize,
 }
 
 impl Executor for Isolated {

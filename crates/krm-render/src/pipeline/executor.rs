@@ -37,9 +37,9 @@ impl Chosen {
     }
 
     pub(crate) fn container(engine: ContainerEngine, image: Image, options: &Options) -> Self {
-        let container = Container::new(engine, image, options.isolation);
+        let container = Container::new(engine, image, options.isolation, options.extras.clone());
         Self {
-            executor: Arc::new(container.with_extras(options.extras.clone())),
+            executor: Arc::new(container),
             kind: Kind::Container,
         }
     }
