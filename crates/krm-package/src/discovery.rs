@@ -9,7 +9,7 @@ use krm_core::{Error, Result};
 use crate::KPTFILE;
 use crate::ignore::Rules;
 use crate::paths::{from_working_folder, with_slashes};
-use crate::read::is_package;
+use crate::read::{entries_of, is_package};
 
 /// The packages that some paths stand for.
 #[derive(Clone, Debug, Default)]
@@ -45,17 +45,11 @@ impl Packages {
             let real = folder.canonicalize().unwrap_or_else(|_| folder.clone());
             by_real_path.entry(real).or_insert(folder);
         }
-        let packages: BTreeSet<PathBuf> = by_real_path
-            .keys()
-            .filter(|real| is_package(real))
-            .cloned()
-            .collect();
+        let packages =
+            BTreeSet::from_iter(by_real_path.keys().filter(|real| is_package(real)).cloned());
         by_real_path.retain(|real, _| {
-            !packages.contains(real)
-                || !real
-                    .ancestors()
-                    .skip(1)
-                    .any(|above| packages.contains(above))
+            let mut above = real.ancestors().skip(1);
+            !(packages.contains(real) && above.any(|above| packages.contains(above)))
         });
         Ok(Self {
             folders: by_real_path.into_values().collect(),
@@ -68,16 +62,21 @@ impl Packages {
 fn top_package_of(file: &Path) -> Result<Option<PathBuf>> {
     let absolute = std::path::absolute(file)?;
     let folder = absolute.parent().unwrap_or(&absolute).canonicalize()?;
-    let mut top = None;
-    for above in folder.ancestors() {
-        if is_package(above) {
-            top = Some(above);
-        }
-        if above.join(".git").exists() {
-            break;
-        }
-    }
-    Ok(top.map(from_working_folder))
+    let packages = up_to_repository(&folder).filter(|above| is_package(above));
+    Ok(packages.last().map(from_working_folder))
+}
+
+/// The top folder of the git repository that an absolute path is in.
+fn repository_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
+}
+
+/// A folder and those above it, as far as its git repository goes if it is in one.
+fn up_to_repository(folder: &Path) -> impl Iterator<Item = &Path> {
+    let top = repository_of(folder);
+    folder
+        .ancestors()
+        .take_while(move |above| top.is_none_or(|top| above.starts_with(top)))
 }
 
 fn top_packages_below(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -86,19 +85,11 @@ fn top_packages_below(folder: &Path) -> Result<Vec<PathBuf>> {
         .map_err(|error| cannot_search(folder, error))?;
     let mut search = Search::default();
     // Only the repository's own rules count, so that every machine finds the same packages.
-    let top = real
-        .ancestors()
-        .position(|above| above.join(".git").exists());
-    let above: Vec<&Path> = real
-        .ancestors()
-        .take(top.map_or(usize::MAX, |top| top + 1))
-        .skip(1)
-        .collect();
-    let rules = above
-        .into_iter()
-        .rev()
-        .map(|above| (above.to_owned(), Rules::of_gitignore(above)));
-    search.visit(folder, &real, &mut rules.collect())?;
+    let above = up_to_repository(&real).skip(1);
+    let mut rules =
+        Vec::from_iter(above.map(|above| (above.to_owned(), Rules::of_gitignore(above))));
+    rules.reverse();
+    search.visit(folder, &real, &mut rules)?;
     // Links come last, so that a package that has a path without one is known by that path.
     while let Some(link) = search.links.pop() {
         let real = link
@@ -149,15 +140,9 @@ impl Search {
             return Ok(());
         }
         rules.push((real.to_owned(), Rules::of_gitignore(folder)));
-        let entries = folder
-            .read_dir()
-            .and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
-        let mut entries = entries.map_err(|error| cannot_search(folder, error))?;
-        entries.sort_by_cached_key(std::fs::DirEntry::file_name);
-        for entry in entries {
+        for entry in entries_of(folder).map_err(|error| cannot_search(folder, error))? {
             let (path, kind) = (entry.path(), entry.file_type()?);
-            if entry.file_name() == ".git" || !(kind.is_dir() || kind.is_symlink() && path.is_dir())
-            {
+            if !(kind.is_dir() || kind.is_symlink() && path.is_dir()) {
                 continue;
             }
             let real = real.join(entry.file_name());
@@ -182,11 +167,9 @@ impl Search {
         for folder in std::mem::take(&mut self.ignored) {
             let parent = folder.parent().unwrap_or(searched).canonicalize()?;
             let real = parent.join(folder.file_name().unwrap_or_default());
-            if let Some(top) = parent.ancestors().find(|above| above.join(".git").exists()) {
-                by_repository
-                    .entry(top.to_owned())
-                    .or_default()
-                    .push((folder, real));
+            if let Some(top) = repository_of(&parent) {
+                let folders = by_repository.entry(top.to_owned()).or_default();
+                folders.push((folder, real));
             }
         }
         for (top, folders) in by_repository {
@@ -229,12 +212,11 @@ impl Search {
 
 /// All that the repository at `top` tracks, as absolute paths.
 fn tracked_paths(top: &Path) -> Result<BTreeSet<PathBuf>> {
-    let mut git = Command::new("git");
-    // A hook of git's is started with these, which lead to its own repository and index.
-    git.env_remove("GIT_DIR")
+    let listed = Command::new("git")
+        // A hook of git's is started with these, which lead to its own repository and index.
+        .env_remove("GIT_DIR")
         .env_remove("GIT_WORK_TREE")
-        .env_remove("GIT_INDEX_FILE");
-    let listed = git
+        .env_remove("GIT_INDEX_FILE")
         .current_dir(top)
         .args(["-c", "core.fsmonitor=false", "ls-files", "-z"])
         .output()?;
@@ -242,8 +224,6 @@ fn tracked_paths(top: &Path) -> Result<BTreeSet<PathBuf>> {
         return Err(Error::new(String::from_utf8_lossy(&listed.stderr).trim()));
     }
     let text = String::from_utf8_lossy(&listed.stdout);
-    Ok(text
-        .split_terminator('\0')
-        .map(|path| top.join(path))
-        .collect())
+    let paths = text.split_terminator('\0');
+    Ok(paths.map(|path| top.join(path)).collect())
 }

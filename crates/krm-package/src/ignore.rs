@@ -52,19 +52,14 @@ impl Rules {
     /// As git does, this passes over a file that cannot be read.
     pub(crate) fn of_gitignore(folder: &Path) -> Self {
         let bytes = input::read_file(folder.join(".gitignore")).unwrap_or_default();
-        Self::parse(
-            String::from_utf8_lossy(&bytes).trim_start_matches(input::MARK),
-            Dialect::Git,
-        )
+        let text = String::from_utf8_lossy(&bytes);
+        Self::parse(text.trim_start_matches(input::MARK), Dialect::Git)
     }
 
     fn parse(text: &str, dialect: Dialect) -> Self {
         let lines = text.split(['\r', '\n']);
-        Self(
-            lines
-                .filter_map(|line| Rule::parse(line, dialect))
-                .collect(),
-        )
+        let rules = lines.filter_map(|line| Rule::parse(line, dialect));
+        Self(rules.collect())
     }
 
     /// Whether the last rule that matches a path hides it. `None` if no rule matches.

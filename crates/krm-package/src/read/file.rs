@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use krm_core::host::{Code, explain_syntax_error, find_impostors};
-use krm_core::yaml::{Input, Stream};
+use krm_core::yaml::Stream;
 use krm_core::{Error, KubeObject, Result};
 
 use super::budget::Budget;
@@ -11,7 +11,7 @@ use super::lists::{self, Written};
 use super::{Package, Part};
 use crate::input::{self, cannot_read};
 use crate::parallel;
-use crate::write::missing_identity;
+use crate::write::{is_resource, missing_identity};
 
 pub(super) const ADVICE: &str = "if the file holds no resources, list it in .krmignore";
 
@@ -76,12 +76,6 @@ impl Package {
         Ok(self)
     }
 
-    /// A file of the top folder that is on no disk.
-    pub(super) fn file_of_text(&self, path: &str, text: String) -> Result<File> {
-        let stream = Stream::parse(Input::named(self.shown(path), text))?;
-        File::of(stream, path, &self.parts[0])
-    }
-
     /// `None` for a file that is passed over.
     fn read_file(&self, path: &str, part: &Part, budget: &Budget) -> Result<Option<File>> {
         // Past a limit the run fails as a whole, so no more memory is spent on it.
@@ -133,14 +127,10 @@ pub(super) fn not_a_resource(error: Error, path: &str) -> Error {
 }
 
 impl File {
-    fn of(stream: Stream, path: &str, part: &Part) -> Result<Self> {
+    pub(super) fn of(stream: Stream, path: &str, part: &Part) -> Result<Self> {
         let path = Arc::from(path);
         let (mut items, mut documents) = (Vec::new(), Vec::new());
-        for document in stream
-            .documents()
-            .iter()
-            .filter(|each| !each.root().is_null())
-        {
+        for document in stream.documents().iter().filter(is_resource) {
             let object = KubeObject::from_entry(document.entry().clone()).map_err(|_| {
                 Error::in_text(&document.root().mismatch("a map"))
                     .reword(|_| "resource must be a map".into())

@@ -58,11 +58,7 @@ impl<'a> Listing<'a> {
             parts: vec![Part::default()],
         };
         listing.list_package("", 0)?;
-        let folders: Vec<String> = listing
-            .parts
-            .iter()
-            .map(|part| part.folder.clone())
-            .collect();
+        let folders = Vec::from_iter(listing.parts.iter().map(|part| part.folder.clone()));
         for part in &mut listing.parts {
             part.children.sort_by_key(|&child| &folders[child]);
         }
@@ -80,15 +76,13 @@ impl<'a> Listing<'a> {
 
     fn list_package(&mut self, folder: &str, part: usize) -> Result<()> {
         let rules = &Rules::of_krmignore(&self.root.join(folder))?;
-        self.list_folder(
+        let owner = Owner {
+            part,
             folder,
-            Owner {
-                part,
-                folder,
-                rules,
-                hides_all: false,
-            },
-        )
+            rules,
+            hides_all: false,
+        };
+        self.list_folder(folder, owner)
     }
 
     fn list_folder(&mut self, folder: &str, owner: Owner<'_>) -> Result<()> {
@@ -175,7 +169,7 @@ impl<'a> Listing<'a> {
 }
 
 /// The entries of a folder by name, without what git and editors keep there.
-fn entries_of(folder: &Path) -> io::Result<Vec<DirEntry>> {
+pub(crate) fn entries_of(folder: &Path) -> io::Result<Vec<DirEntry>> {
     let mut entries = folder.read_dir()?.collect::<io::Result<Vec<_>>>()?;
     entries.retain(|entry| {
         let name = entry.file_name();

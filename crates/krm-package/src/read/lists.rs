@@ -36,14 +36,11 @@ impl File {
     }
 
     /// The file's documents as they were read.
-    pub(crate) fn documents(&self) -> impl Iterator<Item = &KubeObject> {
-        let (plain, with_lists) = match &self.with_lists {
-            Some(documents) => (&[][..], &documents[..]),
-            None => (&self.items[..], &[][..]),
-        };
-        plain
-            .iter()
-            .chain(with_lists.iter().map(|document| &document.object))
+    pub(crate) fn documents(&self) -> Vec<&KubeObject> {
+        match &self.with_lists {
+            Some(documents) => documents.iter().map(|document| &document.object).collect(),
+            None => self.items.iter().collect(),
+        }
     }
 
     /// The documents that hold these resources, each with the index of its document. `None` if the

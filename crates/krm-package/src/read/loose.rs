@@ -28,10 +28,8 @@ pub fn list_of(texts: impl IntoIterator<Item = Result<(String, Vec<u8>)>>) -> Re
         let (name, bytes) = text?;
         if !is_apple_double(&bytes) {
             let parsed = budget.parse(Some(&name), input::yaml(bytes));
-            streams.push((
-                name,
-                parsed.map_err(|error| cannot_read("the input", error))??,
-            ));
+            let stream = parsed.map_err(|error| cannot_read("the input", error))??;
+            streams.push((name, stream));
         }
     }
     loose_list(streams)
@@ -57,21 +55,16 @@ pub fn read(named: &[PathBuf], skipped: Option<&Path>) -> Result<(ResourceList, 
             files.push(path.clone());
             continue;
         }
-        for file in Listing::files_of(path)?
-            .into_iter()
-            .map(|file| path.join(file))
-        {
+        for below in Listing::files_of(path)? {
+            let file = path.join(below);
             if !is_skipped(&file) {
                 in_folders.insert(with_slashes(&file));
                 files.push(file);
             }
         }
     }
-    let mut list = list_of(
-        files
-            .iter()
-            .map(|file| Ok((with_slashes(file), input::read_argument(file)?))),
-    )?;
+    let read = |file: &PathBuf| Ok((with_slashes(file), input::read_argument(file)?));
+    let mut list = list_of(files.iter().map(read))?;
     // As under kpt, a lone folder is no part of the names.
     let name_of = |file: &Path| match named {
         [folder] if folder != file => with_slashes(file.strip_prefix(folder).unwrap_or(file)),
@@ -92,10 +85,8 @@ pub fn read(named: &[PathBuf], skipped: Option<&Path>) -> Result<(ResourceList, 
 
 /// Reads a function's config from a file that the user has named.
 pub fn read_config(path: &Path) -> Result<KubeObject> {
-    let input = Input::named(
-        path.display().to_string(),
-        input::yaml(input::read_argument(path)?),
-    );
+    let text = input::yaml(input::read_argument(path)?);
+    let input = Input::named(path.display().to_string(), text);
     let document = Document::parse(input).map_err(|error| Error::in_text(&error))?;
     KubeObject::from_entry(document.into_entry())
 }

@@ -10,11 +10,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use krm_core::yaml::{Input, Stream};
 use krm_core::{Error, KubeObject, Result};
 
 pub use self::file::File;
-pub(crate) use self::listing::is_package;
 use self::listing::{Listing, Subpackages};
+pub(crate) use self::listing::{entries_of, is_package};
 use crate::input::cannot_read;
 use crate::lock::Lock;
 use crate::paths::{self, folder_of, from_working_folder, join, with_slashes};
@@ -40,7 +41,7 @@ pub struct Package {
     shown_root: PathBuf,
     /// By path from the root.
     pub(crate) files: BTreeMap<String, File>,
-    parts: Vec<Part>,
+    pub(crate) parts: Vec<Part>,
     by_directory: HashMap<Arc<str>, usize>,
     /// The folders that the user named, from the root. New files go in one of these.
     pub(crate) named_folders: Vec<String>,
@@ -61,7 +62,7 @@ pub struct Part {
     /// The numbers of the parts right below it.
     pub children: Vec<usize>,
     /// From the root, in the order that functions see them.
-    files: Vec<String>,
+    pub(crate) files: Vec<String>,
 }
 
 impl Default for Package {
@@ -152,7 +153,8 @@ impl Package {
         let mut package = Self::default();
         for (path, items) in package.by_file(items)? {
             let text = package.text_of(&path, &items)?.unwrap_or_default();
-            let file = package.file_of_text(&path, text)?;
+            let stream = Stream::parse(Input::named(package.shown(&path), text))?;
+            let file = File::of(stream, &path, &package.parts[0])?;
             package.parts[0].files.push(path.clone());
             package.files.insert(path, file);
         }
@@ -160,15 +162,12 @@ impl Package {
     }
 
     fn at(root: PathBuf, shown_root: &Path, access: Access) -> Result<Self> {
+        let lock = (access == Access::Write).then(|| Lock::take(&root));
+        let shown_root = shown_root.strip_prefix(".").unwrap_or(shown_root);
         Ok(Self {
-            lock: (access == Access::Write)
-                .then(|| Lock::take(&root))
-                .transpose()?,
+            lock: lock.transpose()?,
             root,
-            shown_root: shown_root
-                .strip_prefix(".")
-                .unwrap_or(shown_root)
-                .to_owned(),
+            shown_root: shown_root.to_owned(),
             ..Self::default()
         })
     }
@@ -203,10 +202,6 @@ impl Package {
         self.files.get(path)
     }
 
-    pub(crate) fn first_file(&self) -> Option<&str> {
-        self.parts[0].files.first().map(String::as_str)
-    }
-
     /// Every resource, with its file, index and package.
     pub fn items(&self) -> Vec<KubeObject> {
         let files = self.parts.iter().flat_map(|part| &part.files);
@@ -218,15 +213,8 @@ impl Package {
 
     /// The number of the part that an item says it belongs to.
     pub fn part_of(&self, item: &KubeObject) -> Option<usize> {
-        match item.package() {
-            Some(directory)
-                if self.parts[0]
-                    .directory
-                    .as_deref()
-                    .is_some_and(|top| top != directory) =>
-            {
-                self.by_directory.get(directory).copied()
-            }
+        match (item.package(), self.parts[0].directory.as_deref()) {
+            (Some(own), Some(top)) if own != top => self.by_directory.get(own).copied(),
             _ => Some(0),
         }
     }
@@ -262,12 +250,10 @@ impl Package {
 
 /// The deepest folder that all these absolute paths are in.
 fn folder_that_holds(paths: &[PathBuf]) -> Result<PathBuf> {
-    let mut candidates = paths
-        .iter()
-        .take(1)
-        .flat_map(|first| folder_of(first).ancestors());
-    let found = candidates.find(|folder| paths.iter().all(|path| path.starts_with(folder)));
-    Ok(found
-        .ok_or_else(|| Error::new("the files must be on one drive"))?
-        .to_owned())
+    let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
+    paths
+        .first()
+        .and_then(|first| folder_of(first).ancestors().find(holds_all))
+        .map(Path::to_owned)
+        .ok_or_else(|| Error::new("the files must be on one drive"))
 }

@@ -40,12 +40,10 @@ impl Package {
     /// deleted. It fails if a path leads to what is not the package's to write.
     pub fn changes(&self, items: &[KubeObject]) -> Result<Changes<'_>> {
         let mut by_file = self.by_file(items)?;
-        for (path, _) in self
-            .files
-            .iter()
-            .filter(|(_, file)| !file.items().is_empty())
-        {
-            by_file.entry(path.clone()).or_default();
+        for (path, file) in &self.files {
+            if !file.items().is_empty() {
+                by_file.entry(path.clone()).or_default();
+            }
         }
         let by_file = Vec::from_iter(by_file);
         let files = parallel::try_map(&by_file, |(path, items)| self.change_of(path, items))?;
@@ -77,16 +75,12 @@ impl Package {
             .iter()
             .filter(|item| item.root().source_name() == Some(&name))
             .count();
-        let (gains, loses) = (
-            stayed < items.len(),
-            old.is_some_and(|old| stayed < old.items().len()),
-        );
         Ok(Some(Change {
             path: path.to_owned(),
             text,
             target,
-            gains,
-            loses,
+            gains: stayed < items.len(),
+            loses: old.is_some_and(|old| stayed < old.items().len()),
             model: self
                 .model_of(path, items)
                 .map(|(path, _)| self.root.join(path)),
@@ -186,31 +180,22 @@ impl Package {
     /// The text of a file with these items, unless that is the text that it has.
     pub(crate) fn text_of(&self, path: &str, items: &[&KubeObject]) -> Result<Option<String>> {
         let old = self.files.get(path);
-        if old.is_some_and(|old| {
-            old.items().len() == items.len()
-                && old
-                    .items()
-                    .iter()
-                    .zip(items)
-                    .all(|(old, new)| is_unedited(old, new))
-        }) {
+        if let Some(old) = old.map(File::items)
+            && old.len() == items.len()
+            && old
+                .iter()
+                .zip(items)
+                .all(|(old, new)| is_unedited(old, new))
+        {
             return Ok(None);
         }
         let model = self.model_of(path, items).map(|(_, file)| file);
-        let closed = model
-            .map(|file| file.close_lists(items))
-            .transpose()?
-            .flatten();
-        let documents = closed
-            .as_ref()
-            .map_or_else(|| items.to_vec(), |closed| closed.iter().collect());
-        let originals: Vec<&KubeObject> = model.into_iter().flat_map(File::documents).collect();
-        let text = rewrite(
-            &self.shown(path),
-            model.map(|file| &file.stream),
-            &documents,
-            |index, new| is_unedited(originals[index], new),
-        )?;
+        let closed = model.map_or(Ok(None), |file| file.close_lists(items))?;
+        let documents = match &closed {
+            Some(closed) => closed.iter().collect(),
+            None => items.to_vec(),
+        };
+        let text = rewrite(&self.shown(path), model, &documents)?;
         Ok(Some(text).filter(|text| old.is_none_or(|old| old.text() != *text)))
     }
 }

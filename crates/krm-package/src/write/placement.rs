@@ -89,11 +89,8 @@ fn absorb_host_annotations(item: &mut KubeObject) -> Result<()> {
 fn check_place(item: &mut KubeObject, running: Option<&str>) -> Result<()> {
     const OUTSIDE: &str = "function must not modify resources outside of package";
     let written = item.file().map(str::to_owned).unwrap_or_else(|| {
-        let name = format!(
-            "{}_{}.yaml",
-            item.kind().to_lowercase(),
-            name_or_prefix(item)
-        );
+        let kind = item.kind().to_lowercase();
+        let name = format!("{kind}_{}.yaml", name_or_prefix(item));
         join(item.namespace().unwrap_or_default(), &name)
     });
     FileNames::HERE.check(&written)?;
@@ -157,7 +154,7 @@ impl Package {
                 continue;
             };
             end = end.saturating_add(1);
-            match (self.named_folders.first(), self.first_file()) {
+            match (self.named_folders.first(), self.parts[0].files.first()) {
                 (Some(folder), _) => item.set_file(&join(folder, file), end),
                 (None, Some(first)) => item.set_file(first, end),
                 (None, None) => {}

@@ -1,22 +1,20 @@
 //! The new text of a file of resources.
 
+use krm_core::host::is_unedited;
 use krm_core::yaml::{Document, Stream};
 use krm_core::{Error, KubeObject, Result};
 
+use crate::File;
 use crate::input::MARK;
 
 /// The text of the file `name` with one document for each of `objects`, in the layout of `old`.
 ///
-/// An object takes the place of the old document with its index. `is_unedited` is asked about each
-/// such index and object, and keeps the old text of that document. A .json file stays JSON.
-pub(super) fn rewrite(
-    name: &str,
-    old: Option<&Stream>,
-    objects: &[&KubeObject],
-    is_unedited: impl Fn(usize, &KubeObject) -> bool,
-) -> Result<String> {
+/// An object takes the place of the old document with its index. If it is unedited, that document
+/// keeps its text. A .json file stays JSON.
+pub(super) fn rewrite(name: &str, old: Option<&File>, objects: &[&KubeObject]) -> Result<String> {
     let has_json_name = name.ends_with(".json");
-    let stream = fill(old, objects, has_json_name, is_unedited)?;
+    let stream = fill(old, objects, has_json_name)?;
+    let old = old.map(|file| &file.stream);
     let expected: Vec<&Document> = stream.documents().iter().filter(is_resource).collect();
     let mut text = stream
         .to_yaml()
@@ -42,18 +40,14 @@ pub(super) fn rewrite(
     Ok(text)
 }
 
-fn is_resource(document: &&Document) -> bool {
+pub(crate) fn is_resource(document: &&Document) -> bool {
     !document.root().is_null()
 }
 
 /// The file's stream with the objects in its documents. Separators and comment-only parts stay.
-fn fill(
-    old: Option<&Stream>,
-    objects: &[&KubeObject],
-    is_json: bool,
-    is_unedited: impl Fn(usize, &KubeObject) -> bool,
-) -> Result<Stream> {
-    let mut stream = old.cloned().unwrap_or_default();
+fn fill(old: Option<&File>, objects: &[&KubeObject], is_json: bool) -> Result<Stream> {
+    let mut stream = old.map(|file| file.stream.clone()).unwrap_or_default();
+    let originals = old.map(File::documents).unwrap_or_default();
     let (mut objects, mut old_indexes) = (objects.iter().copied().peekable(), 0..);
     for mut document in std::mem::take(stream.documents_mut()) {
         if is_resource(&&document)
@@ -65,19 +59,19 @@ fn fill(
             };
             if is_json && !object.root().is_flow() {
                 document.root_mut().update(object.root());
-            } else if !is_unedited(index, object) {
+            } else if !is_unedited(originals[index], object) {
                 *document.entry_mut() = object.entry().clone();
             }
         }
         stream.documents_mut().push(document);
     }
     for object in objects {
-        stream
-            .documents_mut()
-            .push(match is_json && !object.root().is_flow() {
-                true => Document::parse(krm_core::json::indented(object.root())? + "\n")?,
-                false => object.entry().clone().into(),
-            });
+        let document = if is_json && !object.root().is_flow() {
+            Document::parse(krm_core::json::indented(object.root())? + "\n")?
+        } else {
+            object.entry().clone().into()
+        };
+        stream.documents_mut().push(document);
     }
     Ok(stream)
 }
@@ -121,12 +115,8 @@ fn restore_header(text: &mut String, old: &Stream, objects: &[&KubeObject]) {
     let start = text.len() - text.trim_start_matches(MARK).len();
     let new_comments = leading_comments(&text[start..]);
     // The first resource may have taken it further down, or a step may have written a newer licence.
-    let is_elsewhere = || {
-        objects
-            .iter()
-            .filter_map(|object| object.head_comment(""))
-            .any(|head| has_header(&head))
-    };
+    let mut heads = objects.iter().filter_map(|object| object.head_comment(""));
+    let mut is_elsewhere = || heads.any(|head| has_header(&head));
     let is_replaced = is_licence && new_comments.to_lowercase().contains("copyright");
     if !has_header(new_comments) && !is_replaced && !is_elsewhere() {
         text.insert_str(start, header);
