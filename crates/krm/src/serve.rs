@@ -54,10 +54,8 @@ fn defaults() -> Settings {
 }
 
 pub(crate) fn run(arguments: Serve, registry: Registry) -> Result<ExitCode> {
-    if let Some(folder) = arguments
-        .functions
-        .as_ref()
-        .filter(|folder| !folder.is_dir())
+    if let Some(folder) = &arguments.functions
+        && !folder.is_dir()
     {
         return Err(Error::new(format!(
             "--functions: {} is not a folder",
@@ -69,23 +67,17 @@ pub(crate) fn run(arguments: Serve, registry: Registry) -> Result<ExitCode> {
             .with_builtins(!arguments.no_builtins)
             .with_default_prefix(&arguments.default_image_prefix),
     );
-    (
-        settings.address,
-        settings.metrics_address,
-        settings.upstream,
-    ) = (
-        arguments.address,
-        arguments.metrics_address,
-        arguments.upstream,
-    );
+    settings.address = arguments.address;
+    settings.metrics_address = arguments.metrics_address;
+    settings.upstream = arguments.upstream;
     settings.configs = if arguments.function_config.is_empty() {
         Vec::from_iter(arguments.functions.clone())
     } else {
         arguments.function_config
     };
     settings.functions = arguments.functions;
-    (settings.concurrency, settings.queue) =
-        (arguments.concurrency.into(), arguments.queue as usize);
+    settings.concurrency = arguments.concurrency.into();
+    settings.queue = arguments.queue as usize;
     settings.max_message_bytes = arguments.max_request_body_size;
     settings.time_limit = Duration::from_secs(arguments.timeout.into());
     settings.script_bytes = u64::from(arguments.script_memory) << 20;

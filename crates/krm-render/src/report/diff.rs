@@ -24,11 +24,8 @@ pub(crate) fn of_items(
 ) -> String {
     let diff = |pair: [Option<&KubeObject>; 2]| {
         let item = pair[1].or(pair[0])?;
-        let name = format!(
-            "{} {}",
-            quoted(&package.shown(&package.path_of(item))),
-            item.reference()
-        );
+        let file = quoted(&package.shown(&package.path_of(item)));
+        let name = format!("{file} {}", item.reference());
         let [old, new] = pair.map(|item| item?.to_yaml().ok());
         Some(unified(&name, old.as_deref(), new.as_deref(), secrets))
     };
@@ -39,12 +36,8 @@ pub(crate) fn of_items(
 pub(crate) fn of_files(package: &Package, changes: &[Change], secrets: &Secrets) -> String {
     let diff = |change: &Change| {
         let old = package.file(&change.path).map(File::text);
-        unified(
-            &quoted(&package.shown(&change.path)),
-            old.as_deref(),
-            change.text.as_deref(),
-            secrets,
-        )
+        let name = quoted(&package.shown(&change.path));
+        unified(&name, old.as_deref(), change.text.as_deref(), secrets)
     };
     changes.iter().map(diff).collect()
 }
@@ -101,31 +94,22 @@ fn lines(text: &str) -> Vec<&str> {
 
 fn write_hunk(hunk: &[DiffOp], old: &[&str], new: &[&str], diff: &mut String) {
     let span = |range_of: fn(&DiffOp) -> Range<usize>| {
-        let start = hunk
-            .iter()
-            .map(|edit| range_of(edit).start)
-            .min()
-            .unwrap_or(0);
-        match hunk.iter().map(|edit| range_of(edit).len()).sum() {
+        let ranges = hunk.iter().map(range_of);
+        let start = ranges.clone().map(|range| range.start).min().unwrap_or(0);
+        match ranges.map(|range| range.len()).sum() {
             0 => format!("{start},0"),
             1 => format!("{}", start + 1),
             length => format!("{},{length}", start + 1),
         }
     };
-    _ = writeln!(
-        diff,
-        "@@ -{} +{} @@",
-        span(DiffOp::old_range),
-        span(DiffOp::new_range)
-    );
+    let (removed, added) = (span(DiffOp::old_range), span(DiffOp::new_range));
+    _ = writeln!(diff, "@@ -{removed} +{added} @@");
     let mut write_lines = |sign: char, lines: &[&str]| {
         for line in lines {
-            let end = if line.ends_with('\n') {
-                ""
-            } else {
-                "\n\\ No newline at end of file\n"
-            };
-            _ = write!(diff, "{sign}{line}{end}");
+            _ = write!(diff, "{sign}{line}");
+            if !line.ends_with('\n') {
+                diff.push_str("\n\\ No newline at end of file\n");
+            }
         }
     };
     for edit in hunk {

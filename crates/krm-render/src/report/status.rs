@@ -40,14 +40,14 @@ struct StepStatus<'a> {
 impl<'a> StepStatus<'a> {
     /// As a list of results has it, where only stderr can tell why the step's output was refused.
     fn brief(record: &'a Record) -> Self {
-        let refusal = record
-            .error()
-            .into_iter()
-            .map(|error| format!("{}\n", error.finding().message));
+        let mut stderr = record.log.clone();
+        if let Some(refusal) = record.error() {
+            stderr.extend([&refusal.finding().message, "\n"]);
+        }
         Self {
             image: record.step.written.image.as_deref(),
             exec: record.step.written.exec.as_deref(),
-            stderr: [record.log.clone()].into_iter().chain(refusal).collect(),
+            stderr,
             exit_code: record.exit_code(),
             skipped: matches!(record.outcome, StepOutcome::Skipped(_)),
             results: record.results.iter().map(with_text_values).collect(),
@@ -70,17 +70,12 @@ impl<'a> StepStatus<'a> {
 /// kpt and Porch decode a field's values as strings.
 fn with_text_values(result: &Finding) -> Finding {
     let mut result = result.clone();
-    for value in result
-        .field
-        .iter_mut()
-        .flat_map(|field| [&mut field.current_value, &mut field.proposed_value])
-        .flatten()
-    {
-        *value = value
-            .view()
-            .text()
-            .map_or_else(|| format!("{value:?}"), str::to_owned)
-            .into();
+    if let Some(field) = &mut result.field {
+        let values = [&mut field.current_value, &mut field.proposed_value];
+        for value in values.into_iter().flatten() {
+            let text = value.view().text().map(str::to_owned);
+            *value = text.unwrap_or_else(|| format!("{value:?}")).into();
+        }
     }
     result
 }
@@ -115,16 +110,10 @@ pub(crate) fn porch_status(run: &Run<'_>) -> Result<String> {
         error: String,
         result: ResultList<'a>,
     }
-    let error = run
-        .failure
-        .as_ref()
-        .map(ToString::to_string)
-        .unwrap_or_default();
-    Ok(Node::encode(&Status {
-        error,
-        result: ResultList::of(run),
-    })?
-    .to_yaml()?)
+    let failure = run.failure.as_ref();
+    let error = failure.map(ToString::to_string).unwrap_or_default();
+    let result = ResultList::of(run);
+    Ok(Node::encode(&Status { error, result })?.to_yaml()?)
 }
 
 /// Whether the top Kptfile has the status of a render. Older kpt refuses one, so none is added unasked.
@@ -195,11 +184,8 @@ struct StepOutline<'a> {
 fn steps_in(kptfile: &KubeObject) -> Vec<StepOutline<'_>> {
     let mut outlines = Vec::new();
     for list in ["mutationSteps", "validationSteps"] {
-        for step in kptfile
-            .at(["status", "renderStatus", list])
-            .into_iter()
-            .flat_map(NodeRef::items)
-        {
+        let steps = kptfile.at(["status", "renderStatus", list]);
+        for step in steps.into_iter().flat_map(NodeRef::items) {
             let field = |key| step.get(key).and_then(NodeRef::text).unwrap_or_default();
             let image = field("image").trim_start_matches(krm_engine::DEFAULT_PREFIX);
             outlines.push(StepOutline {

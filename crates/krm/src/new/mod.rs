@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use clap::{Args, ValueEnum};
 use krm_core::{Error, Result};
 use krm_engine::Registry;
-use krm_package::{NewFolder, interrupt};
+use krm_package::interrupt;
 
 use self::name::Name;
 use self::sdk::Sdk;
@@ -43,25 +43,20 @@ enum Kind {
 }
 
 pub(crate) fn run(arguments: &New, registry: &Registry) -> Result<ExitCode> {
-    let New {
-        folder, kind, krm, ..
-    } = arguments;
+    let folder = &arguments.folder;
     let name = Name::of(folder)?;
-    if *krm && registry.named(name.as_str()).is_some() {
+    if arguments.krm && registry.named(name.as_str()).is_some() {
         return Err(Error::new(format!(
             "`{}` is built into krm already; choose another name",
             name.as_str()
         )));
     }
     let sdk = Sdk::find(arguments.sdk.as_deref())?;
-    let mut files = templates::files(&name, *kind, &sdk, *krm);
-    files.extend(sdk.lock_file().map(|text| ("Cargo.lock", text)));
-
-    let shown = folder.display();
-    let mut new = NewFolder::default();
-    for (path, text) in files {
-        new.add(path, text);
+    let mut new = templates::files(&name, arguments.kind, &sdk, arguments.krm);
+    if let Some(text) = sdk.lock_file() {
+        new.add("Cargo.lock", text);
     }
+    let shown = folder.display();
     interrupt::install()?;
     new.write(folder)?;
     streams::print(&format!(

@@ -1,5 +1,7 @@
 //! The files of a new crate. In a template, a word such as `@NAME@` stands for a value.
 
+use krm_package::NewFolder;
+
 use super::{Kind, Name, Sdk};
 
 /// Pairs of a file's path in the new crate and its template in one folder of `templates/`.
@@ -63,12 +65,7 @@ fn variant(kind: Kind) -> Variant {
 }
 
 /// Each file of the new crate, with its text.
-pub(super) fn files(
-    name: &Name,
-    kind: Kind,
-    sdk: &Sdk,
-    has_own_krm: bool,
-) -> Vec<(&'static str, String)> {
+pub(super) fn files(name: &Name, kind: Kind, sdk: &Sdk, has_own_krm: bool) -> NewFolder {
     let variant = variant(kind);
     let (own_krm, members): (Templates, _) = if has_own_krm {
         (OWN_KRM, r#"["krm"]"#)
@@ -88,16 +85,13 @@ pub(super) fn files(
         ("@SDK@", &sdk.source_of("krm-sdk")),
         ("@KRM@", &sdk.source_of("krm")),
     ];
-    let fill = |template: &str| {
+    let mut folder = NewFolder::default();
+    for (path, template) in [COMMON, variant.templates, own_krm].concat() {
         let mut text = template.to_owned();
         for (word, value) in values {
             text = text.replace(word, value);
         }
-        text
-    };
-    let templates = [COMMON, variant.templates, own_krm].concat();
-    templates
-        .into_iter()
-        .map(|(path, template)| (path, fill(template)))
-        .collect()
+        folder.add(path, text);
+    }
+    folder
 }
