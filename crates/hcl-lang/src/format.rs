@@ -27,13 +27,11 @@ pub fn format(source: &str, normalises: bool) -> Result<String, Diagnostic> {
     lines.iter_mut().for_each(|line| space(line));
     align(&mut lines, assignment);
     align(&mut lines, trailing_comment);
-    let written = tokens
-        .iter()
-        .map(|(spaces, token)| " ".repeat(*spaces) + token.text);
-    Ok([source[..source.len() - text.len()].to_owned()]
-        .into_iter()
-        .chain(written)
-        .collect())
+    let mut formatted = source[..source.len() - text.len()].to_owned();
+    for (spaces, token) in tokens {
+        formatted.extend([&" ".repeat(spaces), token.text]);
+    }
+    Ok(formatted)
 }
 
 fn bracket_change(token: &Token<'_>) -> isize {
@@ -75,7 +73,7 @@ fn indent(lines: &mut [&mut [Spaced<'_>]]) {
         .iter_mut()
         .filter(|line| !matches!(line[0].1.kind, Kind::Newline | Kind::End))
     {
-        let change: isize = line.iter().map(|(_, token)| bracket_change(token)).sum();
+        let change = net_brackets(line);
         let mut closed = -change;
         while let Some(innermost) = levels.last_mut().filter(|_| closed > 0) {
             (closed, *innermost) = (closed - *innermost, *innermost - closed);
@@ -134,12 +132,11 @@ fn assignment(line: &[Spaced<'_>]) -> Option<usize> {
         .iter()
         .position(|(_, token)| token.is("="))
         .filter(|&at| at > 0)?;
-    (line[at..]
-        .iter()
-        .map(|(_, token)| bracket_change(token))
-        .sum::<isize>()
-        == 0)
-        .then_some(at)
+    (net_brackets(&line[at..]) == 0).then_some(at)
+}
+
+fn net_brackets(tokens: &[Spaced<'_>]) -> isize {
+    tokens.iter().map(|(_, token)| bracket_change(token)).sum()
 }
 
 /// Lines up the tokens that `find` picks, in each run of lines that have one.

@@ -150,18 +150,14 @@ impl Evaluator<'_> {
         }
         let (result, steps) = functions::call_counting(name, arguments);
         self.charge(steps, span);
-        result.inspect(|result| {
-            let length = result
-                .items()
-                .map(<[_]>::len)
-                .or(result.entries().map(|own| own.len()));
-            self.charge(
-                length
-                    .filter(|_| is_shallow)
-                    .unwrap_or_else(|| result.weight() / 16),
-                span,
-            );
-        })
+        let result = result?;
+        let steps = match (result.items(), result.entries()) {
+            (Some(items), _) if is_shallow => items.len(),
+            (_, Some(entries)) if is_shallow => entries.len(),
+            _ => result.weight() / 16,
+        };
+        self.charge(steps, span);
+        Ok(result)
     }
 
     fn first_without_error(
@@ -172,26 +168,14 @@ impl Evaluator<'_> {
     ) -> Value {
         let mut reasons = Vec::new();
         for argument in arguments {
-            match self.evaluate(argument, scope) {
-                (value, errors) if errors.is_empty() => {
-                    return if value.is_wholly_known() {
-                        value
-                    } else {
-                        Value::UNKNOWN
-                    };
-                }
-                (_, errors) => {
-                    reasons.extend(errors.into_iter().take(1).map(|error| error.summary))
-                }
+            let (value, errors) = self.evaluate(argument, scope);
+            match errors.into_iter().next() {
+                Some(error) => reasons.push(error.summary),
+                None if value.is_wholly_known() => return value,
+                None => return Value::UNKNOWN,
             }
         }
-        self.fail(
-            span,
-            CALL_FAILED,
-            format!(
-                "Call to function \"try\" failed: no expression succeeded: {}.",
-                reasons.join(", ")
-            ),
-        )
+        let reason = format!("no expression succeeded: {}", reasons.join(", "));
+        self.fail_call(CallError::Failed(reason), "try", arguments, span)
     }
 }

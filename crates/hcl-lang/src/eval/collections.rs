@@ -66,10 +66,9 @@ impl Evaluator<'_> {
             (_, Some(pairs)) => pairs,
         };
         let bind = |scope: &mut Scope<'_>, key, value| {
-            each.key_name
-                .iter()
-                .zip([key])
-                .for_each(|(name, key)| scope.define(name.clone(), key));
+            if let Some(name) = &each.key_name {
+                scope.define(name.clone(), key);
+            }
             scope.define(each.value_name.clone(), value);
         };
         let (mut scope, mark) = (outer.child(), self.errors.len());

@@ -180,10 +180,9 @@ impl<'a> Evaluator<'a> {
 
     fn report(&mut self, error: Diagnostic) -> Value {
         let steps = STEPS_PER_ERROR + error.detail.len() / BYTES_PER_STEP;
-        error
-            .span
-            .into_iter()
-            .for_each(|span| self.charge(steps, span));
+        if let Some(span) = error.span {
+            self.charge(steps, span);
+        }
         self.errors.push(error);
         Value::UNKNOWN
     }
@@ -292,20 +291,13 @@ impl<'a> Evaluator<'a> {
     }
 
     fn variable(&mut self, name: &str, span: Span, scope: &Scope<'_>) -> Value {
-        scope.get(name).cloned().unwrap_or_else(|| {
-            let names = scope
-                .chain()
-                .flat_map(|scope| scope.variables.keys())
-                .map(|name| &**name);
-            self.report(
-                Diagnostic::new(
-                    span,
-                    "Unknown variable",
-                    format!("There is no variable named \"{name}\"."),
-                )
-                .near(name, names),
-            )
-        })
+        if let Some(value) = scope.get(name) {
+            return value.clone();
+        }
+        let detail = format!("There is no variable named \"{name}\".");
+        let error = Diagnostic::new(span, "Unknown variable", detail);
+        let names = scope.chain().flat_map(|scope| scope.variables.keys());
+        self.report(error.near(name, names.map(|name| &**name)))
     }
 
     /// After a part that fails, the text so far is the value, unless another part is unknown.
@@ -313,17 +305,12 @@ impl<'a> Evaluator<'a> {
     fn join(&mut self, parts: Vec<(Value, Span)>, span: Span, mark: usize) -> Value {
         let (mut text, mut has_failed, mut is_known) = (String::new(), false, true);
         for (part, at) in parts {
-            let part = if part.is_unknown() {
-                Value::UNKNOWN
-            } else {
-                part
-            };
-            match self.convert(
-                &part,
-                &Type::String,
-                at,
-                "Invalid template interpolation value",
-            ) {
+            if part.is_unknown() {
+                is_known = false;
+                continue;
+            }
+            let summary = "Invalid template interpolation value";
+            match self.convert(&part, &Type::String, at, summary) {
                 None => has_failed = true,
                 Some(Value::String(own)) if text.len() + own.len() > MAX_WEIGHT => {
                     return self.too_large(span);

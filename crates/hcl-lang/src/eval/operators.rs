@@ -86,15 +86,13 @@ impl Evaluator<'_> {
             let is_shallow = left.0.is_wholly_known() && right.0.is_wholly_known()
                 || left.0.is_null()
                 || right.0.is_null();
-            self.charge(
-                if is_shallow {
-                    a.min(b)
-                } else {
-                    a.saturating_add(b)
-                        .saturating_mul(left.0.depth().min(right.0.depth()).max(1))
-                } / BYTES_PER_STEP,
-                span,
-            );
+            let bytes = if is_shallow {
+                a.min(b)
+            } else {
+                let levels = left.0.depth().min(right.0.depth()).max(1);
+                a.saturating_add(b).saturating_mul(levels)
+            };
+            self.charge(bytes / BYTES_PER_STEP, span);
             let equal = left.0.equals(right.0).filter(|_| self.errors.len() == mark);
             return match equal {
                 Some(equal) => Value::Bool(equal == (operator == "==")),
@@ -197,10 +195,8 @@ impl Evaluator<'_> {
     ) -> Value {
         let value = self.value(condition, scope);
         let taken = self.truth(&value, condition.span, "Incorrect condition type");
-        let (a, b) = (
-            self.branch(when_true, scope, taken != Some(true)),
-            self.branch(when_false, scope, taken != Some(false)),
-        );
+        let a = self.branch(when_true, scope, taken != Some(true));
+        let b = self.branch(when_false, scope, taken != Some(false));
         let span = when_true.span.to(when_false.span);
         let unified = match (&a.0, &b.0) {
             (Value::Unknown(Type::Any, _), _) | (_, Value::Unknown(Type::Any, _)) => {
@@ -210,9 +206,8 @@ impl Evaluator<'_> {
             (Value::Null(Type::Any), _) if taken == Some(false) => Some(Type::Any),
             (_, Value::Null(Type::Any)) if taken == Some(true) => Some(Type::Any),
             (a, b) => {
-                [a, b]
-                    .into_iter()
-                    .for_each(|branch| self.charge(branch.weight() / 32, span));
+                self.charge(a.weight() / 32, span);
+                self.charge(b.weight() / 32, span);
                 if *a == Value::NULL || *b == Value::NULL {
                     Some(if *a == Value::NULL { b } else { a }.ty())
                 } else {

@@ -7,7 +7,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::CallError;
 use super::signature::{Param::*, *};
 use crate::limits::BYTES_PER_STEP;
-use crate::value::unify;
+use crate::value::{is_too_large, unify};
 use crate::{Text, Type, Value};
 
 pub(super) const TABLE: &[Function] = &[
@@ -32,35 +32,18 @@ pub(super) const TABLE: &[Function] = &[
         Ok(contains(a.items(0), &a[1]))
     })
     .partly_known(),
-    function("element", &[Seq, Num], |a| element_type(&a[0]), element).partly_known(),
+    function("element", &[Seq, Num], ELEMENT, element).partly_known(),
     function("flatten", &[Items], DYNAMIC, flatten).partly_known(),
     function("index", &[Seq, Any], NUMBER, index).partly_known(),
-    function(
-        "keys",
-        &[Keyed],
-        |a| {
-            if is_map(&a[0]) {
-                list_of(Type::String)
-            } else {
-                Type::Any
-            }
-        },
-        keys,
-    )
-    .partly_known(),
+    function("keys", &[Keyed], key_list, keys).partly_known(),
     function("length", &[Any], NUMBER, length).partly_known(),
     function("list", &[Raw], DYNAMIC, |_| {
         Err(failed("list is gone: write tolist([...])"))
     })
     .at_least(0),
-    function(
-        "lookup",
-        &[Keyed, Str, Raw],
-        |a| element_type(&a[0]),
-        lookup,
-    )
-    .optional_from(2)
-    .partly_known(),
+    function("lookup", &[Keyed, Str, Raw], ELEMENT, lookup)
+        .optional_from(2)
+        .partly_known(),
     function("map", &[Raw], DYNAMIC, |_| {
         Err(failed("map is gone: write tomap({...})"))
     })
@@ -73,7 +56,7 @@ pub(super) const TABLE: &[Function] = &[
     )
     .at_least(0)
     .partly_known(),
-    function("one", &[Items], |a| element_type(&a[0]), one).partly_known(),
+    function("one", &[Items], ELEMENT, one).partly_known(),
     function("reverse", &[Items], listed, reverse).partly_known(),
     function("slice", &[Seq, Num, Num], listed, slice).partly_known(),
     function("sort", &[Strings], STRINGS, sort),
@@ -95,6 +78,8 @@ pub(super) const TABLE: &[Function] = &[
     .partly_known(),
     function("zipmap", &[Strings, Seq], zipped, zipmap).partly_known(),
 ];
+
+const ELEMENT: Returns = |args| element_type(&args[0]);
 
 const fn conversion(name: &'static str, returns: Returns, run: fn(&Args) -> Outcome) -> Function {
     function(name, &[Nullable], returns, run)
@@ -125,6 +110,14 @@ fn listed(args: &Args) -> Type {
 fn zipped(args: &Args) -> Type {
     if let Type::List(element) = args[1].kind() {
         Type::Map(element)
+    } else {
+        Type::Any
+    }
+}
+
+fn key_list(args: &Args) -> Type {
+    if is_map(&args[0]) {
+        list_of(Type::String)
     } else {
         Type::Any
     }
@@ -224,12 +217,8 @@ fn coalescelist(args: &Args) -> Outcome {
 }
 
 fn compact(args: &Args) -> Outcome {
-    Ok(like(
-        &args[0],
-        args.items(0)
-            .iter()
-            .filter(|item| item.as_str().is_some_and(|text| !text.is_empty())),
-    ))
+    let has_text = |item: &&Value| item.as_str().is_some_and(|text| !text.is_empty());
+    Ok(like(&args[0], args.items(0).iter().filter(has_text)))
 }
 
 fn common_list_type(args: &Args) -> Option<Type> {
@@ -242,10 +231,10 @@ fn common_list_type(args: &Args) -> Option<Type> {
 fn concat(args: &Args) -> Outcome {
     args.check_total_size()?;
     let all = Value::tuple(args.iter().flat_map(Value::children).cloned());
-    match common_list_type(args).map(|ty| all.convert(&ty).map_err(|reason| unconverted(0, reason)))
-    {
-        None | Some(Err(CallError::Argument(..))) => Ok(all),
-        Some(converted) => converted,
+    match common_list_type(args).map(|ty| all.convert(&ty)) {
+        Some(Ok(list)) => Ok(list),
+        Some(Err(reason)) if is_too_large(&reason) => Err(CallError::TooLarge),
+        _ => Ok(all),
     }
 }
 
@@ -329,15 +318,11 @@ fn merge(args: &Args) -> Outcome {
     {
         return Err(unfit(at, "a map or an object is required"));
     }
-    args.spend(
-        args.iter()
-            .filter_map(Value::entries)
-            .map(BTreeMap::len)
-            .sum::<usize>()
-            / 2,
-    )?;
-    let entries = args.iter().filter_map(Value::entries).flatten();
-    let entries = entries.map(|(key, value)| (key.clone(), value.clone()));
+    let maps = args.iter().filter_map(Value::entries);
+    args.spend(maps.clone().map(BTreeMap::len).sum::<usize>() / 2)?;
+    let entries = maps
+        .flatten()
+        .map(|(key, value)| (key.clone(), value.clone()));
     Ok(if common_map_type(args).is_some() {
         Value::map(element_type(&args[0]), entries)
     } else {
@@ -411,11 +396,8 @@ fn zipmap(args: &Args) -> Outcome {
     } else if args.items(0).len() != args.items(1).len() {
         return Err(failed("there must be as many keys as values"));
     }
-    let entries = args
-        .texts(0)?
-        .into_iter()
-        .map(Text::from)
-        .zip(args.items(1).iter().cloned());
+    let values = args.items(1).iter().cloned();
+    let entries = args.texts(0)?.into_iter().zip(values);
     Ok(if let Value::List(list) = &args[1] {
         Value::map(list.element_type.clone(), entries)
     } else {

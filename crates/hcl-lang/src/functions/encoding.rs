@@ -182,20 +182,15 @@ fn textencodebase64(args: &Args) -> Outcome {
 
 fn textdecodebase64(args: &Args) -> Outcome {
     let (charset, bytes) = (Charset::named(args.text(1))?, from_base64(args)?);
+    let undefined = || unfit(0, "it has bytes that the encoding does not define");
     let decode = |encoding: &'static Encoding, bytes| {
         encoding.decode_without_bom_handling(bytes).0.into_owned()
     };
     let text = match (&charset, bytes.as_slice()) {
-        (Charset::Direct(last), _) => bytes
-            .iter()
-            .map(|byte| {
-                if byte <= last {
-                    char::from(*byte)
-                } else {
-                    '\u{fffd}'
-                }
-            })
-            .collect(),
+        (Charset::Direct(last), _) if bytes.iter().any(|byte| byte > last) => {
+            return Err(undefined());
+        }
+        (Charset::Direct(_), _) => bytes.iter().copied().map(char::from).collect(),
         (Charset::Utf16, [0xff, 0xfe, rest @ ..]) | (Charset::Utf16Le, rest) => {
             decode(encoding_rs::UTF_16LE, rest)
         }
@@ -205,7 +200,7 @@ fn textdecodebase64(args: &Args) -> Outcome {
         (Charset::Other(encoding), all) => decode(encoding, all),
     };
     if text.contains('\u{fffd}') || charset.has_gap_in(&text) {
-        return Err(unfit(0, "it has bytes that the encoding does not define"));
+        return Err(undefined());
     }
     Ok(text.into())
 }
@@ -250,15 +245,9 @@ fn csvdecode(text: &str) -> Outcome {
             columns.iter().cloned().zip(record.iter().map(Value::from)),
         ))
     }))?;
-    Ok(Value::list(
-        Type::Object(std::sync::Arc::new(
-            columns
-                .into_iter()
-                .map(|name| (name, Type::String))
-                .collect(),
-        )),
-        rows,
-    ))
+    let attributes = columns.into_iter().map(|name| (name, Type::String));
+    let row_type = Type::Object(std::sync::Arc::new(attributes.collect()));
+    Ok(Value::list(row_type, rows))
 }
 
 fn private_key(text: &str) -> Option<RsaPrivateKey> {

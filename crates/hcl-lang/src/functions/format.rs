@@ -59,14 +59,8 @@ fn format(args: &Args, values: &[Value]) -> Outcome {
         let value = values
             .get(at)
             .ok_or_else(|| failed("there are too few arguments for the verbs"))?;
-        args.spend(
-            1 + value.weight()
-                / if matches!(value, Value::Number(_)) {
-                    4
-                } else {
-                    BYTES_PER_STEP
-                },
-        )?;
+        let is_number = matches!(value, Value::Number(_));
+        args.spend(1 + value.weight() / if is_number { 4 } else { BYTES_PER_STEP })?;
         append(&mut out, &verb.apply(value, at + 1)?)?;
         next = at + 1;
         used = used.max(next);
@@ -106,15 +100,11 @@ impl<'a> Verb<'a> {
         (flags, *text) = text.split_at(text.find(|c| !"0#-+ ".contains(c))?);
         let width = read_count(text);
         let precision = skip(text, '.').then(|| read_count(text));
-        let index = if skip(text, '[') {
-            Some(
-                read_count(text)
-                    .checked_sub(1)
-                    .filter(|_| skip(text, ']'))?,
-            )
-        } else {
-            None
-        };
+        let mut index = None;
+        if skip(text, '[') {
+            let number = read_count(text);
+            index = Some(number.checked_sub(1).filter(|_| skip(text, ']'))?);
+        }
         let letter = text
             .chars()
             .next()

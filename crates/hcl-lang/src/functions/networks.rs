@@ -1,8 +1,8 @@
 //! Address ranges.
 
-use std::fmt;
 use std::net::{Ipv4Addr, Ipv6Addr};
 
+use derive_more::Display;
 use num_traits::ToPrimitive;
 
 use super::signature::{Param::*, *};
@@ -15,7 +15,8 @@ pub(super) const TABLE: &[Function] = &[
     function("cidrsubnets", &[Str, Num], STRINGS, cidrsubnets).at_least(1),
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Display)]
+#[display("{}/{length}", self.address(*first))]
 struct Network {
     first: u128,
     length: u32,
@@ -33,15 +34,8 @@ fn decimal(text: &str) -> Option<u8> {
 }
 
 fn ipv4(text: &str) -> Option<Ipv4Addr> {
-    Some(
-        <[u8; 4]>::try_from(
-            text.splitn(5, '.')
-                .map(decimal)
-                .collect::<Option<Vec<_>>>()?,
-        )
-        .ok()?
-        .into(),
-    )
+    let octets: Vec<u8> = text.splitn(5, '.').map(decimal).collect::<Option<_>>()?;
+    <[u8; 4]>::try_from(octets).ok().map(Ipv4Addr::from)
 }
 
 impl Network {
@@ -89,12 +83,6 @@ impl Network {
             length: self.length + added as u32,
             ..self
         })
-    }
-}
-
-impl fmt::Display for Network {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.address(self.first), self.length)
     }
 }
 

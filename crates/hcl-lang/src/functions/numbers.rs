@@ -57,15 +57,9 @@ fn parseint(args: &Args) -> Outcome {
     let base @ 2..=62 = args.whole(1)? else {
         return Err(unfit(1, "the base must be from 2 to 62"));
     };
-    let digit = |c: char| {
-        Some(
-            c.to_digit(36)? as u8
-                + if base > 36 && c.is_ascii_uppercase() {
-                    26
-                } else {
-                    0
-                },
-        )
+    let digit = |c: char| match c.to_digit(36)? as u8 {
+        digit if base > 36 && c.is_ascii_uppercase() => Some(digit + 26),
+        digit => Some(digit),
     };
     let invalid = || unfit(0, "it is not a whole number in that base");
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
@@ -92,16 +86,12 @@ fn parseint(args: &Args) -> Outcome {
 }
 
 fn range(args: &Args) -> Outcome {
-    let (mut next, limit) = if args.len() == 1 {
-        (0.into(), args.number(0))
-    } else {
-        (args.number(0), args.number(1))
+    let (mut next, limit, step) = match args.len() {
+        1 => (0.into(), args.number(0), None),
+        2 => (args.number(0), args.number(1), None),
+        _ => (args.number(0), args.number(1), Some(args.number(2))),
     };
-    let step = if args.len() == 3 {
-        args.number(2)
-    } else {
-        if limit < next { -1 } else { 1 }.into()
-    };
+    let step = step.unwrap_or_else(|| if limit < next { -1 } else { 1 }.into());
     let direction = if step.signum() < 0 {
         std::cmp::Ordering::Less
     } else {

@@ -94,26 +94,17 @@ fn groups(regex: &Regex, found: Option<&Captures<'_>>) -> Value {
 }
 
 fn checked_groups(regex: &Regex, found: &Captures<'_>) -> Outcome {
-    check_size(
-        found
-            .iter()
-            .skip(1)
-            .flatten()
-            .map(|group| group.len())
-            .sum(),
-    )
-    .map(|()| groups(regex, Some(found)))
+    let matched = found.iter().skip(1).flatten();
+    check_size(matched.map(|group| group.len()).sum())?;
+    Ok(groups(regex, Some(found)))
 }
 
 fn regex(args: &Args) -> Outcome {
     result_type(args)?;
     let regex = compile(args, args.text(0), 0)?;
-    checked_groups(
-        &regex,
-        &regex
-            .captures(args.text(1))
-            .ok_or_else(|| failed("the pattern does not match"))?,
-    )
+    let found = regex.captures(args.text(1));
+    let found = found.ok_or_else(|| failed("the pattern does not match"))?;
+    checked_groups(&regex, &found)
 }
 
 fn matches<'a>(
@@ -169,11 +160,8 @@ fn expand(out: &mut String, mut template: &str, found: &Captures<'_>) -> Outcome
     while let Some((before, after)) = template.split_once('$') {
         append(out, before)?;
         let inner = after.strip_prefix('{').unwrap_or(after);
-        let (name, rest) = inner.split_at(
-            inner
-                .find(|c: char| !c.is_alphanumeric() && c != '_')
-                .unwrap_or(inner.len()),
-        );
+        let rest = inner.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        let name = &inner[..inner.len() - rest.len()];
         let rest = if after.starts_with('{') {
             rest.strip_prefix('}')
         } else {

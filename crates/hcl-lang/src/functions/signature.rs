@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::ops::Deref;
+
+use derive_more::Deref;
 
 use super::{CallError, unknowns};
 use crate::limits::{BYTES_PER_STEP, MAX_STEPS, MAX_WEIGHT};
@@ -126,30 +127,20 @@ impl Function {
     }
 
     pub(super) fn check_arity(&self, count: usize) -> Outcome<()> {
-        if !(self.least..=self.most).contains(&count) {
-            let (bound, limit) = if count < self.least {
-                ("at least ", self.least)
-            } else {
-                ("at most ", self.most)
-            };
-            let (bound, plural) = (
-                if self.least == self.most { "" } else { bound },
-                if limit == 1 { "" } else { "s" },
-            );
-            return Err(CallError::Arity(format!(
-                "{} takes {bound}{limit} argument{plural}, not {count}",
-                self.name
-            )));
-        }
-        Ok(())
+        let (bound, limit) = match count {
+            _ if (self.least..=self.most).contains(&count) => return Ok(()),
+            _ if self.least == self.most => ("", self.least),
+            _ if count < self.least => ("at least ", self.least),
+            _ => ("at most ", self.most),
+        };
+        let (name, plural) = (self.name, if limit == 1 { "" } else { "s" });
+        let reason = format!("{name} takes {bound}{limit} argument{plural}, not {count}");
+        Err(CallError::Arity(reason))
     }
 
     /// The result, and the steps that it took beyond reading the arguments once.
     pub(super) fn call(&self, arguments: &[Value]) -> (Outcome, usize) {
-        let mut args = Args {
-            values: Vec::new(),
-            steps: Cell::new(0),
-        };
+        let mut args = Args::default();
         (self.accept_and_run(arguments, &mut args), args.steps.get())
     }
 
@@ -188,17 +179,11 @@ impl Function {
 }
 
 /// Arguments that fit their parameters.
+#[derive(Default, Deref)]
 pub(super) struct Args {
+    #[deref(forward)]
     values: Vec<Value>,
     steps: Cell<usize>,
-}
-
-impl Deref for Args {
-    type Target = [Value];
-
-    fn deref(&self) -> &[Value] {
-        &self.values
-    }
 }
 
 impl Args {

@@ -1,7 +1,6 @@
 //! Timestamps.
 
-use std::fmt;
-
+use derive_more::Display;
 use jiff::civil::DateTime;
 use jiff::{SignedDuration, Timestamp};
 
@@ -17,6 +16,8 @@ pub(super) const TABLE: &[Function] = &[
 ];
 
 /// A local time, and its offset in minutes.
+#[derive(Display)]
+#[display("{local:.0}{}", self.zone(":", Some("Z")))]
 pub(super) struct Moment {
     local: DateTime,
     offset: i64,
@@ -122,12 +123,6 @@ impl Moment {
     }
 }
 
-impl fmt::Display for Moment {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.0}{}", self.local, self.zone(":", Some("Z")))
-    }
-}
-
 fn formatdate(args: &Args) -> Outcome {
     let (mut rest, moment, mut out, mut is_quoted) =
         (args.text(0), Moment::of(args, 1)?, String::new(), false);
@@ -142,12 +137,8 @@ fn formatdate(args: &Args) -> Outcome {
             out.push(c);
         } else {
             length = rest.len() - rest.trim_start_matches(c).len();
-            append(
-                &mut out,
-                &moment.verb(&rest[..length]).ok_or_else(|| {
-                    unfit(0, "a verb is unknown: put literal letters in single quotes")
-                })?,
-            )?;
+            let unknown = || unfit(0, "a verb is unknown: put literal letters in single quotes");
+            append(&mut out, &moment.verb(&rest[..length]).ok_or_else(unknown)?)?;
         }
         rest = &rest[length..];
     }
@@ -167,19 +158,13 @@ fn timeadd(args: &Args) -> Outcome {
         .checked_add(SignedDuration::from_nanos(nanoseconds))
         .ok()
         .filter(|local| local.year() >= 0);
-    Ok(Moment {
-        local: local.ok_or_else(|| failed("the year is out of range"))?,
-        ..moment
-    }
-    .to_string()
-    .into())
+    let local = local.ok_or_else(|| failed("the year is out of range"))?;
+    Ok(Moment { local, ..moment }.to_string().into())
 }
 
 fn timecmp(args: &Args) -> Outcome {
     let (a, b) = (Moment::of(args, 0)?, Moment::of(args, 1)?);
-    Ok((a
-        .local
-        .duration_since(b.local)
-        .cmp(&SignedDuration::from_secs((a.offset - b.offset) * 60)) as i64)
-        .into())
+    let offsets_apart = SignedDuration::from_secs((a.offset - b.offset) * 60);
+    let order = a.local.duration_since(b.local).cmp(&offsets_apart);
+    Ok((order as i64).into())
 }

@@ -18,17 +18,11 @@ pub(super) const TABLE: &[Function] = &[function("yamldecode", &[Str], DYNAMIC, 
 fn yamldecode(text: &str) -> Outcome {
     // The parser's message may quote the text.
     let stream = Stream::parse(text).map_err(|error| {
-        let place = error
-            .position()
-            .map(|at| format!(" at line {}, column {}", at.line, at.column));
-        unfit(
-            0,
-            format!(
-                "the YAML is not valid, or too deep or repetitive,{}",
-                place.unwrap_or_default()
-            )
-            .trim_end_matches(','),
-        )
+        let mut reason = "the YAML is not valid, or too deep or repetitive".to_owned();
+        if let Some(at) = error.position() {
+            reason += &format!(", at line {}, column {}", at.line, at.column);
+        }
+        unfit(0, reason)
     })?;
     match stream.documents() {
         [only] if !only.is_empty() || text.lines().any(|line| line.starts_with("---")) => {
@@ -51,15 +45,10 @@ fn read(node: NodeRef<'_>, weight: &mut usize) -> Outcome {
             node.items().map(|item| read(item, weight)),
         )?)),
         None | Some("map") if node.is_mapping() => mapping(node, weight),
-        _ => {
-            let is_plain = matches!(node.style(), None | Some(Style::Plain));
-            scalar(
-                node.text()
-                    .ok_or_else(|| unfit(0, "a tag is not supported"))?,
-                tag,
-                is_plain,
-            )
+        _ if let Some(text) = node.text() => {
+            scalar(text, tag, matches!(node.style(), None | Some(Style::Plain)))
         }
+        _ => Err(unfit(0, "a tag is not supported")),
     }
 }
 
@@ -69,18 +58,10 @@ fn mapping(node: NodeRef<'_>, weight: &mut usize) -> Outcome {
         let Some(key) = entry.key() else { continue };
         let value = read(entry.value(), weight)?;
         if key.text() == Some("<<") && key.style() == Some(Style::Plain) {
-            for merged in value
-                .items()
-                .unwrap_or(std::slice::from_ref(&value))
-                .iter()
-                .rev()
-            {
-                entries.extend(
-                    merged
-                        .entries()
-                        .ok_or_else(|| unfit(0, "only mappings can be merged"))?
-                        .clone(),
-                );
+            let merged = value.items().unwrap_or(std::slice::from_ref(&value));
+            for map in merged.iter().rev().map(Value::entries) {
+                let map = map.ok_or_else(|| unfit(0, "only mappings can be merged"))?;
+                entries.extend(map.clone());
             }
         } else if let Ok(Value::String(key)) = read(key, weight)?.convert(&Type::String) {
             *weight += key.len();
@@ -140,13 +121,8 @@ fn number(text: &str) -> Option<Number> {
         Some(("0o", digits)) => (digits, 8),
         _ => return Number::parse(text).ok(),
     };
-    Number::from_integer(
-        u128::from_str_radix(digits, radix)
-            .ok()
-            .filter(|_| !digits.starts_with('+'))?
-            .into(),
-    )
-    .ok()
+    let integer = u128::from_str_radix(digits, radix).ok();
+    Number::from_integer(integer.filter(|_| !digits.starts_with('+'))?.into()).ok()
 }
 
 fn timestamp(text: &str) -> Option<Value> {

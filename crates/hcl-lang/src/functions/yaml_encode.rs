@@ -11,10 +11,7 @@ const WIDTH: usize = 80;
 const MAX_SIMPLE_KEY: usize = 128;
 
 fn yamlencode(value: &Value) -> Outcome {
-    let mut writer = Writer {
-        out: String::new(),
-        column: 0,
-    };
+    let mut writer = Writer::default();
     writer.node(value, 0, false)?;
     writer.start_line(0)?;
     if matches!(value, Value::Null(_) | Value::Bool(_) | Value::Number(_)) {
@@ -31,6 +28,7 @@ fn is_printable(c: char) -> bool {
     matches!(c, '\n' | ' '..='~' | '\u{a0}'..='\u{fffd}') && c != '\u{feff}'
 }
 
+#[derive(Default)]
 struct Writer {
     out: String,
     column: usize,

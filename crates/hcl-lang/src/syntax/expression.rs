@@ -263,16 +263,13 @@ impl<'a> Parser<'a> {
     fn for_expression(&mut self, makes_object: bool) -> Parsed<(Form, Token<'a>)> {
         let (key_name, value_name, collection) = self.for_header()?;
         self.expect(":", INVALID_FOR)?;
-        let key = makes_object
-            .then(|| {
-                self.expression()
-                    .and_then(|key| self.expect("=>", INVALID_FOR).map(|_| key))
-            })
-            .transpose()?;
-        let (value, groups) = (
-            self.expression()?,
-            makes_object && self.take("...").is_some(),
-        );
+        let mut key = None;
+        if makes_object {
+            key = Some(self.expression()?);
+            self.expect("=>", INVALID_FOR)?;
+        }
+        let value = self.expression()?;
+        let groups = makes_object && self.take("...").is_some();
         let condition = self.take("if").map(|_| self.expression()).transpose()?;
         let closing = self.expect(if makes_object { "}" } else { "]" }, INVALID_FOR)?;
         Ok((

@@ -196,12 +196,8 @@ fn number_length(text: &str) -> usize {
 }
 
 fn sequence_start(text: &str) -> Option<(Kind, usize)> {
-    (text.starts_with("${") || text.starts_with("%{")).then(|| {
-        (
-            Kind::SequenceStart,
-            2 + usize::from(text[2..].starts_with('~')),
-        )
-    })
+    let rest = text.strip_prefix(['$', '%'])?.strip_prefix('{')?;
+    Some((Kind::SequenceStart, 2 + usize::from(rest.starts_with('~'))))
 }
 
 /// Up to a sequence, or to the end of the line or the quotes.

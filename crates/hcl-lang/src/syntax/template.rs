@@ -24,12 +24,10 @@ impl<'a> Parser<'a> {
             let token = self.advance();
             match token.kind {
                 Kind::Literal => {
-                    let text = decode(token, opening.text == "\"")?;
-                    let text = if std::mem::take(&mut trims_next) {
-                        text.trim_start().to_owned()
-                    } else {
-                        text
-                    };
+                    let mut text = decode(token, opening.text == "\"")?;
+                    if std::mem::take(&mut trims_next) {
+                        text = text.trim_start().to_owned();
+                    }
                     pieces.push((Piece::Literal(text), token.span));
                 }
                 Kind::SequenceStart => {
@@ -98,16 +96,11 @@ impl<'a> Parser<'a> {
         let mut parts = Vec::new();
         let closer = loop {
             let Some((piece, at)) = pieces.next() else {
-                let missing = |closer| {
-                    Diagnostic::new(
-                        span,
-                        "Unexpected end of template",
-                        format!("This directive has no {closer}."),
-                    )
+                let Some(closer) = closers.last() else {
+                    break "";
                 };
-                break closers
-                    .last()
-                    .map_or(Ok(""), |closer| Err(missing(closer)))?;
+                let detail = format!("This directive has no {closer}.");
+                return Err(Diagnostic::new(span, "Unexpected end of template", detail));
             };
             parts.push(match piece {
                 Piece::Literal(text) => Form::Literal(text.into()).at(at),
@@ -144,12 +137,9 @@ impl<'a> Parser<'a> {
                 }
             });
         };
-        let literals = parts.iter().map(|part| {
-            if let Form::Literal(text) = &part.form {
-                text.as_str()
-            } else {
-                None
-            }
+        let literals = parts.iter().map(|part| match &part.form {
+            Form::Literal(text) => text.as_str(),
+            _ => None,
         });
         let text = literals.collect::<Option<String>>();
         let form = text.map_or(Form::Template(parts), |text| Form::Literal(text.into()));

@@ -121,13 +121,9 @@ impl Value {
                 Self::map(element, own.entries.keys().cloned().zip(values))
             }
             (Self::Tuple(own), Type::Tuple(types)) if own.items.len() == types.len() => {
-                Self::tuple(
-                    own.items
-                        .iter()
-                        .zip(types.iter())
-                        .map(|(item, ty)| item.convert(ty))
-                        .collect::<Result<Vec<_>, _>>()?,
-                )
+                let pairs = own.items.iter().zip(types.iter());
+                let converted = pairs.map(|(item, ty)| item.convert(ty));
+                Self::tuple(converted.collect::<Result<Vec<_>, _>>()?)
             }
             (Self::Object(own), Type::Object(types)) if own.entries.keys().eq(types.keys()) => {
                 let converted = own
@@ -158,19 +154,17 @@ fn convert_all<'a>(
         _ => target.clone(),
     };
     // Each null takes on the whole type, so the result can be far larger than the values.
-    let mut weight = 0_usize;
-    let converted = values.map(|value| {
+    let (mut converted, mut weight) = (Vec::new(), 0_usize);
+    for value in values {
         let value = value
             .convert(&unified)
             .map_err(|reason| format!("an element is unfit: {reason}"))?;
         weight = weight.saturating_add(value.weight());
         if weight > MAX_WEIGHT {
-            Err(TOO_LARGE.to_owned())
-        } else {
-            Ok(value)
+            return Err(TOO_LARGE.to_owned());
         }
-    });
-    let mut converted = converted.collect::<Result<Vec<_>, _>>()?;
+        converted.push(value);
+    }
     if unified.is_primitive() {
         return Ok((unified, converted));
     }

@@ -9,10 +9,9 @@ mod unknown;
 
 use std::borrow::Borrow;
 use std::collections::BTreeMap;
-use std::fmt;
-use std::ops::Deref;
 use std::sync::Arc;
 
+use derive_more::{Deref, Display, From};
 use unicode_normalization::UnicodeNormalization;
 
 use self::collections::Summary;
@@ -28,7 +27,11 @@ pub use self::unknown::Facts;
 const NODE_WEIGHT: usize = 16;
 
 /// A string in Unicode's normal form C. Cloning copies nothing.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Default, Deref, Display, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Debug,
+)]
+#[debug("{_0:?}")]
+#[deref(forward)]
 pub struct Text(Arc<str>);
 
 impl From<&str> for Text {
@@ -47,45 +50,28 @@ impl From<String> for Text {
     }
 }
 
-impl Deref for Text {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
 impl Borrow<str> for Text {
     fn borrow(&self) -> &str {
         self
     }
 }
 
-impl fmt::Display for Text {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl fmt::Debug for Text {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
 /// A value. Cloning copies nothing. `==` is strict: it compares types too, and an unknown equals one of its type. For the
 /// language's `==` see [`equals`](Self::equals).
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, From, PartialEq)]
 pub enum Value {
     /// No value, of a type.
     Null(Type),
     /// A value that is not known yet: its type, and what else is sure about it.
     Unknown(Type, Facts),
     /// `true` or `false`.
+    #[from]
     Bool(bool),
     /// A number.
+    #[from(Number, i64)]
     Number(Number),
     /// A string.
+    #[from(&str, String)]
     String(Text),
     /// Elements of one type.
     List(Arc<Elements>),
@@ -188,26 +174,14 @@ impl Value {
 
     /// The keys and values that a `for` goes through. A set's keys are its elements, without their [`Facts`].
     pub fn iterate(&self) -> Option<Vec<(Self, Self)>> {
-        match (self, self.entries()) {
-            (Self::Set(set), _) => Some(
-                set.items
-                    .iter()
-                    .map(|item| (item.without_facts(), item.clone()))
-                    .collect(),
-            ),
-            (_, Some(entries)) => Some(
-                entries
-                    .iter()
-                    .map(|(key, value)| (Self::String(key.clone()), value.clone()))
-                    .collect(),
-            ),
-            _ => Some(
-                (0..)
-                    .map(|index: i64| index.into())
-                    .zip(self.items()?.iter().cloned())
-                    .collect(),
-            ),
-        }
+        let keys: Vec<Self> = match self {
+            Self::Set(set) => set.items.iter().map(Self::without_facts).collect(),
+            Self::Map(own) | Self::Object(own) => {
+                own.entries.keys().cloned().map(Self::String).collect()
+            }
+            _ => (0..self.items()?.len() as i64).map(Self::from).collect(),
+        };
+        Some(keys.into_iter().zip(self.children().cloned()).collect())
     }
 
     fn summary(&self) -> Option<Summary> {
@@ -216,35 +190,5 @@ impl Value {
             Self::Map(own) | Self::Object(own) => Some(own.summary),
             _ => None,
         }
-    }
-}
-
-impl From<bool> for Value {
-    fn from(value: bool) -> Self {
-        Self::Bool(value)
-    }
-}
-
-impl From<i64> for Value {
-    fn from(value: i64) -> Self {
-        Self::Number(value.into())
-    }
-}
-
-impl From<Number> for Value {
-    fn from(value: Number) -> Self {
-        Self::Number(value)
-    }
-}
-
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        Self::String(text.into())
-    }
-}
-
-impl From<String> for Value {
-    fn from(text: String) -> Self {
-        Self::String(text.into())
     }
 }

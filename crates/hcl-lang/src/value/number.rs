@@ -20,7 +20,8 @@ const OUT_OF_RANGE: &str = "the number is out of range: its exponent is over 100
 const UNDEFINED: &str = "the result is not a number";
 
 /// A number, which may be infinite but is never NaN. An error is a text for the user.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, derive_more::Debug)]
+#[debug("{self}")]
 pub struct Number(Repr);
 
 /// Each number has one form.
@@ -82,10 +83,8 @@ impl Number {
         if let Ok(small) = text.parse::<i64>() {
             return Ok(small.into());
         }
-        let (unsigned, is_negative) = (
-            text.strip_prefix(['+', '-']).unwrap_or(text),
-            text.starts_with('-'),
-        );
+        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let is_negative = text.starts_with('-');
         if matches!(unsigned, "Inf" | "inf") {
             return Ok(Self::infinity(is_negative));
         }
@@ -109,17 +108,7 @@ impl Number {
         if (exponent + kept.len() as i64).abs() > MAX_EXPONENT + 1 {
             return Err(OUT_OF_RANGE);
         }
-        Self::from_decimal(
-            if is_negative {
-                -significand
-            } else {
-                significand
-            },
-            exponent,
-        )
-    }
-
-    fn from_decimal(significand: BigInt, exponent: i64) -> Result<Self, &'static str> {
+        let significand = significand * if is_negative { -1 } else { 1 };
         let scale = power_of_ten(exponent.unsigned_abs());
         if exponent < 0 {
             Self::quotient(significand, &scale, 0)
@@ -221,13 +210,8 @@ impl Number {
     pub(crate) fn signum(&self) -> i64 {
         match &self.0 {
             Repr::Small(value) | Repr::Infinite(value) => value.signum(),
-            Repr::Float(float) => {
-                if float.0.is_negative() {
-                    -1
-                } else {
-                    1
-                }
-            }
+            Repr::Float(float) if float.0.is_negative() => -1,
+            Repr::Float(_) => 1,
         }
     }
 
@@ -269,20 +253,16 @@ impl Number {
 
     /// The product.
     pub fn times(&self, other: &Self) -> Result<Self, &'static str> {
-        self.small_with(other, i64::checked_mul)
-            .map(Ok)
-            .unwrap_or_else(|| {
-                match (
-                    self.parts().zip(other.parts()),
-                    self.signum() * other.signum(),
-                ) {
-                    (Some(((a, a_exponent), (b, b_exponent))), _) => {
-                        Self::rounded(a * b, a_exponent + b_exponent)
-                    }
-                    (None, 0) => Err(UNDEFINED),
-                    (None, sign) => Ok(Self(Repr::Infinite(sign))),
-                }
-            })
+        if let Some(small) = self.small_with(other, i64::checked_mul) {
+            return Ok(small);
+        }
+        match (self.parts(), other.parts(), self.signum() * other.signum()) {
+            (Some((a, a_exponent)), Some((b, b_exponent)), _) => {
+                Self::rounded(a * b, a_exponent + b_exponent)
+            }
+            (.., 0) => Err(UNDEFINED),
+            (.., sign) => Ok(Self(Repr::Infinite(sign))),
+        }
     }
 
     /// The quotient. Dividing by zero gives an infinity, unless it is zero that is divided.
@@ -352,26 +332,14 @@ fn shortest_decimal(significand: &BigInt, exponent: i64) -> (String, i64) {
     );
     // What reads back is over `before` and up to `last`. Digits after the first in which they differ can be zeros.
     let (before_text, last_text) = (before.to_string(), last.to_string());
-    let shared = before_text
-        .bytes()
-        .zip(last_text.bytes())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let dropped = last_text.len()
-        - 1
-        - if before_text.len() == last_text.len() {
-            shared
-        } else {
-            0
-        };
+    let pairs = before_text.bytes().zip(last_text.bytes());
+    let is_as_long = before_text.len() == last_text.len();
+    let shared = pairs.take_while(|(a, b)| is_as_long && a == b).count();
+    let dropped = last_text.len() - 1 - shared;
     let unit = power_of_ten(dropped as u64);
     let nearest = divide_to_even(&(exact * up), &(down * &unit));
-    (
-        nearest
-            .clamp(before / &unit + 1_u8, last / &unit)
-            .to_string(),
-        finest + dropped as i64,
-    )
+    let digits = nearest.clamp(before / &unit + 1_u8, last / &unit);
+    (digits.to_string(), finest + dropped as i64)
 }
 
 impl From<i64> for Number {
@@ -382,18 +350,11 @@ impl From<i64> for Number {
 
 impl Ord for Number {
     fn cmp(&self, other: &Self) -> Ordering {
-        let rank = |number: &Self| {
-            if let Repr::Infinite(sign) = number.0 {
-                sign
-            } else {
-                0
-            }
-        };
-        match (self.to_i64(), other.to_i64()) {
-            (Some(a), Some(b)) => a.cmp(&b),
-            _ => self
-                .aligned(other)
-                .map_or_else(|| rank(self).cmp(&rank(other)), |(a, b, _)| a.cmp(&b)),
+        match (&self.0, &other.0) {
+            (Repr::Small(a), Repr::Small(b)) | (Repr::Infinite(a), Repr::Infinite(b)) => a.cmp(b),
+            _ if let Some((a, b, _)) = self.aligned(other) => a.cmp(&b),
+            (Repr::Infinite(sign), _) => sign.cmp(&0),
+            _ => 0.cmp(&other.signum()),
         }
     }
 }
@@ -421,11 +382,5 @@ impl fmt::Display for Number {
             Ok(whole @ 1..) => write!(f, "{sign}{}.{}", &digits[..whole], &digits[whole..]),
             _ => write!(f, "{sign}0.{}{digits}", "0".repeat((-first - 1) as usize)),
         }
-    }
-}
-
-impl fmt::Debug for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }

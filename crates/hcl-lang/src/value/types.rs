@@ -142,13 +142,12 @@ impl Value {
             Self::Set(set) => Type::Set(set.element_type.clone().into()),
             Self::Map(map) => Type::Map(map.element_type.clone().into()),
             Self::Tuple(tuple) => Type::Tuple(tuple.items.iter().map(Self::ty).collect()),
-            Self::Object(object) => Type::Object(Arc::new(
-                object
-                    .entries
-                    .iter()
-                    .map(|(key, value)| (key.clone(), value.ty()))
-                    .collect(),
-            )),
+            Self::Object(object) => {
+                let types = object.entries.values().map(Self::ty);
+                Type::Object(Arc::new(
+                    object.entries.keys().cloned().zip(types).collect(),
+                ))
+            }
         }
     }
 }
