@@ -59,11 +59,8 @@ fn join<'v>(
     separator: &str,
     heap: Heap<'v>,
 ) -> starlark::Result<String> {
-    Ok(values
-        .into_iter()
-        .map(|value| to_str(value, heap))
-        .collect::<starlark::Result<Vec<_>>>()?
-        .join(separator))
+    let texts = values.into_iter().map(|value| to_str(value, heap));
+    Ok(texts.collect::<Result<Vec<_>, _>>()?.join(separator))
 }
 
 #[starlark_module]
@@ -140,12 +137,8 @@ fn replaced(builder: &mut GlobalsBuilder) {
 
     fn dir<'v>(#[starlark(require = pos)] value: Value<'v>) -> starlark::Result<Vec<String>> {
         let mut names = value.dir_attr();
-        names.extend(
-            OVERRIDDEN
-                .into_iter()
-                .filter(|name| methods::is_overridden(value, name))
-                .map(str::to_owned),
-        );
+        let is_own = |name: &&str| methods::is_overridden(value, name);
+        names.extend(OVERRIDDEN.into_iter().filter(is_own).map(str::to_owned));
         names.sort();
         names.dedup();
         Ok(names)

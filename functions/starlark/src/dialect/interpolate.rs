@@ -65,12 +65,8 @@ fn convert<'v>(verb: char, value: Value<'v>, heap: Heap<'v>) -> starlark::Result
         None => BigInt::unpack_value(value)?.ok_or_else(|| needs("an integer")),
     };
     let text = match verb {
-        's' => {
-            return value
-                .unpack_str()
-                .map_or_else(|| to_repr(value, heap), |text| Ok(text.to_owned()));
-        }
-        'r' => return to_repr(value, heap),
+        's' if let Some(text) = value.unpack_str() => return Ok(text.to_owned()),
+        's' | 'r' => return to_repr(value, heap),
         'c' => {
             let own = value.unpack_str().and_then(|text| text.parse().ok());
             let coded = value
@@ -141,14 +137,12 @@ pub(super) fn format<'v>(
                 .get(index)
                 .ok_or_else(|| fail("tuple index out of range"))?
         } else {
-            let found = named.iter().find(|(key, _)| key.as_str() == name);
-            found
-                .ok_or_else(|| {
-                    fail(&format!(
-                        "keyword {name} not found; a field has no attributes or indexes"
-                    ))
-                })?
-                .1
+            let Some((_, value)) = named.iter().find(|(key, _)| key.as_str() == name) else {
+                let reason =
+                    format!("keyword {name} not found; a field has no attributes or indexes");
+                return Err(fail(&reason));
+            };
+            value
         };
         out += &match conversion {
             _ if automatic > 0 && has_manual => {

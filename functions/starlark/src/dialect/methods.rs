@@ -5,9 +5,8 @@
     reason = "the interpreter's derives implement its unsafe traits"
 )]
 
-use std::fmt;
-
 use allocative::Allocative;
+use derive_more::Display;
 use starlark::any::ProvidesStaticType;
 use starlark::eval::{Arguments, Evaluator};
 use starlark::values::dict::DictRef;
@@ -47,32 +46,21 @@ pub(super) fn attribute<'v>(
     name: &str,
     heap: Heap<'v>,
 ) -> starlark::Result<Value<'v>> {
-    match OVERRIDDEN
-        .into_iter()
-        .find(|own| *own == name && is_overridden(receiver, name))
-    {
-        Some(name) => Ok(heap.alloc_complex_no_freeze(Method { receiver, name })),
-        None => receiver.get_attr_error(name, heap),
+    match OVERRIDDEN.into_iter().find(|own| *own == name) {
+        Some(name) if is_overridden(receiver, name) => {
+            Ok(heap.alloc_complex_no_freeze(Method { receiver, name }))
+        }
+        _ => receiver.get_attr_error(name, heap),
     }
 }
 
-#[derive(Debug, Allocative, NoSerialize, ProvidesStaticType, Trace)]
+#[derive(Debug, Display, Allocative, NoSerialize, ProvidesStaticType, Trace)]
+#[display("<built-in method {name} of {} value>", receiver.get_type())]
 struct Method<'v> {
     receiver: Value<'v>,
     #[allocative(skip)]
     #[trace(static)]
     name: &'static str,
-}
-
-impl fmt::Display for Method<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "<built-in method {} of {} value>",
-            self.name,
-            self.receiver.get_type()
-        )
-    }
 }
 
 #[starlark_value(type = "function")]
@@ -117,17 +105,10 @@ impl<'v> Method<'v> {
             ("codepoint_ords" | "elem_ords", _) => {
                 return Err(fault(format!("{} takes no arguments", self.name)));
             }
-            ("splitlines", [] | [_]) => {
-                let keeps_ends = arguments.first().is_some_and(|keeps| keeps.to_bool());
-                let lines = text.split_inclusive('\n');
-                heap.alloc(AllocList(lines.map(|line| {
-                    if keeps_ends {
-                        line
-                    } else {
-                        line.trim_end_matches('\n')
-                    }
-                })))
+            ("splitlines", [keeps_ends]) if keeps_ends.to_bool() => {
+                heap.alloc(AllocList(text.split_inclusive('\n')))
             }
+            ("splitlines", [] | [_]) => heap.alloc(AllocList(text.split_terminator('\n'))),
             ("lstrip" | "rstrip" | "strip", [chars]) if chars.unpack_str() == Some("") => {
                 self.real(self.name, &[], eval)?
             }
@@ -186,10 +167,7 @@ impl<'v> Method<'v> {
         arguments: &[Value<'v>],
         eval: &mut Evaluator<'v, '_, '_>,
     ) -> starlark::Result<Value<'v>> {
-        eval.eval_function(
-            self.receiver.get_attr_error(name, eval.heap())?,
-            arguments,
-            &[],
-        )
+        let method = self.receiver.get_attr_error(name, eval.heap())?;
+        eval.eval_function(method, arguments, &[])
     }
 }

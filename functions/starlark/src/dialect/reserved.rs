@@ -69,7 +69,7 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    fn text_at(&self, index: usize) -> &'a str {
+    pub(super) fn text_at(&self, index: usize) -> &'a str {
         self.tokens.get(index).map_or("", |token| token.text)
     }
 

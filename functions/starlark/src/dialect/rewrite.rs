@@ -57,12 +57,10 @@ impl Program {
     }
 
     pub(crate) fn seed(&self, module: &Module<'_>) {
-        for (name, value) in self
-            .rebound
-            .iter()
-            .filter_map(|name| Some((name, builtin(name)?)))
-        {
-            module.set(name, value.to_value());
+        for name in &self.rebound {
+            if let Some(value) = builtin(name) {
+                module.set(name, value.to_value());
+            }
         }
     }
 
@@ -85,18 +83,14 @@ fn check_depth(tokens: &[Token<'_>]) -> Result<(), (usize, String)> {
             *chain + 1
         };
         if *chain > MAX_CHAIN {
-            return Err((
-                token.start,
-                format!("an expression has more than {MAX_CHAIN} parts; split it"),
-            ));
+            let message = format!("an expression has more than {MAX_CHAIN} parts; split it");
+            return Err((token.start, message));
         } else if token.kind == Kind::Open {
-            let too_deep = || {
-                (
-                    token.start,
-                    format!("brackets are nested more than {MAX_NESTING} deep"),
-                )
-            };
-            *chains.get_mut(token.depth + 1).ok_or_else(too_deep)? = 0;
+            if token.depth == MAX_NESTING {
+                let message = format!("brackets are nested more than {MAX_NESTING} deep");
+                return Err((token.start, message));
+            }
+            chains[token.depth + 1] = 0;
         }
     }
     Ok(())
@@ -239,12 +233,8 @@ impl Rewriter<'_> {
     }
 
     fn indent_of(&self, first: usize) -> usize {
-        width(
-            self.source[..self.tokens[first].start]
-                .rsplit('\n')
-                .next()
-                .unwrap_or_default(),
-        )
+        let before = &self.source[..self.tokens[first].start];
+        width(before.rsplit('\n').next().unwrap_or_default())
     }
 
     fn finish(self) -> Program {
@@ -261,21 +251,17 @@ impl Rewriter<'_> {
             ]);
             end = token.end();
         }
-        let may_be_bound = |index: usize| {
-            self.tokens
-                .get(index + 1)
-                .is_none_or(|next| next.text != "(")
-                || index > 0 && self.tokens[index - 1].text == "def"
-        };
-        let names = self
-            .tokens
-            .iter()
-            .enumerate()
-            .filter(|&(index, token)| token.kind == Kind::Name && may_be_bound(index));
+        let mut rebound = BTreeSet::new();
+        for (index, token) in self.tokens.iter().enumerate() {
+            let is_defined = index > 0 && self.text_at(index - 1) == "def";
+            if token.kind == Kind::Name && (is_defined || self.text_at(index + 1) != "(") {
+                rebound.insert(token.text.to_owned());
+            }
+        }
         Program {
             text,
             offsets,
-            rebound: names.map(|(_, token)| token.text.to_owned()).collect(),
+            rebound,
         }
     }
 }
@@ -293,10 +279,7 @@ fn width(indent: &str) -> usize {
 /// Only in the indentation does the width of a tab matter, and there a gap starts its line.
 fn expand_tabs(gap: &str, out: &mut String) {
     let rest = gap.trim_start_matches([' ', '\t']);
-    out.extend(std::iter::repeat_n(
-        ' ',
-        width(&gap[..gap.len() - rest.len()]),
-    ));
+    out.push_str(&" ".repeat(width(&gap[..gap.len() - rest.len()])));
     out.extend(rest.chars().map(|c| if c == '\t' { ' ' } else { c }));
 }
 

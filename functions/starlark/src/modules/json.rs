@@ -88,12 +88,8 @@ fn write<'v>(
             ['{', '}']
         }
         "list" | "tuple" | "set" | "range" => {
-            entries.extend(
-                value
-                    .iterate(eval.heap())?
-                    .take(MAX_TEXT)
-                    .map(|element| (None, element)),
-            );
+            let elements = value.iterate(eval.heap())?.take(MAX_TEXT);
+            entries.extend(elements.map(|element| (None, element)));
             ['[', ']']
         }
         kind => {
@@ -141,26 +137,20 @@ fn quote(text: &str) -> String {
 /// Lays out valid JSON, and leaves its tokens as they are.
 fn indented(json: &str, prefix: &str, indent: &str) -> String {
     let (mut out, mut depth, mut just_opened) = (String::new(), 0, false);
-    let break_line = |out: &mut String, depth| {
-        out.extend(
-            ["\n", prefix]
-                .into_iter()
-                .chain(std::iter::repeat_n(indent, depth)),
-        )
-    };
+    let line_break = |depth| format!("\n{prefix}{}", indent.repeat(depth));
     let body = json.trim_end();
     let mut chars = body.chars();
     while let Some(c) = chars.find(|c| !c.is_ascii_whitespace()) {
         let closes = matches!(c, '}' | ']');
         depth -= usize::from(closes);
         if just_opened != closes {
-            break_line(&mut out, depth);
+            out += &line_break(depth);
         }
         out.push(c);
         just_opened = matches!(c, '{' | '[');
         depth += usize::from(just_opened);
         match c {
-            ',' => break_line(&mut out, depth),
+            ',' => out += &line_break(depth),
             ':' => out.push(' '),
             '"' => {
                 while let Some(inner) = chars
@@ -225,21 +215,13 @@ impl<'de, 'v> Visitor<'de> for Decoder<'v> {
         while let Some(key) = access.next_key::<String>()? {
             if key == NUMBER_KEY {
                 let number: String = access.next_value()?;
-                let float = || {
-                    number
-                        .parse()
-                        .ok()
-                        .filter(|float: &f64| float.is_finite())
-                        .map(|float| self.0.alloc(float))
+                return match (number.parse::<BigInt>(), number.parse::<f64>()) {
+                    (Ok(int), _) => Ok(self.0.alloc(int)),
+                    (_, Ok(float)) if float.is_finite() => Ok(self.0.alloc(float)),
+                    _ => Err(de::Error::custom(format!(
+                        "the number {number} is out of range"
+                    ))),
                 };
-                let value = number
-                    .parse::<BigInt>()
-                    .ok()
-                    .map(|int| self.0.alloc(int))
-                    .or_else(float);
-                return value.ok_or_else(|| {
-                    de::Error::custom(format!("the number {number} is out of range"))
-                });
             }
             entries.push((key, access.next_value_seed(self)?));
         }

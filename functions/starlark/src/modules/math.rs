@@ -5,9 +5,10 @@
     reason = "the interpreter's derives implement its unsafe traits"
 )]
 
-use std::fmt;
+use std::f64::consts::{E, PI, TAU};
 
 use allocative::Allocative;
+use derive_more::Display;
 use num_bigint::BigInt;
 use starlark::any::ProvidesStaticType;
 use starlark::environment::GlobalsBuilder;
@@ -35,20 +36,14 @@ const FORMULAS: [(&str, Formula); 25] = [
     ("copysign", Formula::Binary(libm::copysign)),
     ("cos", Formula::Unary(libm::cos)),
     ("cosh", Formula::Unary(libm::cosh)),
-    (
-        "degrees",
-        Formula::Unary(|radians| 360.0 * radians / std::f64::consts::TAU),
-    ),
+    ("degrees", Formula::Unary(|radians| 360.0 * radians / TAU)),
     ("exp", Formula::Unary(f64::exp)),
     ("fabs", Formula::Unary(libm::fabs)),
     ("gamma", Formula::Unary(libm::tgamma)),
     ("hypot", Formula::Binary(libm::hypot)),
     ("mod", Formula::Binary(libm::fmod)),
     ("pow", Formula::Binary(libm::pow)),
-    (
-        "radians",
-        Formula::Unary(|degrees| std::f64::consts::TAU * degrees / 360.0),
-    ),
+    ("radians", Formula::Unary(|degrees| TAU * degrees / 360.0)),
     ("remainder", Formula::Binary(libm::remainder)),
     ("round", Formula::Unary(libm::round)),
     ("sin", Formula::Unary(libm::sin)),
@@ -58,16 +53,16 @@ const FORMULAS: [(&str, Formula); 25] = [
     ("tanh", Formula::Unary(libm::tanh)),
 ];
 
-#[derive(Debug, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
-struct Function(#[allocative(skip)] (&'static str, Formula));
+#[derive(Debug, Display, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
+#[display("<built-in function {name}>")]
+struct Function {
+    #[allocative(skip)]
+    name: &'static str,
+    #[allocative(skip)]
+    formula: Formula,
+}
 
 starlark_simple_value!(Function);
-
-impl fmt::Display for Function {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "<built-in function {}>", self.0.0)
-    }
-}
 
 #[starlark_value(type = "function")]
 impl<'v> StarlarkValue<'v> for Function {
@@ -80,7 +75,7 @@ impl<'v> StarlarkValue<'v> for Function {
         let heap = eval.heap();
         let float = |value| UnpackFloat::unpack_param(value).map(|float| float.0);
         arguments.no_named_args()?;
-        Ok(heap.alloc(match self.0.1 {
+        Ok(heap.alloc(match self.formula {
             Formula::Unary(formula) => formula(float(arguments.positional1(heap)?)?),
             Formula::Binary(formula) => {
                 let [x, y] = arguments.positional(heap)?;
@@ -91,11 +86,11 @@ impl<'v> StarlarkValue<'v> for Function {
 }
 
 pub(super) fn members(builder: &mut GlobalsBuilder) {
-    FORMULAS
-        .into_iter()
-        .for_each(|formula| builder.set(formula.0, Function(formula)));
-    builder.set("e", std::f64::consts::E);
-    builder.set("pi", std::f64::consts::PI);
+    for (name, formula) in FORMULAS {
+        builder.set(name, Function { name, formula });
+    }
+    builder.set("e", E);
+    builder.set("pi", PI);
     irregular(builder);
 }
 

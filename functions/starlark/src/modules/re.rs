@@ -7,10 +7,10 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::Arc;
 
 use allocative::Allocative;
+use derive_more::Display;
 use krm_gocompat::Regex;
 use starlark::any::ProvidesStaticType;
 use starlark::environment::{GlobalsBuilder, Methods, MethodsBuilder};
@@ -28,7 +28,8 @@ thread_local! {
     static CACHE: RefCell<HashMap<String, Arc<Regex>>> = RefCell::default();
 }
 
-#[derive(Debug, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
+#[derive(Debug, Display, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
+#[display("{pattern}")]
 struct Regexp {
     pattern: String,
     #[allocative(skip)]
@@ -37,12 +38,6 @@ struct Regexp {
 
 starlark_simple_value!(Regexp);
 starlark::methods_static!(METHODS = methods);
-
-impl fmt::Display for Regexp {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.pattern)
-    }
-}
 
 #[starlark_value(type = "regexp")]
 impl<'v> StarlarkValue<'v> for Regexp {
@@ -76,13 +71,13 @@ impl Regexp {
     }
 
     fn matches<'v>(&self, text: &str, heap: Heap<'v>) -> Value<'v> {
-        heap.alloc(AllocList(self.regex.captures_iter(text).map(|groups| {
-            heap.alloc(AllocTuple(
-                groups
-                    .iter()
-                    .map(|group| group.map_or("", |group| group.as_str())),
-            ))
-        })))
+        let found = self.regex.captures_iter(text).map(|groups| {
+            let texts = groups
+                .iter()
+                .map(|group| group.map_or("", |it| it.as_str()));
+            heap.alloc(AllocTuple(texts))
+        });
+        heap.alloc(AllocList(found))
     }
 
     fn find_all<'v>(&self, text: &str, heap: Heap<'v>) -> Value<'v> {

@@ -5,9 +5,8 @@
     reason = "the interpreter's derives implement its unsafe traits"
 )]
 
-use std::fmt;
-
 use allocative::Allocative;
+use derive_more::Display;
 use starlark::any::ProvidesStaticType;
 use starlark::eval::{Arguments, Evaluator};
 use starlark::values::{Heap, NoSerialize, StarlarkValue, Value, starlark_value};
@@ -16,16 +15,13 @@ use starlark::{StarlarkPagablePanic, starlark_simple_value};
 use crate::fault;
 
 /// A module, by its file, or any member of it.
-#[derive(Clone, Debug, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
+#[derive(
+    Clone, Debug, Display, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic,
+)]
+#[display("<module {_0}>")]
 pub(super) struct Unsupported(pub(super) String);
 
 starlark_simple_value!(Unsupported);
-
-impl fmt::Display for Unsupported {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "<module {}>", self.0)
-    }
-}
 
 #[starlark_value(type = "module")]
 impl<'v> StarlarkValue<'v> for Unsupported {
@@ -51,18 +47,13 @@ impl<'v> StarlarkValue<'v> for Unsupported {
     }
 }
 
-#[derive(Debug, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
+#[derive(Debug, Display, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
+#[display("<open_api>")]
 pub(crate) struct OpenApi;
 
 starlark_simple_value!(OpenApi);
 
 const NO_OPEN_API: &str = "ctx.open_api is not supported: this function has no OpenAPI definitions";
-
-impl fmt::Display for OpenApi {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("<open_api>")
-    }
-}
 
 #[starlark_value(type = "open_api")]
 impl<'v> StarlarkValue<'v> for OpenApi {

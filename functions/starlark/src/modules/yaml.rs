@@ -1,8 +1,10 @@
 //! `encoding/yaml.star`. What `dumps` writes ends inside resources, so it is go-yaml v2's text, byte for byte.
 
 use std::cmp::Ordering;
+use std::sync::LazyLock;
 
-use krm_sdk::yaml::{Kind, NodeRef, Stream, Style};
+use krm_gocompat::{Regex, whole_regex};
+use krm_sdk::yaml::{Kind, Node, NodeRef, Stream, Style};
 use starlark::environment::GlobalsBuilder;
 use starlark::starlark_module;
 use starlark::values::{Heap, Value};
@@ -25,10 +27,8 @@ pub(super) fn members(builder: &mut GlobalsBuilder) {
     fn dumps<'v>(source: Value<'v>, heap: Heap<'v>) -> starlark::Result<String> {
         let node = to_node(source, heap).map_err(|error| fault(format!("yaml.dumps: {error}")))?;
         let mut dumper = Dumper::default();
-        dumper.value(
-            node.view(),
-            if node.view().text().is_some() { 2 } else { 0 },
-        );
+        let indent = if node.view().text().is_some() { 2 } else { 0 };
+        dumper.value(node.view(), indent);
         dumper.start_line(0);
         Ok(dumper.out)
     }
@@ -43,11 +43,10 @@ struct Dumper {
 impl Dumper {
     fn push(&mut self, text: &str) {
         self.out += text;
-        self.column = text
-            .rsplit_once('\n')
-            .map_or(self.column + text.chars().count(), |(_, line)| {
-                line.chars().count()
-            });
+        self.column = match text.rsplit_once('\n') {
+            Some((_, line)) => line.chars().count(),
+            None => self.column + text.chars().count(),
+        };
     }
 
     fn start_line(&mut self, indent: usize) {
@@ -61,13 +60,10 @@ impl Dumper {
             Some(text) => self.scalar(node, text, Some(indent)),
             None if node.is_empty() => self.push(if node.is_mapping() { "{}" } else { "[]" }),
             None => {
-                let entries = sorted_pairs(node)
-                    .into_iter()
-                    .map(|(key, value)| (Some(key), value));
-                for (position, (key, value)) in entries
-                    .chain(node.items().map(|item| (None, item)))
-                    .enumerate()
-                {
+                let pairs = sorted_pairs(node).into_iter();
+                let pairs = pairs.map(|(key, value)| (Some(key), value));
+                let items = node.items().map(|item| (None, item));
+                for (position, (key, value)) in pairs.chain(items).enumerate() {
                     if position > 0 {
                         self.start_line(indent);
                     }
@@ -192,20 +188,12 @@ fn escaped(c: char) -> String {
 }
 
 fn reads_as_another_type(text: &str) -> bool {
-    static BASE_60: std::sync::LazyLock<Option<krm_gocompat::Regex>> =
-        std::sync::LazyLock::new(|| {
-            krm_gocompat::whole_regex(r"[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?").ok()
-        });
+    static BASE_60: LazyLock<Option<Regex>> =
+        LazyLock::new(|| whole_regex(r"[-+]?\d[\d_]*(:[0-5]?\d)+(\.[\d_]*)?").ok());
     Kind::of_plain(text) != Kind::String
-        || krm_sdk::yaml::Node::plain(text)
-            .view()
-            .as_yaml_1_1_bool()
-            .is_some()
+        || Node::plain(text).view().as_yaml_1_1_bool().is_some()
         || Time::from_yaml(text).is_some()
-        || text.contains(':')
-            && BASE_60
-                .as_ref()
-                .is_some_and(|base_60| base_60.is_match(text))
+        || text.contains(':') && BASE_60.as_ref().is_some_and(|regex| regex.is_match(text))
 }
 
 fn fits_plain(text: &str) -> bool {
@@ -224,10 +212,8 @@ fn fits_plain(text: &str) -> bool {
 fn sorted_pairs(mapping: NodeRef<'_>) -> Vec<(NodeRef<'_>, NodeRef<'_>)> {
     let mut sorted: Vec<(NodeRef<'_>, NodeRef<'_>)> = Vec::new();
     for (key, value) in mapping.pairs() {
-        sorted.insert(
-            sorted.partition_point(|(other, _)| compare_keys(*other, key).is_le()),
-            (key, value),
-        );
+        let place = sorted.partition_point(|(other, _)| compare_keys(*other, key).is_le());
+        sorted.insert(place, (key, value));
     }
     sorted
 }
@@ -258,16 +244,12 @@ fn compare_naturally(a: &str, b: &str) -> Ordering {
             .take_while(char::is_ascii_digit)
             .any(|c| c != '0');
     let run = |text: &str| {
-        let digits = text[at..].chars().map_while(|c| c.to_digit(10));
-        digits.fold(
-            (u64::from(is_inside_number), 0),
-            |(value, length), digit| {
-                (
-                    value.saturating_mul(10).saturating_add(digit.into()),
-                    length + 1,
-                )
-            },
-        )
+        let (mut value, mut length) = (u64::from(is_inside_number), 0);
+        for digit in text[at..].chars().map_while(|c| c.to_digit(10)) {
+            value = value.saturating_mul(10).saturating_add(digit.into());
+            length += 1;
+        }
+        (value, length)
     };
     (run(a), x).cmp(&(run(b), y))
 }

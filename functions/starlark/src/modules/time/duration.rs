@@ -6,10 +6,10 @@
 )]
 
 use std::cmp::Ordering;
-use std::fmt;
 use std::hash::Hash;
 
 use allocative::Allocative;
+use derive_more::Display;
 use starlark::any::ProvidesStaticType;
 use starlark::collections::StarlarkHasher;
 use starlark::values::float::StarlarkFloat;
@@ -22,7 +22,10 @@ use super::Time;
 use crate::fault;
 
 /// In nanoseconds.
-#[derive(Clone, Copy, Debug, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
+#[derive(
+    Clone, Copy, Debug, Display, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic,
+)]
+#[display("{}", krm_gocompat::format_duration(*_0))]
 pub(super) struct Duration(pub(super) i64);
 
 starlark_simple_value!(Duration);
@@ -35,12 +38,6 @@ pub(super) const UNITS: [(&str, i64); 6] = [
     ("microseconds", 1_000),
     ("nanoseconds", 1),
 ];
-
-impl fmt::Display for Duration {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&krm_gocompat::format_duration(self.0))
-    }
-}
 
 pub(super) fn duration(nanoseconds: Option<i64>, heap: Heap<'_>) -> starlark::Result<Value<'_>> {
     nanoseconds
@@ -103,10 +100,8 @@ impl<'v> StarlarkValue<'v> for Duration {
     }
 
     fn mul(&self, other: Value<'v>, heap: Heap<'v>) -> Option<starlark::Result<Value<'v>>> {
-        Some(duration(
-            self.0.checked_mul(i64::unpack_value(other).ok()??),
-            heap,
-        ))
+        let factor = i64::unpack_value(other).ok()??;
+        Some(duration(self.0.checked_mul(factor), heap))
     }
 
     fn rmul(&self, other: Value<'v>, heap: Heap<'v>) -> Option<starlark::Result<Value<'v>>> {
@@ -114,20 +109,15 @@ impl<'v> StarlarkValue<'v> for Duration {
     }
 
     fn div(&self, other: Value<'v>, heap: Heap<'v>) -> starlark::Result<Value<'v>> {
-        match (
-            length_of(other),
-            other.downcast_ref::<StarlarkFloat>(),
-            i64::unpack_value(other)?,
-        ) {
-            (Some(0), ..) => duration(None, heap),
-            (Some(length), ..) => Ok(heap.alloc(self.0 as f64 / length as f64)),
-            (_, Some(float), _) => duration(
-                Some(self.0 as f64 / float.0)
-                    .filter(|x| x.abs() < i64::MAX as f64)
-                    .map(|x| x as i64),
-                heap,
-            ),
-            (.., Some(int)) => duration(self.0.checked_div(int), heap),
+        if let Some(float) = other.downcast_ref::<StarlarkFloat>() {
+            let quotient = self.0 as f64 / float.0;
+            let fits = quotient.abs() < i64::MAX as f64;
+            return duration(fits.then_some(quotient as i64), heap);
+        }
+        match (length_of(other), i64::unpack_value(other)?) {
+            (Some(0), _) => duration(None, heap),
+            (Some(length), _) => Ok(heap.alloc(self.0 as f64 / length as f64)),
+            (_, Some(int)) => duration(self.0.checked_div(int), heap),
             _ => ValueError::unsupported_with(self, "/", other),
         }
     }

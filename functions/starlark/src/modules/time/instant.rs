@@ -6,10 +6,10 @@
 )]
 
 use std::cmp::Ordering;
-use std::fmt;
 use std::hash::Hash;
 
 use allocative::Allocative;
+use derive_more::Display;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
@@ -27,8 +27,9 @@ use crate::fault;
 
 pub(super) const NANOSECONDS: i128 = 1_000_000_000;
 
-#[derive(Debug, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
-pub(crate) struct Time(#[allocative(skip)] ZonedDateTime);
+#[derive(Debug, Display, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
+#[display("{}", layout::format(_0, "2006-01-02 15:04:05.999999999 -0700 MST"))]
+pub(crate) struct Time(#[allocative(skip)] pub(super) ZonedDateTime);
 
 starlark_simple_value!(Time);
 starlark::methods_static!(METHODS = methods);
@@ -64,14 +65,9 @@ impl Time {
         let year = months.div_euclid(12).try_into().map_err(out_of_range)?;
         let first = Date::new(year, months.rem_euclid(12) as i8 + 1, 1)
             .and_then(|date| date.to_zoned_datetime(TimeZone::UTC));
-        let clock = Self(first.map_err(out_of_range)?)
-            .after(nanoseconds)?
-            .0
-            .datetime();
-        clock
-            .to_zoned_datetime(zone)
-            .map(Self)
-            .map_err(out_of_range)
+        let in_utc = Self(first.map_err(out_of_range)?).after(nanoseconds)?;
+        let zoned = in_utc.0.datetime().to_zoned_datetime(zone);
+        zoned.map(Self).map_err(out_of_range)
     }
 
     pub(super) fn after(&self, nanoseconds: i128) -> starlark::Result<Self> {
@@ -83,10 +79,6 @@ impl Time {
 
     pub(super) fn in_zone(&self, zone: TimeZone) -> Self {
         Self(self.0.with_time_zone(zone))
-    }
-
-    pub(super) fn zoned(&self) -> &ZonedDateTime {
-        &self.0
     }
 
     /// The time that go-yaml takes a plain scalar for.
@@ -128,15 +120,6 @@ impl Time {
     }
 }
 
-impl fmt::Display for Time {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&layout::format(
-            &self.0,
-            "2006-01-02 15:04:05.999999999 -0700 MST",
-        ))
-    }
-}
-
 #[starlark_value(type = "time.time")]
 impl<'v> StarlarkValue<'v> for Time {
     fn get_methods() -> Option<&'static Methods> {
@@ -171,25 +154,18 @@ impl<'v> StarlarkValue<'v> for Time {
     }
 
     fn add(&self, other: Value<'v>, heap: Heap<'v>) -> Option<starlark::Result<Value<'v>>> {
-        Some(
-            self.after(other.downcast_ref::<Duration>()?.0.into())
-                .map(|time| heap.alloc(time)),
-        )
+        let length = other.downcast_ref::<Duration>()?;
+        Some(self.after(length.0.into()).map(|time| heap.alloc(time)))
     }
 
     fn sub(&self, other: Value<'v>, heap: Heap<'v>) -> starlark::Result<Value<'v>> {
-        match (
-            other.downcast_ref::<Duration>(),
-            other.downcast_ref::<Self>(),
-        ) {
-            (Some(length), _) => Ok(heap.alloc(self.after(-i128::from(length.0))?)),
-            (_, Some(other)) => duration(
-                (self.unix_nanoseconds() - other.unix_nanoseconds())
-                    .try_into()
-                    .ok(),
-                heap,
-            ),
-            _ => ValueError::unsupported_with(self, "-", other),
+        if let Some(length) = other.downcast_ref::<Duration>() {
+            Ok(heap.alloc(self.after(-i128::from(length.0))?))
+        } else if let Some(earlier) = other.downcast_ref::<Self>() {
+            let length = self.unix_nanoseconds() - earlier.unix_nanoseconds();
+            duration(length.try_into().ok(), heap)
+        } else {
+            ValueError::unsupported_with(self, "-", other)
         }
     }
 }

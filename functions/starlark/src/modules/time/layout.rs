@@ -117,10 +117,8 @@ pub(super) fn format(time: &ZonedDateTime, layout: &str) -> String {
 }
 
 fn format_field(time: &ZonedDateTime, field: &str) -> String {
-    let (month, weekday) = (
-        MONTHS[time.month() as usize - 1],
-        WEEKDAYS[time.weekday().to_monday_zero_offset() as usize],
-    );
+    let month = MONTHS[time.month() as usize - 1];
+    let weekday = WEEKDAYS[time.weekday().to_monday_zero_offset() as usize];
     let number = match field {
         "January" => return month.to_owned(),
         "Jan" => return month[..3].to_owned(),
@@ -128,14 +126,14 @@ fn format_field(time: &ZonedDateTime, field: &str) -> String {
         "Mon" => return weekday[..3].to_owned(),
         "PM" => return if time.hour() < 12 { "AM" } else { "PM" }.to_owned(),
         "pm" => return if time.hour() < 12 { "am" } else { "pm" }.to_owned(),
-        "MST" => return abbreviation(time).unwrap_or_else(|| format_offset(time, "-0700")),
-        "2006" => {
-            return format!(
-                "{}{:04}",
-                if time.year() < 0 { "-" } else { "" },
-                time.year().abs()
-            );
+        // A zone that is only an offset has no abbreviation.
+        "MST" if time.time_zone().iana_name().is_none() => return format_offset(time, "-0700"),
+        "MST" => {
+            let zone = time.time_zone().to_offset_info(time.timestamp());
+            return zone.abbreviation().to_owned();
         }
+        "2006" if time.year() < 0 => return format!("-{:04}", time.year().abs()),
+        "2006" => time.year(),
         "06" => time.year().abs() % 100,
         "002" | "__2" => time.day_of_year(),
         "01" | "1" => time.month().into(),
@@ -153,16 +151,6 @@ fn format_field(time: &ZonedDateTime, field: &str) -> String {
     }
 }
 
-/// A zone that is only an offset has none.
-pub(super) fn abbreviation(time: &ZonedDateTime) -> Option<String> {
-    time.time_zone().iana_name().map(|_| {
-        time.time_zone()
-            .to_offset_info(time.timestamp())
-            .abbreviation()
-            .to_owned()
-    })
-}
-
 fn format_offset(time: &ZonedDateTime, model: &str) -> String {
     let offset = time.offset().seconds();
     if offset == 0 && model.starts_with('Z') {
@@ -170,9 +158,6 @@ fn format_offset(time: &ZonedDateTime, model: &str) -> String {
     }
     let (sign, seconds) = (if offset < 0 { '-' } else { '+' }, offset.abs());
     let parts = [seconds / 3600, seconds / 60 % 60, seconds % 60].map(|part| format!("{part:02}"));
-    format!(
-        "{sign}{}",
-        parts.join(if model.contains(':') { ":" } else { "" })
-    )[..model.len()]
-        .to_owned()
+    let digits = parts.join(if model.contains(':') { ":" } else { "" });
+    format!("{sign}{}", &digits[..model.len() - 1])
 }

@@ -74,13 +74,11 @@ impl Parser<'_> {
             "PM" | "pm" => self.is_afternoon = Some(self.name(&["AM", "PM"], false)? == 1),
             "MST" => {
                 // Like Go, it takes the name of another zone for no offset at all.
-                let rest = self
-                    .rest
-                    .trim_start_matches(|c: char| c.is_ascii_uppercase());
-                (3..=5)
-                    .contains(&(self.rest.len() - rest.len()))
-                    .then_some(())?;
-                (self.is_utc, self.rest) = (self.rest.starts_with("UTC"), rest);
+                let length = self.rest.bytes().take_while(u8::is_ascii_uppercase).count();
+                if !(3..=5).contains(&length) {
+                    return None;
+                }
+                (self.is_utc, self.rest) = (self.rest.starts_with("UTC"), &self.rest[length..]);
             }
             _ if field.starts_with('Z') && self.rest.starts_with('Z') => {
                 (self.is_utc, self.rest) = (true, &self.rest[1..])
@@ -151,16 +149,11 @@ impl Parser<'_> {
     }
 
     fn finish(self, zone: TimeZone) -> Option<Time> {
-        let date = Date::new(
-            self.year as i16,
-            self.month.unwrap_or(1) as i8,
-            self.day.unwrap_or(1) as i8,
-        )
-        .ok()?;
-        let date = self
-            .day_of_year
-            .map_or(Ok(date), |day| date.with().day_of_year(day as i16).build())
-            .ok()?;
+        let (month, day) = (self.month.unwrap_or(1), self.day.unwrap_or(1));
+        let mut date = Date::new(self.year as i16, month as i8, day as i8).ok()?;
+        if let Some(day) = self.day_of_year {
+            date = date.with().day_of_year(day as i16).build().ok()?;
+        }
         let hour = match self.is_afternoon {
             Some(true) if self.hour < 12 => self.hour + 12,
             Some(false) if self.hour == 12 => 0,
@@ -174,17 +167,11 @@ impl Parser<'_> {
             None => zone.clone(),
         };
         let months = self.year * 12 + i64::from(date.month()) - 1;
-        let time = Time::on_calendar(
-            months,
-            i128::from(seconds) * NANOSECONDS + i128::from(self.nanoseconds),
-            own_zone,
-        )
-        .ok()?;
+        let nanoseconds = i128::from(seconds) * NANOSECONDS + i128::from(self.nanoseconds);
+        let time = Time::on_calendar(months, nanoseconds, own_zone).ok()?;
         // An offset that the zone has at that time stands for the zone.
-        Some(
-            Some(time.in_zone(zone))
-                .filter(|local| !self.is_utc && local.zoned().offset() == time.zoned().offset())
-                .unwrap_or(time),
-        )
+        let local = time.in_zone(zone);
+        let is_local = !self.is_utc && local.0.offset() == time.0.offset();
+        Some(if is_local { local } else { time })
     }
 }
