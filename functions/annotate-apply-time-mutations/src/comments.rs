@@ -74,12 +74,8 @@ pub(crate) fn apply(item: &mut KubeObject, results: &mut Results) -> Result<Vec<
 
 fn find_marks(node: NodeRef<'_>, path: &mut Path, marks: &mut Vec<Mark>) {
     for (index, entry) in effective_entries(node).into_iter().enumerate() {
-        path.push(
-            entry
-                .key()
-                .and_then(NodeRef::text)
-                .map_or(Step::from(index), Step::from),
-        );
+        let key = entry.key().and_then(NodeRef::text);
+        path.push(key.map_or(Step::from(index), Step::from));
         let comment = entry
             .line_comment()
             .map(|line| line.trim_start_matches('#').trim());

@@ -26,12 +26,8 @@ pub(crate) fn substitutions_by_position(
 ) -> HashMap<usize, Vec<Substitution>> {
     let mut positions = HashMap::<_, Vec<usize>>::new();
     for (position, item) in items.iter().enumerate() {
-        let identity = [
-            item.group(),
-            item.kind(),
-            item.namespace().unwrap_or_default(),
-            item.name(),
-        ];
+        let namespace = item.namespace().unwrap_or_default();
+        let identity = [item.group(), item.kind(), namespace, item.name()];
         positions.entry(identity).or_default().push(position);
     }
 

@@ -30,14 +30,11 @@ pub(crate) struct Reference {
 impl Reference {
     /// The group that it names in either way. The core group is empty.
     pub(crate) fn group(&self) -> &str {
-        let in_api_version = self
-            .api_version
-            .as_deref()
-            .and_then(|text| text.split_once('/'));
-        in_api_version
-            .map(|(group, _)| group)
-            .or(self.group.as_deref())
-            .unwrap_or_default()
+        let api_version = self.api_version.as_deref().unwrap_or_default();
+        match api_version.split_once('/') {
+            Some((group, _)) => group,
+            None => self.group.as_deref().unwrap_or_default(),
+        }
     }
 }
 

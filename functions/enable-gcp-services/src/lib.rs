@@ -45,15 +45,11 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
         }
     }
     let is_owned = |item: &KubeObject| {
-        !set::is_set(item)
-            && item
-                .annotation(OWNER)
-                .is_some_and(|owner| owners.contains(owner))
+        let owner = item.annotation(OWNER);
+        !set::is_set(item) && owner.is_some_and(|owner| owners.contains(owner))
     };
-    errors.extend(clashes(
-        list.items.iter().filter(|item| !is_owned(item)),
-        &services,
-    ));
+    let others = list.items.iter().filter(|item| !is_owned(item));
+    errors.extend(clashes(others, &services));
     if !errors.is_empty() {
         for error in errors {
             list.results.push(error.context("failed to add services"));

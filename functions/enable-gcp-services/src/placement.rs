@@ -51,12 +51,8 @@ pub(crate) fn replace_owned(
         results.info(message).about(&object);
         items.push(object);
     }
-    let mut positions = 0..;
-    items.retain(|_| {
-        positions
-            .next()
-            .is_some_and(|position| !to_remove.contains(&position))
-    });
+    let mut is_kept = (0..).map(|position| !to_remove.contains(&position));
+    items.retain(|_| is_kept.next() == Some(true));
     Ok(())
 }
 
@@ -90,10 +86,8 @@ fn claim_previous(
     // The file comes first, since a later step may have changed the name or the namespace.
     let mut fates = Vec::with_capacity(services.len());
     for service in services {
-        let key = (
-            location(&service.set, &service.file()),
-            resource_id(&service.object),
-        );
+        let file = location(&service.set, &service.file());
+        let key = (file, resource_id(&service.object));
         fates.push(claim(by_file.get(&key)).map_or(Fate::New, Fate::Stays));
     }
     for (service, fate) in services.iter().zip(&mut fates) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use krm_sdk::annotations::{self, LOCAL_CONFIG, UPSTREAM_IDENTIFIER};
+use krm_sdk::annotations::{LOCAL_CONFIG, UPSTREAM_IDENTIFIER};
 use krm_sdk::yaml::Path;
 use krm_sdk::{Context, Error, KubeObject, Result};
 use serde::Deserialize;
@@ -35,16 +35,13 @@ impl Service {
 
     /// The file that it would belong in if it had this namespace.
     pub(crate) fn file_for_namespace(&self, namespace: Option<&str>) -> String {
-        let set_folder = self
-            .set
-            .file()
-            .and_then(|file| Some(file.rsplit_once('/')?.0));
-        let name = format!("service_{}.yaml", self.object.name());
-        let parts: Vec<_> = [set_folder, namespace, Some(&name)]
-            .into_iter()
-            .flatten()
-            .collect();
-        parts.join("/")
+        let set_file = self.set.file().unwrap_or_default();
+        let set_folder = &set_file[..set_file.rfind('/').map_or(0, |slash| slash + 1)];
+        let name = self.object.name();
+        match namespace {
+            Some(namespace) => format!("{set_folder}{namespace}/service_{name}.yaml"),
+            None => format!("{set_folder}service_{name}.yaml"),
+        }
     }
 }
 
@@ -112,9 +109,9 @@ fn service_object(
         object.set_namespace(namespace)?;
     }
     let owner = owner_reference(set);
-    let inherited = set.annotations().filter(|&(key, _)| {
-        !annotations::is_host(key) && ![LOCAL_CONFIG, UPSTREAM_IDENTIFIER, OWNER].contains(&key)
-    });
+    let inherited = set
+        .user_annotations()
+        .filter(|(key, _)| ![LOCAL_CONFIG, UPSTREAM_IDENTIFIER, OWNER].contains(key));
     object.set_strings("metadata.annotations", inherited.chain([(OWNER, &*owner)]))?;
     object.set_string("spec.resourceID", service)?;
     if let Some(id) = project_id {

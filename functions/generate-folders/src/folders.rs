@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use krm_sdk::annotations::{self, DEPENDS_ON, LOCAL_CONFIG, UPSTREAM_IDENTIFIER};
+use krm_sdk::annotations::{DEPENDS_ON, LOCAL_CONFIG, UPSTREAM_IDENTIFIER};
 use krm_sdk::{Context, KubeObject, Result};
 
 use crate::hierarchy::{Hierarchy, Parent, Version};
@@ -19,11 +19,10 @@ const NOT_INHERITED: [&str; 3] = [LOCAL_CONFIG, UPSTREAM_IDENTIFIER, "config.k8s
 /// The Folders of a hierarchy, each before its children.
 pub(crate) fn generate(context: &Context, hierarchy: Hierarchy<'_>) -> Result<Vec<KubeObject>> {
     let root = hierarchy.root()?;
-    let inherited = hierarchy.object.annotations().filter(|(key, _)| {
-        hierarchy.version != Version::V1alpha1
-            && !annotations::is_host(key)
-            && !NOT_INHERITED.contains(key)
-    });
+    let inherited = hierarchy
+        .object
+        .user_annotations()
+        .filter(|(key, _)| hierarchy.version != Version::V1alpha1 && !NOT_INHERITED.contains(key));
     let mut generator = Generator {
         context,
         hierarchy,

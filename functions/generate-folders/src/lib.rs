@@ -20,7 +20,7 @@ mod tree;
 
 use std::collections::HashMap;
 
-use krm_sdk::{Context, Error, Function, KubeObject, ResourceList, Result};
+use krm_sdk::{Context, Function, KubeObject, ResourceList, Result, Results};
 
 use crate::hierarchy::{Hierarchy, LATEST_VERSION, Version};
 
@@ -52,17 +52,17 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
             Err(error) => _ = list.results.push(error),
         }
     }
-    let (folders, clashes) = without_repeats(generated);
-    for clash in clashes {
-        list.results.push(clash);
-    }
+    let folders = without_repeats(generated, &mut list.results);
     placement::put_all(&mut list.items, folders)
 }
 
 /// Two hierarchies of one package may describe the same Folder, but only if they agree about it.
-fn without_repeats(generated: Vec<(Hierarchy<'_>, KubeObject)>) -> (Vec<KubeObject>, Vec<Error>) {
+fn without_repeats(
+    generated: Vec<(Hierarchy<'_>, KubeObject)>,
+    results: &mut Results,
+) -> Vec<KubeObject> {
     let mut first_of = HashMap::new();
-    let (mut folders, mut clashes) = (Vec::new(), Vec::new());
+    let mut folders = Vec::new();
     for (hierarchy, folder) in generated {
         let key = (hierarchy.object.package(), folder.id());
         let &mut (first_maker, position) = first_of
@@ -76,8 +76,8 @@ fn without_repeats(generated: Vec<(Hierarchy<'_>, KubeObject)>) -> (Vec<KubeObje
                  rename one of the two folders",
                 folder.name()
             );
-            clashes.push(hierarchy.error("spec.config", problem));
+            results.push(hierarchy.error("spec.config", problem));
         }
     }
-    (folders, clashes)
+    folders
 }

@@ -73,11 +73,11 @@ fn previous_positions(items: &[KubeObject], folders: &[KubeObject]) -> Vec<Optio
     // Every Folder tries a surer clue before any tries the next, so none takes another's place.
     for rank in 0..3 {
         for (clues, position) in wanted.iter().zip(&mut positions) {
-            if position.is_none() {
-                *position = existing
-                    .get(&clues[rank])
-                    .copied()
-                    .filter(|&found| taken.insert(found));
+            if position.is_none()
+                && let Some(&found) = existing.get(&clues[rank])
+                && taken.insert(found)
+            {
+                *position = Some(found);
             }
         }
     }

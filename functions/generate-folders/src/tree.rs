@@ -24,12 +24,10 @@ pub(crate) type Branches<'a> = Rc<[Branch<'a>]>;
 
 /// The top folders of a hierarchy.
 pub(crate) fn read(hierarchy: Hierarchy<'_>) -> Result<Branches<'_>> {
-    let config = hierarchy.field("spec.config").ok_or_else(|| {
-        hierarchy.error(
-            "spec.config",
-            "has no `spec.config`, which lists the folders",
-        )
-    })?;
+    let Some(config) = hierarchy.field("spec.config") else {
+        let problem = "has no `spec.config`, which lists the folders";
+        return Err(hierarchy.error("spec.config", problem));
+    };
     let mut reader = Reader {
         hierarchy,
         lists: HashMap::new(),
@@ -68,11 +66,8 @@ impl<'a> Reader<'a> {
         if !map.is_mapping() {
             return Err(self.mismatch(&path.into(), map, "a map of lists"));
         }
-        let pairs = map
-            .pairs()
-            .filter_map(|(key, list)| Some((key.text()?, list)));
-        self.lists.extend(pairs.clone());
-        Ok(pairs.map(|(key, _)| key).collect())
+        self.lists.extend(map.fields());
+        Ok(map.fields().map(|(key, _)| key).collect())
     }
 
     fn branches(&mut self, list: NodeRef<'a>, path: &Path, depth: usize) -> Result<Branches<'a>> {
@@ -89,10 +84,8 @@ impl<'a> Reader<'a> {
         let (name, children) = match element.pairs().as_slice() {
             &[(key, below)] => {
                 let name = self.name(key, &path)?;
-                (
-                    name,
-                    self.children(below, &path.clone().with(name), depth + 1)?,
-                )
+                let path = path.clone().with(name);
+                (name, self.children(below, &path, depth + 1)?)
             }
             [] => (self.name(element, &path)?, Branches::default()),
             _ => {

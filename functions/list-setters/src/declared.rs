@@ -41,8 +41,7 @@ impl<'a> Declared<'a> {
                     let config: &KubeObject = in_file.get(&(item.package(), file.as_str()))?;
                     config.at("data")
                 });
-                for (name, value) in data.into_iter().flat_map(NodeRef::pairs) {
-                    let Some(name) = name.text() else { continue };
+                for (name, value) in data.into_iter().flat_map(NodeRef::fields) {
                     declared.names.insert(name);
                     if Some(position) == own_kptfile {
                         declared.own.insert(name, value);

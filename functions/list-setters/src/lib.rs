@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use krm_sdk::secrets::{is_sensitive, is_sensitive_name, shown};
 use krm_sdk::yaml::{Kind, NodeRef};
-use krm_sdk::{Context, Function, ResourceList, Result, Results};
+use krm_sdk::{Context, Function, ResourceList, Result};
 use krm_setters::{list_of, text_of, visit_marks};
 
 use crate::declared::Declared;
@@ -84,22 +84,18 @@ fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
             setter.type_name, setter.count
         ));
     }
-    report_without_value(&without_value, &declared, &mut list.results);
-    Ok(())
-}
-
-fn report_without_value(names: &BTreeSet<String>, declared: &Declared<'_>, results: &mut Results) {
-    if names.is_empty() {
-        return;
+    if without_value.is_empty() {
+        return Ok(());
     }
-    let names = Vec::from_iter(names.iter().map(String::as_str)).join(", ");
+    let names = Vec::from_iter(without_value).join(", ");
     let message = format!("marked setters that have no value in an apply-setters step: {names}");
     // A package without such a step gets its values on the command line, which is no fault.
     if declared.has_step {
-        results.warning(message);
+        list.results.warning(message);
     } else {
-        results.info(message);
+        list.results.info(message);
     }
+    Ok(())
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

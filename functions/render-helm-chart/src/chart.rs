@@ -23,14 +23,8 @@ pub(crate) fn render(
     let args = &chart.args;
     let find = |auth| Credentials::find(auth, &list.items);
     let credentials = args.auth.as_ref().map(find).transpose()?;
-    let (username, password) = credentials
-        .map(|found| (found.username, found.password))
-        .unzip();
-    let config_home = config
-        .config_home
-        .as_deref()
-        .map(|home| access.config_home(home));
-    let helm = Helm::new(context, config_home.transpose()?, password)?;
+    let config_home = non_empty(&config.config_home).map(|home| access.config_home(home));
+    let helm = Helm::new(context, config_home.transpose()?, credentials)?;
 
     let written = Path::new(&config.chart_home).join(&args.name);
     let mut folder = access.resolve(&written)?;
@@ -45,21 +39,17 @@ pub(crate) fn render(
         }
         access.require_network(&format!("pulling it from {}", args.repo))?;
         helm.check_version()?;
-        folder = pull::pull(&helm, args, username.as_deref())?;
+        folder = pull::pull(&helm, args)?;
     }
     access.check_chart(context, &folder, is_local)?;
-    let files = read_values_files(context, access, &helm, chart, &folder, &mut list.results)?;
+    let files = read_values_files(access, &helm, chart, &folder, &mut list.results)?;
     if is_local {
         helm.check_version()?;
         warn_of_another_version(&folder, &written, &args.version, &mut list.results);
     }
 
-    let merged = values::merge(
-        mode_for(context, chart),
-        chart.inline_values.as_ref(),
-        &files,
-        &mut list.results,
-    );
+    let inline = chart.inline_values.as_ref();
+    let merged = values::merge(chart.mode, inline, &files, &mut list.results);
     std::fs::write(helm.folder().join(MERGED_VALUES), merged.to_yaml()?)?;
     let folder = krm_sdk::ordinary_path(&folder)
         .to_str()
@@ -67,28 +57,15 @@ pub(crate) fn render(
     output::parse(helm.run("template", &template_arguments(folder, &chart.options))?)
 }
 
-fn mode_for(context: &Context, chart: &Chart) -> MergeMode {
-    let has_inline = chart
-        .inline_values
-        .as_ref()
-        .is_some_and(|inline| !inline.view().is_empty());
-    if context.tag_is_in("v0.1") && !has_inline {
-        return MergeMode::Override;
-    }
-    chart.mode
-}
-
 fn template_arguments<'a>(folder: &'a str, options: &'a TemplateOptions) -> Vec<&'a str> {
     let mut arguments = match non_empty(&options.release_name) {
         Some(release_name) => vec![release_name, folder],
         None => vec![folder, "--generate-name"],
     };
+    let namespace = non_empty(&options.namespace).unwrap_or("default");
     let mut flags = vec![
         ("-f", MERGED_VALUES),
-        (
-            "--namespace",
-            non_empty(&options.namespace).unwrap_or("default"),
-        ),
+        ("--namespace", namespace),
         ("--name-template", &options.name_template),
         ("--kube-version", &options.kube_version),
         ("--description", &options.description),
@@ -131,7 +108,6 @@ fn warn_of_another_version(folder: &Path, written: &Path, wanted: &str, results:
 
 /// The values files that count in the chart's mode, each with its name.
 fn read_values_files<'a>(
-    context: &Context,
     access: &Access,
     helm: &Helm<'_>,
     chart: &'a Chart,
@@ -140,7 +116,7 @@ fn read_values_files<'a>(
 ) -> Result<Vec<(&'a str, Node)>> {
     let named = &chart.options.values.values_files;
     let defaults = folder.join("values.yaml");
-    match mode_for(context, chart) {
+    match chart.mode {
         MergeMode::Replace if !named.is_empty() => {
             results.warning(format!(
                 "under `valuesMerge: replace` the values files of the chart `{}` have no effect",
@@ -173,9 +149,6 @@ fn read_values_files<'a>(
 
 /// As in helm, a later document of the file wins over an earlier one.
 fn read_values(path: &Path) -> Result<Node> {
-    if !path.metadata()?.is_file() {
-        return Err(Error::new("it is not a regular file"));
-    }
     let mut merged = Node::from(Mapping::new());
     for entry in Stream::parse(Input::from(input::yaml(input::read_file(path)?)))?.into_entries() {
         let document = entry.value().view();

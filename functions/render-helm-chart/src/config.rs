@@ -1,6 +1,6 @@
 //! Reads the three shapes of config into one.
 
-use krm_sdk::yaml::{Node, Path};
+use krm_sdk::yaml::{Node, NodeRef, Path};
 use krm_sdk::{ConfigMapData, ConfigRules, Context, Error, KubeObject, Result, Results};
 use serde::Deserialize;
 
@@ -9,7 +9,7 @@ const WRONG_KIND: &str = "`functionConfig` must be `ConfigMap` or `RenderHelmCha
 pub(crate) struct Config {
     pub(crate) object: KubeObject,
     pub(crate) chart_home: String,
-    pub(crate) config_home: Option<String>,
+    pub(crate) config_home: String,
     pub(crate) owns_output: bool,
     pub(crate) charts: Vec<Chart>,
 }
@@ -204,7 +204,7 @@ impl Config {
                 "ConfigMap" => Path::from("data"),
                 _ => Path::from("helmCharts").with(index),
             };
-            charts.push(Chart::new(entry).map_err(|error| error.at(object, path))?);
+            charts.push(Chart::new(context, entry).map_err(|error| error.at(object, path))?);
         }
         let globals = written.helm_globals;
         Ok(Self {
@@ -212,7 +212,7 @@ impl Config {
             chart_home: non_empty(&globals.chart_home)
                 .unwrap_or("tmp/charts")
                 .to_owned(),
-            config_home: non_empty(&globals.config_home).map(str::to_owned),
+            config_home: globals.config_home,
             owns_output: written.own_output.0,
             charts,
         })
@@ -224,10 +224,7 @@ impl Config {
         let name = match (self.object.name(), self.charts.as_slice()) {
             // Every `configMap` in a Kptfile has this name, so the release tells the steps apart.
             ("function-input", [Chart { args, options, .. }]) => {
-                format!(
-                    "{}:{}:{}",
-                    args.name, options.namespace, options.release_name
-                )
+                [&*args.name, &options.namespace, &options.release_name].join(":")
             }
             (name, _) => name.to_owned(),
         };
@@ -236,7 +233,7 @@ impl Config {
 }
 
 impl Chart {
-    fn new(entry: ChartEntry) -> Result<Self> {
+    fn new(context: &Context, entry: ChartEntry) -> Result<Self> {
         let (mut args, mut options) = (entry.chart_args, entry.template_options);
         args.name = entry.name.unwrap_or(args.name);
         args.version = entry.version.unwrap_or(args.version);
@@ -250,21 +247,15 @@ impl Chart {
             .extend(entry.values_file.filter(|file| !file.is_empty()));
 
         let inline_values = entry.values_inline.or(values.values_inline.take());
-        if let Some(other) = inline_values
-            .as_ref()
-            .filter(|inline| !inline.view().is_mapping())
-        {
-            let found = other.view().kind();
+        let inline = inline_values.as_ref().map(Node::view);
+        if let Some(other) = inline.filter(|inline| !inline.is_mapping()) {
+            let found = other.kind();
             return Err(Error::new(format!(
                 "`valuesInline` must be a map, but is {found}"
             )));
         }
-        let mode = match entry
-            .values_merge
-            .as_ref()
-            .unwrap_or(&values.values_merge)
-            .as_str()
-        {
+        let merge = entry.values_merge.as_ref().unwrap_or(&values.values_merge);
+        let mut mode = match merge.as_str() {
             "" | "override" => MergeMode::Override,
             "merge" => MergeMode::Merge,
             "replace" => MergeMode::Replace,
@@ -274,6 +265,9 @@ impl Chart {
                 ));
             }
         };
+        if context.tag_is_in("v0.1") && inline.is_none_or(NodeRef::is_empty) {
+            mode = MergeMode::Override;
+        }
         let chart = Self {
             args,
             options,

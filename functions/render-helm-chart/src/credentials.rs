@@ -50,12 +50,9 @@ fn value_of(secret: &KubeObject, key: &str) -> Result<String> {
     let Some(encoded) = text("data") else {
         return Err(Error::new(format!("could not find {key} in Secret {name}")).about(secret));
     };
-    let bytes = BASE64_STANDARD
-        .decode(encoded.replace(['\r', '\n'], ""))
-        .ok();
-    bytes
-        .and_then(|bytes| String::from_utf8(bytes).ok())
-        .ok_or_else(|| {
-            Error::new(format!("the {key} in Secret {name} is not text in base64")).about(secret)
-        })
+    let bytes = BASE64_STANDARD.decode(encoded.replace(['\r', '\n'], ""));
+    let decoded = bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    decoded.ok_or_else(|| {
+        Error::new(format!("the {key} in Secret {name} is not text in base64")).about(secret)
+    })
 }

@@ -8,6 +8,8 @@ use std::process::{Child, Command, ExitStatus};
 use krm_sdk::{Context, Error, Result, input};
 use tempfile::TempDir;
 
+use crate::credentials::Credentials;
+
 const HOW_TO_INSTALL: &str = "install helm 3 or 4 (https://helm.sh/docs/intro/install/), and put \
                               it on the PATH";
 
@@ -38,14 +40,14 @@ pub(crate) struct Helm<'a> {
     context: &'a Context,
     scratch: TempDir,
     config_home: PathBuf,
-    password: Option<String>,
+    pub(crate) credentials: Option<Credentials>,
 }
 
 impl<'a> Helm<'a> {
     pub(crate) fn new(
         context: &'a Context,
         config_home: Option<PathBuf>,
-        password: Option<String>,
+        credentials: Option<Credentials>,
     ) -> Result<Self> {
         let scratch = tempfile::tempdir()
             .map_err(|error| Error::from(error).context("cannot make a temporary folder"))?;
@@ -54,7 +56,7 @@ impl<'a> Helm<'a> {
             context,
             scratch,
             config_home,
-            password,
+            credentials,
         })
     }
 
@@ -80,7 +82,7 @@ impl<'a> Helm<'a> {
     pub(crate) fn run(&self, subcommand: &str, arguments: &[&str]) -> Result<Vec<u8>> {
         // Unlike pipes, files never block either side. This one has no name on disk.
         let mut stdin = tempfile::tempfile_in(self.folder())?;
-        if let Some(password) = &self.password
+        if let Some(Credentials { password, .. }) = &self.credentials
             && arguments.contains(&"--password-stdin")
         {
             stdin.write_all(password.as_bytes())?;
@@ -91,8 +93,7 @@ impl<'a> Helm<'a> {
         command
             .args(subcommand.split(' '))
             .args(arguments)
-            .stdin(stdin);
-        command
+            .stdin(stdin)
             .stdout(File::create(&outputs[0])?)
             .stderr(File::create(&outputs[1])?);
         let mut child = command.spawn().map_err(|error| match error.kind() {
@@ -105,7 +106,7 @@ impl<'a> Helm<'a> {
         })?;
 
         let mut stderr = String::from_utf8_lossy(&input::read_file(&outputs[1])?).into_owned();
-        if let Some(password) = &self.password {
+        if let Some(Credentials { password, .. }) = &self.credentials {
             stderr = stderr.replace(password.trim_end_matches('\n'), "<password>");
         }
         if !status.success() {
@@ -138,7 +139,7 @@ impl<'a> Helm<'a> {
                 "HELM_REPOSITORY_CONFIG",
                 self.folder().join("repositories.yaml"),
             );
-        if self.password.is_some() {
+        if self.credentials.is_some() {
             command.env("HELM_REGISTRY_CONFIG", self.folder().join("registry.json"));
         }
         command

@@ -11,26 +11,25 @@ pub(crate) fn parse(printed: Vec<u8>) -> Result<Vec<KubeObject>> {
     let unreadable = |error: Error| error.context("cannot read the output of `helm template`");
     let stream = Stream::parse(printed).map_err(|error| unreadable(error.into()))?;
     let mut resources = Vec::new();
-    for document in stream
-        .documents()
-        .iter()
-        .filter(|document| !document.root().is_null())
-    {
+    for document in stream.documents() {
+        if document.root().is_null() {
+            continue;
+        }
         let object = KubeObject::from_entry(document.entry().clone()).map_err(unreadable)?;
-        unpack(&object, &mut resources)?;
+        unpack(object, &mut resources)?;
     }
     Ok(resources)
 }
 
-fn unpack(object: &KubeObject, resources: &mut Vec<KubeObject>) -> Result<()> {
-    if !object.is_list() {
-        resources.push(object.clone());
-        return Ok(());
+fn unpack(object: KubeObject, resources: &mut Vec<KubeObject>) -> Result<()> {
+    if object.is_list() {
+        for member in object.list_members()? {
+            unpack(member.copy_as_new(), resources)?;
+        }
+    } else {
+        resources.push(object);
     }
-    object
-        .list_members()?
-        .iter()
-        .try_for_each(|member| unpack(&member.copy_as_new(), resources))
+    Ok(())
 }
 
 /// A resource's group, kind, namespace as written, and name. Resources that have only a
@@ -38,11 +37,9 @@ fn unpack(object: &KubeObject, resources: &mut Vec<KubeObject>) -> Result<()> {
 pub(crate) fn identity(object: &KubeObject) -> String {
     let (group, kind) = (object.group(), object.kind());
     let namespace = object.namespace().unwrap_or_default();
+    let prefix = object.generate_name().unwrap_or_default();
     match object.name() {
-        "" => format!(
-            "{group}/{kind}/{namespace}/{}*",
-            object.generate_name().unwrap_or_default()
-        ),
+        "" => format!("{group}/{kind}/{namespace}/{prefix}*"),
         name => format!("{group}/{kind}/{namespace}/{name}"),
     }
 }
@@ -73,11 +70,8 @@ pub(crate) fn has_same_data(item: &KubeObject, resource: &KubeObject) -> bool {
 /// Appends each resource that is not among the items. Those that are stay as they are.
 pub(crate) fn add_missing(list: &mut ResourceList, resources: Vec<KubeObject>) {
     let origin = |object: &KubeObject| {
-        Some((
-            source_comment(object)?,
-            object.kind().to_owned(),
-            object.name().to_owned(),
-        ))
+        let (kind, name) = (object.kind().to_owned(), object.name().to_owned());
+        Some((source_comment(object)?, kind, name))
     };
     let wanted: HashSet<_> = resources.iter().map(identity).collect();
     let mut existing = HashMap::<_, Vec<usize>>::new();

@@ -6,6 +6,7 @@ use krm_sdk::annotations::GENERATED_BY;
 use krm_sdk::generated::{Outputs, OwnPackage};
 use krm_sdk::{Error, KubeObject, Result};
 
+use crate::config::non_empty;
 use crate::output::{has_same_data, identity, source_comment};
 
 /// The items, with `resources` in the place of what `owner` made before.
@@ -93,9 +94,7 @@ fn file_for(resource: &KubeObject, package: &OwnPackage) -> String {
         name => name,
     };
     let file = format!("{}_{name}.yaml", resource.kind().to_lowercase());
-    let namespace = resource
-        .namespace()
-        .filter(|namespace| !namespace.is_empty());
+    let namespace = resource.namespace().and_then(non_empty);
     let in_folder = namespace.map(|namespace| format!("{namespace}/{file}"));
     in_folder
         .filter(|path| package.has_file(path))

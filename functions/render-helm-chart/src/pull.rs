@@ -11,10 +11,10 @@ use crate::helm::Helm;
 const ALIAS: &str = "repository";
 const DESTINATION: &str = "pulled";
 
-/// Returns the folder of the chart. With a `username`, `helm` must have the password.
-pub(crate) fn pull(helm: &Helm<'_>, chart: &ChartArgs, username: Option<&str>) -> Result<PathBuf> {
-    let login = match username {
-        Some(username) => vec!["--username", username, "--password-stdin"],
+/// Returns the folder of the chart. It logs in if `helm` has credentials.
+pub(crate) fn pull(helm: &Helm<'_>, chart: &ChartArgs) -> Result<PathBuf> {
+    let login = match &helm.credentials {
+        Some(user) => vec!["--username", &user.username, "--password-stdin"],
         None => Vec::new(),
     };
     if !chart.repo.starts_with("oci://") {

@@ -46,12 +46,8 @@ pub(crate) fn merge(
 /// Lays one value over another. Maps merge key by key, and all else is taken whole.
 pub(crate) fn overlay(stronger: NodeRef<'_>, weaker: NodeRef<'_>, mode: MergeMode) -> Node {
     if !stronger.is_mapping() || !weaker.is_mapping() {
-        return if gives_way(stronger, mode) {
-            weaker
-        } else {
-            stronger
-        }
-        .to_node();
+        let takes_weaker = gives_way(stronger, mode);
+        return if takes_weaker { weaker } else { stronger }.to_node();
     }
     let mut unmatched = by_key(weaker);
     let mut pairs = Vec::new();

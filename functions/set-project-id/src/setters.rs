@@ -32,10 +32,8 @@ pub(crate) fn fill_in(context: &Context, items: &mut [KubeObject], id: &str) -> 
             append_step(context, kptfile, id)?;
             continue;
         };
-        let (config_map, config_path) = (
-            step.clone().with("configMap"),
-            step.clone().with("configPath"),
-        );
+        let config_map = step.clone().with("configMap");
+        let config_path = step.clone().with("configPath");
         if kptfile.at(&config_map).is_some_and(|map| !map.is_null()) {
             set_if_empty(kptfile, config_map, id)?;
         } else if let Some(file) = kptfile.get::<String>(&config_path)? {

@@ -58,10 +58,8 @@ fn upsert(resource: &KubeObject, items: &mut Vec<KubeObject>, index: &mut Index)
         ("metadata.name", resource.name()),
     ];
     if let Some((field, _)) = identity.into_iter().find(|(_, value)| value.is_empty()) {
-        return Err(
-            Error::new(format!("the resource in functionConfig has no `{field}`"))
-                .at(resource, field),
-        );
+        let message = format!("the resource in functionConfig has no `{field}`");
+        return Err(Error::new(message).at(resource, field));
     }
     let target = resource
         .annotation(TARGET_PATH)
