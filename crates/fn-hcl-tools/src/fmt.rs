@@ -25,61 +25,79 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let normalises = arguments.normalize_literals == Some(true);
-    if arguments.paths.iter().any(|path| path == "-") {
+    let is_filter = arguments.paths.iter().any(|path| path == "-");
+    let texts = if is_filter {
         ensure!(
             arguments.paths.len() == 1,
             "cannot mix stdin with other files"
         );
-        let mut bytes = Vec::new();
-        std::io::stdin()
-            .read_to_end(&mut bytes)
-            .context("cannot read stdin")?;
-        return print(&formatted(
-            "stdin",
-            &files::text_of(&bytes).context("stdin")?,
-            normalises,
-        ));
+        vec![(PathBuf::from("stdin"), read_stdin()?)]
+    } else {
+        read_files(arguments)?
+    };
+    // All are read and parsed first, so that one that cannot be leaves every file as it was.
+    let (mut changes, mut broken) = (Vec::new(), 0);
+    for (path, old) in &texts {
+        match formatted(path, old, arguments.normalize_literals == Some(true)) {
+            Some(new) if new != *old => changes.push((path, new)),
+            Some(_) => {}
+            None => broken += 1,
+        }
     }
+    let is_check = arguments.check == Some(true);
+    if is_check {
+        for (path, _) in &changes {
+            report::tell(&format!("{}\n", path.display()));
+        }
+    }
+    ensure!(broken == 0, "{broken} files with a syntax error found");
+    if is_check {
+        ensure!(
+            changes.is_empty(),
+            "{} unformatted files found",
+            changes.len()
+        );
+    } else if is_filter {
+        print(changes.first().map_or(&texts[0].1, |(_, new)| new))?;
+    } else {
+        for (path, text) in &changes {
+            files::replace(path, text)?;
+        }
+    }
+    Ok(())
+}
+
+fn read_stdin() -> Result<String> {
+    let mut bytes = Vec::new();
+    std::io::stdin()
+        .read_to_end(&mut bytes)
+        .context("cannot read stdin")?;
+    files::text_of(&bytes).context("stdin")
+}
+
+fn read_files(arguments: &Arguments) -> Result<Vec<(PathBuf, String)>> {
     let mut paths = Vec::new();
     for path in &arguments.paths {
         collect(path, arguments.recursive == Some(true), &mut paths)?;
     }
-    // All are read first, so that one that cannot be leaves every file as it was.
-    let mut changes = Vec::new();
+    let mut texts = Vec::new();
     for path in paths {
-        let old = files::read_text(&path)?;
-        let new = formatted(&path.display().to_string(), &old, normalises);
-        changes.extend((new != old).then_some((path, new)));
+        let text = files::read_text(&path)?;
+        texts.push((path, text));
     }
-    if arguments.check != Some(true) {
-        return changes
-            .iter()
-            .try_for_each(|(path, text)| files::replace(path, text));
-    }
-    for (path, _) in &changes {
-        report::tell(&format!("{}\n", path.display()));
-    }
-    ensure!(
-        changes.is_empty(),
-        "{} unformatted files found",
-        changes.len()
-    );
-    Ok(())
+    Ok(texts)
 }
 
-/// A text with a syntax error stays as it is.
-fn formatted(name: &str, text: &str, normalises: bool) -> String {
-    hcl_lang::format(text, normalises).unwrap_or_else(|_| {
+/// `None` for a text with a syntax error, which it tells.
+fn formatted(path: &Path, text: &str, normalises: bool) -> Option<String> {
+    let formatted = hcl_lang::format(text, normalises).ok();
+    if formatted.is_none() {
         let mut sources = Sources::default();
-        if let Err(fault) = sources.parse(name, text) {
-            report::tell(&format!(
-                "Warning: not formatted: {}\n",
-                sources.describe(&fault)
-            ));
+        if let Err(fault) = sources.parse(&path.display().to_string(), text) {
+            report::error(&sources, &fault);
         }
-        text.to_owned()
-    })
+    }
+    formatted
 }
 
 fn collect(path: &Path, is_recursive: bool, found: &mut Vec<PathBuf>) -> Result<()> {

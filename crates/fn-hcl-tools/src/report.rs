@@ -32,9 +32,17 @@ fn explain(sources: &Sources, fault: &Diagnostic) -> String {
 /// Tells each fault, and returns the error that sums them up.
 pub(crate) fn failure(fatal: &Fatal, summary: &'static str) -> anyhow::Error {
     for fault in &fatal.errors {
-        tell(&format!("\t ERROR: {}", explain(fatal.sources(), fault)));
+        error(fatal.sources(), fault);
     }
     anyhow::Error::msg(summary)
+}
+
+pub(crate) fn warning(sources: &Sources, fault: &Diagnostic) {
+    tell(&format!("Warning: {}", explain(sources, fault)));
+}
+
+pub(crate) fn error(sources: &Sources, fault: &Diagnostic) {
+    tell(&format!("\t ERROR: {}", explain(sources, fault)));
 }
 
 pub(crate) fn deferral(sources: &Sources, deferral: &Deferral) {

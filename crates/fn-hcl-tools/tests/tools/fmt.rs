@@ -25,7 +25,11 @@ fn folders_give_their_hcl_files_and_a_named_file_may_be_any() {
 #[test]
 fn stdin_is_filtered() {
     let folder = Folder::new(&[("a.hcl", ROUGH)]);
-    assert_eq!(folder.passes("fmt --check - <a.hcl").stdout, TIDY);
+    assert_eq!(folder.passes("fmt - <a.hcl").stdout, TIDY);
+    folder.fails("fmt --check - <a.hcl", "1 unformatted files found");
+    folder.write("tidy.hcl", TIDY);
+    assert_eq!(folder.passes("fmt - <tidy.hcl").stdout, TIDY);
+    assert_eq!(folder.passes("fmt --check - <tidy.hcl").stdout, "");
     assert!(
         folder
             .passes("fmt --normalize-literals=false - <a.hcl")
@@ -62,15 +66,15 @@ fn links_modes_line_ends_and_a_bom_stay() {
 }
 
 #[test]
-fn a_syntax_error_is_left_alone_and_an_unreadable_file_stops_all() {
-    let folder = Folder::new(&[("a.hcl", "a={")]);
-    assert!(
-        folder
-            .passes("fmt")
-            .stderr
-            .starts_with("Warning: not formatted: ./a.hcl:1,4")
-    );
-    assert_eq!(folder.read("a.hcl"), "a={");
+fn a_file_that_cannot_be_parsed_or_read_fails_and_stops_all() {
+    let folder = Folder::new(&[("a.hcl", "a={"), ("b.hcl", ROUGH), ("c.hcl", "}")]);
+    for command in ["fmt", "fmt --check"] {
+        folder.fails(command, "ERROR: ./a.hcl:1,4");
+        folder.fails(command, "ERROR: ./c.hcl:1,1");
+        folder.fails(&format!("{command} - <a.hcl"), "ERROR: stdin:1,4");
+    }
+    assert_eq!([folder.read("a.hcl"), folder.read("b.hcl")], ["a={", ROUGH]);
+    folder.write("c.hcl", TIDY);
     folder.write("a.hcl", ROUGH);
     folder.write("b.hcl", b"\xff\xfea\0");
     folder.fails("fmt", "b.hcl: the text is UTF-16");
