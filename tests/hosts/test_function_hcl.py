@@ -167,5 +167,8 @@ def test_the_package_gives_what_render_gives(channel, is_observed):
     assert by_name == {name: each["resource"] for name, each in answer["desired"]["resources"].items()}
     assert len(by_name) == 1 + is_observed
     conditions = composite["status"].pop("conditions")
+    if not is_observed:
+        assert answer["desired"]["composite"]["ready"] == "READY_FALSE"
+        assert {"type": "Ready", "status": "False"}.items() <= conditions.pop(0).items()
     assert [each["message"] for each in conditions] == [each["message"] for each in answer["conditions"]]
     assert composite["status"] == answer["desired"].get("composite", {}).get("resource", {}).get("status", {})

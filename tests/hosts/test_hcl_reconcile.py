@@ -27,8 +27,9 @@ OTHERS = [
     {**CONFIG_MAP, "metadata": {"name": "settings", "namespace": "other"}, "data": {"size": "1"}},
     {**CONFIG_MAP, "metadata": {"name": "settings", "namespace": "team"}, "data": {"size": "2"}},
 ]
-# Crossplane 2.0 knows namespaces but announces no capabilities.
-HOSTS = ["v1", "v2.0", "v2.2"]
+# Crossplane 2.0 knows namespaces but announces no capabilities. After 2.3.4, it starts a reconcile with the answers to
+# the requirements of the last one that succeeded.
+HOSTS = ["v1", "v2.0", "v2.2", "after v2.3.4"]
 
 
 class Cluster:
@@ -37,6 +38,7 @@ class Cluster:
     def __init__(self, channel, host, hcl):
         self.channel, self.host, self.hcl = channel, host, hcl
         self.others, self.resources, self.deleted = OTHERS, {}, []
+        self.remembered = {}
 
     def fetch(self, selector):
         namespace = None if self.host == "v1" else selector.get("namespace")
@@ -51,19 +53,23 @@ class Cluster:
     def run_step(self):
         """Calls, fetches and calls again until the requirements repeat or a result is fatal."""
         observed = {"composite": {"resource": COMPOSITE}, "resources": self.resources}
-        request, earlier = {"observed": observed, "credentials": CREDENTIALS}, {}
+        request, earlier = {"observed": observed, "credentials": CREDENTIALS}, self.remembered
         asked_in, answered_in = "extraResources", "extraResources"
-        if self.host == "v2.2":
+        if self.host in ("v2.2", "after v2.3.4"):
             request["meta"] = {"capabilities": ["CAPABILITY_CAPABILITIES", "CAPABILITY_REQUIRED_RESOURCES"]}
             asked_in, answered_in = "resources", "requiredResources"
         for _ in range(MAX_CALLS):
+            request[answered_in] = {name: self.fetch(selector) for name, selector in earlier.get(asked_in, {}).items()}
             answer = call(self.channel, self.hcl, **request)
             requirements = answer.get("requirements", {})
-            if messages(answer, severity="SEVERITY_FATAL") or requirements == earlier:
+            if messages(answer, severity="SEVERITY_FATAL"):
+                return answer
+            if requirements == earlier:
+                assert not any(key.startswith("hcl.fn.crossplane.io/") for key in answer.get("context", {}))
+                self.remembered = requirements if self.host == "after v2.3.4" else {}
                 return answer
             assert list(requirements) == [asked_in]
             earlier = requirements
-            request[answered_in] = {name: self.fetch(selector) for name, selector in requirements[asked_in].items()}
             request["context"] = answer.get("context", {})
         raise AssertionError("the requirements never repeat")
 
@@ -160,6 +166,16 @@ def test_a_required_resource_that_goes_missing_stops_the_reconcile_until_it_is_b
         assert sorted(cluster.resources) == ["disk-a", "disk-b"] and cluster.deleted == []
 
 
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_required_resource_can_be_renamed(channel, host):
+    cluster = Cluster(channel, host, CHAIN)
+    cluster.reconcile()
+    cluster.others = [{**ENVIRONMENT, "metadata": {"name": "quotas"}, "data": {"cpu": "8", "next": "zones"}}, OTHERS[1]]
+    cluster.hcl = CHAIN.replace('"limits"', '"quotas"')
+    assert messages(cluster.reconcile(), severity="SEVERITY_FATAL") == []
+    assert cluster.resources["disk-a"]["resource"]["cpu"] == "8" and cluster.deleted == []
+
+
 def test_resources_that_the_step_supplies_need_no_requirement(channel):
     hcl = "-- a --\nresource r { body = { a = req.extra_resources.old[0].n, b = req.extra_resources.new[0].n } }"
     found = {"items": [{"resource": {"n": 1}}]}
@@ -167,13 +183,13 @@ def test_resources_that_the_step_supplies_need_no_requirement(channel):
     assert answer["desired"]["resources"]["r"]["resource"] == {"a": 1, "b": 1} and "requirements" not in answer
 
 
-def test_a_deletion_by_an_incomplete_condition_is_announced(channel):
+def test_an_incomplete_condition_is_fatal_only_if_it_would_delete(channel):
     hcl = "-- a --\nresource db {\ncondition = req.composite.absent\nbody = {}\n}"
     live = {"resources": {"db": {"resource": {"kind": "DB"}}}}
-    [warning] = messages(call(channel, hcl, observed=live), reason="deleting", severity="SEVERITY_WARNING")
-    assert warning == "existing resource db will be deleted, because the condition at a:2,13-33 is incomplete"
-    assert messages(call(channel, hcl), reason="deleting") == []
-    assert messages(call(channel, hcl, observed=live, desired=live), reason="deleting") == []
+    [fatal] = messages(call(channel, hcl, observed=live), severity="SEVERITY_FATAL")
+    assert "a:2,13-33: existing resource db" in fatal and "try(" in fatal
+    assert messages(call(channel, hcl), severity="SEVERITY_FATAL") == []
+    assert messages(call(channel, hcl, observed=live, desired=live), severity="SEVERITY_FATAL") == []
 
 
 @pytest.mark.parametrize(
@@ -186,12 +202,12 @@ def test_a_deletion_by_an_incomplete_condition_is_announced(channel):
         ("composite status { body = { a = req.absent } }", False),
     ],
 )
-def test_readiness_is_held_only_for_a_deferred_resource_and_on_request(channel, block, is_held):
+def test_readiness_is_held_only_for_a_deferred_resource_and_can_be_turned_off(channel, block, is_held):
     def ready(**settings):
         return call(channel, QUEUE + block, input=settings)["desired"].get("composite", {}).get("ready")
 
-    assert ready(holdReadiness=True) == ("READY_FALSE" if is_held else None)
-    assert ready() is None
+    assert ready() == ready(holdReadiness=True) == ("READY_FALSE" if is_held else None)
+    assert ready(holdReadiness=False) is None
 
 
 def test_the_ttl_is_a_duration(channel):
@@ -200,6 +216,15 @@ def test_the_ttl_is_a_duration(channel):
     for given in ("soon", "-1s", "", 30):
         [fatal] = messages(call(channel, QUEUE, input={"ttl": given}), severity="SEVERITY_FATAL")
         assert '"ttl" must be a duration' in fatal
+
+
+def test_no_dump_holds_the_value_of_a_required_secret(folder, channel):
+    encoded = base64.b64encode(b"spring-tide").decode()
+    found = {"login": {"items": [{"resource": {"kind": "Secret", "data": {"password": encoded}}}]}}
+    hcl = "-- a --\nresource r { body = { copy = base64decode(req.extra_resources.login[0].data.password) } }"
+    call(channel, hcl, input={"debug": True}, requiredResources=found)
+    log = (folder / "server.log").read_text()
+    assert "copy: <redacted>" in log and "spring-tide" not in log and encoded not in log
 
 
 def test_no_log_or_error_holds_a_credential(folder, channel):

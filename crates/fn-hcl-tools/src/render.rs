@@ -1,6 +1,6 @@
 //! `render`.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -34,7 +34,10 @@ pub(crate) struct Arguments {
     /// Also print the context that later steps would get
     #[arg(short = 'c', long)]
     include_context: bool,
-    /// Fail if a block is deferred, or an incomplete condition would delete an observed resource
+    /// Show the composite as not ready while a resource is deferred, as the function's holdReadiness does
+    #[arg(long, num_args = 0..=1, require_equals = true, default_value = "true", default_missing_value = "true")]
+    hold_readiness: Option<bool>,
+    /// Fail if a block is deferred
     #[arg(long)]
     strict: bool,
 }
@@ -52,17 +55,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     for deferral in &outcome.deferred {
         report::deferral(program.sources(), deferral);
     }
-    for warning in outcome.other_warnings(&program) {
-        report::tell(&format!("Warning: {warning}\n"));
+    for warning in outcome.other_warnings() {
+        report::warning(program.sources(), warning);
     }
-    warn_of_missing_namespaces(&outcome, &candidates);
-    warn_of_deletions(&program, &outcome, &request);
-    let dropped: Vec<&str> = outcome.dropped.iter().map(|own| &*own.name).collect();
-    ensure!(
-        !arguments.strict || dropped.is_empty(),
-        "--strict allows no deferred block, and an incomplete condition would delete {}",
-        dropped.join(", ")
-    );
+    check_namespaces(&outcome, &candidates)?;
+    warn_of_deletions(&outcome, &request);
     let deferred = outcome.deferred.len();
     ensure!(
         !arguments.strict || deferred == 0,
@@ -71,11 +68,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
 
     let observed = &request.composite.resource;
     let status = Value::object(outcome.status.clone().map(|status| ("status", status)));
-    let mut documents = vec![manifests::composite(
-        observed,
-        &status,
-        &outcome.conditions(),
-    )];
+    let mut conditions = outcome.conditions().to_vec();
+    if arguments.hold_readiness == Some(true) && program.is_unfinished(&outcome) {
+        conditions.insert(0, manifests::CREATING);
+    }
+    let mut documents = vec![manifests::composite(observed, &status, &conditions)];
     for (name, own) in &outcome.resources {
         documents.push(manifests::composed(observed, name, &own.body));
     }
@@ -93,31 +90,19 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
 }
 
 /// Lists every observed resource that the outcome lacks.
-fn warn_of_deletions(program: &Program, outcome: &Outcome, request: &Request) {
-    let conditions: HashMap<_, _> = outcome
-        .dropped
-        .iter()
-        .map(|dropped| (&dropped.name, dropped.condition))
-        .collect();
+fn warn_of_deletions(outcome: &Outcome, request: &Request) {
     for name in request.resources.keys() {
-        if outcome.resources.contains_key(name.as_str()) {
-            continue;
+        if !outcome.resources.contains_key(name.as_str()) {
+            report::tell(&format!(
+                "Warning: resource {name} exists but is not desired, so Crossplane would delete it\n"
+            ));
         }
-        let cause = conditions.get(name).map_or_else(String::new, |&span| {
-            format!(
-                ": the condition at {} is incomplete",
-                program.sources().range(span)
-            )
-        });
-        report::tell(&format!(
-            "Warning: resource {name} exists but is not desired, so Crossplane would delete it{cause}\n"
-        ));
     }
 }
 
 /// Offline, a name alone finds a resource in any namespace. In a cluster it finds only one that
-/// has no namespace.
-fn warn_of_missing_namespaces(outcome: &Outcome, candidates: &[Value]) {
+/// has no namespace, so the outcome would not be Crossplane's.
+fn check_namespaces(outcome: &Outcome, candidates: &[Value]) -> Result<()> {
     fn namespaced_identity(resource: &Value) -> Option<[&str; 3]> {
         let namespace = resource.text_at(&["metadata", "namespace"])?;
         (!namespace.is_empty()).then_some([
@@ -131,13 +116,14 @@ fn warn_of_missing_namespaces(outcome: &Outcome, candidates: &[Value]) {
         if let (Matcher::Name(name), None) = (&selector.matcher, &selector.namespace)
             && namespaced.contains(&[&*selector.api_version, &selector.kind, name])
         {
-            report::tell(&format!(
-                "Warning: requirement {label} has no namespace, so Crossplane would not find the \
-                 namespaced {} {name}; add `namespace` to its `select`\n",
+            bail!(
+                "requirement {label} has no namespace, so Crossplane would not find the \
+                 namespaced {} {name}; add `namespace` to its `select`",
                 selector.kind
-            ));
+            );
         }
     }
+    Ok(())
 }
 
 fn read_request(arguments: &Arguments) -> Result<Request> {

@@ -3,8 +3,9 @@
 use std::io::Write;
 
 use hcl_compose::manifests::{self, without_server_fields};
-use hcl_compose::{Matcher, Outcome, Request, Secrets, Selector};
-use hcl_lang::Value;
+use hcl_compose::{Outcome, Request, Secrets};
+use hcl_lang::functions::decode_base64;
+use hcl_lang::{Sources, Value};
 
 use crate::proto::{Ready, RunFunctionResponse};
 use crate::wire;
@@ -23,7 +24,40 @@ fn yaml(name: &str, documents: impl IntoIterator<Item = (String, Value)>) -> (St
     (name.to_owned(), text)
 }
 
-pub(crate) fn request(request: &Request, secrets: &Secrets<'_>) {
+/// The values of the Secrets that a program can read or has composed.
+fn values_of_secrets(request: &Request, outcome: &Outcome) -> Vec<Vec<u8>> {
+    let observed = request.resources.values().map(|own| &own.resource);
+    let required = request.extra_resources.values().flatten();
+    let desired = outcome.resources.values().map(|own| &own.body);
+    let mut values = Vec::new();
+    for resource in observed.chain(required).chain(desired) {
+        values.extend(texts_of_secret(resource, "data").filter_map(decode_base64));
+        values.extend(texts_of_secret(resource, "stringData").map(Vec::from));
+    }
+    values
+}
+
+fn texts_of_secret<'a>(
+    resource: &'a Value,
+    field: &str,
+) -> impl Iterator<Item = &'a str> + use<'a> {
+    let is_secret = resource.text_at(&["kind"]) == Some("Secret");
+    let entries = resource
+        .get(field)
+        .filter(|_| is_secret)
+        .and_then(Value::entries);
+    entries
+        .into_iter()
+        .flatten()
+        .filter_map(|(_, value)| value.as_str())
+}
+
+pub(crate) fn request(request: &Request) {
+    let (more, no_sources) = (
+        values_of_secrets(request, &Outcome::default()),
+        Sources::default(),
+    );
+    let secrets = Secrets::of(request, &more, &no_sources);
     let shown = |resource| secrets.scrub(&without_server_fields(resource));
     let observed = request.resources.iter().map(|(name, own)| {
         (
@@ -75,23 +109,28 @@ fn file_name(key: &str) -> String {
     String::from_iter(name).replace('/', "--")
 }
 
-pub(crate) fn response(
-    observed: &Value,
-    outcome: &Outcome,
-    response: &RunFunctionResponse,
-    secrets: &Secrets<'_>,
-) {
+pub(crate) fn response(request: &Request, outcome: &Outcome, response: &RunFunctionResponse) {
+    let (more, no_sources) = (values_of_secrets(request, outcome), Sources::default());
+    let secrets = Secrets::of(
+        request,
+        more.iter().chain(outcome.connection.values()),
+        &no_sources,
+    );
     let (desired, observed) = (
         response.desired.clone().unwrap_or_default(),
-        &secrets.scrub(observed),
+        &secrets.scrub(&request.composite.resource),
     );
     let decode = |bytes: &[u8]| secrets.scrub(&wire::decode(bytes).unwrap_or(Value::NULL));
     let is_held = desired
         .composite
         .as_ref()
         .is_some_and(|own| own.ready() == Ready::False);
-    let available = (!is_held).then_some(manifests::AVAILABLE);
-    let conditions: Vec<_> = available.into_iter().chain(outcome.conditions()).collect();
+    let ready = if is_held {
+        manifests::CREATING
+    } else {
+        manifests::AVAILABLE
+    };
+    let conditions: Vec<_> = [ready].into_iter().chain(outcome.conditions()).collect();
     let composite = manifests::composite(
         observed,
         &decode(desired.composite.unwrap_or_default().resource()),
@@ -120,47 +159,25 @@ pub(crate) fn response(
             manifests::of_render("Result", &format!("result-{number}"), fields),
         ));
     }
-    let selectors = Value::object(
-        outcome
-            .requirements
-            .iter()
-            .map(|(name, own)| (name.clone(), selector(own))),
-    );
     let field = match &response.requirements {
         Some(asked) if !asked.resources.is_empty() => "resources",
         _ => "extraResources",
     };
     let mut files = vec![yaml("rendered.yaml", documents)];
     if !outcome.requirements.is_empty() {
-        let asked = Value::object([(field, secrets.scrub(&selectors))]);
+        let asked = Value::object([(field, secrets.scrub(&outcome.selectors()))]);
         files.push(yaml("requirements.yaml", [(String::new(), asked)]));
     }
     print("response", &files);
 }
 
-fn selector(own: &Selector) -> Value {
-    let matcher = match &own.matcher {
-        Matcher::Name(name) => ("matchName", name.as_str().into()),
-        Matcher::Labels(labels) => (
-            "matchLabels",
-            Value::object([(
-                "labels",
-                Value::object(
-                    labels
-                        .iter()
-                        .map(|(key, value)| (key.as_str(), value.as_str().into())),
-                ),
-            )]),
-        ),
-    };
-    let namespace = own
-        .namespace
-        .as_deref()
-        .map(|name| ("namespace", name.into()));
-    let fields = [
-        ("apiVersion", own.api_version.as_str().into()),
-        ("kind", own.kind.as_str().into()),
-        matcher,
-    ];
-    Value::object(fields.into_iter().chain(namespace))
+#[test]
+fn the_values_of_a_required_secret_count_as_secrets() {
+    let items = r#"[{"kind": "Secret", "data": {"a": "dGlkZQ=="}, "stringData": {"b": "water"}},
+                    {"kind": "ConfigMap", "data": {"c": "b3Blbg=="}}]"#;
+    let items = hcl_lang::functions::from_json(items).unwrap();
+    let mut request = Request::default();
+    request.extra_resources = [("login".to_owned(), items.items().unwrap().to_vec())].into();
+    let values = values_of_secrets(&request, &Outcome::default());
+    assert_eq!(values, [&b"tide"[..], b"water"]);
 }

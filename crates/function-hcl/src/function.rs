@@ -1,14 +1,13 @@
 //! One call: from Crossplane's request to its response.
 
-use hcl_compose::Secrets;
-use hcl_lang::{Sources, Value};
+use hcl_lang::Value;
 
 use crate::cache::Programs;
 use crate::input::{DEFAULT_TTL, Input};
 use crate::memory::Budget;
 use crate::proto::{self, RunFunctionRequest, RunFunctionResponse, Severity};
 use crate::response::{self, result};
-use crate::{dump, request, wire};
+use crate::{asked, dump, request, wire};
 
 const SUCCESS: &str = "hcl module executed successfully";
 
@@ -47,34 +46,32 @@ pub(crate) fn run(
         ..Default::default()
     };
     let answered = request.map_err(str::to_owned).and_then(|request| {
+        asked::forget(&mut response)?;
         let input = Input::read(&wire::decode(&call.input.unwrap_or_default())?)?;
         ttl = input.ttl;
         let dumps = input.debug
             || input.debug_new && request.resources.is_empty()
             || field(&["metadata", "annotations", "hcl.fn.crossplane.io/debug"]) == "true";
         if dumps {
-            dump::request(&request, &Secrets::of(&request, [], &Sources::default()));
+            dump::request(&request);
         }
         let failed = |reason: String| format!("evaluate hcl: {reason}");
         let program = programs
             .get(&input.hcl)
             .map_err(|fatal| failed(fatal.to_string()))?;
-        let outcome = budget
+        let mut outcome = budget
             .evaluate(&program, &request, is_cancelled)
             .map_err(failed)?;
         response::write_state(&outcome, &mut response)?;
+        asked::write(&mut outcome, &request, &mut response)?;
         response::write_requirements(&outcome, &meta, &mut response);
+        response::warn_of_unused_connection(&outcome, &composite, &mut response);
         response::write_report(&outcome, &mut response);
-        if input.hold_readiness && !program.withheld(&outcome.deferred).is_empty() {
+        if input.hold_readiness && program.is_unfinished(&outcome) {
             response::hold_readiness(&mut response);
         }
         if dumps {
-            dump::response(
-                &composite,
-                &outcome,
-                &response,
-                &Secrets::of(&request, outcome.connection.values(), &Sources::default()),
-            );
+            dump::response(&request, &outcome, &response);
         }
         Ok(())
     });

@@ -51,7 +51,7 @@ impl Input {
             hcl: hcl.to_owned(),
             debug: is_on("debug"),
             debug_new: is_on("debugNew"),
-            hold_readiness: is_on("holdReadiness"),
+            hold_readiness: input.get("holdReadiness") != Some(&Value::Bool(false)),
             ttl: input.get("ttl").and_then(duration).unwrap_or(DEFAULT_TTL),
         })
     }

@@ -4,6 +4,7 @@
 //! function-hcl --insecure --address 127.0.0.1:9443
 //! ```
 
+mod asked;
 mod cache;
 mod dump;
 mod function;
@@ -13,6 +14,8 @@ mod memory;
 mod request;
 mod response;
 mod service;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 #[expect(unreachable_pub, clippy::enum_variant_names, reason = "generated")]

@@ -2,6 +2,7 @@
 
 use hcl_compose::{Observed, Request};
 
+use crate::asked;
 use crate::proto::{self, RunFunctionRequest, credentials};
 use crate::wire::{self, Decoded};
 
@@ -20,6 +21,9 @@ pub(crate) fn read(call: &mut RunFunctionRequest) -> Decoded<Request> {
         .into_iter()
         .map(|(name, own)| Ok((name, observed(own)?)))
         .collect::<Decoded<_>>()?;
+    if let Some(desired) = &call.desired {
+        request.desired_earlier = desired.resources.keys().cloned().collect();
+    }
     for entry in wire::entries(call.context.as_deref().unwrap_or_default()) {
         let (key, value) = entry?;
         request
@@ -43,5 +47,6 @@ pub(crate) fn read(call: &mut RunFunctionRequest) -> Decoded<Request> {
             request.credentials.insert(name, secret.data);
         }
     }
+    asked::read(&mut request);
     Ok(request)
 }

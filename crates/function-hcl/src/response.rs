@@ -98,25 +98,30 @@ pub(crate) fn write_requirements(
     }
 }
 
+/// Crossplane v2 drops the connection details of its own kind of composite without a word. Only
+/// that kind has `spec.crossplane`, unless an older one's schema defines such a field.
+pub(crate) fn warn_of_unused_connection(
+    outcome: &Outcome,
+    composite: &Value,
+    response: &mut RunFunctionResponse,
+) {
+    if !outcome.connection.is_empty() && composite.at(&["spec", "crossplane"]).is_some() {
+        let message = "a v2 composite has no connection details, so `composite connection` has no \
+                       effect; compose a Secret instead";
+        let warning = result(
+            Severity::Warning,
+            Some("unused-connection"),
+            message.to_owned(),
+        );
+        response.results.push(warning);
+    }
+}
+
 /// Adds the results and the conditions.
 pub(crate) fn write_report(outcome: &Outcome, response: &mut RunFunctionResponse) {
     for own in &outcome.deferred {
         let warning = result(Severity::Warning, Some(own.reason), own.message.clone());
         response.results.push(warning);
-    }
-    // A resource that an earlier step desires stays.
-    let is_desired = |name| {
-        response
-            .desired
-            .as_ref()
-            .is_some_and(|desired| desired.resources.contains_key(name))
-    };
-    for dropped in outcome.dropped.iter().filter(|own| !is_desired(&own.name)) {
-        response.results.push(result(
-            Severity::Warning,
-            Some("deleting"),
-            dropped.message.clone(),
-        ));
     }
     let (severity, message) = match &outcome.warnings[..] {
         [] => (Severity::Normal, "no warnings".to_owned()),

@@ -133,6 +133,18 @@ pub(crate) fn with_keys(bytes: &[u8], object: &Value) -> Decoded<Vec<u8>> {
     Ok(out)
 }
 
+/// A struct without one of its keys. The others keep their bytes.
+pub(crate) fn without_key(bytes: &[u8], unwanted: &str) -> Decoded<Vec<u8>> {
+    let mut out = Vec::new();
+    for old in entries(bytes) {
+        let (key, value) = old?;
+        if key != unwanted {
+            entry(key, &mut out, |out| out.extend(value));
+        }
+    }
+    Ok(out)
+}
+
 fn encode_struct(object: &Value, out: &mut Vec<u8>) {
     for (key, value) in object.entries().into_iter().flatten() {
         entry(key, out, |out| encode_value(value, out));

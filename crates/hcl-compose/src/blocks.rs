@@ -12,6 +12,9 @@ use crate::{Desired, Ready};
 /// The most resources that one program may desire, counting the blocks that it defers.
 pub const MAX_RESOURCES: usize = 100_000;
 
+/// The reason of a deferral for a connection detail that is not base64.
+pub(crate) const BAD_SECRET: &str = "bad-secret";
+
 impl Run<'_> {
     pub(crate) fn group(&mut self, node: &Node, outer: &Scope<'_>) -> Done {
         self.enter_if(node, "group", outer.child())?
@@ -70,8 +73,7 @@ impl Run<'_> {
                 format!("The limit is {MAX_RESOURCES}."),
             )]);
         }
-        let mut this = vec![("name", Value::String(name.clone()))];
-        this.extend(self.own(["resource", "connection"], name));
+        let mut this = self.of_resource(name);
         this.extend(
             member
                 .into_iter()
@@ -116,7 +118,16 @@ impl Run<'_> {
         self.children(node, &scope, Some(name))
     }
 
-    fn of_collection(&self, base: &Text) -> impl Iterator<Item = (&'static str, Value)> + use<> {
+    pub(crate) fn of_resource(&self, name: &Text) -> Vec<(&'static str, Value)> {
+        let mut attributes = vec![("name", Value::String(name.clone()))];
+        attributes.extend(self.own(["resource", "connection"], name));
+        attributes
+    }
+
+    pub(crate) fn of_collection(
+        &self,
+        base: &Text,
+    ) -> impl Iterator<Item = (&'static str, Value)> + use<> {
         self.own(["resources", "connections"], base)
             .into_iter()
             .chain([("basename", Value::String(base.clone()))])
@@ -155,7 +166,12 @@ impl Run<'_> {
         self.children(node, &scope, None)
     }
 
-    fn member_name(&mut self, node: &Node, key: &Value, scope: &Scope<'_>) -> Done<Text> {
+    pub(crate) fn member_name(
+        &mut self,
+        node: &Node,
+        key: &Value,
+        scope: &Scope<'_>,
+    ) -> Done<Text> {
         let failed = || {
             format!(
                 "unable to evaluate name expression for resource collection {}",
@@ -238,7 +254,7 @@ impl Run<'_> {
             );
             let lines = std::slice::from_ref(&text);
             let deferral = self.defer("composite-connection", key, span, lines, body);
-            deferral.reason = "bad-secret";
+            deferral.reason = BAD_SECRET;
             self.warnings.push(Diagnostic::new(None, text, ""));
             self.check_limits()?;
         }

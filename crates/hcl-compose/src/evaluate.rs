@@ -1,6 +1,6 @@
 //! One evaluation: its state, its scopes and conditions, and its report.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use hcl_lang::syntax::{Expression, Reference};
@@ -11,7 +11,7 @@ use crate::user_functions::Invoker;
 use crate::{Deferral, Fatal, Outcome, Program, Request, Secrets, merge};
 
 /// So that a fault in a large loop does not make a message of megabytes.
-const MAX_LISTED: usize = 100;
+pub(crate) const MAX_LISTED: usize = 100;
 
 pub(crate) type Done<T = ()> = Result<T, Vec<Diagnostic>>;
 
@@ -96,11 +96,7 @@ impl Program {
                     held: None,
                 };
                 run.group(&self.top, &scope)?;
-                let mut outcome = run.finish(request)?;
-                if outcome.unanswered.is_empty() && !outcome.deferred.is_empty() {
-                    outcome.dropped = self.dropped(&outcome, request, &secrets);
-                }
-                Ok(outcome)
+                run.finish(&self.top, request)
             });
         evaluated.map_err(|errors| Fatal::new(Arc::clone(&self.sources), errors))
     }
@@ -128,11 +124,15 @@ impl Run<'_> {
             seen.len() < MAX_LISTED
                 && seen.insert((error.span, error.summary.clone(), error.detail.clone()))
         });
-        errors
-            .iter_mut()
-            .flat_map(|error| &mut error.nearest)
-            .for_each(|key| *key = self.secrets.hide(key));
+        self.hide_suggestions(&mut errors);
         self.check_limits().map(|()| errors)
+    }
+
+    /// A suggestion is a key of some value, which a program may have made of a secret.
+    fn hide_suggestions(&self, errors: &mut [Diagnostic]) {
+        for key in errors.iter_mut().flat_map(|error| &mut error.nearest) {
+            *key = self.secrets.hide(key);
+        }
     }
 
     /// A limit must not pass for something incomplete, or a resource could be left out for it.
@@ -172,12 +172,17 @@ impl Run<'_> {
         if !faults.is_empty() {
             return self.refuse(faults);
         }
+        self.define_locals(node, &mut scope)?;
+        Ok(scope)
+    }
+
+    pub(crate) fn define_locals(&mut self, node: &Node, scope: &mut Scope<'_>) -> Done {
         for local in &node.locals {
-            let (value, errors) = self.evaluator.evaluate(&local.value, &scope);
+            let (value, errors) = self.evaluator.evaluate(&local.value, scope);
             self.warnings.extend(self.reportable(errors)?);
             scope.define(local.name.clone(), value);
         }
-        Ok(scope)
+        Ok(())
     }
 
     /// As [`enter`](Self::enter), but `None` if the block's condition is false or incomplete.
@@ -260,7 +265,8 @@ impl Run<'_> {
     pub(crate) fn unknown_values(&mut self, evaluated: &Evaluated<'_>) -> String {
         let mut found = Vec::new();
         for reference in evaluated.expression.references() {
-            let (value, errors) = self.evaluator.follow(&reference, evaluated.scope);
+            let (value, mut errors) = self.evaluator.follow(&reference, evaluated.scope);
+            self.hide_suggestions(&mut errors);
             let span = reference.span();
             self.find_unknowns(&value, span, self.sources.text(span), &mut found);
             self.warnings.extend(errors);
@@ -311,22 +317,25 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn finish(mut self, request: &Request) -> Done<Outcome> {
+    fn finish(mut self, top: &Node, request: &Request) -> Done<Outcome> {
         self.check_limits()?;
         self.merge_blocks().or_else(|errors| self.hold(errors))?;
-        self.raise_held(request)?;
-        let keys = self.warnings.iter().map(|warning| {
-            (
-                warning.span.map(|span| self.sources.file_name(span)),
-                warning.span,
-                &warning.summary,
-            )
-        });
-        let lines = keys
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .map(|(_, span, summary)| format!("{}: {summary}", self.sources.range(span)));
-        self.outcome.warnings = lines.collect();
+        if self.held.is_none() {
+            self.check_deletions(top, request)
+                .or_else(|errors| self.hold(errors))?;
+        }
+        self.raise_held(top, request)?;
+        let mut distinct = BTreeMap::new();
+        for warning in &self.warnings {
+            let file = warning.span.map(|span| self.sources.file_name(span));
+            let key = (file, warning.span, &warning.summary);
+            distinct.entry(key).or_insert(warning);
+        }
+        for warning in distinct.into_values() {
+            let line = format!("{}: {}", self.sources.range(warning.span), warning.summary);
+            self.outcome.warnings.push(line);
+            self.outcome.diagnostics.push(warning.clone());
+        }
         Ok(self.outcome)
     }
 }

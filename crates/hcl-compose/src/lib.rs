@@ -19,6 +19,7 @@ mod analysis;
 mod blocks;
 mod candidates;
 mod constants;
+mod deletions;
 mod evaluate;
 mod locals;
 pub mod manifests;
@@ -37,10 +38,8 @@ mod withheld;
 
 pub use crate::blocks::MAX_RESOURCES;
 pub use crate::merge::overlay;
-pub use crate::outcome::{
-    Condition, Deferral, Desired, Dropped, Fatal, Matcher, Outcome, Ready, Selector,
-};
+pub use crate::outcome::{Condition, Deferral, Desired, Fatal, Matcher, Outcome, Ready, Selector};
 pub use crate::program::Program;
-pub use crate::request::{Observed, Request};
+pub use crate::request::{Answers, Observed, Request};
 pub use crate::secrets::Secrets;
 pub use crate::withheld::Withheld;

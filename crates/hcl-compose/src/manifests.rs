@@ -169,6 +169,14 @@ pub const AVAILABLE: Condition = Condition {
     message: String::new(),
 };
 
+/// The condition of a composite that is held back from being ready.
+pub const CREATING: Condition = Condition {
+    kind: "Ready",
+    holds: false,
+    reason: "Creating",
+    message: String::new(),
+};
+
 /// An object of `crossplane render`'s own API.
 pub fn of_render<'a>(
     kind: &str,

@@ -1,11 +1,11 @@
 //! What a host needs that has no cluster: answering requirements, and sorting warnings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use hcl_lang::Value;
+use hcl_lang::{Diagnostic, Value};
 
 use crate::candidates::Candidates;
-use crate::{Fatal, Outcome, Program, Request};
+use crate::{Answers, Fatal, Outcome, Program, Request};
 
 /// As many calls as Crossplane makes.
 const MAX_ROUNDS: usize = 6;
@@ -21,11 +21,13 @@ impl Program {
     ) -> Result<Outcome, Fatal> {
         let (candidates, supplied) = (Candidates::new(candidates), request.extra_resources.clone());
         let mut answered = BTreeMap::new();
+        request.answers = Answers::To(Value::object::<&str>([]));
         for _ in 0..MAX_ROUNDS {
             let outcome = self.evaluate(&request, &|_| is_cancelled())?;
             if outcome.requirements == answered {
                 return Ok(outcome);
             }
+            request.answers = Answers::To(outcome.selectors());
             answered = outcome.requirements;
             request.extra_resources = supplied.clone();
             for (name, selector) in &answered {
@@ -52,15 +54,12 @@ impl Program {
 
 impl Outcome {
     /// The [`warnings`](Self::warnings) that are not the errors of a deferral, such as those of locals.
-    pub fn other_warnings(&self, program: &Program) -> Vec<&str> {
+    pub fn other_warnings(&self) -> Vec<&Diagnostic> {
         let errors = self.deferred.iter().flat_map(|deferral| &deferral.errors);
-        let told: std::collections::HashSet<String> = errors
-            .map(|error| format!("{}: {}", program.sources.range(error.span), error.summary))
-            .collect();
-        self.warnings
+        let told: HashSet<_> = errors.map(|error| (error.span, &error.summary)).collect();
+        self.diagnostics
             .iter()
-            .filter(|warning| !told.contains(*warning))
-            .map(String::as_str)
+            .filter(|warning| !told.contains(&(warning.span, &warning.summary)))
             .collect()
     }
 }

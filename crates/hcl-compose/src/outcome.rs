@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use hcl_lang::{Diagnostic, Sources, Span, Text, Value};
 
+use crate::merge::nested;
+
 /// What a program desires, and what it had to leave out.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -24,23 +26,12 @@ pub struct Outcome {
     pub deferred: Vec<Deferral>,
     /// The errors of locals and of deferred expressions, each as `RANGE: SUMMARY`, in the order of the sources.
     pub warnings: Vec<String>,
-    /// The requirements that the request has no answer to. While there are any, this outcome is
-    /// not final: it may lack resources that exist, so a host must answer them and evaluate again.
+    /// The same errors in full.
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// The requirements whose answers in the request are missing, or may be for other selectors.
+    /// While there are any, this outcome is not final: it may lack resources that exist, so a host
+    /// must answer its requirements and evaluate again.
     pub unanswered: Vec<Text>,
-    /// The observed resources that an incomplete condition leaves out of a final outcome.
-    pub dropped: Vec<Dropped>,
-}
-
-/// A resource that exists and that Crossplane will delete, because a condition is incomplete.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Dropped {
-    /// Its name in the composition.
-    pub name: String,
-    /// The condition: its own, its collection's or that of a group around it.
-    pub condition: Span,
-    /// A warning that names both, and shows no secret.
-    pub message: String,
 }
 
 /// A resource that should exist.
@@ -67,7 +58,6 @@ pub enum Ready {
 
 /// The resources that a requirement asks for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Selector {
     /// Their `apiVersion`.
     pub api_version: String,
@@ -77,6 +67,30 @@ pub struct Selector {
     pub matcher: Matcher,
     /// The namespace to look in. Without one, any will do.
     pub namespace: Option<String>,
+}
+
+impl Selector {
+    /// It as protobuf's JSON has it.
+    fn to_value(&self) -> Value {
+        let matcher = match &self.matcher {
+            Matcher::Name(name) => ("matchName", name.as_str().into()),
+            Matcher::Labels(labels) => {
+                let labels = labels
+                    .iter()
+                    .map(|(key, value)| (key.as_str(), value.as_str().into()));
+                ("matchLabels", nested(&["labels"], Value::object(labels)))
+            }
+        };
+        let mut fields = vec![
+            ("apiVersion", self.api_version.as_str().into()),
+            ("kind", self.kind.as_str().into()),
+            matcher,
+        ];
+        if let Some(namespace) = &self.namespace {
+            fields.push(("namespace", namespace.as_str().into()));
+        }
+        Value::object(fields)
+    }
 }
 
 /// How a selector chooses.
@@ -123,6 +137,12 @@ pub struct Condition {
 }
 
 impl Outcome {
+    /// Its requirements as an object, with the selector of each under its name.
+    pub fn selectors(&self) -> Value {
+        let requirements = self.requirements.iter();
+        Value::object(requirements.map(|(name, selector)| (name.clone(), selector.to_value())))
+    }
+
     /// `FullyResolved` and `HclDiagnostics`.
     pub fn conditions(&self) -> [Condition; 2] {
         let first: Vec<String> = self

@@ -7,7 +7,7 @@ use hcl_lang::syntax::Body;
 use hcl_lang::{Diagnostic, Sources};
 
 use crate::constants::Constants;
-use crate::schema::Node;
+use crate::schema::{Node, starts_block};
 use crate::user_functions::Functions;
 use crate::{Fatal, txtar};
 
@@ -27,6 +27,15 @@ impl Program {
             return Err(Fatal::of_input(
                 "no HCL input files found, are you using the txtar format?",
             ));
+        }
+        // That text is a comment, so Crossplane would delete the resources that it declares.
+        let lines = archive.trim_start_matches('\u{feff}').lines();
+        let mut comment = lines.take_while(|line| txtar::marker(line).is_none());
+        if let Some(position) = comment.position(starts_block) {
+            return Err(Fatal::of_input(&format!(
+                "line {} starts a block before the first file; put a line `-- NAME --` above it",
+                position + 1
+            )));
         }
         Self::from_files(&files)
     }

@@ -1,6 +1,6 @@
 //! What a program is told, and the variable `req` that it becomes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -47,6 +47,18 @@ impl Default for Observed {
     }
 }
 
+/// What the host knows of the selectors that [`Request::extra_resources`] were fetched for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Answers {
+    /// They are the ones that the program asks now.
+    #[default]
+    Current,
+    /// They are these, as [`Outcome::selectors`](crate::Outcome::selectors) gave them.
+    To(Value),
+    /// They may be those of an earlier reconcile.
+    PerhapsStale,
+}
+
 /// The state that a program sees.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -55,11 +67,15 @@ pub struct Request {
     pub composite: Observed,
     /// The composed resources that exist, by their names in the composition.
     pub resources: BTreeMap<String, Observed>,
+    /// The names of the resources that earlier steps desire, which stay whatever the program does.
+    pub desired_earlier: BTreeSet<String>,
     /// What earlier steps have passed on.
     pub context: BTreeMap<String, Value>,
     /// The answers to requirements, and the resources that the step supplies unasked. An entry
     /// with no items is an answer too.
     pub extra_resources: BTreeMap<String, Vec<Value>>,
+    /// Which selectors those answers are for.
+    pub answers: Answers,
     /// The step's credentials: for each name, the data of its Secret.
     pub credentials: BTreeMap<String, BTreeMap<String, Vec<u8>>>,
 }

@@ -26,6 +26,17 @@ impl Shape {
 /// The kind of the whole program.
 pub(crate) const TOP: &str = "";
 
+/// Whether a line looks like the start of a top-level block.
+pub(crate) fn starts_block(line: &str) -> bool {
+    let Some((header, _)) = line.split_once('{') else {
+        return false;
+    };
+    match header.split_whitespace().collect::<Vec<_>>()[..] {
+        [kind] | [kind, _] => shape(TOP).blocks.contains(&kind),
+        _ => false,
+    }
+}
+
 fn shape(kind: &str) -> Shape {
     const IN_TOP: &[&str] = &[
         "function",
@@ -242,6 +253,18 @@ impl Node {
         self.children
             .iter()
             .filter(move |child| &*child.kind == kind)
+    }
+
+    /// The labels of the blocks of this kind that lie anywhere below it.
+    pub(crate) fn labels_below(&self, kind: &str) -> Vec<&Text> {
+        let mut labels = Vec::new();
+        for child in &self.children {
+            if &*child.kind == kind {
+                labels.push(&child.label);
+            }
+            labels.extend(child.labels_below(kind));
+        }
+        labels
     }
 
     /// Whether a block of this kind lies anywhere below it.

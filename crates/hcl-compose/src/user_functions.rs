@@ -241,13 +241,8 @@ impl Invoker<'_> {
         }
         self.stack.borrow_mut().push(name.clone());
         for local in &node.locals {
-            let (value, errors) = evaluator.evaluate(&local.value, &scope);
-            // Nobody is warned of these errors, so a text that was cut short must not pass for a result.
-            let is_cut_short = !errors.is_empty() && value.is_wholly_known();
-            scope.define(
-                local.name.clone(),
-                if is_cut_short { Value::UNKNOWN } else { value },
-            );
+            let (value, _) = evaluator.evaluate(&local.value, &scope);
+            scope.define(local.name.clone(), value);
         }
         let (value, errors) = evaluator.evaluate(body, &scope);
         self.stack.borrow_mut().pop();

@@ -1,15 +1,17 @@
 //! Faults that wait while a requirement has no answer.
 //!
-//! Crossplane starts every reconcile without the required resources, and fetches nothing after a
-//! fatal result. A fault that their absence causes would therefore never go away. So a program
-//! with requirements runs on past a fault, to find all that it asks for, and the fault is only
-//! fatal once all of that is answered.
+//! Crossplane starts a reconcile without the required resources, or with those of earlier
+//! selectors, and fetches nothing after a fatal result. A fault that this causes would therefore
+//! never go away. So a program with requirements runs on past a fault, to find all that it asks
+//! for, and the fault is only fatal once exactly that is answered.
+
+use std::collections::BTreeSet;
 
 use hcl_lang::{Diagnostic, Text};
 
 use crate::evaluate::{Done, Run};
 use crate::schema::Node;
-use crate::{Deferral, Request};
+use crate::{Answers, Deferral, Request};
 
 impl Run<'_> {
     /// Keeps a fault for later, unless no answer could mend it.
@@ -61,17 +63,36 @@ impl Run<'_> {
         Err(errors)
     }
 
-    /// Raises the first fault that was held, unless Crossplane is sure to call again.
-    ///
-    /// Only a requirement that is in the answer counts. One that is deferred or skipped is never
-    /// fetched, so Crossplane would take the answer as final and delete what it lacks.
-    pub(crate) fn raise_held(&mut self, request: &Request) -> Done {
-        let is_unanswered = |name: &&Text| !request.extra_resources.contains_key(&***name);
-        let names = self.outcome.requirements.keys();
-        self.outcome.unanswered = names.filter(is_unanswered).cloned().collect();
+    /// Raises the first fault that was held, unless the host must call again.
+    pub(crate) fn raise_held(&mut self, top: &Node, request: &Request) -> Done {
+        self.outcome.unanswered = self.unanswered(top, request).into_iter().collect();
         match self.held.take() {
             Some(errors) if self.outcome.unanswered.is_empty() => Err(errors),
             _ => Ok(()),
         }
+    }
+
+    /// A requirement that is deferred or skipped is never fetched, so it does not count as missing:
+    /// Crossplane would take the outcome as final, and delete what it lacks.
+    fn unanswered(&self, top: &Node, request: &Request) -> BTreeSet<Text> {
+        let asked = self.outcome.requirements.keys();
+        let has_answer = |name: &&Text| request.extra_resources.contains_key(&***name);
+        if let Answers::To(earlier) = &request.answers {
+            let now = self.outcome.selectors();
+            let asked_earlier = earlier.entries().into_iter().flat_map(|own| own.keys());
+            let has_changed = |name: &&Text| now.get(name) != earlier.get(name);
+            return asked
+                .chain(asked_earlier)
+                .filter(has_changed)
+                .cloned()
+                .collect();
+        }
+        let missing: BTreeSet<Text> = asked.filter(|name| !has_answer(name)).cloned().collect();
+        // Without a fault, a stale answer does no harm: the host sees a new selector, and calls again.
+        if missing.is_empty() && self.held.is_some() && request.answers == Answers::PerhapsStale {
+            let declared = top.labels_below("requirement").into_iter();
+            return declared.filter(has_answer).cloned().collect();
+        }
+        missing
     }
 }

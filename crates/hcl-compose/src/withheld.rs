@@ -4,22 +4,31 @@ use std::collections::{HashMap, HashSet};
 
 use hcl_lang::{Span, Value};
 
+use crate::blocks::BAD_SECRET;
 use crate::request::BASE_NAME;
 use crate::schema::Node;
-use crate::{Deferral, Dropped, Outcome, Program, Request, Secrets};
+use crate::{Deferral, Outcome, Program};
 
-/// The resources and collections that some deferrals hold back, alone or with their group.
+/// The resources, collections and requirements that some deferrals hold back, alone or with their group.
 #[derive(Clone, Debug, Default)]
 pub struct Withheld {
     /// By name, each with the expression that is incomplete.
     resources: HashMap<String, Span>,
     collections: HashMap<String, Span>,
+    has_requirement: bool,
+    /// Every expression that holds one of them back.
+    causes: HashSet<Span>,
 }
 
 impl Withheld {
-    /// Whether no resource and no collection is held back.
-    pub fn is_empty(&self) -> bool {
-        self.resources.is_empty() && self.collections.is_empty()
+    /// Whether a requirement is held back.
+    pub fn has_requirement(&self) -> bool {
+        self.has_requirement
+    }
+
+    /// Whether this deferral holds anything back. That of a status, for one, does not.
+    pub fn is_caused_by(&self, deferral: &Deferral) -> bool {
+        self.causes.contains(&deferral.span)
     }
 
     /// The incomplete expression that keeps a resource of this name out, if there is one.
@@ -31,12 +40,13 @@ impl Withheld {
     }
 
     fn add(&mut self, kind: &str, name: &str, cause: Span) {
-        let names = match kind {
-            "resource" => &mut self.resources,
-            "resources" => &mut self.collections,
+        match kind {
+            "resource" => _ = self.resources.entry(name.to_owned()).or_insert(cause),
+            "resources" => _ = self.collections.entry(name.to_owned()).or_insert(cause),
+            "requirement" => self.has_requirement = true,
             _ => return,
-        };
-        names.entry(name.to_owned()).or_insert(cause);
+        }
+        self.causes.insert(cause);
     }
 
     /// Adds the blocks below `node` that lie in a group whose condition is one of `conditions`.
@@ -70,32 +80,12 @@ impl Program {
         withheld
     }
 
-    /// The observed resources that a deferral leaves out. An incomplete body would have tripped
-    /// the fail-safe, so each of these deferrals is that of a condition.
-    pub(crate) fn dropped(
-        &self,
-        outcome: &Outcome,
-        request: &Request,
-        secrets: &Secrets<'_>,
-    ) -> Vec<Dropped> {
+    /// Whether one of its outcomes lacks a resource, or connection details that it has refused.
+    /// Crossplane would call the composite ready all the same, once the rest is ready.
+    pub fn is_unfinished(&self, outcome: &Outcome) -> bool {
         let withheld = self.withheld(&outcome.deferred);
-        let missing = request
-            .resources
-            .iter()
-            .filter(|(name, _)| !outcome.resources.contains_key(name.as_str()));
-        let dropped = missing.filter_map(|(name, observed)| {
-            let condition = withheld.cause(name, &observed.resource)?;
-            let message = format!(
-                "existing resource {} will be deleted, because the condition at {} is incomplete",
-                secrets.hide(name),
-                self.sources.range(condition)
-            );
-            Some(Dropped {
-                name: name.clone(),
-                condition,
-                message,
-            })
-        });
-        dropped.collect()
+        !withheld.resources.is_empty()
+            || !withheld.collections.is_empty()
+            || outcome.deferred.iter().any(|own| own.reason == BAD_SECRET)
     }
 }

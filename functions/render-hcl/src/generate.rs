@@ -48,7 +48,7 @@ pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     // A run that the deadline stopped is reported as that, and not as a fault of the source.
     context.check_deadline()?;
     let outcome = settled.map_err(fatal)?;
-    report::tell(&program, &outcome, config, &mut list.results)?;
+    report::tell(&program, &outcome, config, &mut list.results);
     let desired = desired_items(context, &outcome, &composite, &inputs, package);
     context.check_deadline()?;
     let desired = desired.map_err(in_source)?;
@@ -72,6 +72,7 @@ pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     Ok(())
 }
 
+/// A block that cannot be evaluated never removes what it generated before.
 fn keep_deferred(
     context: &Context,
     program: &Program,
@@ -81,10 +82,7 @@ fn keep_deferred(
 ) -> Result<()> {
     let withheld = program.withheld(&outcome.deferred);
     // Any condition may be false for want of that requirement's answer.
-    let keeps_all = outcome
-        .deferred
-        .iter()
-        .any(|deferral| deferral.kind == "requirement");
+    let keeps_all = withheld.has_requirement();
     for earlier in outputs
         .stale()
         .clone()

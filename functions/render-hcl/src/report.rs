@@ -1,59 +1,35 @@
 //! Results about what a program asked for and did not get.
 
-use hcl_compose::{Outcome, Program, Ready};
-use krm_sdk::{Error, KubeObject, Result, Results};
+use hcl_compose::{Deferral, Outcome, Program, Ready};
+use hcl_lang::{Diagnostic, Sources};
+use krm_sdk::{KubeObject, Results};
+
+const ADVICE: &str = "If a value may be missing, give it a default with try(VALUE, DEFAULT).";
 
 pub(crate) fn tell(
     program: &Program,
     outcome: &Outcome,
     config: &KubeObject,
     results: &mut Results,
-) -> Result<()> {
-    let others = outcome.other_warnings(program);
-    // The language gives such a local the text before that part, which would go into the package as if it were whole.
-    if let Some(cut) = others
-        .iter()
-        .find(|warning| warning.ends_with("Invalid template interpolation value"))
-    {
-        return Err(
-            Error::new(format!("{cut}; it is null, a list or an object")).at(config, "source"),
-        );
+) {
+    let (sources, withheld) = (program.sources(), program.withheld(&outcome.deferred));
+    for deferral in &outcome.deferred {
+        let block = format!("{} {}", deferral.kind, deferral.name);
+        let (block, causes) = (block.trim_end(), causes(sources, deferral));
+        // The requirements are answered, and no cluster will add anything, so what waits now waits
+        // for ever. That is harmless only in a block that adds nothing to the package.
+        if withheld.is_caused_by(deferral) {
+            let message = format!("{block} cannot be evaluated: {causes}\n{ADVICE}");
+            results.error(message).at(config, "source");
+        } else {
+            let message = format!("{block} is deferred: {causes}");
+            results.warning(message).at(config, "source");
+        }
     }
     let mut warn = |message: String| _ = results.warning(message).at(config, "source");
-    let sources = program.sources();
-    for deferral in &outcome.deferred {
-        let errors = deferral.errors.iter().map(|error| {
-            let advice = error
-                .nearest
-                .as_ref()
-                .map(|nearest| format!(" Did you mean \"{nearest}\"?"));
-            sources.describe(error) + &advice.unwrap_or_default()
-        });
-        let unknown = deferral
-            .unknown
-            .iter()
-            .filter(|_| deferral.errors.is_empty());
-        let unknown = unknown.map(|&span| {
-            format!(
-                "{}: {} is not known",
-                sources.range(span),
-                sources.text(span)
-            )
-        });
-        let causes: Vec<String> = errors.chain(unknown).collect();
-        let causes = if causes.is_empty() {
-            sources.range(deferral.span)
-        } else {
-            causes.join("\n")
-        };
-        warn(format!(
-            "{} is deferred: {causes}",
-            format!("{} {}", deferral.kind, deferral.name).trim_end()
-        ));
+    for warning in outcome.other_warnings() {
+        warn(describe(sources, warning));
     }
-    others
-        .into_iter()
-        .for_each(|warning| warn(warning.to_owned()));
 
     let has_ready = outcome
         .resources
@@ -70,5 +46,28 @@ pub(crate) fn tell(
             "`{block}` blocks have no meaning outside Crossplane, and add nothing to the package"
         ));
     }
-    Ok(())
+}
+
+fn causes(sources: &Sources, deferral: &Deferral) -> String {
+    let mut causes = Vec::new();
+    for error in &deferral.errors {
+        causes.push(describe(sources, error));
+    }
+    if causes.is_empty() {
+        for &span in &deferral.unknown {
+            let (range, text) = (sources.range(span), sources.text(span));
+            causes.push(format!("{range}: {text} is not known"));
+        }
+    }
+    if causes.is_empty() {
+        return sources.range(deferral.span);
+    }
+    causes.join("\n")
+}
+
+fn describe(sources: &Sources, error: &Diagnostic) -> String {
+    match &error.nearest {
+        Some(nearest) => format!("{} Did you mean \"{nearest}\"?", sources.describe(error)),
+        None => sources.describe(error),
+    }
 }

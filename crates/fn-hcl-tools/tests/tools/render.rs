@@ -177,7 +177,7 @@ fn a_programs_own_conditions_stay() {
 }
 
 #[test]
-fn every_deletion_is_listed_and_strict_names_those_of_an_incomplete_condition() {
+fn every_deletion_is_listed_and_one_by_an_incomplete_condition_fails() {
     let observed = |name| {
         format!("metadata: {{annotations: {{crossplane.io/composition-resource-name: {name}}}}}\n")
     };
@@ -191,20 +191,37 @@ fn every_deletion_is_listed_and_strict_names_those_of_an_incomplete_condition() 
         ),
     ]);
     let command = "render xr.yaml -o gone.yaml -o db.yaml";
-    let stderr = folder.passes(command).stderr;
-    for warning in [
-        "resource gone exists but is not desired, so Crossplane would delete it\n",
-        "resource db exists but is not desired, so Crossplane would delete it: the condition at main.hcl:2,",
-    ] {
-        assert!(stderr.contains(warning), "{stderr}");
-    }
-    folder.fails(&format!("{command} --strict"), "would delete db\n");
+    folder.fails(command, "main.hcl:2,13-29: existing resource db");
     folder.write("xr.yaml", "{kind: X, 'on': false}");
-    folder.passes(&format!("{command} --strict"));
+    let stderr = folder.passes(&format!("{command} --strict")).stderr;
+    for name in ["gone", "db"] {
+        let warning =
+            format!("resource {name} exists but is not desired, so Crossplane would delete it\n");
+        assert!(stderr.contains(&warning), "{stderr}");
+    }
 }
 
 #[test]
-fn a_selector_looks_in_its_namespace_and_is_warned_if_it_needs_one() {
+fn the_composite_is_not_ready_while_a_resource_is_deferred() {
+    let folder = bucket();
+    let first_condition = |flags: &str| {
+        let output = folder.passes(&format!("render xr.yaml {flags}")).stdout;
+        ["type", "status"]
+            .map(|key| column(&output, &format!("status.conditions[0].{key}")).concat())
+    };
+    assert_eq!(first_condition(""), ["Ready", "False"]);
+    assert_eq!(
+        first_condition("--hold-readiness=false"),
+        ["FullyResolved", "False"]
+    );
+    assert_eq!(
+        first_condition("-o observed.yaml"),
+        ["FullyResolved", "True"]
+    );
+}
+
+#[test]
+fn a_selector_looks_in_its_namespace_and_fails_if_it_needs_one() {
     let map = |namespace| {
         format!(
             "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: m, namespace: {namespace}}}}}\n"
@@ -214,18 +231,20 @@ fn a_selector_looks_in_its_namespace_and_is_warned_if_it_needs_one() {
         ("xr.yaml", "kind: X"),
         ("maps.yaml", &[map("a"), map("b")].join("---\n")),
     ]);
-    let render = |namespace: &str| {
+    let look_in = |namespace: &str| {
         let select = r#"apiVersion = "v1"; kind = "ConfigMap"; matchName = "m""#.replace(';', "\n");
         let source = format!(
             "requirement r {{\nselect {{\n{select}\n{namespace}\n}}\n}}
             resource r {{ body = {{ found = join(\"+\", req.extra_resources.r[*].metadata.namespace) }} }}"
         );
         folder.write("main.hcl", source);
-        folder.passes("render xr.yaml -e maps.yaml")
     };
-    let within = render(r#"namespace = "b""#);
+    look_in(r#"namespace = "b""#);
+    let within = folder.passes("render xr.yaml -e maps.yaml");
     assert!(within.stdout.contains("found: b\n") && within.stderr.is_empty());
-    let anywhere = render("");
-    assert!(anywhere.stdout.contains("found: a+b\n"));
-    assert!(anywhere.stderr.contains("requirement r has no namespace"));
+    look_in("");
+    folder.fails(
+        "render xr.yaml -e maps.yaml",
+        "requirement r has no namespace",
+    );
 }

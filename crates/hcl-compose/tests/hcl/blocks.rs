@@ -66,7 +66,7 @@ fn unfit_values_are_fatal_and_never_converted() {
         context {; key = 1; value = 1; }  ->  context key was not a string
         context {; key = req.context.k; value = 1; }  ->  unable to evaluate context key
         context {; locals { k = req.context.k }; key = k; value = 1; }  ->  context key is unknown
-        context {; key = "k"; value = "v${null}"; }  ->  unable to evaluate context value"#,
+        context {; key = "k"; value = [1, {}.p][0]; }  ->  unable to evaluate context value"#,
     );
     assert_gives(
         "group { condition = tobool(null) }; composite status { body = null }",
@@ -241,4 +241,12 @@ fn requirements() {
     ] {
         assert_fatal(&source, "{}", part);
     }
+}
+
+#[test]
+fn a_block_before_the_first_file_is_fatal_but_prose_is_not() {
+    let with = |text: &str| hcl_compose::Program::from_txtar(&format!("{text}\n-- f --\n"));
+    let fatal = with("# first\nresource db { body = {} }").unwrap_err();
+    assert!(fatal.to_string().starts_with("line 2 starts a block"));
+    assert!(with("resource names are kept in {braces}").is_ok());
 }

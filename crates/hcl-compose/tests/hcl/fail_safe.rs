@@ -26,7 +26,14 @@ const PLACES: [&str; 5] = [
     r#"group {; resources other {; for_each = ["a"]; name = "disk-${each.value}"; template { body = @ }; }; }"#,
 ];
 
-const INCOMPLETE: [&str; 18] = [
+const INCOMPLETE: [&str; 25] = [
+    r#"{v = "zone ${null}/a"}"#,
+    r#"{v = "zone ${[1]}/a"}"#,
+    r#"{v = "zone %{ if true }${null}%{ endif }/a"}"#,
+    r#"{v = "zone %{ for z in [1, null] }${z}%{ endfor }"}"#,
+    r#"{v = [for z in [null] : "zone ${z}"]}"#,
+    "{v = <<-END;  zone ${null};END;}",
+    "{for k in [1, 2] : \"same\" => k}",
     "req.composite.spec",
     "{v = req.composite.zone}",
     "{v = late}",
@@ -74,7 +81,7 @@ fn an_incomplete_body_waits_if_it_is_new_and_is_fatal_if_it_exists() {
 #[test]
 fn an_error_is_enough_even_if_the_value_is_known() {
     assert_fatal(
-        r#"resource disk-a { body = {v = "zone ${null}"} }"#,
+        "resource disk-a { body = {v = [1, {}.zone][0]} }",
         EXISTS,
         "existing resource disk-a",
     );
@@ -161,7 +168,7 @@ fn a_collection_whose_members_are_not_known_is_fatal() {
 }
 
 #[test]
-fn a_condition_drops_what_exists_whether_it_is_false_or_incomplete() {
+fn a_condition_drops_what_exists_only_if_it_is_false() {
     for (block, deferral) in [
         (
             "resource disk-a {; condition = @; body = {}; }",
@@ -177,11 +184,9 @@ fn a_condition_drops_what_exists_whether_it_is_false_or_incomplete() {
         ),
     ] {
         assert_gives(&block.replace('@', "false"), EXISTS, &[]);
-        assert_gives(
-            &block.replace('@', "req.composite.wanted"),
-            EXISTS,
-            &[deferral],
-        );
+        let incomplete = block.replace('@', "req.composite.wanted");
+        assert_gives(&incomplete, "{}", &[deferral]);
+        assert_fatal(&incomplete, EXISTS, "existing resource disk-a");
     }
 }
 

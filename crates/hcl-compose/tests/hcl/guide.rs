@@ -33,11 +33,7 @@ fn examples_give_what_the_guide_shows() {
                     "-- main.hcl --\n"
                 };
                 let actual = match run(&format!("{marker}{program}"), observed) {
-                    Ok(outcome) => {
-                        let mut lines = lines(&outcome);
-                        lines.extend(outcome.dropped.into_iter().map(|dropped| dropped.message));
-                        lines.join("\n")
-                    }
+                    Ok(outcome) => lines(&outcome).join("\n"),
                     Err(fatal) => format!("fatal: {}", fatal.errors[0].summary),
                 };
                 assert_eq!(actual, text.trim_end(), "{program}");

@@ -20,9 +20,10 @@ fn faults_are_fatal_even_in_unused_locals() {
 #[test]
 fn a_failed_local_keeps_what_did_not_fail() {
     assert_gives(
-        r#"locals {; half = {now = 1, later = req.context.p}; cut = "p${null}q"; }; resource r { body = {v = [half.now, cut]} }"#,
+        r#"locals {; half = {now = 1, later = req.context.p, cut = "p${null}q"}; }
+           resource r { body = {v = half.now} }; resource s { body = {v = half.cut} }"#,
         "{}",
-        &[r#"resource r: {"v":[1,"p"]}"#],
+        &[r#"resource r: {"v":1}"#, "deferred resource s"],
     );
 }
 

@@ -3,7 +3,7 @@
 mod analysis;
 mod blocks;
 mod deferral;
-mod dropped;
+mod deletions;
 mod fail_safe;
 mod guide;
 mod limits;

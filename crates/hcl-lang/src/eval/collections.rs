@@ -92,6 +92,7 @@ impl Evaluator<'_> {
                     let group = groups.entry(text).or_default();
                     group.push(self.value(&each.value, &scope));
                     if group.len() > 1 && !each.groups {
+                        is_known = false;
                         self.fail(
                             key.span,
                             "Duplicate object key",

@@ -300,10 +300,10 @@ impl<'a> Evaluator<'a> {
         self.report(error.near(name, names.map(|name| &**name)))
     }
 
-    /// After a part that fails, the text so far is the value, unless another part is unknown.
+    /// A part that fails makes the whole unknown, so that half a text never passes for a value.
     /// The errors of the parts start at `mark`.
     fn join(&mut self, parts: Vec<(Value, Span)>, span: Span, mark: usize) -> Value {
-        let (mut text, mut has_failed, mut is_known) = (String::new(), false, true);
+        let (mut text, mut is_known) = (String::new(), true);
         for (part, at) in parts {
             if part.is_unknown() {
                 is_known = false;
@@ -311,12 +311,11 @@ impl<'a> Evaluator<'a> {
             }
             let summary = "Invalid template interpolation value";
             match self.convert(&part, &Type::String, at, summary) {
-                None => has_failed = true,
                 Some(Value::String(own)) if text.len() + own.len() > MAX_WEIGHT => {
                     return self.too_large(span);
                 }
-                Some(Value::String(own)) => text += if has_failed || !is_known { "" } else { &own },
-                Some(_) => is_known = false,
+                Some(Value::String(own)) => text += if is_known { &own } else { "" },
+                _ => is_known = false,
             }
         }
         self.charge(text.len() / BYTES_PER_STEP, span);
