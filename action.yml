@@ -19,7 +19,14 @@ runs:
     env:
       PATHS: ${{ inputs.paths }}
       FLAGS: ${{ inputs.flags }}
+    # The script keeps to POSIX, since macOS has Bash 3.2.
     run: |
-      mapfile -t paths < <(grep . <<<"$PATHS")
-      read -r -d '' -a flags <<<"$FLAGS" || true
-      krm render --recursive --format github "${flags[@]}" -- "${paths[@]}"
+      set -f
+      # shellcheck disable=SC2086 # The flags are meant to be split.
+      set -- $FLAGS --
+      while IFS= read -r path; do
+        [ -z "$path" ] || set -- "$@" "$path"
+      done <<END
+      $PATHS
+      END
+      krm render --recursive --format github "$@"
