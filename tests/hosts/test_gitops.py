@@ -45,6 +45,29 @@ def test_an_api_server_accepts_what_argo_cds_plugin_prints(tmp_path, api_server)
     assert read_files(tmp_path / "p") == before
 
 
+def test_argo_cds_sidecar_finds_helm(tmp_path):
+    """Plays the pod, with a folder for each volume."""
+    pod = load((ROOT / "deploy/argocd/repo-server-patch.yaml").read_text())["spec"]["template"]["spec"]
+    [copier], [sidecar] = pod["initContainers"], pod["containers"]
+    [written] = copier["volumeMounts"]
+    [read] = (mount for mount in sidecar["volumeMounts"] if mount["name"] == written["name"])
+    assert {"name": written["name"], "emptyDir": {}} in pod["volumes"]
+
+    volume = tmp_path / "volume"
+    volume.mkdir()
+    program, _, target = copier["command"]
+    run(program, shutil.which("helm3"), target.replace(written["mountPath"], str(volume)))
+    [path] = (each["value"] for each in sidecar["env"] if each["name"] == "PATH")
+    assert read["mountPath"] in path.split(":")
+
+    shutil.copytree(ROOT / "examples/render-helm-chart", tmp_path / "p")
+    plugin = load(load((ROOT / "deploy/argocd/plugin.yaml").read_text())["data"]["plugin.yaml"])
+    command = [BIN / "krm", *plugin["spec"]["generate"]["args"]]
+    assert run(*command, cwd=tmp_path / "p", env={"PATH": str(tmp_path)}, check=False).returncode == 1
+    printed = run(*command, cwd=tmp_path / "p", env={"PATH": str(volume)}).stdout
+    assert [item["kind"] for item in load_all(printed)] == ["ConfigMap"]
+
+
 @pytest.mark.parametrize("engine", ["docker", "podman"])
 def test_kpt_renders_an_unedited_kptfile_through_the_link(tmp_path, engine_links, engine):
     for name in ("kpt/shop", "krm/shop"):
