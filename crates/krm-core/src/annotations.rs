@@ -23,6 +23,10 @@ pub const UPSTREAM_IDENTIFIER: &str = "internal.kpt.dev/upstream-identifier";
 /// Which generator made a resource: see [`generated`](crate::generated).
 pub const GENERATED_BY: &str = "fn.kpt.dev/generated-by";
 
+/// The [codes](crate::Code) that are only warnings for this resource, separated by commas. On a
+/// function's config they hold for that step, and on a Kptfile for its whole package.
+pub const ALLOW: &str = "fn.kpt.dev/allow";
+
 /// Whether the host adds this annotation for one call, and takes it off again.
 pub fn is_host(key: &str) -> bool {
     key.starts_with("internal.config.kubernetes.io/")

@@ -3,7 +3,7 @@
 use krm_yaml::{Decoder, Mapping, Node, Path, Step};
 use serde::de::{self, DeserializeOwned};
 
-use crate::{Context, Error, Finding, KubeObject, Result, Results, Severity};
+use crate::{Context, Error, KubeObject, Result, Results, slips};
 
 pub(crate) const GROUP: &str = "fn.kpt.dev";
 
@@ -28,7 +28,7 @@ pub enum ConfigMapData {
 pub enum UnknownFields {
     /// The key is passed over in silence.
     Ignore,
-    /// A warning, which suggests the nearest name.
+    /// A warning. If the key is nearly one that the config lacks, it is a [`NearMiss`](crate::Code::NearMiss).
     Warn,
     /// An error, which suggests the nearest name.
     Deny,
@@ -116,7 +116,7 @@ impl ConfigRules {
         Self { config_map, ..self }
     }
 
-    /// What an unknown key means. By default it is a warning.
+    /// What an unknown key means. By default it is [`UnknownFields::Warn`].
     pub fn unknown_fields(self, unknown_fields: UnknownFields) -> Self {
         Self {
             unknown_fields,
@@ -241,9 +241,14 @@ impl ConfigRules {
                 // It holds values for every function of the pipeline.
                 UnknownFields::Warn if config.is_package_context() => {}
                 UnknownFields::Warn => {
-                    results
-                        .push(Finding::new(Severity::Warning, unknown.to_string()))
-                        .at(config, &unknown.path);
+                    let mut map = unknown.path.clone();
+                    map.pop();
+                    let nearest = unknown
+                        .nearest
+                        .filter(|key| config.at(map.clone().with(*key)).is_none());
+                    let key = unknown.key.view().text().unwrap_or_default();
+                    let finding = slips::unknown_key(unknown.to_string(), key, nearest);
+                    results.push(finding).at(config, &unknown.path);
                 }
                 UnknownFields::Deny => {
                     let earlier =

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use krm_yaml::NodeRef;
 
+use crate::host::Allowed;
 use crate::{Error, KubeObject, Need, Result, Tag};
 
 /// The name of the ConfigMap that kpt makes of `key=value` arguments.
@@ -31,6 +32,7 @@ pub struct Context {
     folder: Option<Arc<Path>>,
     root_folder: Option<Arc<Path>>,
     is_own_program: bool,
+    allowed: Allowed,
 }
 
 impl Context {
@@ -120,6 +122,19 @@ impl Context {
             root_folder: Some(folder.into()),
             ..self
         }
+    }
+
+    /// Lowers the faults with these codes to warnings.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn with_allowed(self, allowed: Allowed) -> Self {
+        Self { allowed, ..self }
+    }
+
+    /// The codes that the host lowers to warnings.
+    #[doc(hidden)]
+    pub fn allowed(&self) -> Allowed {
+        self.allowed
     }
 
     /// Notes that the function is the whole program.

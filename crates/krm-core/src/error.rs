@@ -4,7 +4,7 @@ use std::fmt;
 
 use krm_yaml::Path;
 
-use crate::host::Code;
+use crate::Code;
 use crate::{Finding, KubeObject, Severity};
 
 /// The result of anything in a function that can fail.
@@ -72,6 +72,22 @@ impl Error {
         error
     }
 
+    /// An error at a line and a column of a script, which is the text of `scalar`. Both count from 1.
+    /// It has the position in the file that holds the script, if the scalar was read from one.
+    pub fn in_script(
+        message: impl Into<String>,
+        scalar: krm_yaml::NodeRef<'_>,
+        line: usize,
+        column: usize,
+    ) -> Self {
+        let mut error = Self::new(message);
+        let position = scalar
+            .position_inside(line, column)
+            .or_else(|| scalar.position());
+        error.0.place = position.filter(|position| position.source.is_some());
+        error
+    }
+
     /// One error with a line for each of these, if there are any.
     #[doc(hidden)]
     pub fn of_all(errors: impl IntoIterator<Item = Self>) -> Option<Self> {
@@ -132,6 +148,13 @@ impl<E: std::error::Error> From<E> for Error {
         Self::new(causes.fold(error.to_string(), |message, cause| {
             format!("{message}: {cause}")
         }))
+    }
+}
+
+impl From<Finding> for Error {
+    fn from(mut finding: Finding) -> Self {
+        finding.severity = Severity::Error;
+        Self(Box::new(finding))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::object::members::process_members;
+use crate::processor::judge_faults;
 use crate::{Context, Docs, Generator, Processor, ResourceList, Result, Runner, generator, runner};
 
 /// A function that a host can run in its own process: its docs, its code, and what it needs.
@@ -107,10 +108,12 @@ impl Function {
 
 impl Processor for Function {
     fn process(&self, context: &Context, list: &mut ResourceList) -> Result<()> {
-        if self.opens_lists {
-            return process_members(&self.process, context, list);
-        }
-        (self.process)(context, list)
+        let outcome = match self.opens_lists {
+            true => process_members(&self.process, context, list),
+            false => (self.process)(context, list),
+        };
+        judge_faults(context, list);
+        outcome
     }
 
     fn may_remove_everything(&self) -> bool {

@@ -3,6 +3,7 @@
 //! A function's author depends on `krm-sdk`, which re-exports all of this.
 
 pub mod annotations;
+mod code;
 mod config;
 mod context;
 mod docs;
@@ -29,12 +30,14 @@ mod scope;
 #[doc(hidden)]
 pub mod secrets;
 mod selector;
+pub mod slips;
 mod tag;
 #[cfg(feature = "k8s")]
 pub mod typed;
 
 pub use krm_yaml as yaml;
 
+pub use crate::code::Code;
 pub use crate::config::{ConfigMapData, ConfigRules, UnknownFields};
 pub use crate::context::Context;
 pub use crate::docs::{Docs, Metadata};

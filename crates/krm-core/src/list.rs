@@ -4,7 +4,7 @@ use std::io;
 
 use krm_yaml::{Document, EntryRef, Input, Kind, Mapping, Node, NodeRef, Path};
 
-use crate::{Error, Finding, KubeObject, Result, Results, results_text};
+use crate::{Code, Error, Finding, KubeObject, Result, Results, results_text};
 
 const KIND: &str = "ResourceList";
 
@@ -92,6 +92,16 @@ impl ResourceList {
             .flat_map(NodeRef::items)
             .map(Finding::read)
             .collect()
+    }
+
+    /// The fault of using the items, if an earlier function in the pipe has failed on them.
+    #[doc(hidden)]
+    pub fn earlier_failure(&self) -> Option<Finding> {
+        let count = self.earlier_results().errors().count();
+        let message = format!(
+            "the input has {count} error(s) from an earlier function, so its resources are not fit to use; fix those first"
+        );
+        (count > 0).then(|| Finding::fault(Code::FailedInput, message))
     }
 
     /// The list as YAML, as a function writes it on stdout.

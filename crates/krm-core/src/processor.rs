@@ -2,6 +2,7 @@
 
 use krm_yaml::Input;
 
+use crate::host::Allowed;
 use crate::{Context, ResourceList, Result};
 
 /// A function with the whole list, which can add, remove and reorder items. Any closure of this shape is one.
@@ -56,7 +57,8 @@ fn step(
     )
 }
 
-/// Runs a function on a list, and returns whether it succeeded. An error that it returns joins the list's results.
+/// Runs a function on a list, and returns whether it succeeded. An error that it returns joins the list's results,
+/// and each [fault](crate::Results::fault) that is not allowed becomes an error.
 pub fn execute(
     function: &(impl Processor + ?Sized),
     context: &Context,
@@ -65,7 +67,30 @@ pub fn execute(
     if let Err(error) = step(function, context, list) {
         list.results.push(error);
     }
+    judge_faults(context, list);
     !list.results.has_errors()
+}
+
+/// Makes each fault among the results an error, unless it is allowed.
+pub(crate) fn judge_faults(context: &Context, list: &mut ResourceList) {
+    if list
+        .results
+        .iter()
+        .any(|result| result.fault_code().is_some())
+    {
+        list.results.judge(allowed_in(context, list));
+    }
+}
+
+/// All that is allowed for a function's run on a list.
+pub fn allowed_in(context: &Context, list: &ResourceList) -> Allowed {
+    let by_config: Allowed = list.function_config.iter().map(Allowed::by).collect();
+    // A host that reads the folder knows the top Kptfile, even if the function is not sent it.
+    let by_kptfile = match context.folder() {
+        Some(_) => Allowed::default(),
+        None => Allowed::by_top_kptfile(&list.items),
+    };
+    context.allowed() | by_config | by_kptfile
 }
 
 /// What a function's process would have given.

@@ -6,8 +6,11 @@ use std::fmt;
 use krm_yaml::{Node, NodeRef, Path, Position};
 use serde::Serialize;
 
-use crate::KubeObject;
-use crate::host::Code;
+use crate::host::Allowed;
+use crate::{Code, KubeObject};
+
+/// The tag in which a result carries its code from program to program.
+pub(crate) const CODE_TAG: &str = "code";
 
 /// How serious a result is. An error fails the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -122,10 +125,12 @@ pub struct Finding {
     /// For text that did not parse, and so has no value.
     #[serde(skip)]
     pub(crate) place: Option<Position>,
-    /// The kind of finding, if the code that found it knows better than the host that reports it.
-    #[doc(hidden)]
+    /// The kind of finding. [`coded`](Self::coded) sets it.
     #[serde(skip)]
     pub code: Option<Code>,
+    /// Whether it is an error unless its code is allowed.
+    #[serde(skip)]
+    is_fault: bool,
 }
 
 impl Finding {
@@ -142,7 +147,59 @@ impl Finding {
             subject: None,
             place: None,
             code: None,
+            is_fault: false,
         }
+    }
+
+    /// A result that is known to be wrong, as [`Results::fault`] reports it.
+    pub fn fault(code: Code, message: impl Into<String>) -> Self {
+        let mut finding = Self::new(Severity::Warning, message);
+        finding.coded(code).is_fault = true;
+        finding
+    }
+
+    /// Gives it a code, which other programs find among its tags.
+    pub fn coded(&mut self, code: Code) -> &mut Self {
+        self.code = Some(code);
+        self.tag(CODE_TAG, code.name())
+    }
+
+    /// Leaves a fault a warning if the annotation of this resource allows it. [`at`](Self::at) and
+    /// [`about`](Self::about) do that for the resource that they name.
+    pub fn unless_allowed_by(&mut self, object: &KubeObject) -> &mut Self {
+        if self
+            .fault_code()
+            .is_some_and(|code| Allowed::by(object).has(code))
+        {
+            self.is_fault = false;
+        }
+        self
+    }
+
+    /// The code of a fault that no annotation of its resources allows.
+    #[doc(hidden)]
+    pub fn fault_code(&self) -> Option<Code> {
+        self.code.filter(|_| self.is_fault)
+    }
+
+    /// Makes a fault an error, or a warning if its code is allowed.
+    #[doc(hidden)]
+    pub fn judge(&mut self, allowed: Allowed) {
+        match self.fault_code() {
+            Some(code) if allowed.has(code) => self.severity = Severity::Warning,
+            Some(_) => self.severity = Severity::Error,
+            None => {}
+        }
+    }
+
+    /// Points at a line and a column inside the text of the field that [`at`](Self::at) has named,
+    /// such as a script. Both count from 1.
+    pub fn inside_text(&mut self, line: usize, column: usize) -> &mut Self {
+        self.place = self
+            .subject
+            .as_ref()
+            .and_then(|field| field.view().position_inside(line, column));
+        self
     }
 
     /// Names the resource and its file. Prefer [`at`](Self::at) when there is a field.
@@ -156,7 +213,7 @@ impl Finding {
         self.subject = Some(object.root())
             .filter(|root| root.source_name().is_some())
             .map(NodeRef::to_node);
-        self
+        self.unless_allowed_by(object)
     }
 
     /// Names the resource, its file and the field, which need not exist.
@@ -166,7 +223,7 @@ impl Finding {
         if !path.is_empty() {
             self.field.get_or_insert_default().path = path.to_string();
         }
-        while self.subject.is_some() && !path.is_empty() {
+        while !path.is_empty() {
             if let Some(nearest) = object
                 .follow(&path)
                 .filter(|node| node.source_name().is_some())
@@ -239,6 +296,10 @@ impl Finding {
             Some("warning" | "warn") => Severity::Warning,
             _ => Severity::Info,
         };
+        let code = result
+            .at(["tags", CODE_TAG])
+            .and_then(NodeRef::text)
+            .and_then(Code::named);
         let has = |key: &str| result.get(key).is_some_and(|node| !node.is_empty());
         let tags = result.get("tags").into_iter().flat_map(NodeRef::pairs);
         Self {
@@ -263,6 +324,8 @@ impl Finding {
             tags: tags
                 .filter_map(|(key, value)| Some((key.text()?.to_owned(), value.text()?.to_owned())))
                 .collect(),
+            code,
+            is_fault: severity == Severity::Error && code.is_some_and(Code::can_be_allowed),
             ..Self::new(severity, owned("message"))
         }
     }
@@ -288,7 +351,9 @@ impl Finding {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: ", self.severity)?;
-        self.describe(f)
+        self.describe(f)?;
+        self.code
+            .map_or(Ok(()), |code| write!(f, " [{}]", code.name()))
     }
 }
 
@@ -311,9 +376,23 @@ impl Results {
         Self::default()
     }
 
-    /// Reports a fault. The function goes on, and the run fails at its end.
+    /// Reports an error. The function goes on, and the run fails at its end.
     pub fn error(&mut self, message: impl Into<String>) -> &mut Finding {
         self.push(Finding::new(Severity::Error, message))
+    }
+
+    /// Reports a result that is known to be wrong, with a code that a user [can allow](Code::can_be_allowed).
+    ///
+    /// Go on as if it were allowed. It counts as a warning while the function runs, and
+    /// [`execute`](crate::execute) then makes it an error unless it is.
+    pub fn fault(&mut self, code: Code, message: impl Into<String>) -> &mut Finding {
+        self.push(Finding::fault(code, message))
+    }
+
+    /// [Judges](Finding::judge) every fault.
+    #[doc(hidden)]
+    pub fn judge(&mut self, allowed: Allowed) {
+        self.iter_mut().for_each(|finding| finding.judge(allowed));
     }
 
     /// Reports something that is probably wrong.
@@ -366,6 +445,12 @@ impl std::ops::Deref for Results {
 impl FromIterator<Finding> for Results {
     fn from_iter<I: IntoIterator<Item = Finding>>(findings: I) -> Self {
         Self(findings.into_iter().collect())
+    }
+}
+
+impl Extend<Finding> for Results {
+    fn extend<I: IntoIterator<Item = Finding>>(&mut self, findings: I) {
+        self.0.extend(findings);
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::KubeObject;
+use crate::slips::{is_slip, meant_by};
+use crate::{KubeObject, Scope};
 
 /// A selector as a Kptfile writes it. Every field that is not empty must match exactly, so an empty selector takes
 /// everything.
@@ -115,5 +116,98 @@ impl Selector {
                 .annotations
                 .iter()
                 .all(|(key, value)| object.annotation_or_placement(key).as_deref() == Some(value))
+    }
+
+    /// The requirements that an object does not meet.
+    #[doc(hidden)]
+    pub fn mismatches<'a>(&'a self, object: &'a KubeObject) -> Vec<Mismatch<'a>> {
+        let identity = [
+            ("apiVersion", &self.api_version, Some(object.api_version())),
+            ("kind", &self.kind, Some(object.kind())),
+            ("name", &self.name, Some(object.name())),
+            ("namespace", &self.namespace, object.namespace()),
+        ];
+        let mut all = Vec::new();
+        for (what, wanted, found) in identity {
+            if !wanted.is_empty() && found != Some(wanted) {
+                // `v1` in place of `apps/v1`.
+                let lacks_group = what == "apiVersion"
+                    && wanted == object.version()
+                    && !self.kind.is_empty()
+                    && Scope::of("", &self.kind).is_none();
+                all.push_mut(Mismatch::of(what, wanted, found)).is_slip |= lacks_group;
+            }
+        }
+        for (key, wanted) in &self.labels {
+            all.extend(Mismatch::of_entry(
+                "label",
+                key,
+                wanted,
+                object.labels().collect(),
+            ));
+        }
+        for (key, wanted) in &self.annotations {
+            all.extend(Mismatch::of_entry(
+                "annotation",
+                key,
+                wanted,
+                object.annotations().collect(),
+            ));
+        }
+        all
+    }
+}
+
+/// A requirement of a [`Selector`], and what an object has in its place.
+#[derive(Debug)]
+pub struct Mismatch<'a> {
+    /// `kind`, `label` and so on.
+    pub what: &'static str,
+    /// The selector's text.
+    pub wanted: &'a str,
+    /// The object's text, which is empty if it has none.
+    pub found: &'a str,
+    /// Whether the selector's text is a slip for the object's.
+    pub is_slip: bool,
+}
+
+impl<'a> Mismatch<'a> {
+    fn of(what: &'static str, wanted: &'a str, found: Option<&'a str>) -> Self {
+        let found = found.unwrap_or_default();
+        Self {
+            what,
+            wanted,
+            found,
+            is_slip: is_slip(wanted, found),
+        }
+    }
+
+    fn of_entry(
+        what: &'static str,
+        key: &'a str,
+        wanted: &'a str,
+        entries: BTreeMap<&'a str, &'a str>,
+    ) -> Option<Self> {
+        if let Some(&found) = entries.get(key) {
+            return (found != wanted).then(|| Self::of(what, wanted, Some(found)));
+        }
+        let with_value = entries.into_iter().filter(|(_, value)| *value == wanted);
+        Some(Self::of(
+            what,
+            key,
+            meant_by(key, with_value.map(|(key, _)| key)),
+        ))
+    }
+
+    /// Advice for a selector that matches nothing, if all that keeps it from this object is slips.
+    pub fn advice(all: &[Self]) -> Option<String> {
+        let Self {
+            what,
+            wanted,
+            found,
+            ..
+        } = all.first()?;
+        let are_slips = all.iter().all(|each| each.is_slip);
+        are_slips.then(|| format!("the {what} `{wanted}` matches nothing; did you mean `{found}`?"))
     }
 }

@@ -178,7 +178,14 @@ impl<'a> Call<'a> {
         if let Request::Items { items, .. } = request {
             results = wire::locate(results, items);
         }
-        let outcome = match status.code() {
+        // One of our programs finishes its work despite a fault, so its output will do if the host allows that.
+        let has_reported_errors = results.has_errors();
+        results.judge(self.context.allowed());
+        let is_excused = has_reported_errors && !results.has_errors();
+        let outcome = match status
+            .code()
+            .map(|code| if code == 1 && is_excused { 0 } else { code })
+        {
             None => {
                 let error = Error::new(format!("the function ended by {status}"));
                 Outcome::Failed(Failure::new(Cause::Crashed, error))

@@ -18,9 +18,13 @@
 //! - [`types`] says which fields hold strings.
 //! - [`links`] knows which field points at which resource, and keeps that true after a rename or a move.
 //! - [`labels`], [`namespaces`] and [`pods`] are the other tables, and [`depends_on`] reads kpt's references.
+//! - [`audit`] finds what a run has got wrong, and [`duplicates`] the resources that share an identity.
 //! - [`scalars`] visits every value with its comments.
 
+pub mod audit;
 pub mod depends_on;
+pub mod duplicates;
+pub mod kptfiles;
 pub mod labels;
 pub mod links;
 pub mod namespaces;

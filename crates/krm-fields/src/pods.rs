@@ -70,3 +70,38 @@ fn container_images<'a>(node: NodeRef<'a>, trail: &mut Vec<Turn<'a>>, sites: &mu
         trail.pop();
     });
 }
+
+/// The pod specs of a custom workload, such as a Rollout or a Knative Service, each with the way to it.
+pub(crate) fn custom_specs(item: &KubeObject) -> Vec<(Vec<Turn<'_>>, NodeRef<'_>)> {
+    let mut found = Vec::new();
+    if let Some(spec) = item.root().get("spec") {
+        find_specs(spec, &mut vec![Turn::Key("spec")], &mut found);
+    }
+    found
+}
+
+fn find_specs<'a>(
+    node: NodeRef<'a>,
+    trail: &mut Vec<Turn<'a>>,
+    found: &mut Vec<(Vec<Turn<'a>>, NodeRef<'a>)>,
+) {
+    let has_containers = || node.get("containers").is_some_and(NodeRef::is_sequence);
+    let is_pod_spec = match trail[..] {
+        [.., Turn::Key("podTemplate"), Turn::Key("spec")] | [.., Turn::Key("podSpec")] => true,
+        [.., Turn::Key(template), Turn::Key("spec")] => {
+            template.ends_with("emplate") && has_containers()
+        }
+        _ => false,
+    };
+    // A whole resource inside another is for some other place, such as another cluster.
+    let is_manifest = node.get("apiVersion").is_some() && node.at(["metadata", "name"]).is_some();
+    if is_pod_spec {
+        found.push((trail.clone(), node));
+    } else if !is_manifest {
+        trail::for_each_collection(node, |turn, child| {
+            trail.push(turn);
+            find_specs(child, trail, found);
+            trail.pop();
+        });
+    }
+}

@@ -180,15 +180,24 @@ fn make_block(collection: &mut Node) {
 /// Gives a scalar new text in its old style. It stays a string if it has quotes or a `!!str` tag,
 /// or if the schema of its `resource` asks for a string. Otherwise it takes the type that the text
 /// reads as.
-pub fn set_text(scalar: &mut Node, trail: Trail<'_>, text: &str, resource: &FieldType) {
-    if !text.is_empty()
-        && !has_string_tag(scalar.view())
-        && resource.at(trail.0.steps()).is_string()
-    {
+///
+/// Returns why a cluster would refuse the field now, if the text is new and that is known.
+pub fn set_text(
+    scalar: &mut Node,
+    trail: Trail<'_>,
+    text: &str,
+    resource: &FieldType,
+) -> Option<&'static str> {
+    let field = resource.at(trail.0.steps());
+    let refusal = field
+        .refusal_of(text)
+        .filter(|_| scalar.view().text() != Some(text));
+    if !text.is_empty() && !has_string_tag(scalar.view()) && field.is_string() {
         scalar.set_string(text);
     } else {
         retype(scalar, trail, text);
     }
+    refusal
 }
 
 /// Whether only a `!!str` tag keeps it a string, whatever its text.

@@ -1,38 +1,66 @@
 //! Finds the slips that make a function pass over something in silence.
 
+use krm_core::host::Mismatch;
 use krm_core::yaml::{Path, nearest_name};
-use krm_core::{KubeObject, Results, Scope};
+use krm_core::{Code, KubeObject, Results, Scope, Selector, slips};
 
-/// Warns of each key of the map at `path` that is not among `known`.
-pub fn warn_of_unknown_keys(
+use crate::FieldSpec;
+
+/// Reports each key of the map at `path` that is not among `known`.
+pub fn report_unknown_keys(
     object: &KubeObject,
     path: &Path,
     known: &[&str],
     results: &mut Results,
 ) {
     for key in unknown_keys(object, path, known) {
-        warn_of_key(
-            object,
-            path,
-            key,
-            nearest_name(key, known.to_vec()),
-            results,
-        );
+        report_key(object, path, key, known, results);
     }
 }
 
-/// For a map that may have other keys: warns only of one that is close to a known key which the map
+/// For a map that may have other keys: reports only one that is close to a known key which the map
 /// lacks.
-pub fn warn_of_misspelt_keys(
+pub fn report_misspelt_keys(
     object: &KubeObject,
     path: &Path,
     known: &[&str],
     results: &mut Results,
 ) {
-    let is_absent = |key: &&str| object.at(path.clone().with(*key)).is_none();
     for key in unknown_keys(object, path, known) {
-        if let Some(nearest) = nearest_name(key, known.iter().copied().filter(is_absent)) {
-            warn_of_key(object, path, key, Some(nearest), results);
+        if nearest_absent(object, path, key, known).is_some() {
+            report_key(object, path, key, known, results);
+        }
+    }
+}
+
+fn nearest_absent<'a>(
+    object: &KubeObject,
+    map: &Path,
+    key: &str,
+    known: &[&'a str],
+) -> Option<&'a str> {
+    let is_absent = |key: &&str| object.at(map.clone().with(*key)).is_none();
+    nearest_name(key, known.iter().copied().filter(is_absent))
+}
+
+/// Says which slip keeps a selector from matching, if it matches none of the items.
+pub fn slip_in(selector: &Selector, items: &[KubeObject]) -> Option<String> {
+    if items.iter().any(|item| selector.matches(item)) {
+        return None;
+    }
+    items
+        .iter()
+        .find_map(|item| Mismatch::advice(&selector.mismatches(item)))
+}
+
+/// Reports each field spec whose kind is a slip for the kind of an item.
+pub fn report_misspelt_kinds(specs: &[FieldSpec], items: &[KubeObject], results: &mut Results) {
+    for spec in specs {
+        if let Some(advice) = slip_in(&Selector::new().kind(&spec.kind), items) {
+            results.fault(
+                Code::NearMiss,
+                format!("in the field spec for `{}`, {advice}", spec.path),
+            );
         }
     }
 }
@@ -43,17 +71,16 @@ fn unknown_keys<'a>(object: &'a KubeObject, path: &Path, known: &[&str]) -> Vec<
     keys.filter(|key| !known.contains(key)).collect()
 }
 
-fn warn_of_key(
-    object: &KubeObject,
-    map: &Path,
-    key: &str,
-    nearest: Option<&str>,
-    results: &mut Results,
-) {
+fn report_key(object: &KubeObject, map: &Path, key: &str, known: &[&str], results: &mut Results) {
     let path = map.clone().with(key);
-    let hint = nearest.map(|nearest| format!("; did you mean `{nearest}`?"));
+    let nearest = nearest_absent(object, map, key, known);
+    let hint = nearest
+        .or(nearest_name(key, known.to_vec()))
+        .map(|nearest| format!("; did you mean `{nearest}`?"));
     let message = format!("unknown field `{path}`{}", hint.unwrap_or_default());
-    results.warning(message).at(object, path);
+    results
+        .push(slips::unknown_key(message, key, nearest))
+        .at(object, path);
 }
 
 /// Whether a policy's rule, with these API groups and these kinds or resource names, seems to be

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use krm_core::{Error, Result};
+use krm_core::{Error, KubeObject, Result};
 
 use crate::KPTFILE;
 use crate::ignore::Rules;
 use crate::paths::{from_working_folder, with_slashes};
-use crate::read::{entries_of, is_package};
+use crate::read::{entries_of, has_resource_name, is_package, loose};
+use crate::write::missing_identity;
 
 /// The packages that some paths stand for.
 #[derive(Clone, Debug, Default)]
@@ -19,13 +20,53 @@ pub struct Packages {
     pub folders: Vec<PathBuf>,
     /// The files among the paths that are in no package.
     pub strays: Vec<PathBuf>,
+    /// The YAML and JSON files that a search has passed, outside every package.
+    passed: Vec<Passed>,
+}
+
+#[derive(Clone, Debug)]
+struct Passed {
+    file: PathBuf,
+    /// The folder that the search started from.
+    top: PathBuf,
+}
+
+impl Passed {
+    fn is_in_krmignore(&self) -> bool {
+        let folders = self.file.ancestors().skip(1);
+        folders
+            .take_while(|folder| folder.starts_with(&self.top))
+            .any(|folder| {
+                let (Ok(rules), Ok(path)) =
+                    (Rules::of_krmignore(folder), self.file.strip_prefix(folder))
+                else {
+                    return false;
+                };
+                path.ancestors()
+                    .any(|part| rules.hides(&with_slashes(part), part != path) == Some(true))
+            })
+    }
 }
 
 impl Packages {
+    /// The resources that lie beside the packages of a search, unless git or a .krmignore ignores
+    /// them. Other YAML, such as a chart's template, is none of them.
+    pub fn loose_resources(&self) -> impl Iterator<Item = KubeObject> {
+        let files = self
+            .passed
+            .iter()
+            .filter(|passed| !passed.is_in_krmignore());
+        let lists =
+            files.filter_map(|passed| loose::read(std::slice::from_ref(&passed.file), None).ok());
+        lists
+            .flat_map(|(list, _)| list.items)
+            .filter(|item| missing_identity(item).is_none())
+    }
+
     /// A folder stands for itself, and a file for the top package that holds it. If `recursive`, a
     /// folder stands for every top package below it that git tracks or does not ignore.
     pub fn find(paths: &[PathBuf], recursive: bool) -> Result<Self> {
-        let (mut found, mut strays) = (Vec::new(), Vec::new());
+        let (mut found, mut strays, mut passed) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths {
             if path.is_file() {
                 match top_package_of(path)? {
@@ -33,7 +74,12 @@ impl Packages {
                     None => strays.push(path.clone()),
                 }
             } else if recursive {
-                found.extend(top_packages_below(path)?);
+                let search = Search::below(path)?;
+                found.extend(search.found);
+                passed.extend(search.files.into_iter().map(|file| Passed {
+                    file,
+                    top: path.clone(),
+                }));
             } else {
                 // If it is no package, its render says so.
                 found.push(path.clone());
@@ -54,6 +100,7 @@ impl Packages {
         Ok(Self {
             folders: by_real_path.into_values().collect(),
             strays,
+            passed,
         })
     }
 }
@@ -79,36 +126,6 @@ fn up_to_repository(folder: &Path) -> impl Iterator<Item = &Path> {
         .take_while(move |above| top.is_none_or(|top| above.starts_with(top)))
 }
 
-fn top_packages_below(folder: &Path) -> Result<Vec<PathBuf>> {
-    let real = folder
-        .canonicalize()
-        .map_err(|error| cannot_search(folder, error))?;
-    let mut search = Search::default();
-    // Only the repository's own rules count, so that every machine finds the same packages.
-    let above = up_to_repository(&real).skip(1);
-    let mut rules =
-        Vec::from_iter(above.map(|above| (above.to_owned(), Rules::of_gitignore(above))));
-    rules.reverse();
-    search.visit(folder, &real, &mut rules)?;
-    // Links come last, so that a package that has a path without one is known by that path.
-    while let Some(link) = search.links.pop() {
-        let real = link
-            .canonicalize()
-            .map_err(|error| cannot_search(&link, error))?;
-        search.visit(&link, &real, &mut Vec::new())?;
-    }
-    if !search.ignored.is_empty() {
-        search.add_tracked(folder)?;
-    }
-    if search.found.is_empty() {
-        return Err(Error::new(format!(
-            "there is no Kptfile below {}",
-            folder.display()
-        )));
-    }
-    Ok(search.found)
-}
-
 /// A folder that cannot be read may hide a package.
 fn cannot_search(folder: &Path, error: std::io::Error) -> Error {
     Error::from(error).context(format_args!("cannot search {}", folder.display()))
@@ -117,6 +134,8 @@ fn cannot_search(folder: &Path, error: std::io::Error) -> Error {
 #[derive(Default)]
 struct Search {
     found: Vec<PathBuf>,
+    /// The files outside those packages that could hold resources.
+    files: Vec<PathBuf>,
     /// The folders that a .gitignore lists.
     ignored: Vec<PathBuf>,
     /// The links to folders that are still to be followed.
@@ -126,6 +145,37 @@ struct Search {
 }
 
 impl Search {
+    /// Finds the top packages in and below a folder.
+    fn below(folder: &Path) -> Result<Self> {
+        let real = folder
+            .canonicalize()
+            .map_err(|error| cannot_search(folder, error))?;
+        let mut search = Self::default();
+        // Only the repository's own rules count, so that every machine finds the same packages.
+        let above = up_to_repository(&real).skip(1);
+        let mut rules =
+            Vec::from_iter(above.map(|above| (above.to_owned(), Rules::of_gitignore(above))));
+        rules.reverse();
+        search.visit(folder, &real, &mut rules)?;
+        // Links come last, so that a package that has a path without one is known by that path.
+        while let Some(link) = search.links.pop() {
+            let real = link
+                .canonicalize()
+                .map_err(|error| cannot_search(&link, error))?;
+            search.visit(&link, &real, &mut Vec::new())?;
+        }
+        if !search.ignored.is_empty() {
+            search.add_tracked(folder)?;
+        }
+        if search.found.is_empty() {
+            return Err(Error::new(format!(
+                "there is no Kptfile below {}",
+                folder.display()
+            )));
+        }
+        Ok(search)
+    }
+
     /// `rules` has each .gitignore above, with the real path of its folder.
     fn visit(
         &mut self,
@@ -142,14 +192,19 @@ impl Search {
         rules.push((real.to_owned(), Rules::of_gitignore(folder)));
         for entry in entries_of(folder).map_err(|error| cannot_search(folder, error))? {
             let (path, kind) = (entry.path(), entry.file_type()?);
-            if !(kind.is_dir() || kind.is_symlink() && path.is_dir()) {
+            let is_folder = kind.is_dir() || kind.is_symlink() && path.is_dir();
+            if !(is_folder
+                || has_resource_name(&entry.file_name().to_string_lossy()) && path.is_file())
+            {
                 continue;
             }
             let real = real.join(entry.file_name());
             let verdict = rules.iter().rev().find_map(|(top, rules)| {
-                rules.hides(&with_slashes(real.strip_prefix(top).ok()?), true)
+                rules.hides(&with_slashes(real.strip_prefix(top).ok()?), is_folder)
             });
-            if verdict == Some(true) {
+            if !is_folder {
+                self.files.extend((verdict != Some(true)).then_some(path));
+            } else if verdict == Some(true) {
                 self.ignored.push(path);
             } else if kind.is_symlink() {
                 self.links.push(path);
@@ -177,7 +232,7 @@ impl Search {
             for (folder, real) in folders {
                 match &tracked {
                     Ok(tracked) => self.add_listed(&folder, &real, tracked),
-                    Err(error) if top_packages_below(&folder).is_ok() => {
+                    Err(error) if Self::below(&folder).is_ok() => {
                         return Err(Error::new(format!(
                             "a .gitignore lists {}, which holds a package, and git cannot tell whether it \
                              is tracked: {error}; repair that, or name the folders to render",
@@ -204,7 +259,7 @@ impl Search {
             } else if path.is_dir() {
                 // A link or a submodule.
                 self.found
-                    .extend(top_packages_below(&path).unwrap_or_default());
+                    .extend(Self::below(&path).unwrap_or_default().found);
             }
         }
     }

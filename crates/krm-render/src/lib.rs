@@ -20,7 +20,8 @@ mod job;
 mod pipeline;
 mod report;
 
-pub use krm_core::host::Code;
+pub use krm_core::Code;
+pub use krm_core::host::Allowed;
 
 pub use crate::job::{Destination, Evaluation, Input, Job};
 pub use crate::pipeline::options::Options;

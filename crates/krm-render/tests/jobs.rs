@@ -133,13 +133,13 @@ fn a_skipped_step_changes_nothing_and_is_not_counted() {
 
 #[test]
 fn the_docs_list_every_code() {
-    let page = std::fs::read_to_string("../../docs/ci.md").unwrap();
+    let page = std::fs::read_to_string("../../docs/codes.md").unwrap();
     for code in Code::ALL {
         let row = format!(
-            "| `{}` | {} |",
+            "| `{}` | {}",
             code.name(),
             code.meaning().trim_end_matches('.')
         );
-        assert!(page.contains(&row), "docs/ci.md lacks: {row}");
+        assert!(page.contains(&row), "docs/codes.md lacks: {row}");
     }
 }

@@ -30,6 +30,15 @@ impl<'a> Pattern<'a> {
         self.parts.iter().map(|&(_, name)| name)
     }
 
+    /// The pattern's text, with what `replace` makes of each part that is no reference.
+    pub fn with_literals(&self, mut replace: impl FnMut(&str) -> String) -> String {
+        let mut text = String::new();
+        for (literal, name) in &self.parts {
+            text.extend([&replace(literal), "${", name, "}"]);
+        }
+        text + &replace(self.tail)
+    }
+
     /// The name, if it is one reference and nothing else.
     pub fn sole_name(&self) -> Option<&'a str> {
         if let ([("", name)], "") = (&self.parts[..], self.tail) {

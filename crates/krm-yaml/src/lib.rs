@@ -38,6 +38,7 @@ mod encoding;
 mod entry;
 mod error;
 mod fields;
+mod inside;
 mod layout;
 pub mod limits;
 mod lookup;

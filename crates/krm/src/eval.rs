@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use krm_core::{Error, KubeObject, Result};
+use krm_core::host::allowed_in;
+use krm_core::{Context, Error, ResourceList, Result, Severity};
 use krm_engine::Registry;
 use krm_package::loose::{self, read_config};
 use krm_package::{input, interrupt};
-use krm_render::{Destination, Evaluation, Event, Input, Job, Options};
+use krm_render::{Allowed, Code, Destination, Diagnostic, Evaluation, Event, Input, Job, Options};
 
 use crate::arguments::{Eval, Format, Source};
 use crate::printers::{self, Detail};
@@ -45,7 +46,11 @@ pub(crate) fn eval(arguments: &Eval, registry: Registry) -> Result<ExitCode> {
             .is_none_or(|command| command.ends_with(".wasm"));
         let job = arguments.output.job(options);
         let input = if reads_stdin {
-            Input::Items(items_of(input::read_stdin()?)?)
+            let list = list_of(input::read_stdin()?, job.options.allowed, listener)?;
+            if list.function_config.is_some() && !arguments.has_config() {
+                evaluation.config = list.function_config;
+            }
+            Input::Items(list.items)
         } else {
             Input::Path(arguments.path.clone())
         };
@@ -72,7 +77,7 @@ pub(crate) fn source(arguments: &Source) -> Result<ExitCode> {
     })
 }
 
-pub(crate) fn sink(folder: &Path) -> Result<ExitCode> {
+pub(crate) fn sink(folder: &Path, allowed: Allowed) -> Result<ExitCode> {
     printers::tell(Format::Text, Detail::Steps, |listener| {
         interrupt::install()?;
         let text = input::read_stdin()?;
@@ -81,12 +86,27 @@ pub(crate) fn sink(folder: &Path) -> Result<ExitCode> {
                 "stdin is empty; did the command before `krm sink` fail?",
             ));
         }
-        Ok(Job::new(Options::new(Registry::new())).sink(items_of(text)?, folder, listener))
+        let items = list_of(text, allowed, listener)?.items;
+        Ok(Job::new(Options::new(Registry::new())).sink(items, folder, listener))
     })
 }
 
-fn items_of(stdin: Vec<u8>) -> Result<Vec<KubeObject>> {
-    let mut items = loose::items_of_stdin(stdin)?;
-    items.iter_mut().try_for_each(krm_render::unpack)?;
-    Ok(items)
+/// Only the items go on from here, so the errors of an earlier function must stop the run.
+fn list_of(
+    stdin: Vec<u8>,
+    allowed: Allowed,
+    listener: &mut dyn FnMut(Event),
+) -> Result<ResourceList> {
+    let mut list = loose::list_of_stdin(stdin)?;
+    list.items.iter_mut().try_for_each(krm_render::unpack)?;
+    if let Some(mut fault) = list.earlier_failure() {
+        fault.judge(allowed_in(&Context::new().with_allowed(allowed), &list));
+        if fault.severity == Severity::Error {
+            return Err(fault.into());
+        }
+        listener(Event::Diagnostic(
+            Diagnostic::new(Code::FailedInput, &fault).into(),
+        ));
+    }
+    Ok(list)
 }

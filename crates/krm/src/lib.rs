@@ -53,7 +53,7 @@ fn run(
         Command::Render(arguments) => render::run(&arguments, verbosity, registry),
         Command::Eval(arguments) => eval::eval(&arguments, registry),
         Command::Source(arguments) => eval::source(&arguments),
-        Command::Sink { folder } => eval::sink(&folder),
+        Command::Sink { folder, allow } => eval::sink(&folder, allow.codes()),
         Command::Serve(arguments) => serve::run(*arguments, registry),
         Command::Isolated {
             name,

@@ -2,10 +2,10 @@
 
 use std::process::ExitCode;
 
-use krm_core::{Error, Finding, Result, Severity};
+use krm_core::Result;
 use krm_engine::Registry;
 use krm_package::{Packages, interrupt};
-use krm_render::{Code, Destination, Diagnostic, Event, Job, Verdict};
+use krm_render::{Destination, Job, Verdict};
 
 use crate::arguments::{Format, Render, refuse};
 use crate::printers::{self, Detail};
@@ -29,25 +29,8 @@ pub(crate) fn run(arguments: &Render, verbosity: u8, registry: Registry) -> Resu
             return Ok(job.render(&paths[0], listener));
         }
         let packages = Packages::find(paths, arguments.recursive)?;
-        // A deployer that prunes deletes whatever the output lacks.
-        if let Some(file) = packages
-            .strays
-            .first()
-            .filter(|_| job.destination.is_stdout())
-        {
-            return Err(Error::new(format!(
-                "{} is in no package, so the output would lack its resources; put a Kptfile in its folder, or use `krm eval`",
-                file.display()
-            )));
-        }
-        for file in &packages.strays {
-            let note = Finding::new(
-                Severity::Info,
-                format!("{} is in no package", file.display()),
-            );
-            listener(Event::Diagnostic(
-                Diagnostic::new(Code::NoPackage, &note).into(),
-            ));
+        if job.check_nothing_is_passed_over(&packages, listener) == Verdict::Failed {
+            return Ok(printers::failed(listener));
         }
         Ok(match &packages.folders[..] {
             folders if arguments.plan => {

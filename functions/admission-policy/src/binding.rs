@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use krm_cel::Value;
-use krm_fields::typos::warn_of_unknown_keys;
+use krm_fields::typos::report_unknown_keys;
 use krm_sdk::{Context, Error, Finding, KubeObject, Result, Results, Severity};
 use serde::Deserialize;
 
@@ -56,7 +56,7 @@ pub(crate) fn load<'a>(
         if !seen.insert((object.name(), spec)) {
             continue;
         }
-        warn_of_unknown_keys(object, &"spec".into(), SPEC_KEYS, results);
+        report_unknown_keys(object, &"spec".into(), SPEC_KEYS, results);
         let place = ["spec", "policyName"];
         let name = object
             .at(place)

@@ -1,7 +1,7 @@
 //! A policy's `matchConstraints`, or a binding's `matchResources`.
 
 use krm_fields::links::LabelSelector;
-use krm_fields::typos::{rule_is_meant_for, warn_of_unknown_keys};
+use krm_fields::typos::{report_unknown_keys, rule_is_meant_for};
 use krm_sdk::yaml::Path;
 use krm_sdk::{Error, KubeObject, Result, Results};
 use serde::Deserialize;
@@ -98,7 +98,7 @@ impl<'a> Matcher<'a> {
     /// Warns of unknown keys, and of rules that seem to be meant for one of `requests` but do not
     /// match its kind.
     pub(crate) fn warn_of_typos(&self, requests: &[Request<'_>], results: &mut Results) {
-        warn_of_unknown_keys(self.object, &self.path, KEYS, results);
+        report_unknown_keys(self.object, &self.path, KEYS, results);
         for request in requests {
             let item = request.item;
             if self.included.iter().any(|rule| rule.is_meant_for(item))

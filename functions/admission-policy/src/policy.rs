@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use krm_cel::Validator;
-use krm_fields::typos::warn_of_unknown_keys;
+use krm_fields::typos::report_unknown_keys;
 use krm_sdk::yaml::NodeRef;
 use krm_sdk::{Error, KubeObject, Result, Results};
 
@@ -50,7 +50,7 @@ pub(crate) fn load<'a>(items: &'a [KubeObject], results: &mut Results) -> Result
                 .warning("this policy replaces an earlier, different one of the same name")
                 .about(object);
         }
-        warn_of_unknown_keys(object, &"spec".into(), SPEC_KEYS, results);
+        report_unknown_keys(object, &"spec".into(), SPEC_KEYS, results);
         let policy = read(object);
         match &policy {
             Err(error) => drop(results.push(error.finding().clone())),

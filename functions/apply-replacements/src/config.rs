@@ -1,5 +1,6 @@
 //! The config as it is written.
 
+use krm_sdk::Selector;
 use krm_sdk::query::IdentitySelector;
 use krm_sdk::yaml::Node;
 use serde::Deserialize;
@@ -98,7 +99,40 @@ impl Source {
     }
 }
 
+impl Target {
+    /// Whether both can add a part at the same end of one field.
+    pub(crate) fn adds_beside(&self, other: &Self) -> bool {
+        let (own, others) = (&self.options, &other.options);
+        !own.delimiter.is_empty()
+            && own.delimiter == others.delimiter
+            && (own.index < 0) == (others.index < 0)
+            && (self.field_paths == other.field_paths
+                || self
+                    .field_paths
+                    .iter()
+                    .any(|path| other.field_paths.contains(path)))
+    }
+}
+
 impl Select {
+    /// Its kind, name and namespace, unless one of them is a pattern.
+    pub(crate) fn as_plain_selector(&self) -> Option<Selector> {
+        let parts = [&self.kind, &self.name, &self.namespace];
+        let is_plain =
+            |part: &&String| !part.contains(['*', '+', '?', '(', '[', '|', '^', '$', '\\']);
+        let selector = Selector::new().kind(&self.kind).name(&self.name);
+        // `default` also matches a resource with no namespace.
+        let namespace = if self.namespace == "default" {
+            ""
+        } else {
+            &self.namespace
+        };
+        parts
+            .iter()
+            .all(is_plain)
+            .then(|| selector.namespace(namespace))
+    }
+
     pub(crate) fn identity(&self) -> IdentitySelector<'_> {
         IdentitySelector {
             group: &self.group,

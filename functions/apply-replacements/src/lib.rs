@@ -88,6 +88,10 @@ impl Runner for ApplyReplacements {
                 .map_or(is_legacy, |policy| policy == OnMissingTarget::Warn),
             writer: Writer::new(is_legacy),
         };
+        let mut later_targets = self
+            .replacements
+            .iter()
+            .flat_map(|each| each.targets.iter().flatten());
         for (number, replacement) in self.replacements.iter().enumerate() {
             context.check_deadline()?;
             let label = format!("replacements[{number}]");
@@ -96,6 +100,13 @@ impl Runner for ApplyReplacements {
                 .map_err(|error| within(error, &label, context))?;
             for (number, target) in replacement.targets.iter().flatten().enumerate() {
                 let label = format!("{label}.targets[{number}]");
+                later_targets.next();
+                if !target.options.delimiter.is_empty() {
+                    run.writer.later_additions = later_targets
+                        .clone()
+                        .filter(|later| later.adds_beside(target))
+                        .count();
+                }
                 run.write_target(target, &value, &label)
                     .map_err(|error| within(error, &label, context))?;
             }

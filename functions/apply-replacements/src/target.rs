@@ -1,7 +1,8 @@
 //! Choosing the items and fields of a target.
 
+use krm_fields::typos::slip_in;
 use krm_sdk::query::{Editing, FieldPath, IdentityPattern, LabelSelector};
-use krm_sdk::{Error, KubeObject, Result};
+use krm_sdk::{Code, Error, KubeObject, Result};
 
 use crate::Run;
 use crate::config::{DEFAULT_PATH, Select, Target};
@@ -49,7 +50,23 @@ impl Run<'_> {
         };
         let creates = target.options.create;
         let editing = Editing::new().creating(creates).legacy(self.is_legacy);
-        for position in self.selected(target)? {
+        let positions = self.selected(target)?;
+        let missed = target.select.iter().filter(|_| positions.is_empty());
+        for selector in missed
+            .chain(&target.reject)
+            .filter_map(Select::as_plain_selector)
+        {
+            if let Some(advice) = slip_in(&selector, self.items) {
+                let fault = self
+                    .results
+                    .fault(Code::NearMiss, format!("{advice} (in {label})"));
+                self.context
+                    .config()
+                    .into_iter()
+                    .for_each(|config| _ = fault.at(config, label));
+            }
+        }
+        for position in positions {
             let item = &mut self.items[position];
             let resource_type = self.types.of_resource(item);
             for path in &paths {
@@ -63,6 +80,11 @@ impl Run<'_> {
                         .inspect_err(|_| is_refused = true)?;
                     Ok(())
                 });
+                for (reason, field) in self.writer.refusals.drain(..) {
+                    self.results
+                        .fault(Code::BadValue, format!("{reason} (in {label})"))
+                        .at(item, field);
+                }
                 if is_split && written.is_ok() {
                     let message = format!(
                         "the value holds the delimiter `{}`, so it fills several parts of the \

@@ -4,7 +4,7 @@ use krm_fields::scalars::has_string_tag;
 use krm_fields::types::FieldType;
 use krm_sdk::query::{Place, typed_by_text};
 use krm_sdk::yaml::limits::MAX_DEPTH;
-use krm_sdk::yaml::{Kind, Node, NodeRef, Style};
+use krm_sdk::yaml::{Kind, Node, NodeRef, Path, Style};
 use krm_sdk::{Error, Result};
 
 use crate::config::Options;
@@ -51,6 +51,10 @@ impl Value {
 pub(crate) struct Writer {
     keeps_source_type: bool,
     written_bytes: usize,
+    /// How many later targets may add a part at the same end of the same field.
+    pub(crate) later_additions: usize,
+    /// Why a cluster would refuse a value that was written, and the field.
+    pub(crate) refusals: Vec<(&'static str, Path)>,
 }
 
 impl Writer {
@@ -58,6 +62,8 @@ impl Writer {
         Self {
             keeps_source_type,
             written_bytes: 0,
+            later_additions: 0,
+            refusals: Vec::new(),
         }
     }
 
@@ -73,14 +79,19 @@ impl Writer {
         self.check_limits(place, value)?;
         let (new, is_split) = match options.delimiter.as_str() {
             "" => (value.node.clone(), false),
-            _ => with_part_replaced(field.view(), value.node.view(), options)?,
+            _ => with_part_replaced(
+                field.view(),
+                value.node.view(),
+                options,
+                self.later_additions,
+            )?,
         };
         self.put(field, place, resource_type, new)?;
         Ok(is_split)
     }
 
     fn put(
-        &self,
+        &mut self,
         field: &mut Node,
         place: Place<'_>,
         resource_type: &FieldType,
@@ -103,6 +114,12 @@ impl Writer {
         }
         let (old, new) = (field.view(), new.view());
         let text = new.text().unwrap_or_default();
+        if let Some(reason) = field_type
+            .refusal_of(text)
+            .filter(|_| old.text() != Some(text))
+        {
+            self.refusals.push((reason, place.steps().into()));
+        }
         match (old.kind(), Kind::of_plain(text)) {
             // A new value loses the tag, so quotes take over its job for the next one.
             _ if has_string_tag(old) => field.set(Node::styled(text, Style::DoubleQuoted)),
@@ -141,12 +158,21 @@ fn with_part_replaced(
     old: NodeRef<'_>,
     new: NodeRef<'_>,
     options: &Options,
+    later_additions: usize,
 ) -> Result<(Node, bool), String> {
     let (old, new) = (if old.is_null() { Some("") } else { old.text() })
         .zip(new.text())
         .ok_or(ONLY_SCALARS)?;
     let mut parts: Vec<&str> = old.split(&options.delimiter).collect();
     let new_parts: Vec<&str> = new.split(&options.delimiter).collect();
+    // The parts that an earlier render has added are at that end, or just inside what later targets add.
+    let windows = || parts.windows(new_parts.len());
+    let reach = (later_additions + 1).min(parts.len().saturating_sub(new_parts.len()));
+    let is_appended = windows()
+        .rev()
+        .take(reach)
+        .any(|window| window == new_parts);
+    let is_prepended = windows().take(reach).any(|window| window == new_parts);
     match usize::try_from(options.index) {
         // An earlier render wrote it, and replacing only its first part would repeat the rest.
         Ok(index)
@@ -157,8 +183,12 @@ fn with_part_replaced(
             return Ok((old.into(), false));
         }
         Ok(index) if index < parts.len() => parts[index] = new,
+        Ok(_) if is_appended => {}
+        Err(_) if is_prepended => {}
         Ok(_) => parts.push(new),
         Err(_) => parts.insert(0, new),
     }
-    Ok((parts.join(&options.delimiter).into(), new_parts.len() > 1))
+    let text = parts.join(&options.delimiter);
+    let is_split = new_parts.len() > 1 && text != old;
+    Ok((text.into(), is_split))
 }

@@ -7,7 +7,7 @@ use krm_fields::types::FieldType;
 use krm_gocompat::quote;
 use krm_sdk::secrets::{is_sensitive, shown};
 use krm_sdk::yaml::{EntryRef, Node, NodeRef, Path, Sequence, Style};
-use krm_sdk::{Error, KubeObject, Result, Results};
+use krm_sdk::{Code, Error, KubeObject, Result, Results};
 use krm_setters::{Pattern, Split, Values, list_of, text_of};
 
 use crate::Setters;
@@ -35,17 +35,20 @@ pub(crate) struct Change {
     is_sensitive: bool,
     /// The setters that were not given, and whose part of the old value had to be guessed.
     guessed: Vec<String>,
+    /// Why a cluster would refuse the new value.
+    refusal: Option<&'static str>,
 }
 
 impl Field<'_> {
     pub(crate) fn set(&self, value: &mut Node) -> Result<Change> {
         let fail = |reason| Error::new(reason).at(self.item, self.trail.path());
         let old = as_text(value.view());
+        let mut refusal = None;
         let (new, guessed) = if value.view().is_sequence() {
             (self.replace_list(value).map_err(fail)?, Vec::new())
         } else {
             let (new, guessed) = self.fill(&old).map_err(fail)?;
-            scalars::set_text(value, self.trail, &new, self.resource_type);
+            refusal = scalars::set_text(value, self.trail, &new, self.resource_type);
             (new, guessed)
         };
         Ok(Change {
@@ -55,6 +58,7 @@ impl Field<'_> {
             new,
             is_sensitive: self.is_sensitive(),
             guessed,
+            refusal,
         })
     }
 
@@ -165,6 +169,14 @@ impl Change {
             .field(Trail::of(&self.path).to_string())
             .current(shown(&self.old, self.is_sensitive))
             .proposed(new);
+        if let Some(reason) = self.refusal {
+            results
+                .fault(
+                    Code::BadValue,
+                    format!("{reason}; change the setter's value"),
+                )
+                .at(item, &self.path);
+        }
         if !self.guessed.is_empty() {
             let names = self.guessed.join("`, `");
             let message = format!(

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use krm_sdk::yaml::nearest_name;
-use krm_sdk::{Context, KubeObject, Results};
+use krm_sdk::{Code, Context, KubeObject, Results, slips};
 use krm_setters::near_marks;
 
 use crate::Setters;
@@ -12,7 +12,7 @@ use crate::Setters;
 const MAX_NAMES_TO_COMPARE: usize = 200;
 const MAX_NAMES_TO_SHOW: usize = 20;
 
-/// Warns of a config that gives no setters, or has some under a misspelling of `data`.
+/// Reports a config that gives no setters, or has some under a misspelling of `data`.
 pub(crate) fn about_config(context: &Context, results: &mut Results) {
     let Some(config) = context.config() else {
         return;
@@ -31,57 +31,72 @@ pub(crate) fn about_config(context: &Context, results: &mut Results) {
     let misspelt = other_keys
         .clone()
         .find(|key| nearest_name(key, ["data"]).is_some());
-    let message = match (misspelt, other_keys.next()) {
-        (Some(key), _) => format!("the config's key `{key}` is ignored; did you mean `data`?"),
+    let finding = match (misspelt, other_keys.next()) {
+        (Some(key), _) => {
+            let message = format!("the config's key `{key}` is ignored; did you mean `data`?");
+            // With no `data` at all, the step is certainly useless.
+            match has_data {
+                true => results.warning(message).coded(Code::UnknownKey),
+                false => results.fault(Code::NearMiss, message),
+            }
+        }
         _ if has_data => return,
         (None, Some(key)) => {
-            format!("the config has no `data`, so it gives no setters; `{key}` is ignored")
+            let message =
+                format!("the config has no `data`, so it gives no setters; `{key}` is ignored");
+            results.fault(Code::NearMiss, message)
         }
-        (None, None) => "the config has no `data`, so it gives no setters".to_owned(),
+        (None, None) => results.info("the config has no `data`, so it gives no setters"),
     };
-    results.warning(message).about(config);
+    finding.about(config);
 }
 
-/// Gives one warning for all the setters that no mark refers to, since several packages may share
-/// a config. Those that look like a marked setter without a value come first.
+/// A setter that no mark refers to is usual, since packages share a config. It is a fault if it is a
+/// slip for a marked setter that has no value.
 pub(crate) fn about_unused_setters(
     context: &Context,
     setters: &Setters<'_>,
     marked: &BTreeSet<String>,
     results: &mut Results,
 ) {
-    let unused: Vec<_> = setters
-        .keys()
-        .filter(|name| !marked.contains(**name))
-        .collect();
-    if unused.is_empty() {
-        return;
-    }
     let without_value = marked
         .iter()
         .map(String::as_str)
         .filter(|name| !setters.contains_key(name));
     let without_value: Vec<_> = without_value.collect();
-    let (mut described, mut others) = (Vec::new(), Vec::new());
-    for name in unused.iter().take(MAX_NAMES_TO_COMPARE) {
-        match nearest_name(name, without_value.iter().copied()) {
-            Some(nearest) => described.push(format!("`{name}` (did you mean `{nearest}`?)")),
-            None => others.push(format!("`{name}`")),
+    let mut unused = Vec::new();
+    for (number, name) in setters
+        .keys()
+        .filter(|name| !marked.contains(**name))
+        .enumerate()
+    {
+        let candidates = without_value
+            .iter()
+            .copied()
+            .filter(|_| number < MAX_NAMES_TO_COMPARE);
+        let Some(meant) = slips::meant_by(name, candidates) else {
+            unused.push(format!("`{name}`"));
+            continue;
+        };
+        let fault = results.fault(
+            Code::NearMiss,
+            format!("no field uses the setter `{name}`; did you mean `{meant}`?"),
+        );
+        if let Some(config) = context.config().filter(|config| config.file().is_some()) {
+            fault.at(config, ["data", name]);
         }
-    }
-    described.append(&mut others);
-    described.truncate(MAX_NAMES_TO_SHOW);
-    if unused.len() > described.len() {
-        described.push(format!("and {} more", unused.len() - described.len()));
     }
     let noun = if unused.len() == 1 {
         "setter"
     } else {
         "setters"
     };
-    let warning = results.warning(format!("no field uses the {noun} {}", described.join(", ")));
-    if let Some(config) = context.config().filter(|config| config.file().is_some()) {
-        warning.about(config);
+    if unused.len() > MAX_NAMES_TO_SHOW {
+        let rest = unused.split_off(MAX_NAMES_TO_SHOW);
+        unused.push(format!("and {} more", rest.len()));
+    }
+    if !unused.is_empty() {
+        results.info(format!("no field uses the {noun} {}", unused.join(", ")));
     }
 }
 

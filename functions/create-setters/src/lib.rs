@@ -33,18 +33,50 @@ fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
 
 fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
     let setters = Setters::of(context)?;
-    let reported = list.results.len();
+    let mut has_marked = false;
     for item in &mut list.items {
         context.check_deadline()?;
         let before = item.clone();
         scalars::visit(item, None, |trail, entry| {
             context.check_deadline()?;
             let value = entry.value().view();
-            let Some((pattern, text)) = setters.pattern_for(value).filter(|_| !trail.is_hosts())
+            let Some((mut pattern, text)) =
+                setters.pattern_for(value).filter(|_| !trail.is_hosts())
             else {
                 return Ok(());
             };
+            let comment = entry.view().line_comment().map(str::to_owned);
+            match comment
+                .as_deref()
+                .map(|comment| (comment, comment.strip_prefix(MARK)))
+            {
+                // The new setters get only the parts that no earlier one has.
+                Some((_, Some(earlier))) => {
+                    let merged = Pattern::new(earlier.trim())
+                        .with_literals(|literal| setters.marked(literal));
+                    let has_new_setter =
+                        |name| Pattern::new(&merged).names().any(|own| own == name);
+                    if !Pattern::new(&pattern).names().any(has_new_setter) {
+                        let message = "not marked, since the value belongs to an earlier setter; edit the comment to change that";
+                        list.results.warning(message).at(&before, trail.path());
+                        return Ok(());
+                    }
+                    pattern = merged;
+                }
+                Some((comment, None)) if is_for_a_tool(comment) => {
+                    let message = "not marked, since another tool reads the comment on this line";
+                    list.results.warning(message).at(&before, trail.path());
+                    return Ok(());
+                }
+                // A mark takes the rest of its line, so a person's words go above it.
+                Some((comment, None)) => {
+                    let above = entry.view().head_comment().map(|above| above + "\n");
+                    entry.set_head_comment(Some(&(above.unwrap_or_default() + comment)));
+                }
+                None => {}
+            }
             entry.set_line_comment(Some(&format!("{MARK}{pattern}")));
+            has_marked = true;
 
             let path = trail.to_string();
             let parsed = Pattern::new(&pattern);
@@ -62,11 +94,25 @@ fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
             Ok(())
         })?;
     }
-    if list.results.len() == reported {
+    if !has_marked {
         Err(Error::new("no matches for the input list of setters"))
     } else {
         Ok(())
     }
+}
+
+/// Flux, kpt and others act on a comment only while it is on the line of its field.
+fn is_for_a_tool(comment: &str) -> bool {
+    let text = comment.trim_start_matches(['#', ' ']);
+    [
+        "{",
+        "apply-time-mutation:",
+        "renovate:",
+        "yamllint ",
+        "x-release-please",
+    ]
+    .iter()
+    .any(|start| text.starts_with(start))
 }
 
 /// The setters by their present values. Of several with one value, the first by name counts.
@@ -126,13 +172,18 @@ impl<'a> Setters<'a> {
         if text.contains('\n') || !self.scalar_values.is_match(text) {
             return None;
         }
+        Some((self.marked(text), text.to_owned()))
+    }
+
+    /// The text with a reference in the place of each setter's value.
+    fn marked(&self, text: &str) -> String {
         let mut pattern = String::new();
         self.scalar_values
             .replace_all_with(text, &mut pattern, |found, _, pattern| {
                 pattern.extend(["${", self.scalar_names[found.pattern()], "}"]);
                 true
             });
-        Some((pattern, text.to_owned()))
+        pattern
     }
 }
 

@@ -18,9 +18,9 @@ mod set;
 
 use std::collections::{HashMap, HashSet};
 
-use krm_fields::typos::warn_of_unknown_keys;
+use krm_fields::typos::report_unknown_keys;
 use krm_sdk::annotations::LOCAL_CONFIG;
-use krm_sdk::{Context, Error, Function, KubeObject, ResourceList, Result};
+use krm_sdk::{Code, Context, Error, Function, KubeObject, ResourceList, Result};
 
 use crate::set::{OWNER, Service};
 
@@ -34,14 +34,16 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
         if set::is_set(item) {
             owners.insert(set::owner_reference(item));
             let known = ["projectID", "services"];
-            warn_of_unknown_keys(item, &"spec".into(), &known, &mut list.results);
+            report_unknown_keys(item, &"spec".into(), &known, &mut list.results);
             match set::services(context, item) {
                 Ok(made) => services.extend(made),
                 Err(error) => errors.push(error),
             }
         } else if item.kind() == set::KIND {
             let message = format!("this generates nothing; write `{}`", set::API_VERSION);
-            list.results.warning(message).at(item, "apiVersion");
+            list.results
+                .fault(Code::NearMiss, message)
+                .at(item, "apiVersion");
         }
     }
     let is_owned = |item: &KubeObject| {

@@ -13,10 +13,10 @@
 
 mod config;
 
-use std::collections::HashMap;
-
+use krm_fields::duplicates;
 use krm_fields::links::Links;
-use krm_sdk::{Context, Function, KubeObject, ResourceList, Result, Results};
+use krm_fields::typos::report_misspelt_kinds;
+use krm_sdk::{Code, Context, Function, KubeObject, ResourceList, Result, Results};
 
 use crate::config::Config;
 
@@ -30,13 +30,15 @@ pub const FUNCTION: Function = Function::new(
 fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
     let config = Config::read(context, list)?;
     let ResourceList { items, results, .. } = list;
+    report_misspelt_kinds(&config.specs, items, results);
     let before = items.clone();
     for item in items.iter_mut().filter(|item| !is_exempt(item)) {
         context.check_deadline()?;
         rename(item, &config)?;
     }
-    warn_of_duplicates(&before, items, results);
-    warn_of_harmful_names(&before, items, results);
+    duplicates::report(&before, items, results);
+    warn_of_an_operator(&before, items, results);
+    report_harmful_names(&before, items, results);
     Links::of(&before).follow(context, items, "additionalNameFields", results)?;
     Ok(())
 }
@@ -68,24 +70,28 @@ fn rename(item: &mut KubeObject, config: &Config) -> Result<()> {
     Ok(())
 }
 
-fn warn_of_duplicates(before: &[KubeObject], after: &[KubeObject], results: &mut Results) {
-    let mut old_names = HashMap::new();
-    for (old, new) in before.iter().zip(after) {
-        if let Some(other) = old_names
-            .insert(new.id(), old.name())
-            .filter(|other| *other != old.name())
-        {
-            let message = format!(
-                "duplicate resource: `{other}` and `{}` are both named `{}` now",
-                old.name(),
-                new.name()
-            );
-            results.warning(message).at(new, "metadata.name");
-        }
+/// An operator looks for its own ConfigMaps, Secrets and Services by names that no manifest holds.
+fn warn_of_an_operator(before: &[KubeObject], after: &[KubeObject], results: &mut Results) {
+    if !before
+        .iter()
+        .any(|item| item.kind() == "CustomResourceDefinition")
+    {
+        return;
+    }
+    let is_renamed_workload = |(old, new): &(&KubeObject, &KubeObject)| {
+        old.group() == "apps" && old.name() != new.name() && !old.is_local_config()
+    };
+    if let Some((_, workload)) = before.iter().zip(after).find(is_renamed_workload) {
+        let message = "these resources look like an operator, which usually has the names of its own resources \
+                       compiled in; check that it finds them, or move it to another namespace instead";
+        results
+            .warning(message)
+            .coded(Code::RenamedOperator)
+            .at(workload, "metadata.name");
     }
 }
 
-fn warn_of_harmful_names(before: &[KubeObject], after: &[KubeObject], results: &mut Results) {
+fn report_harmful_names(before: &[KubeObject], after: &[KubeObject], results: &mut Results) {
     for (old, new) in before.iter().zip(after) {
         if old.name() == new.name() {
             continue;
@@ -95,16 +101,20 @@ fn warn_of_harmful_names(before: &[KubeObject], after: &[KubeObject], results: &
             ("", "Service") | ("batch", "Job") | ("apps", "StatefulSet") => 63,
             _ => 253,
         };
-        let message = if old.name().len() <= longest && new.name().len() > longest {
-            format!(
+        if old.name().len() <= longest && new.name().len() > longest && !new.is_local_config() {
+            let message = format!(
                 "a cluster refuses this name, since a {} may have {longest} characters at most; use a shorter substring",
                 new.kind()
-            )
+            );
+            results
+                .fault(Code::BadValue, message)
+                .at(new, "metadata.name");
         } else if old.is("", "ServiceAccount") && old.name() == "default" {
-            "pods that name no account go on using `default`, and no longer get this one; exclude it from the step".to_owned()
-        } else {
-            continue;
-        };
-        results.warning(message).at(new, "metadata.name");
+            let message = "pods that name no account go on using `default`, and no longer get this one; exclude it from the step";
+            results
+                .warning(message)
+                .coded(Code::DoubtfulLink)
+                .at(new, "metadata.name");
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use krm_fields::typos::{warn_of_misspelt_keys, warn_of_unknown_keys};
+use krm_fields::typos::{report_misspelt_keys, report_unknown_keys};
 use krm_sdk::yaml::{NodeRef, Path};
 use krm_sdk::{KubeObject, Results};
 
@@ -66,12 +66,12 @@ pub(crate) fn warn(
 }
 
 fn warn_of_keys(constraint: &KubeObject, results: &mut Results) {
-    warn_of_unknown_keys(constraint, &"spec".into(), SPEC_KEYS, results);
-    warn_of_unknown_keys(constraint, &"spec.match".into(), MATCH_KEYS, results);
+    report_unknown_keys(constraint, &"spec".into(), SPEC_KEYS, results);
+    report_unknown_keys(constraint, &"spec.match".into(), MATCH_KEYS, results);
     let kinds = Path::from("spec.match.kinds");
     for index in 0..constraint.at(&kinds).map_or(0, NodeRef::len) {
         let entry = kinds.clone().with(index);
-        warn_of_unknown_keys(constraint, &entry, &["apiGroups", "kinds"], results);
+        report_unknown_keys(constraint, &entry, &["apiGroups", "kinds"], results);
     }
 }
 
@@ -98,5 +98,5 @@ fn warn_of_parameters(
         warn_of_parameters(constraint, field_schema, &path.clone().with(key), results);
         known.push(key);
     }
-    warn_of_misspelt_keys(constraint, path, &known, results);
+    report_misspelt_keys(constraint, path, &known, results);
 }

@@ -85,7 +85,29 @@ impl Renames {
                 edits.push(Edit::rename(reference, new));
             }
         }
-        links::apply_edits(&edits, items, "nameReferences", results).map(drop)
+        links::apply_edits(&edits, items, "nameReferences", results)?;
+
+        let mut old_names = Vec::new();
+        let mut old_by_new: HashMap<&str, Vec<&str>> = HashMap::new();
+        for (old, names) in &self.by_base_name {
+            for (_, new) in names.by_namespace.values() {
+                old_by_new.entry(new).or_default().push(old);
+            }
+        }
+        for (position, item) in before
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| is_config_map(item))
+        {
+            old_names.extend(
+                old_by_new
+                    .get(item.name())
+                    .into_iter()
+                    .flatten()
+                    .map(|&old| (old, position)),
+            );
+        }
+        links.warn_of_old_names(context, items, &old_names, "nameReferences", results)
     }
 
     /// What a name becomes for a referrer in a namespace, or in every namespace for `None`.

@@ -3,7 +3,8 @@
 use krm_sdk::generated::OwnPackage;
 use krm_sdk::yaml::Node;
 use krm_sdk::{
-    ConfigMapData, ConfigRules, Context, Error, KubeObject, ResourceList, Result, UnknownFields,
+    Code, ConfigMapData, ConfigRules, Context, Error, KubeObject, ResourceList, Result,
+    UnknownFields,
 };
 use serde::Deserialize;
 
@@ -76,9 +77,11 @@ pub(crate) fn nephio(
         if entry.r#type == "gotmpl" {
             let expanded = template::expand(&value, &config.params, |name| {
                 let message = format!(
-                    "data entry {number}: `params` has no `{name}`, so it reads `<no value>`"
+                    "data entry {number}: `params` has no `{name}`, so it would read `<no value>`; add it, or correct the name"
                 );
-                list.results.warning(message).at(object, path.as_str());
+                list.results
+                    .fault(Code::BadValue, message)
+                    .at(object, path.as_str());
             });
             value = expanded.map_err(|reason| fail(format!(" generate error: {reason}")))?;
         }

@@ -20,7 +20,7 @@ mod tree;
 
 use std::collections::HashMap;
 
-use krm_sdk::{Context, Function, KubeObject, ResourceList, Result, Results};
+use krm_sdk::{Code, Context, Function, KubeObject, ResourceList, Result, Results};
 
 use crate::hierarchy::{Hierarchy, LATEST_VERSION, Version};
 
@@ -34,7 +34,9 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
         let Some(version) = Version::of(object) else {
             if object.kind() == "ResourceHierarchy" {
                 let message = format!("this generates nothing; write `{LATEST_VERSION}`");
-                list.results.warning(message).at(object, "apiVersion");
+                list.results
+                    .fault(Code::NearMiss, message)
+                    .at(object, "apiVersion");
             }
             continue;
         };
@@ -45,7 +47,7 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
                  Latest GroupVersion is {LATEST_VERSION}.",
                 object.name()
             );
-            list.results.warning(message).about(object);
+            list.results.info(message).about(object);
         }
         match folders::generate(context, hierarchy) {
             Ok(folders) => generated.extend(folders.into_iter().map(|folder| (hierarchy, folder))),

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use krm_sdk::yaml::Document;
+use krm_sdk::KubeObject;
+use krm_sdk::yaml::{Document, nearest_name};
 
 use crate::schema::Schema;
 
@@ -34,6 +35,49 @@ pub(crate) fn find(name: &str) -> Option<&'static Definition> {
         .binary_search_by_key(&name, |definition| definition.name)
         .ok()
         .map(|index| &DEFINITIONS[index])
+}
+
+/// Why no cluster serves a resource, if its API group is one that only Kubernetes can define.
+pub(crate) fn why_unserved(object: &KubeObject) -> Option<String> {
+    /// These groups have no kind left.
+    const REMOVED_GROUPS: [&str; 2] = ["extensions", "settings.k8s.io"];
+    let (api_version, group) = (object.api_version(), object.group());
+    // kubectl also takes a list of any kind.
+    let kind = object.kind().strip_suffix("List").unwrap_or(object.kind());
+    let served: Vec<_> = DEFINITIONS
+        .iter()
+        .filter_map(|each| each.name.rsplit_once('/'))
+        .collect();
+    let group_of =
+        |api_version: &'static str| api_version.split_once('/').map_or("", |(group, _)| group);
+    let versions: Vec<_> = served
+        .iter()
+        .filter(|each| each.1 == kind)
+        .map(|each| each.0)
+        .collect();
+    let kinds: Vec<_> = served
+        .iter()
+        .filter(|each| group_of(each.0) == group)
+        .map(|each| each.1)
+        .collect();
+    // The group of a custom resource always has a dot.
+    let is_kubernetes = !kinds.is_empty()
+        || REMOVED_GROUPS.contains(&group)
+        || !group.contains('.') && !versions.is_empty();
+    if !is_kubernetes || versions.contains(&api_version) {
+        return None;
+    }
+    let advice = match (
+        versions.iter().min_by_key(|version| version.len()),
+        nearest_name(kind, kinds),
+    ) {
+        (Some(current), _) => format!("use `{current}`"),
+        (None, Some(nearest)) => format!("did you mean `{nearest}`?"),
+        (None, None) => "it may have been removed".to_owned(),
+    };
+    Some(format!(
+        "could not find schema for {kind}: Kubernetes has no such kind in `{api_version}`; {advice}"
+    ))
 }
 
 /// The schema of every resource's `metadata`.

@@ -17,7 +17,8 @@ use crate::schema::Schema;
 
 #[derive(Clone)]
 pub(crate) enum Found {
-    Schema(Arc<Schema>),
+    BuiltIn(Arc<Schema>),
+    Custom(Arc<Schema>),
     File(Rc<SchemaFile>),
     /// A file that is there and cannot be used, and why.
     Broken(String),
@@ -94,7 +95,7 @@ impl<'a> Catalog<'a> {
             let versions = self.custom.get_mut(&(object.group(), object.kind()))?;
             let Custom { source, compiled } = versions.get_mut(object.version())?;
             let schema = compiled.get_or_insert_with(|| Schema::of_custom_resource(*source).into());
-            Some(Found::Schema(schema.clone()))
+            Some(Found::Custom(schema.clone()))
         })
     }
 
@@ -104,7 +105,7 @@ impl<'a> Catalog<'a> {
             let found = match location {
                 Location::BuiltIn if kind.contains('/') => None,
                 Location::BuiltIn => builtin::find(&full_kind(object))
-                    .map(|definition| Found::Schema(definition.schema().clone())),
+                    .map(|definition| Found::BuiltIn(definition.schema().clone())),
                 Location::Files(template) => {
                     let path = template.path(api_version, kind, self.config.is_strict);
                     path.and_then(|path| {

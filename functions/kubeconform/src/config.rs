@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use krm_fields::typos::warn_of_misspelt_keys;
+use krm_fields::typos::report_misspelt_keys;
 use krm_sdk::yaml::{NodeRef, Path};
-use krm_sdk::{Context, Error, KubeObject, Result, Results};
+use krm_sdk::{Code, Context, Error, KubeObject, Result, Results};
 
 use crate::location::Location;
 
@@ -12,7 +12,7 @@ use crate::location::Location;
 const KEYS: [(&str, &str); 5] = [
     (
         "strict",
-        "With `true`, unknown fields and duplicate keys are faults.",
+        "With `true`, duplicate keys and a custom resource's unknown fields are faults too. With `false`, nothing unknown is.",
     ),
     (
         "ignore_missing_schemas",
@@ -34,6 +34,8 @@ const KEYS: [(&str, &str); 5] = [
 
 pub(crate) struct Config {
     pub(crate) is_strict: bool,
+    /// Whether what Kubernetes does not define passes, as it does only with `strict: false`.
+    pub(crate) is_lenient: bool,
     pub(crate) ignores_missing_schemas: Option<bool>,
     /// In the order of search.
     pub(crate) locations: Vec<Location>,
@@ -52,6 +54,7 @@ impl Config {
         let flag =
             |setting: Option<Setting<'_>>| setting.map(|setting| setting.is_on()).transpose();
 
+        let strict = flag(strict)?;
         let mut locations = vec![Location::BuiltIn];
         if let Some(first) = first_location
             && let text = first.text(first.value)?
@@ -67,7 +70,8 @@ impl Config {
         locations.dedup_by(|a, b| matches!((a, b), (Location::BuiltIn, Location::BuiltIn)));
         let skipped = skip_kinds.map(|setting| setting.list()).transpose()?;
         Ok(Self {
-            is_strict: flag(strict)? == Some(true),
+            is_strict: strict == Some(true),
+            is_lenient: strict == Some(false),
             ignores_missing_schemas: flag(ignore_missing)?,
             locations,
             skipped: skipped.into_iter().flatten().map(str::to_owned).collect(),
@@ -75,10 +79,10 @@ impl Config {
     }
 
     /// A config of any kind will do, so only a key that is close to one of ours is a slip.
-    pub(crate) fn warn_of_typos(config: &KubeObject, results: &mut Results) {
+    pub(crate) fn report_typos(config: &KubeObject, results: &mut Results) {
         let known = KEYS.map(|(key, _)| key);
         for path in [Path::new(), Path::from("data")] {
-            warn_of_misspelt_keys(config, &path, &known, results);
+            report_misspelt_keys(config, &path, &known, results);
         }
         let switches = known[..2]
             .iter()
@@ -91,8 +95,10 @@ impl Config {
                 .trim()
                 .to_lowercase();
             if !["", "0", "1", "false", "true"].contains(&text.as_str()) {
-                let message = format!("`{}` is off; write `true` or `false`", switch.key);
-                results.warning(message).at(config, switch.path);
+                let message = format!("`{}` would be off; write `true` or `false`", switch.key);
+                results
+                    .fault(Code::BadValue, message)
+                    .at(config, switch.path);
             }
         }
     }

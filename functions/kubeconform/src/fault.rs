@@ -21,7 +21,12 @@ pub(crate) struct Fault {
 }
 
 pub(crate) enum Problem {
-    Type { got: Types, want: Types },
+    Type {
+        got: Types,
+        want: Types,
+    },
+    /// Fields that the schema does not list.
+    Unknown(String),
     Other(String),
 }
 
@@ -64,7 +69,7 @@ impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Type { got, want } => write!(f, "got {got}, want {want}"),
-            Self::Other(message) => f.write_str(message),
+            Self::Unknown(message) | Self::Other(message) => f.write_str(message),
         }
     }
 }
@@ -76,9 +81,12 @@ pub(crate) fn missing(names: &[impl AsRef<str>]) -> String {
     }
 }
 
-pub(crate) fn unknown(names: &mut [impl AsRef<str> + Ord]) -> String {
+pub(crate) fn unknown(names: &mut [impl AsRef<str> + Ord]) -> Problem {
     names.sort();
-    format!("additional properties {} not allowed", quoted(names))
+    Problem::Unknown(format!(
+        "additional properties {} not allowed",
+        quoted(names)
+    ))
 }
 
 fn quoted(names: &[impl AsRef<str>]) -> String {

@@ -28,7 +28,7 @@ mod secret;
 mod types;
 
 use krm_sdk::{
-    Context, Function, KubeObject, Need, Processor, ResourceList, Result, Results, Severity,
+    Code, Context, Function, KubeObject, Need, Processor, ResourceList, Result, Results, Severity,
 };
 
 use crate::budget::Budget;
@@ -64,7 +64,7 @@ pub fn check_with(
 ) -> Result<()> {
     let config = Config::read(context)?;
     if let Some(written) = context.config() {
-        Config::warn_of_typos(written, &mut list.results);
+        Config::report_typos(written, &mut list.results);
     }
     let resources = resource::unpack(&list.items, &config, &mut list.results);
     let mut run = Run {
@@ -85,7 +85,9 @@ type OnMissingSchema<'a> = dyn FnMut(&KubeObject, Option<bool>) -> Option<Severi
 
 /// The function for a server, whose files are not its callers': any file location is a config error.
 pub fn function_without_files() -> impl Processor + Send + Sync {
-    |context: &Context, list: &mut ResourceList| process(&context.clone().with_grants([]), list)
+    |context: &Context, list: &mut ResourceList| {
+        FUNCTION.process(&context.clone().with_grants([]), list)
+    }
 }
 
 /// The state of one call.
@@ -118,18 +120,32 @@ impl<'a> Run<'a> {
             return Ok(());
         }
         self.budget.grant(root);
-        let mut faults = match self.catalog.find(resource) {
-            Some(Found::Schema(schema)) => check::faults(
-                &schema,
+        // SOPS adds a field and encrypts the values, and the deployer undoes both.
+        let is_encrypted = root.get("sops").is_some();
+        let mut check = |schema, is_strict| {
+            check::faults(
+                schema,
                 root,
-                self.config.is_strict,
+                is_strict,
                 &mut self.patterns,
                 &mut self.budget,
+            )
+        };
+        let found = self.catalog.find(resource);
+        let mut faults = match found {
+            Some(Found::BuiltIn(ref schema)) => check(
+                schema,
+                self.config.is_strict || !self.config.is_lenient && !is_encrypted,
             )?,
+            Some(Found::Custom(ref schema)) => check(schema, self.config.is_strict)?,
             Some(Found::File(file)) => file.faults(root, &mut self.budget)?,
             Some(Found::Broken(message)) => vec![Fault::here(message)],
             None => {
-                if !object.is_kptfile()
+                if let Some(reason) =
+                    builtin::why_unserved(object).filter(|_| !self.config.is_lenient)
+                {
+                    resource.add_allowable(Code::UnknownKind, &Fault::here(reason), results);
+                } else if !object.is_kptfile()
                     && let Some(severity) =
                         on_missing_schema(object, self.config.ignores_missing_schemas)
                 {
@@ -143,8 +159,11 @@ impl<'a> Run<'a> {
             faults.extend(kubectl::duplicate_keys(root));
         }
         resource.report(&faults, results);
-        for fault in secret::undecodable_data(object) {
-            resource.add(Severity::Warning, &fault, results);
+        for fault in secret::undecodable_data(object)
+            .iter()
+            .filter(|_| !is_encrypted)
+        {
+            resource.add_allowable(Code::BadValue, fault, results);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use krm_sdk::yaml::{Entry, Path};
-use krm_sdk::{FileRef, Finding, KubeObject, Results, Severity};
+use krm_sdk::{Code, FileRef, Finding, KubeObject, Results, Severity};
 
 use crate::config::Config;
 use crate::fault::{Fault, Problem};
@@ -103,7 +103,10 @@ impl<'a> Resource<'a> {
 
     pub(crate) fn report(&self, faults: &[Fault], results: &mut Results) {
         for fault in faults.iter().take(MAX_FAULTS) {
-            self.add(Severity::Error, fault, results);
+            match fault.problem {
+                Problem::Unknown(_) => self.add_allowable(Code::UnknownField, fault, results),
+                _ => self.add(Severity::Error, fault, results),
+            }
         }
         if faults.len() > MAX_FAULTS {
             let rest = Fault::here(format!(
@@ -115,9 +118,18 @@ impl<'a> Resource<'a> {
     }
 
     pub(crate) fn add(&self, severity: Severity, fault: &Fault, results: &mut Results) {
-        let finding = results
-            .push(Finding::new(severity, fault.problem.to_string()))
-            .at(&self.object, &fault.path);
+        self.place(
+            results.push(Finding::new(severity, fault.problem.to_string())),
+            fault,
+        );
+    }
+
+    pub(crate) fn add_allowable(&self, code: Code, fault: &Fault, results: &mut Results) {
+        self.place(results.fault(code, fault.problem.to_string()), fault);
+    }
+
+    fn place(&self, finding: &mut Finding, fault: &Fault) {
+        finding.at(&self.object, &fault.path);
         if let Some(field) = &mut finding.field {
             field.path = fault.dotted_path();
         }

@@ -72,7 +72,12 @@ fn locations_are_searched_in_order() {
         &folder.path().join("v1/{{.ResourceKind}}.json"),
         "{apiVersion: v1, kind: ../v1/secret_v1}",
     );
-    assert_eq!(climbing, [": could not find schema for ../v1/secret_v1"]);
+    assert_eq!(
+        climbing,
+        [
+            ": could not find schema for ../v1/secret_v1: Kubernetes has no such kind in `v1`; it may have been removed"
+        ]
+    );
 }
 
 #[test]
@@ -100,7 +105,10 @@ fn a_server_reads_no_files() {
     ] {
         assert!(run(config)[0].contains("schema files cannot be read"));
     }
-    assert_eq!(run("{schema_location: 'file:///jsonschema'}"), [""; 0]);
+    assert_eq!(
+        run("{schema_location: 'file:///jsonschema'}"),
+        [": additional properties 'spec' not allowed"]
+    );
 }
 
 #[test]

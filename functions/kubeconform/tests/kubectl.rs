@@ -43,12 +43,12 @@ fn what_never_reaches_a_cluster_is_passed_over() {
 }
 
 #[test]
-fn secret_data_that_is_not_base64_gets_a_warning_without_its_value() {
+fn secret_data_that_is_not_base64_fails_without_its_value() {
     let items = r#"{apiVersion: v1, kind: Secret, data: {a: hunter2, b: "YW\nI=", c: ""}, stringData: {d: x}}"#;
     assert_eq!(
         results(items, true),
         [
-            "warning: v1/Secret data.a: the value is not base64; encode it, or move it to `stringData`"
+            "error: v1/Secret data.a: the value is not base64; encode it, or move it to `stringData` [bad-value]"
         ]
     );
 }
@@ -76,7 +76,7 @@ spec:
         results(items, true),
         [
             wrong_type,
-            "error: a.b/v1/Kiln metadata: additional properties 'lables' not allowed",
+            "error: a.b/v1/Kiln metadata: additional properties 'lables' not allowed [unknown-field]",
             "error: a.b/v1/Kiln zones.0: got null, want string",
         ]
     );

@@ -27,7 +27,7 @@ fn process(_: &Context, list: &mut ResourceList) -> Result<()> {
     let removed: Vec<KubeObject> = list.items.extract_if(.., is_marked).collect();
     if removed.is_empty() {
         list.results
-            .warning("Found no resources to prune with the local config annotation");
+            .info("Found no resources to prune with the local config annotation");
     } else {
         list.results
             .info(format!("Number of resources pruned: {}", removed.len()));

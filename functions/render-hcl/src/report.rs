@@ -2,7 +2,7 @@
 
 use hcl_compose::{Deferral, Outcome, Program, Ready};
 use hcl_lang::{Diagnostic, Sources};
-use krm_sdk::{KubeObject, Results};
+use krm_sdk::{Code, KubeObject, Results};
 
 const ADVICE: &str = "If a value may be missing, give it a default with try(VALUE, DEFAULT).";
 
@@ -20,7 +20,9 @@ pub(crate) fn tell(
         // for ever. That is harmless only in a block that adds nothing to the package.
         if withheld.is_caused_by(deferral) {
             let message = format!("{block} cannot be evaluated: {causes}\n{ADVICE}");
-            results.error(message).at(config, "source");
+            results
+                .fault(Code::NeverEvaluated, message)
+                .at(config, "source");
         } else {
             let message = format!("{block} is deferred: {causes}");
             results.warning(message).at(config, "source");

@@ -14,12 +14,15 @@
 mod pattern;
 mod search;
 
+use std::collections::HashSet;
+
+use krm_fields::kptfiles::broken_rule;
 use krm_fields::scalars::{self, Trail};
 use krm_fields::types::{FieldType, FieldTypes};
 use krm_gocompat::quote;
 use krm_sdk::secrets::{is_sensitive, looks_like_credential, shown};
-use krm_sdk::yaml::{Document, Entry, NodeRef, Path};
-use krm_sdk::{Context, Error, Function, KubeObject, ResourceList, Result, Results};
+use krm_sdk::yaml::{Document, Entry, NodeRef, Path, Step};
+use krm_sdk::{Code, Context, Error, Function, KubeObject, ResourceList, Result, Results, slips};
 
 use crate::search::Search;
 
@@ -33,20 +36,60 @@ pub const FUNCTION: Function = Function::new(
 fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
     let reported = list.results.len();
     let outcome = Search::of(context).and_then(|search| {
+        if let Some(key) = search.empty_key {
+            let message = format!("`{key}` is empty, so the edit would apply everywhere; give it a value, or remove it");
+            list.results.fault(Code::NearMiss, message);
+        }
         let types = FieldTypes::of(&list.items);
-        let mut items = list
-            .items
-            .iter_mut()
-            .filter(|item| search.admits_file(item));
-        items.try_for_each(|item| search_item(context, &search, &types, item, &mut list.results))
+        let spared = spared_of(&search, &types, &list.items);
+        for (position, item) in list.items.iter_mut().enumerate() {
+            if search.admits_file(item) && !spared.contains(&position) {
+                search_item(context, &search, &types, item, &mut list.results)?;
+            }
+        }
+        Ok(())
     });
-    outcome.map_err(|error| {
+    outcome.map_err(|error: Error| {
         error.reword(|reason| format!("failed to perform search-replace operation: \"{reason}\""))
     })?;
     if list.results.len() == reported {
         list.results.info("no matches");
     }
     Ok(())
+}
+
+/// The positions of the resources that cannot have the field which is to be created, if others can.
+fn spared_of(search: &Search<'_>, types: &FieldTypes, items: &[KubeObject]) -> HashSet<usize> {
+    let Some(steps) = search.path_to_create() else {
+        return HashSet::new();
+    };
+    let path: Path = steps
+        .iter()
+        .map(|&step| step.parse().map_or(Step::from(step), Step::Index))
+        .collect();
+    let lacks_it = |item: &KubeObject| {
+        let mut trial = item.clone();
+        let refuses_as_kptfile = item.is_kptfile()
+            && broken_rule(item).is_none()
+            && trial
+                .set_string(&path, search.put_value.unwrap_or_default())
+                .is_ok()
+            && broken_rule(&trial).is_some();
+        refuses_as_kptfile
+            || item.at(&path).is_none()
+                && types.of_resource(item).unknown_key(path.steps()).is_some()
+    };
+    let admitted = items
+        .iter()
+        .enumerate()
+        .filter(|(_, item)| search.admits_file(item));
+    let (lacking, others): (Vec<_>, Vec<_>) = admitted.partition(|(_, item)| lacks_it(item));
+    let is_spared = |(_, item): &(usize, &KubeObject)| item.is_kptfile() || !others.is_empty();
+    lacking
+        .into_iter()
+        .filter(is_spared)
+        .map(|(position, _)| position)
+        .collect()
 }
 
 fn search_item(
@@ -82,8 +125,12 @@ fn search_item(
         else {
             return Ok(());
         };
-        if let Some(value) = &value {
-            scalars::set_text(entry.value_mut(), trail, value, &resource_type);
+        if let Some(value) = &value
+            && let Some(reason) = scalars::set_text(entry.value_mut(), trail, value, &resource_type)
+        {
+            results
+                .fault(Code::BadValue, reason)
+                .at(&before, trail.path());
         }
         comment
             .iter()
@@ -98,6 +145,17 @@ fn search_item(
         && results.len() == reported
     {
         let path = create(item, &resource_type, steps, text, search.put_comment)?;
+        if let Some((key, known)) = resource_type.unknown_key(path.steps())
+            && let Some(meant) = slips::meant_by(key, known)
+        {
+            let message = format!(
+                "a {} has no field `{key}` here; did you mean `{meant}`?",
+                item.kind()
+            );
+            results.fault(Code::NearMiss, message).at(&before, &path);
+        } else if let Some(reason) = resource_type.at(path.steps()).refusal_of(text) {
+            results.fault(Code::BadValue, reason).at(&before, &path);
+        }
         item.at(&path)
             .into_iter()
             .for_each(|value| report(results, Trail::of(&path), value, text));

@@ -29,6 +29,8 @@ pub(crate) struct Search<'a> {
     by_regex: Option<Regex>,
     by_path: Option<PathPattern<'a>>,
     by_file: Option<GlobMatcher>,
+    /// A key that would have narrowed an edit, if it had a value.
+    pub(crate) empty_key: Option<&'static str>,
     pub(crate) put_value: Option<&'a str>,
     pub(crate) put_comment: Option<&'a str>,
 }
@@ -53,9 +55,22 @@ impl<'a> Search<'a> {
                     value.kind()
                 ))
             })?;
-            given[slot] = Some(text).filter(|text| !text.is_empty() && !value.is_null());
+            given[slot] = Some(if value.is_null() { "" } else { text });
         }
-        let [by_value, by_file, by_regex, by_path, put_value, put_comment] = given;
+        let [by_value, by_file, by_regex, by_path, put_value, put_comment] =
+            given.map(|text| text.filter(|text| !text.is_empty()));
+        // An empty text is often a variable that was not set, and must not widen the edit.
+        let is_empty = |key| {
+            names
+                .iter()
+                .zip(given)
+                .any(|(name, text)| (*name, text) == (key, Some("")))
+        };
+        let wants_empty =
+            by_value.or(by_regex).is_none() && (is_empty("by-value") || is_empty("by-value-regex"));
+        let empty_key = ["by-path", "by-file-path"]
+            .into_iter()
+            .find(|key| is_empty(key));
         if by_value.and(by_regex).is_some() {
             return Err(Error::new(
                 r#"only one of ["by-value", "by-value-regex"] can be provided"#,
@@ -68,7 +83,8 @@ impl<'a> Search<'a> {
                 .build()
         };
         Ok(Self {
-            by_value,
+            by_value: by_value.or(wants_empty.then_some("")),
+            empty_key: empty_key.filter(|_| put_value.or(put_comment).is_some()),
             by_regex: by_regex.map(krm_gocompat::regex).transpose()?,
             by_path: by_path.map(PathPattern::new),
             by_file: by_file

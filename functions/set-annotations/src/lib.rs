@@ -65,6 +65,7 @@ impl Runner for SetAnnotations {
         if annotations.is_empty() {
             return Err(refuse(Error::new("input annotation list cannot be empty")));
         }
+        krm_fields::typos::report_misspelt_kinds(specs, items, results);
         let message = format!("set annotations: {}", serde_json::to_string(annotations)?);
         let own = FieldSpec::new("metadata/annotations").creating();
         let mut findings = Vec::new();

@@ -11,8 +11,12 @@
 //! assert!(output.text.contains("nginx:1.27"));
 //! ```
 
+mod near_miss;
+mod reference;
+
 use std::collections::HashSet;
 
+use krm_fields::typos::report_misspelt_kinds;
 use krm_fields::{FieldSpec, pods};
 use krm_gocompat::{Regex, whole_regex};
 use krm_sdk::yaml::nearest_name;
@@ -20,6 +24,8 @@ use krm_sdk::{
     ConfigMapData, ConfigRules, Context, Error, Function, KubeObject, Result, Results, Runner,
 };
 use serde::Deserialize;
+
+use crate::reference::Reference;
 
 /// The function, with its docs and what it needs from a host.
 pub const FUNCTION: Function =
@@ -60,7 +66,7 @@ impl Runner for SetImage {
         items: &mut [KubeObject],
         results: &mut Results,
     ) -> Result<()> {
-        // v0.1 passes over them, which leaves the warning that any unknown field gets.
+        // v0.1 passes over them, which leaves what any unknown field gets.
         if !context.tag_is_in("v0.1") {
             refuse_other_keys(context)?;
         }
@@ -68,11 +74,12 @@ impl Runner for SetImage {
             .image
             .matcher()
             .map_err(|error| error.context("invalid FunctionConfig"))?;
-        let mut count = 0;
-        for item in items
-            .iter_mut()
-            .filter(|item| item.kind() != "CustomResourceDefinition")
-        {
+        report_misspelt_kinds(&self.additional_image_fields, items, results);
+        let (mut count, mut others) = (0, Vec::new());
+        for (position, item) in items.iter_mut().enumerate() {
+            if item.kind() == "CustomResourceDefinition" {
+                continue;
+            }
             context.check_deadline()?;
             let (mut sites, mut seen) = (pods::images(item), HashSet::new());
             for spec in &self.additional_image_fields {
@@ -90,8 +97,13 @@ impl Runner for SetImage {
                     }
                     item.set_string(site, &new)?;
                     count += 1;
+                } else if count == 0 {
+                    others.push((position, site));
                 }
             }
+        }
+        if count == 0 {
+            near_miss::report(&self.image, items, &others, results);
         }
         results.info(format!("summary: updated a total of {count} image(s)"));
         Ok(())
@@ -146,22 +158,16 @@ impl Image {
     }
 
     fn apply_to(&self, old: &str) -> String {
-        let tagged = old.split('@').next().unwrap_or(old);
-        // A colon before the first slash is a registry's port.
-        let path_start = tagged.find('/').unwrap_or(0);
-        let (name, rest) = old.split_at(
-            tagged[path_start..]
-                .find(':')
-                .map_or(tagged.len(), |colon| path_start + colon),
-        );
+        let old = Reference::of(old);
         let name = if self.new_name.is_empty() {
-            name
+            old.name
         } else {
             &self.new_name
         };
         match (self.new_tag.as_str(), self.digest.as_str()) {
-            ("", "") => format!("{name}{rest}"),
-            ("", digest) => format!("{name}@{digest}"),
+            ("", digest) if !digest.is_empty() => format!("{name}@{digest}"),
+            // The digest still pins the same image.
+            (tag, _) if tag.is_empty() || old.tag == Some(tag) => format!("{name}{}", old.version),
             (tag, _) => format!("{name}:{tag}"),
         }
     }

@@ -107,6 +107,7 @@ impl Runner for SetLabels {
             .iter()
             .map(|(key, value)| Label::new(key, value.as_deref().unwrap_or_default()));
         let labels: Vec<Label<'_>> = labels.collect();
+        krm_fields::typos::report_misspelt_kinds(rules.specs, items, results);
         let mut plans = Vec::with_capacity(items.len());
         for item in &*items {
             context.check_deadline()?;
@@ -144,12 +145,10 @@ impl Runner for SetLabels {
         }
         if needs_verifying {
             let selection = Selection::of(&before);
-            verify::warn_of_changed_matches(context, &selection, items, &labels, &mut warnings)?;
+            verify::report_changed_matches(context, &selection, items, &labels, &mut warnings)?;
         }
         results.info(format!("set {} labels in total", labels.len() * weight));
-        for warning in warnings {
-            results.push(warning);
-        }
+        results.extend(warnings);
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use krm_fields::links::{
     has_setter_mark,
 };
 use krm_sdk::yaml::{NodeRef, Path};
-use krm_sdk::{Context, KubeObject, Result, Results};
+use krm_sdk::{Code, Context, KubeObject, Result, Results};
 
 use crate::plan::{Plan, Rules};
 use crate::{Label, new_value};
@@ -61,6 +61,7 @@ impl<'a> Selectors<'a> {
         for (site, coverage) in sites.iter().zip(coverages) {
             self.context.check_deadline()?;
             self.decide(site, coverage, &mut plans[site.source], warnings);
+            self.warn_of_fixed_selector(site, &plans[site.source], warnings);
         }
         Ok(())
     }
@@ -84,6 +85,26 @@ impl<'a> Selectors<'a> {
         let lacks = |label: &Label<'_>| map.and_then(|map| map.get(label.key)).is_none();
         self.conflicts(site, &[Operator::Equals])
             || planned.write != Write::Overwrite && self.labels.iter().any(lacks)
+    }
+
+    /// A new key is what the function is for, and comes with the first render. A new value usually
+    /// comes later, when the workload is deployed.
+    fn warn_of_fixed_selector(&self, site: &SelectorSite<'_>, plan: &Plan, warnings: &mut Results) {
+        let item = &self.items[site.source];
+        if site.role == SelectorRole::Own
+            && self.conflicts(site, &[Operator::Equals])
+            && matches!(item.group(), "apps" | "batch")
+            && plan.get(&site.labels_path()).is_some()
+        {
+            let message = format!(
+                "this selector gets a new value, which a cluster refuses if the {} is deployed; {OPT_OUT}",
+                item.kind()
+            );
+            warnings
+                .warning(message)
+                .coded(Code::ImmutableSelector)
+                .at(item, site.path());
+        }
     }
 
     fn needs_pods_labelled(&self, site: &SelectorSite<'_>, plans: &[Plan]) -> bool {
@@ -126,7 +147,10 @@ impl<'a> Selectors<'a> {
                 let message = format!(
                     "this selector matched no pod template of the list, so with the new labels it may select other pods, or none; {OPT_OUT}"
                 );
-                warnings.warning(message).at(item, site.path());
+                warnings
+                    .warning(message)
+                    .coded(Code::DoubtfulLink)
+                    .at(item, site.path());
             }
             (Coverage::MatchedNothing, SelectorRole::Pods | SelectorRole::Own) => {}
             _ => plan.drop_map(&path),
@@ -225,7 +249,10 @@ impl<'a> Selectors<'a> {
                 let message = format!(
                     "this Service had no selector and now has one, so it may select other pods and lose its endpoints; {OPT_OUT}"
                 );
-                warnings.warning(message).at(item, &path);
+                warnings
+                    .warning(message)
+                    .coded(Code::DoubtfulLink)
+                    .at(item, &path);
             }
         }
     }

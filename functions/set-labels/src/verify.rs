@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use krm_fields::links::{Labelled, LabelledRole, Selection, SelectorRole, SelectorSite};
-use krm_sdk::{Context, KubeObject, Result, Results};
+use krm_sdk::{Code, Context, KubeObject, Result, Results};
 
 use crate::{Label, new_value};
 
@@ -27,8 +27,8 @@ pub(crate) fn is_needed(before: &Selection<'_>, labels: &[Label<'_>]) -> bool {
         .any(|site| tests_a_label(site, labels))
 }
 
-/// Warns of each selector that lost something that it matched, or that now takes other pods too.
-pub(crate) fn warn_of_changed_matches(
+/// Reports each selector that lost something that it matched, or that now takes other pods too.
+pub(crate) fn report_changed_matches(
     context: &Context,
     before: &Selection<'_>,
     items: &[KubeObject],
@@ -77,22 +77,25 @@ pub(crate) fn warn_of_changed_matches(
                     "with the new labels this selector no longer matches {}; change the selector, or use another key",
                     describe(items, lost)
                 );
-                found.push((number, message));
+                found.push((number, message, site.is_certain()));
             } else if let Some(gained) = gained.filter(|_| site.role == SelectorRole::Pods) {
                 let message = format!(
                     "with the new labels this selector also matches {}; use a key that does not tell these pods apart",
                     describe(items, gained)
                 );
-                found.push((number, message));
+                found.push((number, message, false));
             }
         }
     }
     found.sort();
-    for (number, message) in found {
+    for (number, message, is_broken) in found {
         let site = &before.selectors()[number];
-        warnings
-            .warning(message)
-            .at(&items[site.source], site.path());
+        let finding = if is_broken {
+            warnings.fault(Code::BrokenLink, message)
+        } else {
+            warnings.warning(message).coded(Code::DoubtfulLink)
+        };
+        finding.at(&items[site.source], site.path());
     }
     Ok(())
 }

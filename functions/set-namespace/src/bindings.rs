@@ -1,10 +1,10 @@
 //! The role bindings that a move cuts off from something outside the list.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use krm_fields::links::{Links, Reference};
-use krm_sdk::yaml::NodeRef;
-use krm_sdk::{KubeObject, Results};
+use krm_sdk::yaml::{NodeRef, Path};
+use krm_sdk::{Code, KubeObject, Results};
 
 /// The Role that every cluster has in kube-system, for servers that extend its API.
 const AUTHENTICATION_READER: &str = "extension-apiserver-authentication-reader";
@@ -44,6 +44,22 @@ impl<'a> Bindings<'a> {
         self.staying.contains(&position)
     }
 
+    /// The fields that give the namespace of an account which is not in the list, each with the
+    /// position of its binding and that namespace.
+    pub(crate) fn foreign_accounts(&self) -> HashMap<(usize, Path), &'a str> {
+        let accounts = self
+            .outside
+            .iter()
+            .filter(|reference| reference.is_to_built_in("ServiceAccount"));
+        let with_field = |reference: &&'a Reference<'a>| {
+            Some((
+                (reference.source, reference.namespace_path()?),
+                reference.namespace.as_deref()?,
+            ))
+        };
+        accounts.filter_map(with_field).collect()
+    }
+
     pub(crate) fn warn_of_what_is_left_behind(&self, after: &[KubeObject], results: &mut Results) {
         if self.outside.is_empty() {
             return;
@@ -79,7 +95,10 @@ impl<'a> Bindings<'a> {
                     "{kind} `{old}/{name}` is not in the list and did not move, but this field now means `{new}/{name}`; \
                      if that is wrong, use `namespaceMatcher` or exclude this binding from the step"
                 );
-                results.warning(message).at(binding, path);
+                results
+                    .warning(message)
+                    .coded(Code::DoubtfulLink)
+                    .at(binding, path);
             }
         }
     }

@@ -17,7 +17,9 @@ mod sites;
 
 use std::collections::BTreeSet;
 
+use krm_fields::duplicates;
 use krm_fields::links::Links;
+use krm_fields::typos::report_misspelt_kinds;
 use krm_sdk::{Context, Function, KubeObject, Result, Results};
 
 use crate::bindings::Bindings;
@@ -39,18 +41,18 @@ fn move_all(
 ) -> Result<()> {
     let rules = Rules::for_tag(context, items);
     let config = Config::of(written, context, &rules, results)?;
+    report_misspelt_kinds(&config.specs, items, results);
     let before = items.to_vec();
     let links = Links::of(&before);
     let bindings = Bindings::among(&links, &before);
 
     let mut moves = Moves::new(&config.namespace);
-    let (mut seen, mut unknown_kinds) = (Vec::new(), BTreeSet::new());
+    let (mut subjects, mut unknown_kinds) = (Vec::new(), BTreeSet::new());
     for (position, item) in items.iter_mut().enumerate() {
         context.check_deadline()?;
         if !rules.sees(item) {
             continue;
         }
-        seen.push(position);
         let scope = links.scope(position);
         let moved = rules
             .sites(item, scope, &config.specs)
@@ -58,12 +60,35 @@ fn move_all(
                 if bindings.must_stay(position) {
                     sites.retain(|site| site.role != Role::Home);
                 }
+                let own_subjects = sites.extract_if(.., |site| site.role == Role::Subject);
+                subjects.extend(own_subjects.map(|site| (position, site)));
                 move_item(&before[position], item, sites, &config, &mut moves, results)
             });
         if let Err(error) = moved {
             results.push(error.context("cannot set the namespace"));
         } else if scope.is_none() && item.namespace().is_none() && is_custom_resource(item) {
             unknown_kinds.insert(before[position].kind());
+        }
+    }
+    // Only now is it known which namespaces the package is leaving.
+    let foreign = bindings.foreign_accounts();
+    for (position, site) in subjects {
+        let home = foreign.get(&(position, site.path.clone()));
+        // Another account of the same name would get the role.
+        if home
+            .is_some_and(|&home| !moves.is_leaving(home) && config.matcher.as_deref() != Some(home))
+        {
+            continue;
+        }
+        if let Err(error) = move_item(
+            &before[position],
+            &mut items[position],
+            vec![site],
+            &config,
+            &mut moves,
+            results,
+        ) {
+            results.push(error.context("cannot set the namespace"));
         }
     }
     if results.has_errors() {
@@ -75,20 +100,17 @@ fn move_all(
     bindings.warn_of_what_is_left_behind(items, &mut warnings);
     moves.report(results);
     if let Some(matcher) = &config.matcher {
-        moves.warn_of_misspelt_matcher(matcher, &before, results);
+        moves.report_misspelt_matcher(matcher, &before, results);
     }
-    moves.report_followed(&followed, rules.is_current(), results);
+    moves.report_followed(&followed, results);
     if !unknown_kinds.is_empty() {
         results.info(format!(
             "no CRD in the list says whether these kinds have a namespace, so they were left without one: {}",
             Vec::from_iter(unknown_kinds).join(", ")
         ));
     }
-    let seen: Vec<_> = seen.into_iter().map(|position| &items[position]).collect();
-    moves.warn_of_duplicates(&seen, results);
-    for warning in warnings {
-        results.push(warning);
-    }
+    duplicates::report(&before, items, results);
+    results.extend(warnings);
     Ok(())
 }
 
@@ -128,7 +150,10 @@ fn move_item<'a>(
                     continue;
                 }
             }
-            moves.count(current, (site.role != Role::Reference).then_some(before));
+            moves.count(
+                current,
+                matches!(site.role, Role::Home | Role::Name).then_some(before),
+            );
         }
         item.set_string(site.path, &config.namespace)?;
     }

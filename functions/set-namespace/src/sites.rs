@@ -12,6 +12,8 @@ pub(crate) enum Role {
     Home,
     /// The name of a Namespace.
     Name,
+    /// The namespace of a binding's subject.
+    Subject,
     /// The namespace of something else.
     Reference,
 }
@@ -34,7 +36,7 @@ impl Site {
     /// What it held in the upstream package.
     pub(crate) fn origin(&self, item: &KubeObject, current: &str) -> Option<String> {
         match (self.role, item.upstream_id()) {
-            (Role::Reference, _) => None,
+            (Role::Subject | Role::Reference, _) => None,
             (_, None) => Some(current.to_owned()),
             (Role::Home, Some(upstream)) => upstream.namespace,
             (Role::Name, Some(upstream)) => Some(upstream.name),
@@ -99,31 +101,34 @@ impl Rules {
             item.at(path)
                 .is_some_and(|subject| self.moves_subject(subject))
         });
-        let references = subjects
-            .map(|path| path.with("namespace"))
-            .chain(namespaces::of_backing_service(item));
-        sites.extend(references.map(|path| Site {
+        sites.extend(subjects.map(|path| Site {
+            path: path.with("namespace"),
+            role: Role::Subject,
+        }));
+        sites.extend(namespaces::of_backing_service(item).map(|path| Site {
             path,
             role: Role::Reference,
         }));
 
         if !specs.is_empty() {
-            let mut seen: HashSet<Path> = sites.iter().map(|site| site.path.clone()).collect();
+            let (mut requested, mut seen) = (Vec::new(), HashSet::new());
             for spec in specs {
-                for path in spec
-                    .sites(item)?
-                    .into_iter()
-                    .filter(|path| seen.insert(path.clone()))
-                {
-                    sites.push(Site {
-                        role: if path == home() {
-                            Role::Home
-                        } else {
-                            Role::Reference
-                        },
-                        path,
-                    });
-                }
+                requested.extend(
+                    spec.sites(item)?
+                        .into_iter()
+                        .filter(|path| seen.insert(path.clone())),
+                );
+            }
+            // A subject that a spec names moves wherever its account is.
+            sites.retain(|site| site.role != Role::Subject || !seen.contains(&site.path));
+            let known: HashSet<Path> = sites.iter().map(|site| site.path.clone()).collect();
+            for path in requested.into_iter().filter(|path| !known.contains(path)) {
+                let role = if path == home() {
+                    Role::Home
+                } else {
+                    Role::Reference
+                };
+                sites.push(Site { path, role });
             }
         }
         Ok(sites)

@@ -28,7 +28,7 @@ impl Reporter<'_> {
             self.position(offset),
             self.excerpt(offset)
         ));
-        Error::new(format!("{}: {message}", self.position(offset)))
+        self.placed(format!("{}: {message}", self.position(offset)), offset)
     }
 
     pub(crate) fn of(&self, error: &starlark::Error, program: &Program) -> Error {
@@ -54,8 +54,23 @@ impl Reporter<'_> {
         }
         self.context.log(self.traceback(&calls));
         match error.kind() {
-            ErrorKind::Fail(_) => Error::new(message),
-            _ => Error::new(format!("{}: {message}", self.position(last))),
+            ErrorKind::Fail(_) => self.placed(message, last),
+            _ => self.placed(format!("{}: {message}", self.position(last)), last),
+        }
+    }
+
+    /// An error that points at the script's line in the file that holds it.
+    fn placed(&self, message: String, offset: usize) -> Error {
+        let config = &self.script.config;
+        let field = if config.kind() == "ConfigMap" {
+            "data.source"
+        } else {
+            "source"
+        };
+        let (head, _, line) = self.line_at(offset);
+        match config.at(field) {
+            Some(source) => Error::in_script(message, source, line, head.chars().count() + 1),
+            None => Error::new(message),
         }
     }
 

@@ -1,5 +1,5 @@
 metadata:
-  name: website-30 # kpt-set: ${old}
+  name: website-30 # the front page
   annotations:
     config.kubernetes.io/path: app.yaml
 spec:

@@ -4,5 +4,5 @@ metadata: {name: portal}
 configMapMetadata: {labels: {n: 1}, creationTimestamp: null}
 params: {host: tides.example, the-port: 80}
 data:
-- {type: gotmpl, key: url, value: "{{.host}}: {{- index . \"the-port\" -}} \n{{/* }} */}}{{ \"}}\" }} {{ .absent }}"}
+- {type: gotmpl, key: url, value: "{{.host}}: {{- index . \"the-port\" -}} \n{{/* }} */}}{{ \"}}\" }}"}
 - {key: raw, value: "{{ .host }}"}

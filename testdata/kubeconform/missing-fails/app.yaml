@@ -1,4 +1,4 @@
-apiVersion: batch/v1beta1
+apiVersion: batch.example/v1
 kind: CronJob
 metadata:
   name: sweep

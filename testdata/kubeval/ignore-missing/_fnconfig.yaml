@@ -1,4 +1,4 @@
 apiVersion: v1
 kind: ConfigMap
 metadata: {name: config}
-data: {ignore_missing_schemas: "true"}
+data: {ignore_missing_schemas: "true", strict: "false"}

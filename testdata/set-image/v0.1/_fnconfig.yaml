@@ -6,4 +6,3 @@ data:
   name: cart
   newTag: "2"
   owner: shop
-  newname: basket

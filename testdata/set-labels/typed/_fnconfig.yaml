@@ -5,4 +5,4 @@ labels: {release: r7}
 options: {setSelectorLabels: false}
 additionalLabelFields:
 - {kind: Kiln, path: "spec/shelves[]/labels", create: true}
-- {kind: Kiln, path: spec/absent, creat: true}
+- {kind: Kiln, path: spec/absent}

@@ -2,8 +2,7 @@
 
 use krm_yaml::{EntryRef, NodeRef, Stream};
 
-use super::Code;
-use crate::Error;
+use crate::{Code, Error};
 
 const RENDER_THE_TEMPLATE: &str = "render the template first, or quote the value if it is text";
 

@@ -1,15 +1,19 @@
 //! What the programs that run functions share. A function's author needs none of it.
 
-mod code;
+mod allowed;
+mod documents;
 mod impostors;
 mod loose;
 mod sameness;
 
-pub use self::code::Code;
+pub use self::allowed::Allowed;
+pub use self::documents::documents;
 pub use self::impostors::{explain_syntax_error, find_impostors};
 pub use self::loose::{forget_placement, loose_list};
 pub use self::sameness::{differs_only_in_format, is_unedited};
 pub use crate::object::members::flatten_lists;
+pub use crate::processor::allowed_in;
+pub use crate::selector::Mismatch;
 
 /// The text with a space for each control character but line breaks and tabs, so that text from a
 /// package or a function cannot steer a terminal.

@@ -230,3 +230,24 @@ pub enum ConditionStatus {
     #[serde(other)]
     Unknown,
 }
+
+impl Step {
+    /// The rule of the format that the step breaks, if there is one that its types do not state.
+    #[doc(hidden)]
+    pub fn broken_rule(&self) -> Option<&'static str> {
+        let is_given = |field: &Option<String>| field.as_ref().is_some_and(|text| !text.is_empty());
+        let configs = [
+            !self.config_map.is_empty(),
+            is_given(&self.config_path),
+            self.config_ref.is_some(),
+        ];
+        match (is_given(&self.image), is_given(&self.exec)) {
+            (false, false) => Some("a step must have an `image` or an `exec`"),
+            (true, true) => Some("a step must not have both an `image` and an `exec`"),
+            _ if configs.into_iter().filter(|&is_given| is_given).count() > 1 => {
+                Some("a step must have only one of `configMap`, `configPath` and `configRef`")
+            }
+            _ => None,
+        }
+    }
+}

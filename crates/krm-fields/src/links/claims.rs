@@ -5,13 +5,13 @@
 use std::collections::HashMap;
 
 use krm_core::yaml::NodeRef;
-use krm_core::{KubeObject, Results};
+use krm_core::{Code, KubeObject, Results};
 
 use super::index::Resource;
 
-/// Warns of each claim that a StatefulSet adopted in `before` and does not in `after`. All three
+/// Reports each claim that a StatefulSet adopted in `before` and does not in `after`. All three
 /// lists have the same resources in the same order.
-pub(super) fn warn_of_lost_claims(
+pub(super) fn report_lost_claims(
     resources: &[Resource<'_>],
     before: &[KubeObject],
     after: &[KubeObject],
@@ -45,7 +45,10 @@ pub(super) fn warn_of_lost_claims(
                      name it `{wanted}`, in the StatefulSet's namespace",
                     set.name()
                 );
-                results.warning(message).at(new, "metadata.name");
+                results
+                    .fault(Code::BrokenLink, message)
+                    .unless_allowed_by(set)
+                    .at(new, "metadata.name");
             }
         }
     }

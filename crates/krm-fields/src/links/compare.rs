@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
-use krm_core::KubeObject;
-use krm_core::yaml::Path;
+use krm_core::annotations::GENERATED_BY;
+use krm_core::yaml::{NodeRef, Path};
+use krm_core::{Code, Finding, KubeObject};
 
 use super::index::Resource;
-use super::reference::Wanted;
+use super::reference::{Reference, Wanted};
 use super::selection::LabelledRole;
 use super::selector_sites::SelectorSite;
 use super::state::{State, key};
@@ -25,6 +26,14 @@ pub struct Broken {
     pub old_source: usize,
     /// The position of what the field led to, in the list before the step.
     pub old_target: usize,
+    /// The position of the resource that has the field, in the list after the step.
+    pub step_source: usize,
+    /// The field, in that resource.
+    pub step_path: Path,
+    /// What the field led to, as the step left it. If the step removed it, as it was.
+    pub target: KubeObject,
+    /// Whether the field certainly was a link, and is still needed.
+    pub is_certain: bool,
     /// What is wrong, with the name of the missing target.
     pub message: String,
 }
@@ -88,6 +97,46 @@ impl<'a> Dangling<'a> {
         broken
     }
 
+    /// A fault for each reference that names a generated ConfigMap as it would be without its hash.
+    pub fn unhashed_names(&self) -> Vec<Finding> {
+        let items = self.end.items;
+        let mut generated: HashMap<_, Vec<_>> = HashMap::new();
+        for item in items.iter().filter(|_| !self.wanted.is_empty()) {
+            if let Some(name) = unhashed_name(item) {
+                generated.entry(name).or_default().push(item);
+            }
+        }
+        let mut found = Vec::new();
+        for reference in self
+            .end
+            .dangling_references()
+            .filter(|_| !generated.is_empty())
+        {
+            let source = &items[reference.source];
+            let namespace = reference.namespace.as_deref().or(source.namespace());
+            let is_in_reach = |map: &&&KubeObject| {
+                map.namespace()
+                    .zip(namespace)
+                    .is_none_or(|(own, wanted)| own == wanted)
+            };
+            let mut namesakes = generated.get(&*reference.name).into_iter().flatten();
+            if let Some(map) = namesakes.find(is_in_reach)
+                && reference.is_certain()
+                && reference.is_to_built_in("ConfigMap")
+            {
+                let message = format!(
+                    "the ConfigMap `{}` is generated as `{}`, but this field lacks the hash; run the generator after \
+                     the step that writes this field, and let its selectors take this resource",
+                    reference.name,
+                    map.name()
+                );
+                let finding = found.push_mut(Finding::fault(Code::UnhashedName, message));
+                finding.unless_allowed_by(map).at(source, reference.path());
+            }
+        }
+        found
+    }
+
     fn broken_references(&self, before: &State<'_>, after: &State<'_>, broken: &mut Vec<Broken>) {
         let mut held = HashMap::new();
         for reference in before.links().references() {
@@ -113,12 +162,17 @@ impl<'a> Dangling<'a> {
             let target = before.links().index.resources[old_target];
             let still_dangling = self.end.dangling_by_key().get(&key(reference, source));
             if let Some(path) = still_dangling {
+                let (target_now, is_there) = fate_of(&before.items[old_target], after);
                 broken.push(Broken {
                     source,
                     // The same name may stand at several places of one list.
                     path: self.end.same_field(source, item, reference.path(), path),
                     old_source,
                     old_target,
+                    step_source: reference.source,
+                    step_path: reference.path(),
+                    target: target_now,
+                    is_certain: reference.is_certain() && (is_there || is_needed(reference, item)),
                     message: format!("this field no longer leads to {target}"),
                 });
             }
@@ -165,14 +219,51 @@ impl<'a> Dangling<'a> {
                     _ => "the pods of ",
                 };
                 let resource = selection.resources[target.source];
+                let (target_now, is_there) = fate_of(&before.items[target.source], after);
                 broken.push(Broken {
                     source,
+                    step_source: site.source,
+                    step_path: path.clone(),
                     path,
                     old_source,
                     old_target: target.source,
+                    target: target_now,
+                    // A policy or a rule of placement does no harm once its pods are gone.
+                    is_certain: site.is_certain() && (is_there || item.kind() == "Service"),
                     message: format!("this selector no longer matches {pods}{resource}"),
                 });
             }
         }
     }
+}
+
+/// The name that the entry of a generated ConfigMap has, if the ConfigMap's own name adds a hash.
+pub fn unhashed_name(item: &KubeObject) -> Option<&str> {
+    const HASH_LENGTH: usize = 10;
+    let marker = (item.kind() == "ConfigMap").then(|| item.annotation(GENERATED_BY))??;
+    let name = marker.rsplit('/').next()?;
+    // A later step may have added a prefix or a suffix.
+    let (_, rest) = item.name().split_once(&format!("{name}-"))?;
+    (rest.len() >= HASH_LENGTH && !item.is_local_config()).then_some(name)
+}
+
+/// A resource as a step left it, and whether it still goes to a cluster.
+fn fate_of(old: &KubeObject, after: &State<'_>) -> (KubeObject, bool) {
+    match after
+        .position_of(old)
+        .map(|position| &after.items[position])
+    {
+        Some(new) => (new.clone(), !new.is_local_config()),
+        None => (old.clone(), false),
+    }
+}
+
+/// Whether a resource fails without the target. A grant for what is gone does no harm.
+fn is_needed(reference: &Reference<'_>, item: &KubeObject) -> bool {
+    let mut map = reference.path();
+    map.pop();
+    let is_optional = item.at(map.with("optional")).and_then(NodeRef::as_bool) == Some(true);
+    let is_grant =
+        trail::keys(&reference.trail).any(|key| matches!(key, "resourceNames" | "subjects"));
+    !is_optional && !is_grant
 }

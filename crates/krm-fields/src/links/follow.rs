@@ -1,14 +1,12 @@
 //! Keeping the links of a list after its resources were renamed or moved.
 
-use std::collections::HashSet;
+use krm_core::{Code, Context, Error, KubeObject, Result, Results};
 
-use krm_core::{Context, Error, KubeObject, Result, Results};
-
+use super::gone::{Change, Gone};
 use super::index::{Resource, or_default};
-use super::mentions::Gone;
 use super::reference::{Form, Policy, Reference};
 use super::rewrite::{Edit, apply_edits};
-use super::{Links, claims, text};
+use super::{Links, claims, namespace_lists, text};
 use crate::trail;
 
 /// What [`Links::follow`] did.
@@ -17,13 +15,15 @@ use crate::trail;
 pub struct Followed<'a> {
     /// The references that it rewrote.
     pub edits: Vec<Edit<'a>>,
+    /// How many of the namespaces in which selectors look it rewrote.
+    pub namespaces: usize,
 }
 
 impl<'a> Links<'a> {
     /// Makes every link hold again, after a function has changed names or namespaces.
     ///
     /// `items` is the list that these links were taken from, in the same order, as it is now. A link
-    /// that cannot be kept gets a warning, and so does text that still names what is gone. `option`
+    /// that cannot be kept is a fault, and text that still names what is gone gets a warning. `option`
     /// is the field of the function's config that takes field specs, which the warnings recommend.
     pub fn follow(
         &'a self,
@@ -44,7 +44,10 @@ impl<'a> Links<'a> {
             .collect();
         let gone = Gone::between(self, &after);
         if gone.is_empty() {
-            return Ok(Followed { edits: Vec::new() });
+            return Ok(Followed {
+                edits: Vec::new(),
+                namespaces: 0,
+            });
         }
 
         let first_warning = results.len();
@@ -65,17 +68,35 @@ impl<'a> Links<'a> {
         }
         let edits = apply_edits(&edits, items, option, results)?;
 
-        claims::warn_of_lost_claims(before, self.items, items, results);
+        let namespaces = namespace_lists::follow(self, &after, items)?;
+        claims::report_lost_claims(before, self.items, items, results);
+        gone.warn_of_mentions(context, items, first_warning, option, results)?;
+        Ok(Followed { edits, namespaces })
+    }
 
-        let reported: HashSet<_> = results[first_warning..]
-            .iter()
-            .filter_map(|finding| {
-                let resource = finding.resource_ref.as_ref()?.to_string();
-                Some((resource, finding.field.as_ref()?.path.clone()))
-            })
-            .collect();
-        gone.warn_of_mentions(context, items, &reported, option, results)?;
-        Ok(Followed { edits })
+    /// Warns of text in `items` that has an old name of one of these resources, as
+    /// [`follow`](Self::follow) does. Each old name comes with the position of its resource.
+    pub fn warn_of_old_names(
+        &self,
+        context: &Context,
+        items: &[KubeObject],
+        old_names: &[(&str, usize)],
+        option: &str,
+        results: &mut Results,
+    ) -> Result<()> {
+        let resources = &self.index.resources;
+        let changes = old_names.iter().map(|&(name, position)| {
+            let new = resources[position];
+            Change {
+                old: Resource { name, ..new },
+                new,
+            }
+        });
+        let gone = Gone::of(self.items, resources, changes.filter(Change::is_rename));
+        if gone.is_empty() {
+            return Ok(());
+        }
+        gone.warn_of_mentions(context, items, 0, option, results)
     }
 }
 
@@ -150,7 +171,16 @@ impl<'a> Following<'a, '_> {
             let message = format!(
                 "this field can no longer reach {new}, which is in another namespace now; move both resources together"
             );
-            results.warning(message).at(self.item, reference.path());
+            if reference.is_certain() {
+                results
+                    .fault(Code::BrokenLink, message)
+                    .at(self.item, reference.path());
+            } else {
+                results
+                    .warning(message)
+                    .coded(Code::DoubtfulLink)
+                    .at(self.item, reference.path());
+            }
         }
         let edit = Edit {
             reference,
@@ -195,6 +225,7 @@ impl<'a> Following<'a, '_> {
             );
             results
                 .warning(message)
+                .coded(Code::DoubtfulLink)
                 .at(self.item, self.reference.path());
         }
     }

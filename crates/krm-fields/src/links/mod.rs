@@ -30,9 +30,10 @@ mod claims;
 mod compare;
 mod custom;
 mod follow;
+mod gone;
 mod index;
-
 mod mentions;
+mod namespace_lists;
 mod reference;
 mod rewrite;
 mod scan;
@@ -41,16 +42,16 @@ mod selector_sites;
 mod state;
 mod table;
 mod text_mentions;
+mod value_mentions;
 
 use std::cell::OnceCell;
 
 pub use krm_core::query::{LabelSelector, Operator, Requirement};
 use krm_core::{KubeObject, Scope};
 
-pub use self::compare::{Broken, Dangling};
+pub use self::compare::{Broken, Dangling, unhashed_name};
 pub use self::follow::Followed;
 use self::index::Index;
-
 pub use self::reference::Reference;
 pub use self::rewrite::{Edit, SETTER_MARK, apply_edits, has_setter_mark};
 pub use self::selection::{Labelled, LabelledRole, Selection};

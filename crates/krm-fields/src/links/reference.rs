@@ -165,6 +165,11 @@ impl<'a> Reference<'a> {
         self.policy != Policy::Namesake && self.wanted.fits(&Resource::built_in(kind))
     }
 
+    /// Whether it certainly is a reference, and not just a field that looks like one.
+    pub fn is_certain(&self) -> bool {
+        !matches!(self.policy, Policy::Never | Policy::Namesake) && !self.is_in_doubt()
+    }
+
     /// Whether it is an entry of kpt's `depends-on` annotation.
     pub fn is_depends_on(&self) -> bool {
         matches!(self.form, Form::DependsOn(_))

@@ -1,10 +1,10 @@
 //! Writing a new name or namespace into a reference.
 
 use krm_core::yaml::{NodeRef, Path, Step};
-use krm_core::{KubeObject, Result, Results};
+use krm_core::{Code, KubeObject, Result, Results};
 
 use super::annotations;
-use super::reference::{Form, Policy, Reference};
+use super::reference::{Form, Policy, Reference, Wanted};
 
 /// What a reference should say from now on.
 #[derive(Clone, Debug)]
@@ -105,7 +105,7 @@ pub fn has_setter_mark(item: &KubeObject, path: &Path) -> bool {
 }
 
 /// Makes the edits, which must be in the order of [`Links::references`](super::Links::references),
-/// and returns those that were made. An edit that may not be made becomes a warning. `option` is
+/// and returns those that were made. An edit that may not be made is reported. `option` is
 /// the field of the function's config that takes field specs.
 pub fn apply_edits<'a>(
     edits: &[Edit<'a>],
@@ -116,11 +116,19 @@ pub fn apply_edits<'a>(
     let mut made = Vec::new();
     for of_item in edits.chunk_by(|a, b| a.reference.source == b.reference.source) {
         let item = &mut items[of_item[0].reference.source];
-        let has_marks = may_have_marks(item.root());
+        let has_marks = item.root().may_have_comment(SETTER_MARK);
         for of_field in of_item.chunk_by(|a, b| a.reference.trail == b.reference.trail) {
             let obstacle = |edit: &Edit<'_>| edit.obstacle(item, has_marks, option);
             if let Some((path, message)) = of_field.iter().find_map(obstacle) {
-                results.warning(message).at(item, path);
+                let reference = of_field[0].reference;
+                if reference.is_certain() || reference.wanted == Wanted::BuiltIn("CSIDriver") {
+                    results.fault(Code::BrokenLink, message).at(item, path);
+                } else {
+                    results
+                        .warning(message)
+                        .coded(Code::DoubtfulLink)
+                        .at(item, path);
+                }
             } else {
                 write_field(item, of_field)?;
                 made.extend_from_slice(of_field);
@@ -128,16 +136,6 @@ pub fn apply_edits<'a>(
         }
     }
     Ok(made)
-}
-
-/// An edited map cannot rule a comment out quickly, but its untouched parts can.
-fn may_have_marks(node: NodeRef<'_>) -> bool {
-    node.may_have_comment(SETTER_MARK)
-        && node.entries().any(|entry| {
-            let comment = entry.line_comment();
-            comment.is_some_and(|comment| comment.contains(SETTER_MARK))
-                || may_have_marks(entry.value())
-        })
 }
 
 fn write_field(item: &mut KubeObject, edits: &[Edit<'_>]) -> Result<()> {

@@ -34,6 +34,14 @@ impl Branch {
         }
     }
 
+    fn add_pod_spec(&mut self) {
+        self.add(table::IN_POD_SPEC);
+        self.descend(table::CLAIM_IN_POD).add(table::IN_CLAIM_SPEC);
+        for list in table::CONTAINER_LISTS {
+            self.descend(list).add(table::IN_CONTAINER);
+        }
+    }
+
     fn descend(&mut self, path: &'static str) -> &mut Self {
         if path.is_empty() {
             return self;
@@ -61,6 +69,12 @@ struct KindBranch {
 
 static METADATA: LazyLock<Branch> = LazyLock::new(|| Branch::of(table::IN_METADATA));
 
+static POD_SPEC: LazyLock<Branch> = LazyLock::new(|| {
+    let mut root = Branch::default();
+    root.add_pod_spec();
+    root
+});
+
 static KINDS: LazyLock<Vec<KindBranch>> = LazyLock::new(|| {
     let mut all = Vec::new();
     let mut add = |kind, group, branch| {
@@ -72,12 +86,7 @@ static KINDS: LazyLock<Vec<KindBranch>> = LazyLock::new(|| {
     };
     for (kind, template) in pods::TEMPLATES {
         let mut root = Branch::default();
-        let spec = root.descend(template).descend("spec");
-        spec.add(table::IN_POD_SPEC);
-        spec.descend(table::CLAIM_IN_POD).add(table::IN_CLAIM_SPEC);
-        for list in table::CONTAINER_LISTS {
-            spec.descend(list).add(table::IN_CONTAINER);
-        }
+        root.descend(template).descend("spec").add_pod_spec();
         add(kind, None, root);
     }
     for (kind, path) in table::CLAIM_SPECS {
@@ -116,6 +125,13 @@ pub(super) fn find_references<'a>(
         if entry.group.is_none_or(|group| group == resource.group) {
             scan.visit_map(&entry.branch, item.root());
         }
+    }
+    if !resource.is_built_in && pods::template_path(resource.kind).is_none() {
+        for (trail, spec) in pods::custom_specs(item) {
+            scan.trail = trail;
+            scan.visit_map(&POD_SPEC, spec);
+        }
+        scan.trail.clear();
     }
     if let Some(metadata) = item.root().get("metadata") {
         scan.trail.push(Turn::Key("metadata"));

@@ -12,7 +12,7 @@ use super::{LabelSelector, Operator, of_source, text};
 use crate::trail::{self, Turn};
 
 /// The label that the API server gives every Namespace.
-const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+pub(super) const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 /// What a map of labels describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,10 +3,10 @@
 use krm_core::KubeObject;
 use krm_core::yaml::{NodeRef, Path};
 
-use super::LabelSelector;
 use super::index::Resource;
 use super::reference::ends_with;
 use super::selection::{Labelled, LabelledRole};
+use super::{LabelSelector, Requirement};
 use crate::pods;
 use crate::trail::{self, Turn};
 
@@ -64,6 +64,14 @@ impl SelectorSite<'_> {
     /// The selector's field.
     pub fn path(&self) -> Path {
         trail::to_path(&self.trail)
+    }
+
+    /// Whether it is certainly meant to go on matching what it matches. People change labels on
+    /// purpose to leave a selector for Namespaces, or one that excludes something.
+    pub fn is_certain(&self) -> bool {
+        let excludes = |each: &Requirement| each.allows(None);
+        !matches!(self.subject, Subject::Anything | Subject::Kind("Namespace"))
+            && !self.selector.requirements.iter().any(excludes)
     }
 
     /// The map of the labels that it requires, which may be absent.

@@ -312,9 +312,6 @@ pub(super) const BY_KIND: &[KindRows] = &[
         to("DeviceClass", "spec/spec/devices/requests/exactly/deviceClassName"),
         to("DeviceClass", "spec/spec/devices/requests/firstAvailable/deviceClassName"),
     ]),
-    in_group("serving.knative.dev", &["Service"], &[
-        classic("Secret", "spec/template/spec/containers/env/valueFrom/secretKeyRef/name"),
-    ]),
     in_group(CERT_MANAGER, &["Certificate"], &[
         typed_or(CERT_MANAGER, "Issuer", "spec/issuerRef/name"),
         to("Service", "spec/dnsNames").written(Form::Host),

@@ -4,7 +4,7 @@
 
 use krm_core::Scope;
 
-use super::mentions::{Change, Gone};
+use super::gone::{Change, Gone};
 use super::reference::ends_with;
 
 fn is_service(change: &Change<'_>) -> bool {
@@ -34,7 +34,7 @@ fn suggests_kind(label: &str, kind: &str) -> bool {
 
 impl Gone<'_> {
     /// A resource that a pod in the namespace `home` knew by this name alone.
-    fn renamed(
+    pub(super) fn renamed(
         &self,
         name: &str,
         home: &str,
@@ -69,7 +69,9 @@ impl Gone<'_> {
             };
             let is_suggested = |change: &Change<'_>| suggests_kind(flag, change.old.kind);
             let holds_data = |Change { old, .. }: &Change<'_>| {
-                old.is_built_in && matches!(old.kind, "ConfigMap" | "Secret")
+                old.is_built_in
+                    && matches!(old.kind, "ConfigMap" | "Secret")
+                    && self.is_distinctive(name)
             };
             self.renamed(name, home, is_suggested)
                 .or_else(|| self.renamed(name, home, is_service))
@@ -87,14 +89,8 @@ impl Gone<'_> {
         })
     }
 
-    /// Finds the first mention in any text of a resource in the namespace `home`.
+    /// Finds the first mention in a line of text of a resource in the namespace `home`.
     pub(super) fn in_text(&self, text: &str, home: &str) -> Option<String> {
-        if !text
-            .bytes()
-            .any(|byte| matches!(byte, b'.' | b'/' | b':' | b'='))
-        {
-            return None;
-        }
         let mut end = 0;
         while let Some(skipped) = text[end..].bytes().position(is_word_byte) {
             let start = end + skipped;

@@ -150,10 +150,65 @@ impl FieldType {
     /// `targetPort`.
     pub fn is_integer(&self) -> bool {
         match &self.0 {
-            Shape::BuiltIn(name) => *name == table::INTEGER,
+            Shape::BuiltIn(name) => matches!(*name, table::INTEGER | table::INTEGER_OR_STRING),
             Shape::Custom(schema) => schema.get("type").and_then(NodeRef::text) == Some("integer"),
             _ => false,
         }
+    }
+
+    /// Why a cluster would refuse this text here, with or without quotes.
+    pub fn refusal_of(&self, text: &str) -> Option<&'static str> {
+        let wanted = match &self.0 {
+            Shape::BuiltIn(table::INTEGER) => "integer",
+            Shape::BuiltIn(table::BOOLEAN) => "boolean",
+            Shape::Custom(schema) if !has_flag(schema.view(), "x-kubernetes-int-or-string") => {
+                schema.get("type")?.text()?
+            }
+            _ => return None,
+        };
+        let is_whole = || {
+            text.parse::<f64>()
+                .is_ok_and(|number| number.fract() == 0.0)
+        };
+        match (wanted, Kind::of_plain(text)) {
+            // A deployer such as Flux or `kpt live` fills in such a token.
+            _ if text.contains("${") => None,
+            (_, Kind::Null) if !text.is_empty() => None,
+            ("integer" | "number", Kind::Int)
+            | ("number", Kind::Float)
+            | ("boolean", Kind::Bool) => None,
+            ("integer", Kind::Float) if is_whole() => None,
+            // kubectl reads `yes` as a boolean, and `1_000` as a number.
+            ("boolean", Kind::String)
+                if is_ambiguous(text) && text.chars().all(char::is_alphabetic) =>
+            {
+                None
+            }
+            ("integer" | "number", _) if text.replace('_', "").parse::<i64>().is_ok() => None,
+            ("integer", _) => Some("this field takes only an integer, and the new value is none"),
+            ("number", _) => Some("this field takes only a number, and the new value is none"),
+            ("boolean", _) => {
+                Some("this field takes only `true` or `false`, and the new value is neither")
+            }
+            _ => None,
+        }
+    }
+
+    /// The first key on a way that Kubernetes does not define, with the keys that it has there.
+    pub fn unknown_key<'a>(&self, steps: &'a [Step]) -> Option<(&'a str, Vec<&'static str>)> {
+        let mut field = self.clone();
+        for step in steps {
+            if let (Shape::BuiltIn(object), Step::Key(key)) = (&field.0, step)
+                && let Some(known) =
+                    table::fields(object).filter(|known| !known.contains_key(key.as_str()))
+            {
+                let mut keys: Vec<_> = known.keys().copied().collect();
+                keys.sort_unstable();
+                return Some((key, keys));
+            }
+            field = field.child(step)?;
+        }
+        None
     }
 
     /// Whether a schema describes the field, so that there is no need to guess from its name.

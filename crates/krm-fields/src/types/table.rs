@@ -1,9 +1,9 @@
-//! The string and integer fields of the built-in kinds, which tools/k8s-schemas generates.
+//! The fields of the built-in kinds, which tools/k8s-schemas generates.
 //!
 //! Each line is a name and its fields, as in `core.v1.Container args:[]string name:string`. A
-//! field's type is `string`, `int`, `[]` and the type of a list's elements, `{}` and the type of a
-//! map's values, or the name of another line. A field that takes an integer or a name is an `int`.
-//! A kind is named as `apps/v1/Deployment`. Booleans, floats and quantities are left out.
+//! field's type is `string`, `int`, `int|string`, `bool`, `[]` and the type of a list's elements, `{}`
+//! and the type of a map's values, or the name of another line. Floats, quantities and raw JSON are
+//! `any`. A kind is named as `apps/v1/Deployment`.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -12,6 +12,9 @@ use krm_core::yaml::Step;
 
 pub(super) const STRING: &str = "string";
 pub(super) const INTEGER: &str = "int";
+pub(super) const INTEGER_OR_STRING: &str = "int|string";
+pub(super) const BOOLEAN: &str = "bool";
+const ANY: &str = "any";
 pub(super) const METADATA: &str = "meta.v1.ObjectMeta";
 
 const TABLE: &str = include_str!("../../data/field-types.txt");
@@ -48,18 +51,23 @@ pub(super) fn kind(api_version: &str, kind: &str) -> Option<&'static str> {
     }
 }
 
-/// The type of a field or an element of `parent`.
+/// The types of an object's fields, by their keys. `None` for a type that is no object.
+pub(super) fn fields(object: &str) -> Option<&'static HashMap<&'static str, &'static str>> {
+    let (text, by_key) = LINES.get(object)?;
+    Some(by_key.get_or_init(|| {
+        text.split(' ')
+            .filter_map(|field| field.split_once(':'))
+            .collect()
+    }))
+}
+
+/// The type of a field or an element of `parent`, if that says anything.
 pub(super) fn child(parent: &'static str, step: &Step) -> Option<&'static str> {
-    let Step::Key(key) = step else {
-        return parent.strip_prefix("[]");
+    let child = match step {
+        Step::Index(_) => parent.strip_prefix("[]"),
+        Step::Key(key) => parent
+            .strip_prefix("{}")
+            .or_else(|| fields(parent)?.get(key.as_str()).copied()),
     };
-    parent.strip_prefix("{}").or_else(|| {
-        let (text, by_key) = LINES.get(parent)?;
-        let read = || {
-            text.split(' ')
-                .filter_map(|field| field.split_once(':'))
-                .collect()
-        };
-        by_key.get_or_init(read).get(key.as_str()).copied()
-    })
+    child.filter(|child| *child != ANY)
 }

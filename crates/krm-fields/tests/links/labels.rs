@@ -64,10 +64,12 @@ a.example/v1 Mesh m spec: {{workloadSelector: {{matchLabels: {{app: web}}}}}}"
     assert_eq!(
         run.warned(),
         [
+            "Deployment spec.selector",
             "PodDisruptionBudget spec.selector",
             "Mesh spec.workloadSelector"
         ]
     );
+    assert_eq!(run.faults(), []);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The rule for links: one that held before a function holds after it, or a warning names the field.
+//! The rule for links: one that held before a function holds after it, or a result names the field.
 
 mod labels;
 mod mentions;
@@ -6,9 +6,10 @@ mod model;
 mod moves;
 mod property;
 mod renames;
+mod values;
 
 use krm_sdk::yaml::NodeRef;
-use krm_sdk::{Context, KubeObject, Processor, ResourceList, Severity, Tag};
+use krm_sdk::{Code, Context, KubeObject, Processor, ResourceList, Severity, Tag};
 
 /// Parses one resource from each line: `apiVersion kind namespace/name fields`, where the namespace
 /// and the fields are optional, and the fields are the inside of a flow map. Lines that start with a
@@ -40,7 +41,9 @@ impl Run {
     fn of(function: &impl Processor, tag: &str, items: Vec<KubeObject>, config: &str) -> Self {
         let mut list = ResourceList::new(items);
         list.function_config = Some(KubeObject::parse(config).unwrap());
-        let context = Context::new().with_tag(Tag::new(tag));
+        // Every fault is allowed, so that it shows among the warnings.
+        let allowed = Code::ALL.iter().copied().collect();
+        let context = Context::new().with_tag(Tag::new(tag)).with_allowed(allowed);
         let passed = krm_sdk::execute(function, &context, &mut list);
         assert!(passed, "{:#?}", list.results);
         Self(list)
@@ -67,6 +70,15 @@ impl Run {
             format!("{kind} {}", finding.field.clone().unwrap_or_default().path)
         };
         warnings.map(place).collect()
+    }
+
+    /// The codes of the results that fail a run which allows nothing.
+    fn faults(&self) -> Vec<Code> {
+        self.0
+            .results
+            .iter()
+            .filter_map(krm_sdk::Finding::fault_code)
+            .collect()
     }
 
     fn said(&self, words: &str) -> bool {

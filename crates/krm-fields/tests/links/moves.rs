@@ -63,7 +63,7 @@ fn an_apply_time_mutation_keeps_its_layout() {
 }
 
 #[test]
-fn a_field_with_a_setter_mark_gets_a_warning_and_no_edit() {
+fn a_field_with_a_setter_mark_is_a_fault_and_gets_no_edit() {
     let mut items = resources("v1 PersistentVolumeClaim dock/logs");
     let volume = "apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: disk}\nspec:\n  claimRef:\n    name: logs\n    \
                   namespace: dock # kpt-set: ${namespace}\n";
@@ -72,6 +72,7 @@ fn a_field_with_a_setter_mark_gets_a_warning_and_no_edit() {
     assert_eq!(run.get(1, "spec.claimRef.namespace"), "dock");
     assert_eq!(run.warned(), ["PersistentVolume spec.claimRef.namespace"]);
     assert!(run.said("setter"));
+    assert_eq!(run.faults(), [krm_sdk::Code::BrokenLink]);
 }
 
 #[test]
@@ -87,17 +88,18 @@ rbac.authorization.k8s.io/v1 RoleBinding dock/b roleRef: {kind: Role, name: thei
     ));
     assert_eq!(run.get(2, "metadata.namespace"), "kube-system");
     assert_eq!(run.get(2, "subjects[0].namespace"), "harbour");
+    assert_eq!(run.warned(), ["RoleBinding roleRef.name"]);
     assert_eq!(
-        run.warned(),
         [
-            "RoleBinding subjects[1].namespace",
-            "RoleBinding roleRef.name"
-        ]
+            run.get(3, "subjects[0].namespace"),
+            run.get(3, "subjects[1].namespace")
+        ],
+        ["harbour", "sea"]
     );
 }
 
 #[test]
-fn a_matcher_that_parts_two_resources_gets_a_warning() {
+fn a_matcher_that_parts_two_resources_is_a_fault() {
     let items = resources(
         "
 v1 ConfigMap yard/c metadata: {annotations: {internal.kpt.dev/upstream-identifier: '|ConfigMap|dock|c'}}
@@ -106,6 +108,7 @@ v1 Pod yard/p spec: {volumes: [{configMap: {name: c}}]}",
     let config = data("namespace: harbour, namespaceMatcher: dock");
     let run = |tag| Run::of(&set_namespace::FUNCTION, tag, items.clone(), &config);
     assert_eq!(run("v0.4").warned(), ["Pod spec.volumes[0].configMap.name"]);
+    assert_eq!(run("v0.4").faults(), [krm_sdk::Code::BrokenLink]);
     assert!(!run("v0.4").said("namespaceMatcher"));
     assert!(run("v0.4.1").said("kpt would move everything"));
     assert_eq!(run("v0.4.1").get(1, "metadata.namespace"), "yard");
@@ -139,4 +142,31 @@ fn resources_with_only_a_generate_name_are_no_duplicates() {
     let run = moved(vec![job("dock"), job("yard")]);
     assert_eq!(run.get(1, "metadata.namespace"), "harbour");
     assert_eq!(run.warned(), NOTHING);
+}
+
+#[test]
+fn a_selector_looks_where_its_matches_have_gone() {
+    let items = resources(
+        "
+v1 Service dock/feed metadata: {labels: {app: feed}}
+v1 Pod dock/feed metadata: {labels: {app: feed}}, spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
+ [{namespaces: [sea, dock], labelSelector: {matchLabels: {app: feed}}}]}}}
+monitoring.coreos.com/v1 ServiceMonitor dock/a spec: {namespaceSelector: {matchNames: [dock, harbour]}, selector: {matchLabels: {app: feed}}}
+monitoring.coreos.com/v1 ServiceMonitor dock/b spec: {namespaceSelector: {matchNames: [dock]}, selector: {matchLabels: {app: other}}}
+networking.k8s.io/v1 NetworkPolicy dock/n spec: {ingress: [{from: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: dock}}}]}]}
+v1 Namespace dock",
+    );
+    let run = moved(items);
+    let term =
+        "spec.affinity.podAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].namespaces";
+    assert_eq!(run.get(1, term), r#"["sea", "harbour"]"#);
+    assert_eq!(
+        run.get(2, "spec.namespaceSelector.matchNames"),
+        r#"["harbour"]"#
+    );
+    assert!(run.get(4, "spec.ingress").contains("harbour"));
+    assert_eq!(
+        run.warned(),
+        ["ServiceMonitor spec.namespaceSelector.matchNames[0]"]
+    );
 }

@@ -72,7 +72,7 @@ rbac.authorization.k8s.io/v1 ClusterRoleBinding b subjects: [{kind: ServiceAccou
 }
 
 #[test]
-fn a_name_that_a_cluster_would_refuse_or_ignore_gets_a_warning() {
+fn a_name_that_a_cluster_would_refuse_or_ignore_is_reported() {
     let long = "s".repeat(62);
     let run = prefixed(resources(&format!(
         "v1 Service {long}\nv1 Secret {long}\nv1 ServiceAccount default"
@@ -81,6 +81,7 @@ fn a_name_that_a_cluster_would_refuse_or_ignore_gets_a_warning() {
         run.warned(),
         ["Service metadata.name", "ServiceAccount metadata.name"]
     );
+    assert_eq!(run.faults(), [krm_sdk::Code::BadValue]);
 }
 
 #[test]
@@ -120,7 +121,7 @@ v1 Pod p spec: {imagePullSecrets: [{name: key}], containers: [{args: ['--url=sql
 }
 
 #[test]
-fn a_claim_that_a_stateful_set_adopts_by_name_gets_a_warning() {
+fn a_claim_that_a_stateful_set_adopts_by_name_is_a_fault() {
     let items = resources(
         "
 apps/v1 StatefulSet dock/db spec: {volumeClaimTemplates: [{metadata: {name: data}}]}
@@ -130,6 +131,7 @@ v1 PersistentVolumeClaim dock/data-other-0",
     let run = prefixed(items.clone());
     assert_eq!(run.warned(), ["PersistentVolumeClaim metadata.name"]);
     assert!(run.said("name it `data-qa-db-0`"));
+    assert_eq!(run.faults(), [krm_sdk::Code::BrokenLink]);
     assert_eq!(crate::moved(items).warned(), NOTHING);
 }
 
@@ -148,4 +150,30 @@ networking.istio.io/v1 VirtualService dock/v spec: {http: [{route: [{destination
         run.warned(),
         ["VirtualService spec.http[0].route[0].destination.host"]
     );
+}
+
+#[test]
+fn the_pod_spec_of_a_custom_workload_follows() {
+    let pods = "{spec: {serviceAccountName: pilot, containers: [{name: main}]}}";
+    let run = prefixed(resources(&format!(
+        "v1 ServiceAccount dock/pilot
+a.example/v1 Fleet dock/f spec: {{ships: [{{template: {pods}}}]}}
+a.example/v1 Parcel dock/p spec: {{content: {{apiVersion: apps/v1, metadata: {{name: x}}, spec: {{template: {pods}}}}}}}"
+    )));
+    assert_eq!(
+        run.get(1, "spec.ships[0].template.spec.serviceAccountName"),
+        "qa-pilot"
+    );
+    assert_eq!(
+        run.get(2, "spec.content.spec.template.spec.serviceAccountName"),
+        "pilot"
+    );
+}
+
+#[test]
+fn an_operator_gets_one_warning() {
+    let run = prefixed(resources(
+        "apiextensions.k8s.io/v1 CustomResourceDefinition kilns.a.example\napps/v1 Deployment a\napps/v1 Deployment b",
+    ));
+    assert_eq!(run.warned(), ["Deployment metadata.name"]);
 }

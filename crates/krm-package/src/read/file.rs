@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use krm_core::host::{Code, explain_syntax_error, find_impostors};
+use krm_core::Code;
+use krm_core::host::{explain_syntax_error, find_impostors};
 use krm_core::yaml::Stream;
 use krm_core::{Error, KubeObject, Result};
 

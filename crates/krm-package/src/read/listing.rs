@@ -180,7 +180,7 @@ pub(crate) fn entries_of(folder: &Path) -> io::Result<Vec<DirEntry>> {
     Ok(entries)
 }
 
-fn has_resource_name(path: &str) -> bool {
+pub(crate) fn has_resource_name(path: &str) -> bool {
     path.rsplit('/').next() == Some(KPTFILE)
         || RESOURCE_EXTENSIONS.iter().any(|end| path.ends_with(end))
 }

@@ -36,12 +36,13 @@ pub fn list_of(texts: impl IntoIterator<Item = Result<(String, Vec<u8>)>>) -> Re
 }
 
 /// The resources of stdin's bytes. A list that is in no file is opened as a file's would be.
-pub fn items_of_stdin(bytes: Vec<u8>) -> Result<Vec<KubeObject>> {
+pub fn list_of_stdin(bytes: Vec<u8>) -> Result<ResourceList> {
     let mut list = list_of([Ok(("-".to_owned(), bytes))])?;
     forget_placement(&mut list, |file| file == "-");
-    flatten_lists(list.items, |list| {
+    list.items = flatten_lists(list.items, |list| {
         list.file().is_none() && lists::can_open(list)
-    })
+    })?;
+    Ok(list)
 }
 
 /// Reads files, `-` for stdin, and the resource files in folders, except the file `skipped` there.

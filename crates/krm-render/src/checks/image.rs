@@ -33,7 +33,7 @@ impl Run<'_> {
     fn differences_of_image(&mut self, ours: &Record, before: &[KubeObject]) -> Vec<Finding> {
         let error = |message: String| Finding::new(Severity::Error, message);
         let (theirs, output) = match ours.step.in_container(&self.job.options) {
-            Ok(step) => Rc::new(step).run(before, &mut self.set.secrets),
+            Ok(step) => Rc::new(step).run(before, self.allowed, &mut self.set.secrets),
             Err(cause) => return vec![error(format!("the image could not run: {cause}"))],
         };
         if theirs.outcome != ours.outcome {

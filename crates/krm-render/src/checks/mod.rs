@@ -1,6 +1,7 @@
 //! What a run finds out about its steps, beyond what they report themselves.
 
+mod audit;
 pub(crate) mod compare;
 mod image;
-mod links;
 mod restless;
+mod selectors;

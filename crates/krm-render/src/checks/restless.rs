@@ -43,7 +43,7 @@ impl Run<'_> {
     fn restless_steps(&mut self, package: &Package, plan: &Plan) -> Vec<Restless> {
         let (job, mut unheard) = (Job::new(self.job.options.clone()), drop);
         let mut trial = Run::new(&job, None, &mut unheard);
-        trial.set.items = Rc::clone(&self.set.items);
+        (trial.set.items, trial.allowed) = (Rc::clone(&self.set.items), self.allowed);
         for _ in 0..RENDERS {
             let before = Rc::clone(&trial.set.items);
             trial.set.edits.clear();
@@ -65,7 +65,7 @@ impl Run<'_> {
                 Rc::clone(&edit.before),
                 Rc::clone(&edit.after),
             ));
-            let (_, again) = step.run(&edit.after, &mut self.set.secrets);
+            let (_, again) = step.run(&edit.after, self.allowed, &mut self.set.secrets);
             if let Some(again) = again.filter(|again| !is_same(&edit.after, again)) {
                 changing_their_own.push((Rc::clone(step), Rc::clone(&edit.after), again.into()));
             }

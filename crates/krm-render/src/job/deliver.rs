@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use krm_core::host::documents;
 use krm_core::{Finding, KubeObject, Result, Severity};
 use krm_package::{Change, File, NewFolder, Package};
 
 use super::Run;
+use super::apply::in_order_of_applying;
 use crate::pipeline::plan::Plan;
 use crate::report::{diff, output, status};
 use crate::{Code, Event, Location, Verdict};
@@ -49,8 +51,8 @@ impl Destination {
     pub(super) fn event_for(&self, package: &Package, items: &[KubeObject]) -> Result<Event> {
         Ok(match self {
             Self::Resources => Event::Resources(items.to_vec()),
-            Self::Documents => Event::Output(output::documents(items)?),
-            Self::ForApply => Event::Output(output::for_apply(items)?),
+            Self::Documents => Event::Output(documents(items)?),
+            Self::ForApply => Event::Output(documents(&in_order_of_applying(items))?),
             _ => Event::Output(output::resource_list(package, items)?.to_yaml()?),
         })
     }
@@ -127,6 +129,7 @@ impl Run<'_> {
                 }
             }
             Destination::Folder(folder) => NewFolder::of(package, &items)?.write(folder)?,
+            _ if self.job.is_one_of_many => self.emit(Event::Resources(items.to_vec())),
             printed => self.emit(printed.event_for(package, &items)?),
         }
         Ok(())

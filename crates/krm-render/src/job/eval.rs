@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use krm_core::host::documents;
 use krm_core::kptfile::{self, Stage};
 use krm_core::{Error, Finding, KubeObject, Result, Severity};
 use krm_package::paths::folder_of;
@@ -87,7 +88,7 @@ impl Job {
         let package = run.read(|_| Package::read_paths(&[folder.to_owned()], None, Access::Read));
         if let Some(package) = package.as_ref().filter(|_| run.failure.is_none()) {
             let text = match self.destination {
-                Destination::Documents => output::documents(&run.set.items),
+                Destination::Documents => documents(&run.set.items),
                 _ => output::resource_list(package, &run.set.items).and_then(|mut list| {
                     list.function_config = config;
                     list.to_yaml()
@@ -134,7 +135,7 @@ impl Run<'_> {
             package = self.or_fail(Code::NotAResource, files)?;
             items = package.items();
         }
-        self.set.items = items.into();
+        self.take_items(items);
         Some(package)
     }
 
@@ -144,14 +145,15 @@ impl Run<'_> {
             .config_file
             .as_ref()
             .and_then(|file| package.path_inside(file));
-        let to_save = saving::step_to_save(evaluation, config_path.as_deref(), options);
+        let to_save =
+            saving::step_to_save(evaluation, &self.set.items, config_path.as_deref(), options);
         let Some(to_save) = self.or_fail(Code::Usage, to_save) else {
             return;
         };
         let mut step = Step::alone(evaluation.step.clone(), evaluation.config.clone(), options);
         step.put_in(package, 0);
-        step.held_back_file = config_path;
-        self.run_and_check(package, &Plan::of_one_step(step));
+        step.held_back_file.clone_from(&config_path);
+        self.run_and_check(package, &Plan::of_one_step(step), config_path.as_deref());
         if self.failure.is_none() {
             package.confine(Rc::make_mut(&mut self.set.items).as_mut_slice());
             let delivered = match to_save {

@@ -4,11 +4,62 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::mpsc;
 
-use krm_package::{Package, parallel};
+use krm_core::host::Allowed;
+use krm_core::{Finding, KubeObject, Severity};
+use krm_fields::duplicates::is_for_a_cluster;
+use krm_package::{Package, Packages, parallel};
 
+use super::apply;
 use crate::{Code, Destination, Diagnostic, Event, Job, Totals, Verdict};
 
+/// The resources of many packages, for stdout.
+#[derive(Default)]
+struct Joined {
+    items: Vec<KubeObject>,
+    /// For each item, the number of its package and what the Kptfile of that allows.
+    owners: Vec<(usize, Allowed)>,
+}
+
 impl Job {
+    /// Tells of the files that are in no package. That fails a job which prints resources, since a
+    /// deployer that prunes deletes whatever the output lacks.
+    pub fn check_nothing_is_passed_over(
+        &self,
+        packages: &Packages,
+        listener: &mut dyn FnMut(Event),
+    ) -> Verdict {
+        let mut findings = Vec::new();
+        for file in &packages.strays {
+            let message = format!("{} is in no package", file.display());
+            findings.push(if self.destination.is_stdout() {
+                let advice = "so the output would lack its resources; put a Kptfile in its folder, or use `krm eval`";
+                Finding::fault(Code::NoPackage, format!("{message}, {advice}"))
+            } else {
+                Finding::new(Severity::Info, message)
+            });
+        }
+        if self.destination.is_stdout() {
+            let loose = packages.loose_resources().filter(is_for_a_cluster);
+            findings.extend(loose.map(|item| apply::in_no_package(&item)));
+        }
+        let mut verdict = Verdict::Passed;
+        for mut finding in findings {
+            finding.judge(self.options.allowed);
+            verdict = verdict.max(self.tell(Code::NoPackage, &finding, listener));
+        }
+        verdict
+    }
+
+    /// Tells of a finding that belongs to no one package, and returns what follows from it.
+    fn tell(&self, code: Code, finding: &Finding, listener: &mut dyn FnMut(Event)) -> Verdict {
+        listener(Event::Diagnostic(Diagnostic::new(code, finding).into()));
+        match finding.severity {
+            Severity::Error => Verdict::Failed,
+            Severity::Warning if self.is_strict => Verdict::Failed,
+            _ => Verdict::Passed,
+        }
+    }
+
     /// Renders several packages side by side, and returns the worst verdict.
     ///
     /// The listener gets each package's events together and in the order of `packages`, after an
@@ -16,11 +67,8 @@ impl Job {
     /// once, at the end, and only if no package failed: a part of them could pass for all.
     pub fn render_all(&self, packages: &[PathBuf], listener: &mut dyn FnMut(Event)) -> Verdict {
         let mut job = self.clone();
-        job.leaks_memory = false;
-        if self.destination.is_stdout() {
-            job.destination = Destination::Resources;
-        }
-        let (mut totals, mut resources) = (Totals::default(), Vec::new());
+        (job.leaks_memory, job.is_one_of_many) = (false, true);
+        let (mut totals, mut joined) = (Totals::default(), Joined::default());
         let (mut waiting, mut told, mut done) = (BTreeMap::new(), 0, 0);
         job.render_side_by_side(packages, |position, events| {
             waiting.insert(position, events);
@@ -30,7 +78,11 @@ impl Job {
                 for event in events {
                     totals.count(&event);
                     match event {
-                        Event::Resources(items) => resources.extend(items),
+                        Event::Resources(items) => {
+                            let owner = (told, Allowed::by_top_kptfile(&items));
+                            joined.items.extend(items);
+                            joined.owners.resize(joined.items.len(), owner);
+                        }
                         other => listener(other),
                     }
                 }
@@ -42,14 +94,35 @@ impl Job {
             });
         });
         if self.destination.is_stdout() && totals.verdict != Verdict::Failed {
-            let output = self.destination.event_for(&Package::default(), &resources);
-            listener(output.unwrap_or_else(|error| {
-                totals.verdict = Verdict::Failed;
-                Event::Diagnostic(Diagnostic::new(Code::CannotWrite, error.finding()).into())
-            }));
+            totals.verdict = totals.verdict.max(self.print_joined(&joined, listener));
         }
         let verdict = totals.verdict;
         listener(Event::AllFinished(totals));
+        verdict
+    }
+
+    fn print_joined(&self, joined: &Joined, listener: &mut dyn FnMut(Event)) -> Verdict {
+        let mut verdict = Verdict::Passed;
+        if self.destination == Destination::ForApply {
+            for (positions, mut fault) in apply::rivals(&joined.items) {
+                let [(one, by_one), (other, by_other)] =
+                    positions.map(|position| joined.owners[position]);
+                // A package has told of its own.
+                if one != other {
+                    fault.judge(self.options.allowed | by_one | by_other);
+                    verdict = verdict.max(self.tell(Code::DuplicateResource, &fault, listener));
+                }
+            }
+        }
+        if verdict == Verdict::Passed {
+            match self
+                .destination
+                .event_for(&Package::default(), &joined.items)
+            {
+                Ok(output) => listener(output),
+                Err(error) => verdict = self.tell(Code::CannotWrite, error.finding(), listener),
+            }
+        }
         verdict
     }
 

@@ -1,5 +1,6 @@
 //! A whole run of `krm render` or `krm eval`, from the files to the verdict.
 
+mod apply;
 mod deliver;
 mod eval;
 mod many;
@@ -7,14 +8,15 @@ mod many;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use krm_core::{Error, Result};
+use krm_core::host::Allowed;
+use krm_core::{Error, Finding, KubeObject, Result, Severity};
 use krm_package::interrupt::Shield;
 use krm_package::{Access, NewFolder, Package};
 
 pub use self::deliver::Destination;
 pub use self::eval::{Evaluation, Input};
 use crate::pipeline::plan::Plan;
-use crate::pipeline::step::Record;
+use crate::pipeline::step::{Record, Step};
 use crate::pipeline::working_set::WorkingSet;
 use crate::report::status;
 use crate::{Code, Event, Options, Summary, Verdict};
@@ -44,6 +46,8 @@ pub struct Job {
     pub render_status: Option<PathBuf>,
     /// Freeing a large package takes time, which a process that is about to end can save.
     pub leaks_memory: bool,
+    /// Whether resources for stdout are told as data, to be joined with those of other packages.
+    is_one_of_many: bool,
 }
 
 /// The state of one run of a job.
@@ -53,6 +57,8 @@ pub(crate) struct Run<'a> {
     /// The folder of the run, as the user wrote it.
     pub(crate) folder: Option<&'a Path>,
     pub(crate) set: WorkingSet,
+    /// What the options and the top Kptfile allow.
+    pub(crate) allowed: Allowed,
     /// The steps that ran, or could not.
     pub(crate) records: Vec<Record>,
     pub(crate) summary: Summary,
@@ -77,6 +83,7 @@ impl Job {
             results_folder: None,
             render_status: None,
             leaks_memory: false,
+            is_one_of_many: false,
         }
     }
 
@@ -115,6 +122,7 @@ impl<'a> Run<'a> {
             listener,
             folder: folder.map(|folder| folder.strip_prefix(".").unwrap_or(folder)),
             set: WorkingSet::default(),
+            allowed: job.options.allowed,
             records: Vec::new(),
             summary: Summary::default(),
             failure: None,
@@ -125,9 +133,32 @@ impl<'a> Run<'a> {
 
     fn fail(&mut self, code: Code, error: Error) {
         self.report(code, error.finding(), None);
+        self.note_failure(error);
+    }
+
+    fn note_failure(&mut self, error: Error) {
         self.failure
             .get_or_insert(self.set.secrets.hide_in_error(error));
         self.summary.verdict = Verdict::Failed;
+    }
+
+    /// Tells of a finding that has a code. A fault that is not allowed fails the run.
+    pub(crate) fn judge_and_report(
+        &mut self,
+        mut finding: Finding,
+        allowed: Allowed,
+        step: Option<&Step>,
+    ) {
+        finding.judge(allowed);
+        self.report(Code::FunctionResult, &finding, step);
+        if finding.severity == Severity::Error {
+            self.note_failure(finding.into());
+        }
+    }
+
+    fn take_items(&mut self, items: Vec<KubeObject>) {
+        self.allowed = self.allowed | Allowed::by_top_kptfile(&items);
+        self.set.fill(items);
     }
 
     fn or_fail<T>(&mut self, code: Code, result: Result<T>) -> Option<T> {
@@ -145,7 +176,7 @@ impl<'a> Run<'a> {
             _ => Access::Read,
         };
         let package = self.or_fail(Code::CannotRead, read(access))?;
-        self.set.fill(package.items());
+        self.take_items(package.items());
         for fault in package.faults() {
             self.fail(Code::CannotRead, fault.clone());
         }
@@ -162,24 +193,32 @@ impl<'a> Run<'a> {
     fn render(&mut self, package: &Package) {
         let plan = self.plan(package);
         if let Some(plan) = &plan {
-            self.run_and_check(package, plan);
+            self.run_and_check(package, plan, None);
         }
         let written = match &plan {
             Some(plan) if self.failure.is_none() => self.deliver_render(package, plan),
             _ if self.is_stopped_by_warnings() => Ok(()),
-            _ => self.save_failed_render(package, plan.is_some_and(|plan| plan.saves_on_failure)),
+            // What the checks have refused is never saved.
+            _ => {
+                let saves_steps = plan.is_some_and(|plan| plan.saves_on_failure);
+                self.save_failed_render(package, saves_steps && self.summary.failed_step.is_some())
+            }
         };
         self.or_fail(Code::CannotWrite, written);
     }
 
-    fn run_and_check(&mut self, package: &Package, plan: &Plan) {
+    /// `config_file` is a config in the package that no Kptfile names.
+    fn run_and_check(&mut self, package: &Package, plan: &Plan, config_file: Option<&str>) {
         let start = Rc::clone(&self.set.items);
         self.run_steps(package, plan);
         if self.failure.is_some() {
             return;
         }
-        self.check_links(&start);
-        if self.is_stopped_by_warnings() {
+        self.audit(&start);
+        if self.failure.is_none() && self.job.destination == Destination::ForApply {
+            self.keep_what_is_for_a_cluster(config_file);
+        }
+        if self.failure.is_none() && self.is_stopped_by_warnings() {
             let count = self.warnings;
             let message =
                 format!("--strict allows no warning, but the run has {count}; nothing was written");

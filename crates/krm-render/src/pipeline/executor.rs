@@ -1,6 +1,6 @@
 //! Choosing what runs a step.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use krm_core::{Error, Function, Result, kptfile};
@@ -28,10 +28,14 @@ pub(crate) enum Kind {
 
 impl Chosen {
     /// Chooses for a step, and writes the step's image in full.
-    pub(crate) fn for_step(written: &mut kptfile::Step, options: &Options) -> Result<Self> {
+    pub(crate) fn for_step(
+        written: &mut kptfile::Step,
+        kptfile_folder: Option<&Path>,
+        options: &Options,
+    ) -> Result<Self> {
         match written.exec.as_deref() {
             Some(_) if options.expects_wasm => Err(wasm_is_refused()),
-            Some(command) => for_command(command, options),
+            Some(command) => for_command(command, kptfile_folder, options),
             None => for_image(written, options),
         }
     }
@@ -60,14 +64,30 @@ fn wasm_is_refused() -> Error {
     )
 }
 
-fn for_command(command: &str, options: &Options) -> Result<Chosen> {
+/// The program as kpt would find it, or else the one of that name beside the Kptfile.
+fn find_program(written: &str, kptfile_folder: Option<&Path>) -> PathBuf {
+    let program = PathBuf::from(written);
+    let is_found = match program.components().count() {
+        1 => std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+            .any(|folder| folder.join(written).is_file()),
+        _ => program.exists(),
+    };
+    let beside = kptfile_folder.map(|folder| folder.join(written));
+    beside
+        .filter(|beside| !is_found && beside.is_file())
+        .unwrap_or(program)
+}
+
+fn for_command(command: &str, kptfile_folder: Option<&Path>, options: &Options) -> Result<Chosen> {
     if !options.allows_exec {
         return Err(Error::new(
             "must run with `--allow-exec` option to allow running function binaries",
         ));
     }
     match shlex::split(command).as_deref() {
-        Some([program, arguments @ ..]) => Chosen::binary(program.into(), arguments),
+        Some([program, arguments @ ..]) => {
+            Chosen::binary(find_program(program, kptfile_folder), arguments)
+        }
         _ => Err(Error::new(format!(
             "`{command}` is not a command line: it is empty, or a quote is not closed"
         ))),

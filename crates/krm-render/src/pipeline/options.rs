@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use krm_core::host::Allowed;
 use krm_engine::{Extras, Isolation, Registry};
 
 /// How steps may run. Start from [`Options::new`].
@@ -23,6 +24,8 @@ pub struct Options {
     pub excludes_own_config: bool,
     /// Whether every step is meant as WebAssembly. Then a step that is not built in is refused.
     pub expects_wasm: bool,
+    /// The codes of the faults that are only warnings.
+    pub allowed: Allowed,
 }
 
 impl Options {
@@ -34,6 +37,7 @@ impl Options {
             extras: Extras::default(),
             excludes_own_config: false,
             expects_wasm: false,
+            allowed: Allowed::default(),
             isolation: Isolation::default(),
             time_limit: Duration::from_secs(300),
         }

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use krm_core::kptfile::Stage;
-use krm_core::yaml::Path;
+use krm_core::kptfile::{self, Stage};
+use krm_core::yaml::{NodeRef, Path, Style};
 use krm_core::{KubeObject, Result};
 use krm_package::Package;
 use krm_package::paths::{clean, join};
@@ -90,6 +90,9 @@ fn breadth_first(package: &Package) -> Vec<usize> {
 
 fn steps_of(package: &Package, part: usize, options: &Options) -> Result<Vec<Rc<Step>>> {
     let (kptfile, manifest) = kptfile_of(package, part)?;
+    let folder = package
+        .root()
+        .map(|root| root.join(&package.parts()[part].folder));
     let mut steps = Vec::new();
     for (stage, listed) in [
         (Stage::Mutators, manifest.pipeline.mutators),
@@ -103,7 +106,7 @@ fn steps_of(package: &Package, part: usize, options: &Options) -> Result<Vec<Rc<
         let positions = elements
             .enumerate()
             .filter(|(_, element)| !element.is_null());
-        for ((position, _), mut written) in positions.zip(listed) {
+        for ((position, element), mut written) in positions.zip(listed) {
             for field in [
                 &mut written.image,
                 &mut written.exec,
@@ -121,9 +124,9 @@ fn steps_of(package: &Package, part: usize, options: &Options) -> Result<Vec<Rc<
                 (Some(file), _) => Config::File(file.items()[0].clone()),
                 (_, Some(reference)) => Config::Reference(reference.clone()),
                 _ if written.config_map.is_empty() => Config::Fixed(None),
-                _ => Config::Fixed(Some(KubeObject::from_arguments(&written.config_map)?)),
+                _ => Config::Fixed(Some(inline_config(&written, element)?)),
             };
-            let mut step = Step::new(written, stage, config, options);
+            let mut step = Step::new(written, stage, config, folder.as_deref(), options);
             step.put_in(package, part);
             step.locate(
                 kptfile,
@@ -133,4 +136,23 @@ fn steps_of(package: &Package, part: usize, options: &Options) -> Result<Vec<Rc<
         }
     }
     Ok(steps)
+}
+
+/// The config of a step's `configMap`. A block of text stays the Kptfile's own, so that an error in a
+/// script can point at its line.
+fn inline_config(written: &kptfile::Step, element: NodeRef<'_>) -> Result<KubeObject> {
+    let mut config = KubeObject::from_arguments(&written.config_map)?;
+    for (key, value) in element
+        .get("configMap")
+        .into_iter()
+        .flat_map(NodeRef::fields)
+    {
+        if value.style() == Some(Style::Literal)
+            && !value.is_alias()
+            && let Some(field) = config.at_mut(["data", key])
+        {
+            *field = value.to_node();
+        }
+    }
+    Ok(config)
 }

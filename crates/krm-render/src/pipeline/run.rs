@@ -49,6 +49,12 @@ impl Run<'_> {
     fn run_step(&mut self, package: &Package, step: &Rc<Step>, total: usize) {
         let before = Rc::clone(&self.set.items);
         let is_due = step.is_due(&before);
+        if matches!(is_due, Ok(true)) && step.chosen.is_ok() {
+            self.check_selectors(step, &before);
+            if self.failure.is_some() {
+                return;
+            }
+        }
         if !matches!(is_due, Ok(false)) {
             let (step, number) = (Arc::clone(&step.reference), self.records.len() + 1);
             self.emit(Event::StepStarted {
@@ -59,12 +65,13 @@ impl Run<'_> {
         }
         let skipped = || Record::of(step, StepOutcome::Skipped(Skip::Condition));
         let (record, output) = match is_due {
-            Ok(true) => step.run(&before, &mut self.set.secrets),
+            Ok(true) => step.run(&before, self.allowed, &mut self.set.secrets),
             Ok(false) => (skipped(), None),
             Err(error) => (skipped().failing(error.into(), &self.set.secrets), None),
         };
         if let Some(output) = output {
-            self.set.accept(output, self.records.len());
+            self.set
+                .accept(output, self.records.len(), !record.held_back.is_empty());
         }
         self.report_step(&record);
         let has_passed = record.outcome == StepOutcome::Passed;

@@ -1,7 +1,7 @@
 //! `krm eval --save`: adding the function that was run to the Kptfile's pipeline.
 
 use krm_core::kptfile::{self, Kptfile, Stage};
-use krm_core::yaml::{Node, NodeRef};
+use krm_core::yaml::Node;
 use krm_core::{Error, KubeObject, Result};
 use krm_engine::Image;
 use krm_package::KPTFILE;
@@ -12,12 +12,20 @@ use crate::{Evaluation, Options};
 /// is inside the package.
 pub(crate) fn step_to_save(
     evaluation: &Evaluation,
+    items: &[KubeObject],
     config_path: Option<&str>,
     options: &Options,
 ) -> Result<Option<(Stage, kptfile::Step)>> {
     let Some(stage) = evaluation.saves_in else {
         return Ok(None);
     };
+    let kptfile = items
+        .iter()
+        .find(|item| item.file() == Some(KPTFILE))
+        .ok_or_else(no_kptfile)?;
+    Kptfile::new(kptfile)?
+        .decode()
+        .map_err(|error| error.context("--save needs a valid Kptfile"))?;
     let mut step = evaluation.step.clone();
     step.image = step.image.map(|image| with_prefix(&image, options));
     if let Some(file) = &evaluation.config_file {
@@ -42,50 +50,54 @@ fn with_prefix(image: &str, options: &Options) -> String {
     parsed.to_string()
 }
 
-/// Puts the step in the top Kptfile among the items, in the place of each step with the same image
-/// or command line, or else last. Returns a note that says what happened.
+fn no_kptfile() -> Error {
+    Error::new("--save needs a folder with a Kptfile; add one, or leave out --save")
+}
+
+/// Puts the step last in the top Kptfile among the items, so that a render repeats what was done.
+/// Returns a note that says what happened.
 pub(crate) fn save(
     stage: Stage,
     step: &kptfile::Step,
     items: &mut [KubeObject],
     options: &Options,
 ) -> Result<String> {
-    let is_top = |item: &&mut KubeObject| item.file() == Some(KPTFILE);
-    let is_readable =
-        |item: &&mut KubeObject| Kptfile::new(&**item).is_ok_and(|it| it.decode().is_ok());
-    let Some(kptfile) = items.iter_mut().find(is_top).filter(is_readable) else {
-        return Ok("the function was not saved, since the folder has no valid Kptfile".to_owned());
+    let kptfile = items
+        .iter_mut()
+        .find(|item| item.file() == Some(KPTFILE))
+        .ok_or_else(no_kptfile)?;
+    let pipeline = Kptfile::new(&*kptfile)?.decode()?.pipeline;
+    let mut earlier = match stage {
+        Stage::Mutators => pipeline.mutators,
+        Stage::Validators => pipeline.validators,
     };
-    let is_same = |old: NodeRef<'_>| {
-        let field = |key| {
-            old.get(key)
-                .and_then(NodeRef::text)
-                .filter(|text| !text.is_empty())
-        };
-        field("image").map(|image| with_prefix(image, options)) == step.image
-            && field("exec") == step.exec.as_deref()
-    };
-    let new = Node::encode(step)?;
-    let steps = kptfile
-        .root_mut()
-        .make_at(["pipeline", stage.key()])?
-        .make_sequence()?;
-    let mut is_updated = false;
-    for old in steps.iter_mut().filter(|old| is_same(old.view())) {
-        old.update(new.view());
-        is_updated = true;
-    }
-    if !is_updated {
-        steps.push(new);
+    for old in &mut earlier {
+        old.image = old.image.take().map(|image| with_prefix(&image, options));
+        old.name = None;
     }
     let function = step
         .image
         .as_deref()
         .or(step.exec.as_deref())
         .unwrap_or_default();
-    let (verb, role) = (
-        if is_updated { "updated" } else { "added" },
-        stage.key().trim_end_matches('s'),
-    );
-    Ok(format!("{verb} \"{function}\" as {role} in the Kptfile"))
+    let role = stage.key().trim_end_matches('s');
+    // A later step of the same function may undo an equal one.
+    let last = earlier
+        .iter()
+        .rfind(|old| (&old.image, &old.exec) == (&step.image, &step.exec));
+    if last == Some(step) {
+        return Ok(format!(
+            "\"{function}\" is already such a {role} in the Kptfile"
+        ));
+    }
+    let steps = kptfile.root_mut().make_at(["pipeline", stage.key()])?;
+    steps.make_sequence()?.push(Node::encode(step)?);
+    let advice = if last.is_some() {
+        ", after an earlier step of that function; remove that one if this replaces it"
+    } else {
+        ""
+    };
+    Ok(format!(
+        "added \"{function}\" as {role} in the Kptfile{advice}"
+    ))
 }

@@ -6,10 +6,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use krm_core::host::Allowed;
 use krm_core::kptfile::{self, Stage};
 use krm_core::secrets::Secrets;
 use krm_core::{Context, Error, Function, KubeObject, Processor, Result, Results, yaml};
 use krm_engine::{Call, Cause, ContainerEngine, Failure, Image, Outcome};
+use krm_fields::audit;
 use krm_package::{Package, check_output, check_something_is_left, interrupt};
 
 use super::executor::{Chosen, Kind};
@@ -51,6 +53,10 @@ pub(crate) struct Record {
     /// Why it failed, if that is the outcome.
     pub(crate) failure: Option<Failure>,
     pub(crate) results: Results,
+    /// The faults that a later step may still repair.
+    pub(crate) held_back: Results,
+    /// All that is allowed for this step.
+    pub(crate) allowed: Allowed,
     pub(crate) log: String,
     /// How many resources the step's selectors took, if it has any.
     pub(crate) selected: Option<usize>,
@@ -63,16 +69,24 @@ impl Step {
         config: Option<KubeObject>,
         options: &Options,
     ) -> Self {
-        Self::new(written, Stage::Mutators, Config::Fixed(config), options)
+        Self::new(
+            written,
+            Stage::Mutators,
+            Config::Fixed(config),
+            None,
+            options,
+        )
     }
 
+    /// `kptfile_folder` is where a program is looked for that the working folder lacks.
     pub(super) fn new(
         mut written: kptfile::Step,
         stage: Stage,
         config: Config,
+        kptfile_folder: Option<&Path>,
         options: &Options,
     ) -> Self {
-        let chosen = Chosen::for_step(&mut written, options);
+        let chosen = Chosen::for_step(&mut written, kptfile_folder, options);
         let image = written
             .image
             .as_deref()
@@ -180,6 +194,17 @@ impl Step {
         })
     }
 
+    /// The config as it is now.
+    pub(crate) fn config_among(&self, items: &[KubeObject]) -> Result<Option<KubeObject>> {
+        self.config.find(items, self.package.as_deref())
+    }
+
+    /// What the step's config and its own Kptfile allow.
+    pub(crate) fn allowed_with(&self, config: Option<&KubeObject>) -> Allowed {
+        let kptfile = self.place.as_ref().map(|(kptfile, _)| kptfile);
+        kptfile.into_iter().chain(config).map(Allowed::by).collect()
+    }
+
     /// Whether the step's `when` lets it run. A step that cannot run fails, whatever that says.
     pub(super) fn is_due(&self, items: &[KubeObject]) -> Result<bool> {
         let Some(condition) = self.written.when.as_deref().filter(|_| self.chosen.is_ok()) else {
@@ -201,10 +226,12 @@ impl Step {
     pub(crate) fn run(
         self: &Rc<Self>,
         items: &[KubeObject],
+        allowed: Allowed,
         secrets: &mut Secrets,
     ) -> (Record, Option<Vec<KubeObject>>) {
         let start = Instant::now();
         let mut record = Record::of(self, StepOutcome::Passed);
+        record.allowed = allowed;
         let output = self.try_run(items, secrets, &mut record);
         record.elapsed = start.elapsed();
         match output {
@@ -230,16 +257,33 @@ impl Step {
                 .collect();
         }
         record.selected = is_selective.then_some(sent.len());
-        let config = self.config.find(items, self.package.as_deref())?;
+        let config = self.config_among(items)?;
+        record.allowed = record.allowed | self.allowed_with(config.as_ref());
+        let repairable = if self.stage == Stage::Mutators {
+            audit::repairable()
+        } else {
+            Allowed::default()
+        };
         let executor = self.chosen.clone()?.executor;
         let report = Call::new(&*executor)
-            .with_context(self.context.clone())
+            .with_context(
+                self.context
+                    .clone()
+                    .with_allowed(record.allowed | repairable),
+            )
             .with_time_limit(self.time_limit)
             .as_validator(self.stage == Stage::Validators)
             .on_items(&sent, config.as_ref(), secrets);
         (record.results, record.log) = (report.results, report.log);
         let mut output = match report.outcome {
-            Outcome::Passed(Some(output)) => output,
+            Outcome::Passed(Some(output)) => {
+                if record.results.iter().any(audit::is_held_back) {
+                    let all = std::mem::take(&mut record.results);
+                    (record.held_back, record.results) =
+                        all.into_iter().partition(audit::is_held_back);
+                }
+                output
+            }
             Outcome::Passed(None) => return Ok(None),
             Outcome::Failed(failure) => return Err(failure),
             Outcome::Skipped => {
@@ -283,6 +327,8 @@ impl Record {
             outcome,
             failure: None,
             results: Results::new(),
+            held_back: Results::new(),
+            allowed: Allowed::default(),
             log: String::new(),
             selected: None,
             elapsed: Duration::ZERO,

@@ -45,30 +45,17 @@ fn fault_of(
     part: usize,
     step: &kptfile::Step,
 ) -> Option<(&'static str, String)> {
-    let configs = [
-        !step.config_map.is_empty(),
-        step.config_path.is_some(),
-        step.config_ref.is_some(),
-    ];
-    let (field, reason) = match (&step.image, &step.exec) {
-        (None, None) => ("", "a step must have an `image` or an `exec`"),
-        (Some(_), Some(_)) => ("", "a step must not have both an `image` and an `exec`"),
-        (Some(image), None) if let Err(error) = Image::parse(image) => {
-            return Some(("image", error.to_string()));
-        }
-        _ if configs.into_iter().filter(|&is_given| is_given).count() > 1 => (
-            "",
-            "a step must have only one of `configMap`, `configPath` and `configRef`",
-        ),
-        _ if step.when.is_some() && !cfg!(feature = "when") => ("when", super::when::NOT_BUILT_IN),
-        _ => {
-            return Some((
-                "configPath",
-                fault_of_config(package, part, step.config_path.as_deref()?)?,
-            ));
-        }
-    };
-    Some((field, reason.to_owned()))
+    if let Some(rule) = step.broken_rule() {
+        return Some(("", rule.to_owned()));
+    } else if let Some(Err(error)) = step.image.as_deref().map(Image::parse) {
+        return Some(("image", error.to_string()));
+    } else if step.when.is_some() && !cfg!(feature = "when") {
+        return Some(("when", super::when::NOT_BUILT_IN.to_owned()));
+    }
+    Some((
+        "configPath",
+        fault_of_config(package, part, step.config_path.as_deref()?)?,
+    ))
 }
 
 fn fault_of_config(package: &Package, part: usize, written: &str) -> Option<String> {

@@ -34,10 +34,13 @@ impl WorkingSet {
         self.items = items.into();
     }
 
-    /// Takes a step's output.
-    pub(super) fn accept(&mut self, output: Vec<KubeObject>, record: usize) {
+    /// Takes a step's output. It counts as an edit if it differs, or if `needs_audit`.
+    pub(super) fn accept(&mut self, output: Vec<KubeObject>, record: usize, needs_audit: bool) {
         let mut pairs = output.iter().zip(self.items.iter());
-        if output.len() == self.items.len() && pairs.all(|(new, old)| new.is_same_version(old)) {
+        if !needs_audit
+            && output.len() == self.items.len()
+            && pairs.all(|(new, old)| new.is_same_version(old))
+        {
             return;
         }
         let before = std::mem::replace(&mut self.items, output.into());

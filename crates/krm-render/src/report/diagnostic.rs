@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use krm_core::host::Code;
+use krm_core::Code;
 use krm_core::secrets::{Secrets, may_hold_a_secret};
 use krm_core::yaml::{Path, Position};
 use krm_core::{Finding, KubeObject, ResourceRef, Severity};

@@ -56,14 +56,19 @@ impl<'a> StepStatus<'a> {
     }
 
     fn full(record: &'a Record) -> Self {
-        Self {
+        let mut status = Self {
             name: record.step.written.name.as_deref(),
             execution_error: record.error().map(|error| error.finding().message.as_str()),
             stderr: record.log.clone(),
             error_results: record.results.errors().map(with_text_values).collect(),
             when: record.step.written.when.as_deref(),
             ..Self::brief(record)
+        };
+        // kpt refuses a Kptfile with a field that it does not know.
+        for result in status.results.iter_mut().chain(&mut status.error_results) {
+            result.tags.clear();
         }
+        status
     }
 }
 

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use krm_core::host::{forget_placement, printable};
+use krm_core::host::{Allowed, allowed_in, documents, forget_placement, printable};
 use krm_core::secrets::Secrets;
-use krm_core::yaml::{Document, Stream};
 use krm_core::{
-    Context, Error, Finding, KubeObject, Processor, ResourceList, Result, Severity, execute,
+    Context, Error, Finding, KubeObject, Processor, ResourceList, Result, Results, Severity,
+    execute,
 };
+use krm_fields::audit::{self, Audit, Edit};
 use krm_package::{
     Access, Package, check_output, check_something_is_left, input, interrupt, loose,
 };
@@ -46,6 +47,14 @@ pub(super) struct Call<'a> {
     pub(super) stderr: &'a Stderr,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// A host or another function reads the results, and may repair what this one breaks.
+    InAChain,
+    /// The resources go to files or to a cluster, and the results only to stderr.
+    Last,
+}
+
 impl Call<'_> {
     /// Prints a `ResourceList`, even after a failure. `name` is the program's.
     pub(super) fn print_list(self, name: &str) -> Result<ExitCode> {
@@ -53,7 +62,7 @@ impl Call<'_> {
             [] => (read_list(name)?, HashSet::new()),
             _ => loose::read(&self.paths, self.config_file)?,
         };
-        let succeeded = self.run(&mut list, Severity::Error);
+        let succeeded = self.run(&mut list, Role::InAChain);
         if !files.is_empty() {
             forget_placement(&mut list, |file| files.contains(file));
         }
@@ -69,14 +78,10 @@ impl Call<'_> {
             self.paths.push("-".into());
         }
         let (mut list, _) = loose::read(&self.paths, self.config_file)?;
-        if !self.run(&mut list, Severity::Warning) {
+        if !self.run(&mut list, Role::Last) {
             return Ok(ExitCode::FAILURE);
         }
-        let documents = list
-            .items
-            .iter()
-            .map(|item| Document::from(item.copy_as_new().entry().clone()));
-        print(&documents.collect::<Stream>().to_yaml()?)
+        print(&documents(&list.items)?)
     }
 
     pub(super) fn in_place(self) -> Result<ExitCode> {
@@ -87,7 +92,7 @@ impl Call<'_> {
         let package = Package::read_paths(&self.paths, self.config_file, Access::Write)?.sound()?;
         let input = package.items();
         let mut list = ResourceList::new(input.clone());
-        if !self.run(&mut list, Severity::Warning) {
+        if !self.run(&mut list, Role::Last) {
             return Ok(ExitCode::FAILURE);
         }
         if !self.function.may_remove_everything() {
@@ -99,8 +104,8 @@ impl Call<'_> {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// Runs the function, and repeats on stderr each result that is at least as serious as `shown`.
-    fn run(&self, list: &mut ResourceList, shown: Severity) -> bool {
+    /// Runs the function, and repeats on stderr the results that nobody would see otherwise.
+    fn run(&self, list: &mut ResourceList, role: Role) -> bool {
         if self.config.is_some() {
             list.function_config.clone_from(&self.config);
         }
@@ -109,17 +114,62 @@ impl Call<'_> {
             .secrets()
             .learn(list.items.iter().chain(&list.function_config));
         let context = self.context.clone().with_log(move |line| log.say(line));
-        let succeeded = execute(self.function, &context, list);
+        match role {
+            Role::InAChain => _ = execute(self.function, &context, list),
+            Role::Last => self.execute_and_audit(context, list),
+        }
         stderr.secrets().learn(&list.items);
         stderr.secrets().hide_in_results(&mut list.results);
-        for result in list
-            .results
-            .iter()
-            .filter(|result| result.severity <= shown)
-        {
-            stderr.tell(result);
+        for result in list.results.iter() {
+            if result.severity == Severity::Error
+                || result.severity == Severity::Warning && role == Role::Last
+            {
+                stderr.tell(result);
+            }
         }
-        succeeded
+        let allowable: Allowed = list
+            .results
+            .errors()
+            .filter_map(Finding::fault_code)
+            .collect();
+        allowable
+            .advice()
+            .iter()
+            .for_each(|advice| stderr.say(advice));
+        !list.results.has_errors()
+    }
+
+    /// Holds the outcome to what `krm eval` asks of it.
+    fn execute_and_audit(&self, context: Context, list: &mut ResourceList) {
+        let (start, allowed) = (list.items.clone(), allowed_in(&context, list));
+        list.results.extend(list.earlier_failure());
+        if !execute(
+            self.function,
+            &context.with_allowed(allowed | audit::repairable()),
+            list,
+        ) {
+            return;
+        }
+        let all = std::mem::take(&mut list.results).into_iter();
+        let (held_back, shown): (Results, Results) = all.partition(audit::is_held_back);
+        let edit = Edit {
+            before: &start,
+            after: &list.items,
+            shown: &shown,
+            held_back: &held_back,
+        };
+        let found = Audit {
+            start: &start,
+            end: &list.items,
+            edits: &[edit],
+            has_partial_steps: false,
+        }
+        .run();
+        list.results = shown
+            .into_iter()
+            .chain(found.into_iter().map(|each| each.finding))
+            .collect();
+        list.results.judge(allowed);
     }
 }
 

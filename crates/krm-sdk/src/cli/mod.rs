@@ -8,15 +8,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use krm_core::host::Allowed;
 use krm_core::{Context, Docs, Error, Function, KubeObject, Processor, Result, Tag};
 use krm_package::{input, loose};
 
 use self::call::{Call, Stderr, print};
 
 const TAG_VARIABLE: &str = "KRM_FN_AS_TAG";
+const ALLOW_VARIABLE: &str = "KRM_ALLOW";
 
 const OUTPUT: &str = "output-flag";
 const SCHEMA: &str = "schema-flag";
+const ALLOW: &str = "allow-flag";
 const IN_PLACE: &str = "in-place-flag";
 
 /// The exit code for a wrong command line, as clap's.
@@ -157,6 +160,14 @@ impl Cli {
             .long("in-place")
             .action(ArgAction::SetTrue)
             .help("Write the changes back into the files");
+        let allow = Arg::new(ALLOW)
+            .long("allow")
+            .value_name("CODE[,CODE]")
+            .action(ArgAction::Append)
+            .value_parser(str::parse::<Allowed>)
+            .help(format!(
+                "Lower the errors with these codes to warnings [env: {ALLOW_VARIABLE}]"
+            ));
         let is_free = |flag: &Arg| {
             self.config_flags
                 .iter()
@@ -168,7 +179,10 @@ impl Cli {
                 .action(ArgAction::SetTrue)
                 .help("Print the JSON Schema of the config")
         });
-        [output, in_place].into_iter().chain(schema).filter(is_free)
+        [output, in_place, allow]
+            .into_iter()
+            .chain(schema)
+            .filter(is_free)
     }
 
     fn dispatch(
@@ -198,6 +212,7 @@ impl Cli {
         let context = self
             .context(matches)?
             .with_environment(environment)
+            .with_allowed(allowed_by(matches)?)
             .as_own_program();
         let (paths, arguments) = split_inputs(matches.get_many("inputs").into_iter().flatten());
         if paths.is_empty() && io::stdin().is_terminal() {
@@ -275,6 +290,15 @@ impl Cli {
             )),
         }
     }
+}
+
+fn allowed_by(matches: &ArgMatches) -> Result<Allowed> {
+    if let Ok(Some(given)) = matches.try_get_many::<Allowed>(ALLOW) {
+        return Ok(given.copied().collect());
+    }
+    let text = std::env::var(ALLOW_VARIABLE).unwrap_or_default();
+    text.parse()
+        .map_err(|advice| Error::new(format!("{ALLOW_VARIABLE}: {advice}")))
 }
 
 /// An argument with `=` is data, unless a file or a folder has that name.

@@ -130,6 +130,10 @@ impl Eval {
         step
     }
 
+    pub(crate) fn has_config(&self) -> bool {
+        self.fn_config.is_some() || !self.data.is_empty()
+    }
+
     /// The config that the words after `--` stand for.
     pub(crate) fn config_from_words(&self) -> Result<KubeObject> {
         let (kind, words) = match &self.data[..] {

@@ -13,7 +13,7 @@ use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcomm
 
 pub(crate) use self::eval::Eval;
 pub(crate) use self::execution::{Execution, prefix};
-pub(crate) use self::output::{Format, Output};
+pub(crate) use self::output::{Allow, Format, Output};
 pub(crate) use self::pairs::variable;
 
 /// Renders kpt packages with no container engine
@@ -55,6 +55,8 @@ pub(crate) enum Command {
     Sink {
         /// The folder, which must not exist
         folder: PathBuf,
+        #[command(flatten)]
+        allow: Allow,
     },
     /// Serve Porch's function evaluator protocol
     Serve(Box<crate::serve::Serve>),

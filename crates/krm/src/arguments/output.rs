@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use krm_render::{Destination, Job, Options};
+use krm_render::{Allowed, Destination, Job, Options};
 
 use super::refuse;
 
@@ -26,6 +26,8 @@ pub(crate) struct Output {
     /// Fail on any warning, and write nothing
     #[arg(long, env = "KRM_STRICT")]
     strict: bool,
+    #[command(flatten)]
+    pub(crate) allow: Allow,
     /// Show what each step changes
     #[arg(long)]
     trace: bool,
@@ -38,6 +40,19 @@ pub(crate) struct Output {
     /// Write the functions' results to DIR/results.yaml
     #[arg(long, value_name = "DIR")]
     results_dir: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Allow {
+    /// Lower the errors with these codes to warnings
+    #[arg(long, value_name = "CODE[,CODE]", env = "KRM_ALLOW")]
+    allow: Vec<Allowed>,
+}
+
+impl Allow {
+    pub(crate) fn codes(&self) -> Allowed {
+        self.allow.iter().copied().collect()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -95,6 +110,7 @@ impl Output {
             },
             None => Destination::InPlace,
         };
+        job.options.allowed = self.allow.codes();
         job.traces = self.trace;
         job.is_strict = self.strict;
         job.results_folder.clone_from(&self.results_dir);

@@ -4,14 +4,16 @@ use std::process::ExitCode;
 
 use krm_core::host::printable;
 use krm_core::{Result, Severity};
-use krm_render::{Diagnostic, Event};
+use krm_render::{Code, Diagnostic, Event};
 
 use super::{Printer, full_message, place_of, plain_path};
 use crate::streams;
 
 #[derive(Default)]
 pub(super) struct Github {
-    commands: String,
+    failures: String,
+    /// GitHub shows only ten errors, so stale files come after what has failed.
+    stale_files: String,
 }
 
 impl Printer for Github {
@@ -19,11 +21,16 @@ impl Printer for Github {
         let problems = event
             .diagnostics()
             .filter(|it| it.severity != Severity::Info);
-        self.commands.extend(problems.map(command_for));
+        for diagnostic in problems {
+            match diagnostic.code {
+                Code::WouldChange => self.stale_files += &command_for(diagnostic),
+                _ => self.failures += &command_for(diagnostic),
+            }
+        }
     }
 
     fn finish(&mut self) -> Result<ExitCode> {
-        streams::print(&self.commands)
+        streams::print(&[&*self.failures, &self.stale_files].concat())
     }
 }
 

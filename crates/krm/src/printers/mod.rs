@@ -51,10 +51,7 @@ pub(crate) fn tell(
         listener(Event::Diagnostic(
             Diagnostic::new(Code::Usage, error.finding()).into(),
         ));
-        let mut summary = Summary::default();
-        summary.verdict = Verdict::Failed;
-        listener(Event::Finished(summary));
-        Verdict::Failed
+        failed(&mut listener)
     });
 
     let mut code = match verdict {
@@ -68,6 +65,14 @@ pub(crate) fn tell(
         }
     }
     Ok(code)
+}
+
+/// Ends a run that has failed before it started.
+pub(crate) fn failed(listener: &mut dyn FnMut(Event)) -> Verdict {
+    let mut summary = Summary::default();
+    summary.verdict = Verdict::Failed;
+    listener(Event::Finished(summary));
+    Verdict::Failed
 }
 
 /// Where a program should show a diagnostic: at its own place, or else at its step in the Kptfile.

@@ -1,6 +1,7 @@
 //! The errors and warnings as SARIF 2.1.0, which code scanning reads.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::ExitCode;
 
 use krm_core::{Result, Severity};
@@ -52,13 +53,19 @@ impl Printer for Sarif {
 }
 
 fn result_of(diagnostic: &Diagnostic) -> Value {
+    // GitHub refuses the whole file if one result has no location.
+    let place = place_of(diagnostic).cloned().unwrap_or_else(|| {
+        let folder = diagnostic.package.as_deref().unwrap_or(".");
+        let kptfile = Some(format!("{folder}/Kptfile")).filter(|file| Path::new(file).exists());
+        Location::file(kptfile.unwrap_or_else(|| folder.to_owned()))
+    });
     // In a SARIF message, brackets could make a link.
     let text = full_message(diagnostic).replace("](", "\\](");
     json!({
         "ruleId": diagnostic.code.name(),
         "level": diagnostic.severity,
         "message": {"text": text},
-        "locations": place_of(diagnostic).map(location_of).as_slice(),
+        "locations": [location_of(&place)],
     })
 }
 

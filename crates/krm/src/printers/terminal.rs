@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use krm_core::{Error, Result, Severity};
-use krm_render::{Event, StepOutcome, StepReport, Summary, Verdict};
+use krm_render::{Allowed, Event, StepOutcome, StepReport, Summary, Verdict};
 
 use super::Printer;
 use super::wording::{self, one_line};
@@ -32,6 +32,8 @@ pub(super) struct Terminal {
     held_heading: String,
     held_step: String,
     has_told_a_step: bool,
+    /// The codes of the errors that the user could allow.
+    allowable: Allowed,
     /// How writing stdout has gone.
     printed: Result<ExitCode>,
 }
@@ -46,6 +48,7 @@ impl Terminal {
             held_heading: String::new(),
             held_step: String::new(),
             has_told_a_step: false,
+            allowable: Allowed::default(),
             printed: Ok(ExitCode::SUCCESS),
         }
     }
@@ -138,6 +141,10 @@ impl Terminal {
 impl Printer for Terminal {
     fn print(&mut self, event: &Event) {
         let is_quiet = self.detail == Detail::Problems;
+        let errors = event
+            .diagnostics()
+            .filter(|it| it.severity == Severity::Error);
+        self.allowable = self.allowable | errors.map(|error| error.code).collect();
         match event {
             Event::RunStarted(folder) => {
                 let folder = folder
@@ -184,6 +191,9 @@ impl Printer for Terminal {
     }
 
     fn finish(&mut self) -> Result<ExitCode> {
+        if let Some(advice) = self.allowable.advice() {
+            self.say(&(advice + "\n"));
+        }
         self.wipe_progress();
         self.printed.clone()
     }

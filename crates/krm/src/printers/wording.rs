@@ -80,8 +80,9 @@ pub(super) fn step_report(report: &StepReport, shows_info: bool) -> String {
         Some(failure) if failure.code != Code::FunctionFailed => {
             _ = write!(
                 text,
-                "  Error: {}\n{}",
+                "  Error: {}{}\n{}",
                 one_line(failure),
+                code_of(failure),
                 excerpt(failure, "    ")
             );
         }
@@ -89,6 +90,14 @@ pub(super) fn step_report(report: &StepReport, shows_info: bool) -> String {
         _ => {}
     }
     text
+}
+
+/// ` [broken-link]`, for an error or a warning whose code says more than where it came from.
+fn code_of(diagnostic: &Diagnostic) -> String {
+    if diagnostic.severity == Severity::Info || diagnostic.code == Code::FunctionResult {
+        return String::new();
+    }
+    format!(" [{}]", diagnostic.code.name())
 }
 
 fn write_result(text: &mut String, result: &Diagnostic) {
@@ -101,7 +110,7 @@ fn write_result(text: &mut String, result: &Diagnostic) {
     if let Some(field) = &result.field {
         line.extend([" ", field]);
     }
-    line.extend([": ", &result.message]);
+    line.extend([": ", &result.message, &code_of(result)]);
     _ = writeln!(
         text,
         "    {style}[{}]{style:#}{}",
@@ -131,9 +140,9 @@ pub(super) fn diagnostic_text(diagnostic: &Diagnostic) -> String {
     };
     let style = style_of(diagnostic.severity);
     format!(
-        "{style}{}{style:#}: {}\n{}",
-        label,
+        "{style}{label}{style:#}: {}{}\n{}",
         one_line(diagnostic),
+        code_of(diagnostic),
         excerpt(diagnostic, "  ")
     )
 }

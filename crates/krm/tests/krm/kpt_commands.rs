@@ -18,23 +18,27 @@ fn eval_selects_and_saves_its_step() {
     ]);
     let eval = |flags: &str| package.shell(&format!("krm fn eval p {flags}"));
     eval("-i set-labels:v0.2 --match-kind Pod --exclude-name b -s -t mutator -- a=b")
-        .exits(0, "updated \"ghcr.io");
+        .exits(0, "after an earlier step");
+    eval("-i set-labels:v0.2 --match-kind Pod --exclude-name b -s -t mutator -- a=b")
+        .exits(0, "is already");
     assert_eq!(
         (package.read("a.yaml"), package.read("b.yaml")),
         (pod("a") + LABELLED, pod("b"))
     );
     eval("--exec cat --save --type validator").exits(0, "added \"cat\" as validator");
-    let saved = "  # The labels\n  - image: ghcr.io/kptdev/krm-functions-catalog/set-labels:v0.2\n    configMap: {a: b}\n    \
+    let saved = "    configMap: {old: x}\n  - image: ghcr.io/kptdev/krm-functions-catalog/set-labels:v0.2\n    configMap:\n      a: b\n    \
                  selectors:\n    - kind: Pod\n    exclude:\n    - name: b\n  validators:\n  - exec: cat\n";
     assert!(
         package.read("Kptfile").ends_with(saved),
         "{}",
         package.read("Kptfile")
     );
-    package.render("--allow-exec --check").exits(0, "");
+    package.render("--allow-exec").exits(0, "3 function(s)");
 
     package.write("../config.yaml", &pod("c"));
     eval("--exec cat -s -t mutator --fn-config config.yaml").exits(1, "is outside it");
+    std::fs::remove_file(package.path("Kptfile")).unwrap();
+    eval("--exec cat -s -t mutator").exits(1, "needs a folder with a Kptfile");
     eval("--exec cat -s").exits(2, "--type");
     eval("--exec cat -e A=b").exits(2, "--env");
     eval("--exec cat -m").exits(1, "no longer needed");

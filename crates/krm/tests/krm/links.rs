@@ -42,13 +42,13 @@ fn a_broken_link_names_the_step_the_line_and_the_target() {
         &named("later", &rename("web", "shop")),
         "{image: set-namespace, configMap: {namespace: dock}}",
     ];
-    let run = app(&steps).render("").exits(0, BROKEN);
-    let (_, warning) = run.stderr.split_once("warning").unwrap();
+    let run = app(&steps).refuses("", BROKEN);
+    let (_, error) = run.stderr.split_once("error").unwrap();
     assert!(
-        warning.contains("p/web.yaml:8:13") && warning.contains("guilty"),
-        "{warning}"
+        error.contains("p/web.yaml:8:13") && error.contains("guilty"),
+        "{error}"
     );
-    assert_eq!(run.stderr.matches("warning").count(), 1, "{}", run.stderr);
+    assert_eq!(run.stderr.matches("error").count(), 1, "{}", run.stderr);
 }
 
 #[test]
@@ -61,14 +61,14 @@ fn a_link_that_a_later_step_repairs_is_no_finding() {
 fn a_link_that_one_step_makes_and_another_breaks_is_found() {
     let package = app(&[&rename("other", "settings"), &rename("settings", "third")]);
     package.write("settings.yaml", &SETTINGS.replace("settings", "other"));
-    package.render("").exits(0, BROKEN);
+    package.refuses("", BROKEN);
 }
 
 #[test]
 fn a_built_in_that_is_sent_only_the_target_breaks_a_link() {
     let step =
         "{image: ensure-name-substring, configMap: {prepend: qa-}, selectors: [{kind: ConfigMap}]}";
-    app(&[step]).render("").exits(0, BROKEN);
+    app(&[step]).refuses("", BROKEN);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_subpackage_that_breaks_a_link_of_its_parent_is_named() {
         ),
         ("sub/settings.yaml", SETTINGS),
     ]);
-    package.render("--diff").exits(0, BROKEN).exits(0, "guilty");
+    package.refuses("", BROKEN).exits(1, "guilty");
 }
 
 #[test]
@@ -102,7 +102,11 @@ fn strict_writes_nothing_after_any_warning() {
         "Kptfile",
         &package.read("Kptfile").replace("annotations: {", saving),
     );
-    package.refuses("--strict --write-status", "--strict allows no warning");
+    package.refuses("", BROKEN);
+    package.refuses(
+        "--allow broken-link --strict --write-status",
+        "--strict allows no warning",
+    );
     assert_eq!(package.refuses("--strict -o stdout", BROKEN).stdout, "");
 
     let package = app(&[
@@ -116,7 +120,7 @@ fn strict_writes_nothing_after_any_warning() {
 fn eval_checks_links_too() {
     let package = app(&[]);
     let before = package.files();
-    let command = "krm eval p --strict --exec 'sed \"s/^    name: settings/    name: other/\"'";
+    let command = "krm eval p --exec 'sed \"s/^    name: settings/    name: other/\"'";
     package.shell(command).exits(1, BROKEN);
     assert_eq!(package.files(), before);
 }
@@ -125,5 +129,76 @@ fn eval_checks_links_too() {
 fn a_script_that_replaces_all_metadata_is_caught_too() {
     let step =
         script("for r in items[1:]:\n  r['metadata'] = {'name': 'x-' + r['metadata']['name']}");
-    app(&[&step]).refuses("--strict", BROKEN);
+    app(&[&step]).refuses("", BROKEN);
+}
+
+#[test]
+fn a_program_of_its_own_checks_links_before_it_writes_or_unwraps() {
+    let package = app(&[]);
+    let before = package.files();
+    let edit = "by-path=metadata.name by-value=settings put-value=other";
+    package
+        .shell(&format!("search-replace p --in-place {edit}"))
+        .exits(1, BROKEN);
+    assert_eq!(
+        package
+            .shell(&format!("search-replace p -o unwrap {edit}"))
+            .exits(1, BROKEN)
+            .stdout,
+        ""
+    );
+    assert_eq!(package.files(), before);
+    package
+        .shell(&format!(
+            "search-replace p --in-place --allow broken-link {edit}"
+        ))
+        .exits(0, "warning: ");
+    assert!(package.read("settings.yaml").contains("other"));
+}
+
+#[test]
+fn a_fault_of_a_function_counts_only_if_no_later_step_repairs_it() {
+    let marked = "apiVersion: v1\nkind: Pod\nmetadata: {name: qa-web}\nspec:\n  serviceAccount: pilot # kpt-set: ${account}\n";
+    for prefix in [
+        "{image: ensure-name-substring, configMap: {prepend: qa-}}",
+        "{exec: ensure-name-substring prepend=qa-}",
+    ] {
+        let with = |steps: &[&str]| {
+            let package = app(steps);
+            package.write("web.yaml", marked);
+            package.write(
+                "settings.yaml",
+                "{apiVersion: v1, kind: ServiceAccount, metadata: {name: pilot}}",
+            );
+            package
+        };
+        let run = with(&[prefix]).refuses("--allow-exec", "change the setter's value");
+        assert!(!run.stderr.contains("no longer leads"), "{}", run.stderr);
+        let setters = "{image: apply-setters, configMap: {account: qa-pilot}}";
+        with(&[prefix, setters])
+            .render("--allow-exec --strict")
+            .exits(0, "Successfully");
+    }
+}
+
+#[test]
+fn a_removed_target_fails_the_run_unless_it_is_optional() {
+    let package = app(&[&script(
+        "ctx.resource_list['items'] = [r for r in items if r['kind'] != 'ConfigMap']",
+    )]);
+    package.refuses("", BROKEN);
+    package.write("web.yaml", &format!("{WEB}      optional: true\n"));
+    package.render("").exits(0, "[doubtful-link]");
+}
+
+#[test]
+fn a_reference_without_the_hash_fails() {
+    let generator =
+        "{image: generate-configmap, configPath: settings.yaml, selectors: [{kind: ConfigMap}]}";
+    let package = app(&[generator]);
+    package.write(
+        "settings.yaml",
+        "{apiVersion: fn.kpt.dev/v1alpha1, kind: GenerateConfigMap, metadata: {name: g}, configMapGenerator: [{name: settings}]}",
+    );
+    package.refuses("", "[unhashed-name]");
 }

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod applying;
 mod containers;
 mod examples;
 mod external;
@@ -20,6 +21,7 @@ mod safety;
 mod saved;
 mod secrets;
 mod stored;
+mod verdicts;
 mod ways_in;
 mod ways_out;
 mod when;

@@ -79,7 +79,7 @@ async fn built_ins_answer_by_tag_or_constraint_and_are_counted() {
     fails(
         server.send(request("set-namespace", "namspace: x")).await,
         Code::Internal,
-        "should not be empty\nwarning: ",
+        "[near-miss]\nerror: ",
     );
     fails(
         server

@@ -33,16 +33,16 @@ fn a_kind_that_is_nearly_matched_is_a_warning() {
 }
 
 #[test]
-fn a_misspelt_key_is_a_warning() {
+fn a_misspelt_key_is_an_error_unless_the_right_one_is_there() {
     let mut policy = saying("'no'");
     policy["matchCondition"] = json!([]);
     let binding = json!({"matchResource": {}, "matchResources": {"objectSelectors": {}}});
     let mut found = results(&with_policy(policy, binding, &[]));
     found.sort();
     let expected = [
-        "warning: unknown field `spec.matchCondition`; did you mean `matchConditions`?",
+        "error: unknown field `spec.matchCondition`; did you mean `matchConditions`?",
+        "error: unknown field `spec.matchResources.objectSelectors`; did you mean `objectSelector`?",
         "warning: unknown field `spec.matchResource`; did you mean `matchResources`?",
-        "warning: unknown field `spec.matchResources.objectSelectors`; did you mean `objectSelector`?",
     ];
     assert_eq!(found, expected);
 }

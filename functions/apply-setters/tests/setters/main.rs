@@ -9,6 +9,7 @@ use krm_sdk::{Context, Finding, KubeObject, ResourceList, Severity};
 struct Outcome {
     /// The items, as a stream of documents.
     text: String,
+    notes: Vec<String>,
     warnings: Vec<String>,
     errors: Vec<String>,
 }
@@ -27,6 +28,7 @@ fn run_with_config(items: &str, config: &str) -> Outcome {
     let documents = list.items.iter().map(|item| item.to_yaml().unwrap());
     Outcome {
         text: Vec::from_iter(documents).join("---\n"),
+        notes: messages(Severity::Info),
         warnings: messages(Severity::Warning),
         errors: messages(Severity::Error),
     }

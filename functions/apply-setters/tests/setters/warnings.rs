@@ -5,43 +5,36 @@ use crate::{run, run_with_config};
 const FIELDS: &str = "a: x # kpt-set: ${project-id}\nb: x # kpt-set: ${tag}\n";
 
 #[test]
-fn unused_setters_share_one_warning() {
-    assert_eq!(run(FIELDS, "{tag: y}").warnings, [""; 0]);
+fn an_unused_setter_is_an_error_only_if_it_is_a_slip() {
+    let outcome = run(FIELDS, "{tag: y, projet-id: p, owner: o}");
     assert_eq!(
-        run(FIELDS, "{tag: y, projet-id: p, owner: o}").warnings,
-        ["warning: no field uses the setters `projet-id` (did you mean `project-id`?), `owner`"]
+        outcome.errors,
+        ["error: no field uses the setter `projet-id`; did you mean `project-id`? [near-miss]"]
     );
+    assert_eq!(outcome.warnings, [""; 0]);
+    assert_eq!(run(FIELDS, "{project-id: p, projet-id: p}").errors, [""; 0]);
     let many = String::from_iter((0..500).map(|number| format!("s{number}: 1, ")));
-    let warning = run(FIELDS, &format!("{{{many}}}")).warnings.concat();
-    assert!(warning.ends_with("and 480 more"), "{warning}");
+    let notes = run(FIELDS, &format!("{{{many}}}")).notes;
+    assert!(notes[0].ends_with("and 480 more"), "{notes:?}");
 }
 
 #[test]
-fn a_config_without_data_gets_a_warning() {
-    for (config, expected) in [
-        (
-            "{kind: ConfigMap, date: {tag: y}}",
-            "`date` is ignored; did you mean `data`?",
-        ),
-        (
-            "{kind: ConfigMap, data: {tag: y}, Data: {}}",
-            "`Data` is ignored",
-        ),
-        (
-            "{kind: Secret, stringData: {tag: y}}",
-            "no setters; `stringData` is ignored",
-        ),
-        (
-            "{kind: ConfigMap, metadata: {name: setters}, data: }",
-            "has no `data`",
-        ),
-    ] {
-        let warnings = run_with_config(FIELDS, config).warnings;
-        assert!(
-            warnings.len() == 1 && warnings[0].contains(expected),
-            "{config}: {warnings:?}"
-        );
-    }
+fn a_config_whose_setters_are_not_under_data_fails() {
+    let errors = |config| run_with_config(FIELDS, config).errors.concat();
+    assert!(
+        errors("{kind: ConfigMap, date: {tag: y}}")
+            .contains("`date` is ignored; did you mean `data`?")
+    );
+    assert!(
+        errors("{kind: Secret, stringData: {tag: y}}")
+            .contains("no setters; `stringData` is ignored")
+    );
+    assert_eq!(
+        errors("{kind: ConfigMap, metadata: {name: setters}, data: }"),
+        ""
+    );
+    let warnings = run_with_config(FIELDS, "{kind: ConfigMap, data: {tag: y}, Data: {}}").warnings;
+    assert!(warnings.concat().contains("`Data` is ignored"));
 }
 
 #[test]

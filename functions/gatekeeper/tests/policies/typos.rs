@@ -24,7 +24,7 @@ fn for_kinds(kinds: &Json) -> Json {
 }
 
 #[test]
-fn a_misspelt_key_is_a_warning() {
+fn a_misspelt_key_is_an_error() {
     for (spec, field, meant) in [
         (json!({"parameter": {}}), "parameter", "parameters"),
         (
@@ -48,7 +48,7 @@ fn a_misspelt_key_is_a_warning() {
             "kinds",
         ),
     ] {
-        let expected = format!("warning: unknown field `spec.{field}`; did you mean `{meant}`?");
+        let expected = format!("error: unknown field `spec.{field}`; did you mean `{meant}`?");
         assert_eq!(warnings(constraint(&spec)), [expected]);
     }
 }

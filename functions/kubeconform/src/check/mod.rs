@@ -130,7 +130,7 @@ impl<'v> Checker<'_, '_, 'v> {
     fn report(&mut self, problem: impl Into<Problem>) -> Result<()> {
         let (path, problem) = (self.path()?, problem.into());
         let text_steps = match &problem {
-            Problem::Other(text) => text_weight(text),
+            Problem::Unknown(text) | Problem::Other(text) => text_weight(text),
             Problem::Type { .. } => 0,
         };
         self.budget.spend(STEPS_PER_FAULT + text_steps)?;

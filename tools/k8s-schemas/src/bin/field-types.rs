@@ -1,4 +1,4 @@
-//! Reads the schemas that k8s-schemas prints, and prints the table of string and integer
+//! Reads the schemas that k8s-schemas prints, and prints the table of the types of
 //! fields that krm-fields has compiled in.
 //! crates/krm-fields/src/types/table.rs describes the format.
 
@@ -19,7 +19,7 @@ fn main() -> serde_json::Result<()> {
         if let Some(fields) = schema["properties"].as_object() {
             let fields = fields
                 .iter()
-                .filter_map(|(key, field)| Some(format!(" {key}:{}", table.type_of(field)?)));
+                .map(|(key, field)| format!(" {key}:{}", table.type_of(field)));
             println!("{}{}", table.row_name(name), String::from_iter(fields));
         }
     }
@@ -42,27 +42,28 @@ impl Table<'_> {
         parts[parts.len().saturating_sub(3)..].join(".")
     }
 
-    /// `None` for a value that is no string, no integer and no collection that could hold one.
-    fn type_of(&self, schema: &Value) -> Option<String> {
+    fn type_of(&self, schema: &Value) -> String {
         if let Some(definition) = schema["$ref"].as_str() {
             let target = &self.schemas[definition];
             return match target.get("properties") {
-                Some(_) => Some(self.row_name(definition)),
+                Some(_) => self.row_name(definition),
                 None => self.type_of(target),
             };
         }
         match schema["type"].as_str() {
-            Some("string") => Some("string".to_owned()),
-            Some("integer") => Some("int".to_owned()),
-            // An IntOrString: text of digits means the number there.
-            None if schema["type"][0] == "integer" => Some("int".to_owned()),
-            Some("array") => Some(format!("[]{}", self.type_of(&schema["items"])?)),
-            Some("object") => Some(format!(
-                "{{}}{}",
-                self.type_of(&schema["additionalProperties"])?
-            )),
+            Some("string") => "string".to_owned(),
+            Some("integer") => "int".to_owned(),
+            Some("boolean") => "bool".to_owned(),
+            None if schema["type"][0] == "integer" => "int|string".to_owned(),
+            Some("array") => format!("[]{}", self.type_of(&schema["items"])),
+            Some("object") if schema["additionalProperties"].is_object() => {
+                format!("{{}}{}", self.type_of(&schema["additionalProperties"]))
+            }
             // Only a CustomResourceDefinition has alternatives, and the first is the usual one.
-            _ => self.type_of(schema["oneOf"].get(0)?),
+            _ => match schema["oneOf"].get(0) {
+                Some(first) => self.type_of(first),
+                None => "any".to_owned(),
+            },
         }
     }
 }

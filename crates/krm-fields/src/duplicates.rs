@@ -1,0 +1,127 @@
+//! Resources that share an identity. A cluster keeps only the last of them.
+
+use foldhash::{HashMap, HashMapExt};
+use krm_core::annotations::UPSTREAM_IDENTIFIER;
+use krm_core::{Code, Finding, KubeObject, Results, Severity};
+
+/// A resource that has the identity of an earlier one.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Duplicate {
+    /// The position of the first resource with that identity.
+    pub first: usize,
+    /// The position of this one.
+    pub position: usize,
+    /// Whether their data differs, so that one of them would be lost.
+    pub differs: bool,
+}
+
+/// The duplicates in a list, in order. Local config reaches no cluster, and has none.
+pub fn among(items: &[KubeObject]) -> Vec<Duplicate> {
+    let mut namesakes: HashMap<_, usize> = HashMap::with_capacity(items.len());
+    let names: Vec<_> = items
+        .iter()
+        .map(|item| (item.kind(), item.name()))
+        .collect();
+    for name in &names {
+        *namesakes.entry(name).or_default() += 1;
+    }
+    let (mut firsts, mut found) = (HashMap::new(), Vec::new());
+    for (position, (item, name)) in items.iter().zip(&names).enumerate() {
+        // A cluster gives each resource with only a `generateName` a name of its own.
+        if namesakes[name] == 1 || item.name().is_empty() || !is_for_a_cluster(item) {
+            continue;
+        }
+        let first = *firsts.entry(item.id()).or_insert(position);
+        if first != position {
+            let differs = data_of(&items[first]) != data_of(item);
+            found.push(Duplicate {
+                first,
+                position,
+                differs,
+            });
+        }
+    }
+    found
+}
+
+/// Whether a resource is meant for a cluster, and not only for kpt, kustomize or a function.
+pub fn is_for_a_cluster(item: &KubeObject) -> bool {
+    // A ResourceGroup is the inventory of `kpt live`.
+    let is_for_a_tool = item.is_kustomization()
+        || item.group() == "fn.kpt.dev"
+        || item.group() == "kpt.dev" && matches!(item.kind(), "Kptfile" | "ResourceGroup");
+    !is_for_a_tool && !item.is_local_config()
+}
+
+/// The resource without what only says where it came from.
+fn data_of(item: &KubeObject) -> KubeObject {
+    let mut data = item.without_host_annotations();
+    data.remove_annotation(UPSTREAM_IDENTIFIER);
+    if data.annotations().next().is_none() {
+        data.remove("metadata.annotations");
+    }
+    data
+}
+
+/// The duplicates in `after` that had two identities in `before`, each with its finding.
+pub fn caused(before: &[KubeObject], after: &[KubeObject]) -> Vec<(Duplicate, Finding)> {
+    let duplicates = among(after);
+    if duplicates.is_empty() {
+        return Vec::new();
+    }
+    let placed = before.iter().filter(|item| item.file().is_some());
+    let by_place: HashMap<_, _> = placed.map(|item| (item.place(), item)).collect();
+    let origin = |position: usize| {
+        let new = &after[position];
+        let in_step = before
+            .get(position)
+            .filter(|old| before.len() == after.len() && old.place() == new.place());
+        let old = in_step.or_else(|| by_place.get(&new.place()).copied());
+        old.filter(|old| old.kind() == new.kind())
+    };
+    let with_finding = |duplicate: Duplicate| {
+        let (one, other) = (origin(duplicate.first)?, origin(duplicate.position)?);
+        (one.id() != other.id()).then(|| (duplicate, finding(duplicate, after, [one, other])))
+    };
+    duplicates.into_iter().filter_map(with_finding).collect()
+}
+
+/// Reports the duplicates that a function has made by moving or renaming.
+pub fn report(before: &[KubeObject], after: &[KubeObject], results: &mut Results) {
+    results.extend(
+        caused(before, after)
+            .into_iter()
+            .map(|(_, finding)| finding),
+    );
+}
+
+fn finding(duplicate: Duplicate, items: &[KubeObject], origins: [&KubeObject; 2]) -> Finding {
+    let item = &items[duplicate.position];
+    let [one, other] = origins.map(|old| match old.namespace() {
+        Some(namespace) => format!("{namespace}/{}", old.name()),
+        None => old.name().to_owned(),
+    });
+    let message = format!(
+        "duplicate Resource(apiVersion={}, kind={}, Namespace={}, Name={}): `{one}` and `{other}` are one resource now",
+        item.api_version(),
+        item.kind(),
+        item.namespace().unwrap_or_default(),
+        item.name(),
+    );
+    let mut finding = if duplicate.differs {
+        let advice =
+            "and a cluster would keep only the last; rename one, or leave it out of the step";
+        Finding::fault(Code::DuplicateResource, format!("{message}, {advice}"))
+    } else {
+        Finding::new(
+            Severity::Warning,
+            format!("{message}, with the same data; delete one, or leave it out of the step"),
+        )
+    };
+    finding
+        .coded(Code::DuplicateResource)
+        .unless_allowed_by(&items[duplicate.first])
+        .at(item, "metadata.name");
+    finding
+}
