@@ -40,7 +40,7 @@ pub(super) fn faults(errors: &[ValidationError<'_>], resource: &Value) -> Vec<Fa
                 fault::missing(&group.iter().filter_map(missing_field).collect::<Vec<_>>()).into()
             }
             ErrorKind::AdditionalProperties { unexpected } => {
-                fault::unknown(&mut unexpected.clone()).into()
+                fault::unknown(&mut unexpected.clone())
             }
             ErrorKind::Enum { options } => {
                 fault::not_among(options.as_array().map_or(&[], Vec::as_slice)).into()
