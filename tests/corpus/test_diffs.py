@@ -34,11 +34,15 @@ def test_set_labels_only_adds_the_label(tmp_path, corpus_list):
 
 
 def test_set_namespace_only_changes_namespaces(tmp_path, corpus_list):
-    output = run("set-namespace", "namespace=tide", stdin=corpus_list).stdout
+    # All packages in one namespace is no result to deploy, but it reaches every kind of field.
+    allowed = "--allow=broken-link,duplicate-resource"
+    output = run("set-namespace", allowed, "namespace=tide", stdin=corpus_list).stdout
     removed, added = changed_lines(tmp_path, corpus_list, output)
     # These annotations, and a Certificate's names for a Service, have a namespace inside their text.
     depends_on, injected = "config.kubernetes.io/depends-on: ", "cert-manager.io/inject-ca-from(-secret)?: "
     service = r"- [\w-]+\.{}\.svc(\.cluster\.local)?".format
+    # An affinity term lists the namespace of the pods that it matches.
+    assert added.pop('- "tide"') == removed.pop('- "default"') == 1
     assert added.total() > 400
     for line in added:
         in_text = rf"{depends_on}.*/tide\b.*|{injected}['\"]?tide/.*|{service('tide')}"

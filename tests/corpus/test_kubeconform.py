@@ -4,12 +4,14 @@ from collections import Counter
 
 from support import load, run
 
-# Templates with placeholders, which break the rules of definitions in other packages of the corpus.
+# Templates with placeholders, which are no base64, or break the rules of definitions in other packages.
 CUSTOM = {
     ("BareMetalHost", "spec.bootMACAddress"): 1,
     ("Metal3Cluster", "spec.controlPlaneEndpoint.port"): 1,
     ("Metal3MachineTemplate", "spec.template.spec.image.checksumType"): 2,
     ("Metal3MachineTemplate", "spec.template.spec.image.format"): 2,
+    ("Secret", "data.password"): 1,
+    ("Secret", "data.username"): 1,
 }
 
 

@@ -80,6 +80,8 @@ def replacement(rng, items):
     }
     if shape == "text" and rng.random() < 0.4:
         target["options"] |= {"delimiter": rng.choice("/:"), "index": rng.randint(-1, 3)}
+        # Two paths can reach one field, where kustomize would add the part twice.
+        del target["fieldPaths"][1:]
     if shape == "text" and rng.random() < 0.2:
         source["options"] = {"delimiter": "/", "index": rng.choice([0, 0, 1])}
     return {"source": source, "targets": [target]}

@@ -68,8 +68,11 @@ def test_render_hcl_adds_changes_keeps_and_removes_as_under_krm(tmp_path):
     render_after(orders, "mq.internal", "mq.internal # the broker")
     changed, _ = render_after("shop.yaml", "mq.internal", "mq.example.org")
     assert "host: mq.example.org # the broker\n" in changed[orders]
+    edit(ours / "shop.yaml", "host:", "hots:")
+    assert "[never-evaluated]" in run("krm", "render", ours, check=False).stderr
+    render_after("queues.yaml", "  annotations:\n", "  annotations:\n    fn.kpt.dev/allow: never-evaluated\n")
     kept, said = render_after("shop.yaml", "host:", "hots:")
-    assert kept == changed and "resource queue-orders is deferred" in said
+    assert kept == changed and "resource queue-orders cannot be evaluated" in said
     assert list(render_after("shop.yaml", ", refunds", "")[0]) == [orders]
 
 
