@@ -150,6 +150,12 @@ impl Sources {
         (line, &text[line_starts[line - 1]..offset])
     }
 
+    /// The line and the column at which a span starts. Both count from 1, the column in characters.
+    pub fn start(&self, span: Span) -> (usize, usize) {
+        let (line, before) = self.line(span.file, span.start);
+        (line, before.chars().count() + 1)
+    }
+
     /// `file:3,5-9`, or `file:3,5-4,2` across lines. Columns count graphemes from 1, and the end is exclusive.
     pub fn range(&self, span: impl Into<Option<Span>>) -> String {
         let Some(span) = span.into() else {

@@ -14,7 +14,7 @@ use crate::{ownership, report};
 pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     let (settings, config) = RenderHcl::read(context, &mut list.results)?;
     let in_source = |error: Error| error.at(config, "source");
-    let fatal = |fatal: Fatal| in_source(Error::new(fatal.to_string()));
+    let fatal = |fatal: Fatal| report::fatal(&fatal, config);
     if settings.has_stray_text() {
         return Err(in_source(Error::new(
             "`source` has text before its first `-- NAME --` line; give that a name",

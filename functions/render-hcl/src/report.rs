@@ -1,8 +1,9 @@
 //! Results about what a program asked for and did not get.
 
-use hcl_compose::{Deferral, Outcome, Program, Ready};
-use hcl_lang::{Diagnostic, Sources};
-use krm_sdk::{Code, KubeObject, Results};
+use hcl_compose::{Deferral, Fatal, Outcome, Program, Ready, txtar};
+use hcl_lang::{Diagnostic, Sources, Span};
+use krm_sdk::yaml::NodeRef;
+use krm_sdk::{Code, Error, Finding, KubeObject, Results, Severity};
 
 const ADVICE: &str = "If a value may be missing, give it a default with try(VALUE, DEFAULT).";
 
@@ -20,9 +21,9 @@ pub(crate) fn tell(
         // for ever. That is harmless only in a block that adds nothing to the package.
         if withheld.is_caused_by(deferral) {
             let message = format!("{block} cannot be evaluated: {causes}\n{ADVICE}");
-            results
-                .fault(Code::NeverEvaluated, message)
-                .at(config, "source");
+            let cause = deferral.errors.iter().find_map(|error| error.span);
+            let fault = results.fault(Code::NeverEvaluated, message);
+            point_at(fault, config, sources, cause.or(Some(deferral.span)));
         } else {
             let message = format!("{block} is deferred: {causes}");
             results.warning(message).at(config, "source");
@@ -47,6 +48,28 @@ pub(crate) fn tell(
         warn(format!(
             "`{block}` blocks have no meaning outside Crossplane, and add nothing to the package"
         ));
+    }
+}
+
+/// The error of a program that gives nothing at all.
+pub(crate) fn fatal(fatal: &Fatal, config: &KubeObject) -> Error {
+    let mut finding = Finding::new(Severity::Error, fatal.to_string());
+    let span = fatal.errors.iter().find_map(|error| error.span);
+    point_at(&mut finding, config, fatal.sources(), span);
+    finding.into()
+}
+
+/// Names the config's `source`, and the span's line in the file that holds the config.
+fn point_at(finding: &mut Finding, config: &KubeObject, sources: &Sources, span: Option<Span>) {
+    finding.at(config, "source");
+    if let (Some(span), Some(source)) = (span, config.at("source").and_then(NodeRef::text)) {
+        let is_its_marker = |line| txtar::marker(line) == Some(sources.file_name(span));
+        let lines_above = source
+            .lines()
+            .position(is_its_marker)
+            .map_or(0, |marker| marker + 1);
+        let (line, column) = sources.start(span);
+        finding.inside_text(lines_above + line, column);
     }
 }
 

@@ -375,6 +375,12 @@ fn a_program_is_found_beside_the_kptfile() {
 fn an_error_in_a_script_has_the_line_of_its_file() {
     let steps = "\n  mutators:\n  - image: starlark\n    configMap:\n      source: |\n        a = 1\n        fail(a)";
     Package::new(&[("Kptfile", &kptfile(steps))]).refuses("", "at p/Kptfile:10:9");
+
+    let config = "apiVersion: fn.kpt.dev/v1alpha1\nkind: RenderHcl\nmetadata: {name: h}\nsource: |\n  -- a.hcl --\n  \
+                  -- b.hcl --\n  resource a {\n    body = nothing\n  }\n";
+    let package = web("{image: render-hcl, configPath: h.yaml}");
+    package.write("h.yaml", config);
+    package.refuses("", "at p/h.yaml:8:12");
 }
 
 #[test]
