@@ -9,7 +9,7 @@ use krm_core::{Error, KubeObject, Result};
 use crate::KPTFILE;
 use crate::ignore::Rules;
 use crate::paths::{from_working_folder, with_slashes};
-use crate::read::{entries_of, has_resource_name, is_package, loose};
+use crate::read::{entries_of, has_resource_name, is_package, is_resource_file, loose};
 use crate::write::missing_identity;
 
 /// The packages that some paths stand for.
@@ -32,6 +32,14 @@ struct Passed {
 }
 
 impl Passed {
+    fn is_in_a_chart(&self) -> bool {
+        let mut folders = self
+            .file
+            .ancestors()
+            .take_while(|folder| folder.starts_with(&self.top));
+        folders.any(|folder| folder.join("Chart.yaml").is_file())
+    }
+
     fn is_in_krmignore(&self) -> bool {
         let folders = self.file.ancestors().skip(1);
         folders
@@ -50,17 +58,24 @@ impl Passed {
 
 impl Packages {
     /// The resources that lie beside the packages of a search, unless git or a .krmignore ignores
-    /// them. Other YAML, such as a chart's template, is none of them.
-    pub fn loose_resources(&self) -> impl Iterator<Item = KubeObject> {
+    /// them. A file that seems to hold some, and cannot be read, gives its error.
+    pub fn loose_resources(&self) -> impl Iterator<Item = Result<KubeObject>> {
         let files = self
             .passed
             .iter()
-            .filter(|passed| !passed.is_in_krmignore());
-        let lists =
-            files.filter_map(|passed| loose::read(std::slice::from_ref(&passed.file), None).ok());
-        lists
-            .flat_map(|(list, _)| list.items)
-            .filter(|item| missing_identity(item).is_none())
+            .filter(|passed| !passed.is_in_krmignore() && !passed.is_in_a_chart());
+        files.flat_map(
+            |Passed { file, .. }| match loose::read(std::slice::from_ref(file), None) {
+                Ok((list, _)) => list
+                    .items
+                    .into_iter()
+                    .filter(|item| missing_identity(item).is_none())
+                    .map(Ok)
+                    .collect(),
+                Err(error) if is_resource_file(file) => vec![Err(error)],
+                Err(_) => Vec::new(),
+            },
+        )
     }
 
     /// A folder stands for itself, and a file for the top package that holds it. If `recursive`, a

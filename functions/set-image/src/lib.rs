@@ -97,13 +97,15 @@ impl Runner for SetImage {
                     }
                     item.set_string(site, &new)?;
                     count += 1;
-                } else if count == 0 {
+                } else {
                     others.push((position, site));
                 }
             }
         }
         if count == 0 {
             near_miss::report(&self.image, items, &others, results);
+        } else {
+            near_miss::warn_of_other_spellings(&self.image, items, &others, results);
         }
         results.info(format!("summary: updated a total of {count} image(s)"));
         Ok(())

@@ -24,6 +24,13 @@ impl<'a> Reference<'a> {
         }
     }
 
+    /// The name without the parts that a container runtime adds by itself.
+    pub(crate) fn name_on_docker_hub(&self) -> &'a str {
+        self.name
+            .trim_start_matches("docker.io/")
+            .trim_start_matches("library/")
+    }
+
     /// The name without the registry and the path, which a mirror keeps.
     pub(crate) fn short_name(&self) -> &'a str {
         self.name.rsplit('/').next().unwrap_or(self.name)

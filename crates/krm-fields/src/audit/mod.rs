@@ -4,6 +4,7 @@
 //! reason a host holds back some of the faults that a function reports, and the audit decides on them.
 
 mod links;
+mod values;
 
 use foldhash::HashSet;
 use krm_core::host::Allowed;
@@ -34,6 +35,8 @@ pub struct Edit<'a> {
     pub shown: &'a [Finding],
     /// Its results that were [held back](is_held_back).
     pub held_back: &'a [Finding],
+    /// Whether a script or an unknown program made it, which need not have checked what it wrote.
+    pub is_unchecked: bool,
 }
 
 /// A whole run.
@@ -60,11 +63,12 @@ pub struct Found {
 }
 
 impl Audit<'_> {
-    /// The broken links, the duplicates and the ruined Kptfiles, in the order of their steps.
+    /// The broken links, the duplicates, the bad values and the ruined Kptfiles, in the order of their steps.
     pub fn run(&self) -> Vec<Found> {
         let mut found = self.links();
         if !self.edits.is_empty() {
             found.extend(self.duplicates());
+            found.extend(self.bad_values());
             found.extend(self.ruined_kptfiles());
         }
         found.sort_by_key(|each| each.edit);

@@ -186,7 +186,7 @@ pub(crate) fn has_resource_name(path: &str) -> bool {
 }
 
 /// A file that does not parse, or that this user may not read, could hold resources too.
-fn is_resource_file(file: &Path) -> bool {
+pub(crate) fn is_resource_file(file: &Path) -> bool {
     let Ok(bytes) = input::read_file(file).map(input::yaml) else {
         return file.is_file();
     };

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use krm_core::KubeObject;
+use krm_core::{KubeObject, Need};
 use krm_fields::audit::{Audit, Edit, Found};
 
 use crate::job::Run;
@@ -35,6 +35,10 @@ impl Run<'_> {
                 after: &edit.after,
                 shown: &record.results,
                 held_back: &record.held_back,
+                is_unchecked: record
+                    .step
+                    .built_in()
+                    .is_none_or(|function| function.needs().contains(&Need::OwnProcess)),
             });
         }
         Audit {

@@ -3,5 +3,6 @@
 mod audit;
 pub(crate) mod compare;
 mod image;
+pub(crate) mod kustomizations;
 mod restless;
 mod selectors;

@@ -18,7 +18,7 @@ impl Run<'_> {
         let mut values = Vec::new();
         config
             .iter()
-            .for_each(|config| values_of(config.root(), &mut values));
+            .for_each(|config| values_of("", config.root(), &mut values));
         let mut findings = Vec::new();
         let mut selects_nothing = !selectors.is_empty();
         for (key, list) in [("selectors", selectors), ("exclude", exclude)] {
@@ -59,8 +59,12 @@ enum Outcome<'a> {
     Nothing,
 }
 
-/// `values` are those of the step's config.
-fn outcome_of<'a>(selector: &Selector, items: &'a [KubeObject], values: &[&str]) -> Outcome<'a> {
+/// `values` are those of the step's config, each with its key.
+fn outcome_of<'a>(
+    selector: &Selector,
+    items: &'a [KubeObject],
+    values: &[(&str, &str)],
+) -> Outcome<'a> {
     if items.iter().any(|item| selector.matches(item)) {
         return Outcome::Matches;
     }
@@ -74,10 +78,13 @@ fn outcome_of<'a>(selector: &Selector, items: &'a [KubeObject], values: &[&str])
         let gained = found
             .strip_prefix(wanted)
             .or_else(|| found.strip_suffix(wanted));
-        !matches!(what, "apiVersion" | "kind")
-            && values
-                .iter()
-                .any(|value| *value == found || Some(*value) == gained)
+        values.iter().any(|&(key, value)| match what {
+            "name" => Some(value) == gained || (key, value) == ("put-value", found),
+            // The package context has the namespace as its `name`.
+            "namespace" => matches!(key, "namespace" | "name" | "put-value") && value == found,
+            "label" | "annotation" => value == found,
+            _ => false,
+        })
     };
     let mut outcome = Outcome::Nothing;
     for item in items {
@@ -91,13 +98,17 @@ fn outcome_of<'a>(selector: &Selector, items: &'a [KubeObject], values: &[&str])
     outcome
 }
 
-/// The texts that a config could write.
-fn values_of<'a>(node: NodeRef<'a>, values: &mut Vec<&'a str>) {
-    values.extend(node.text().filter(|text| !text.is_empty()));
+/// The texts that a config could write, each with its key.
+fn values_of<'a>(key: &'a str, node: NodeRef<'a>, values: &mut Vec<(&'a str, &'a str)>) {
+    values.extend(
+        node.text()
+            .filter(|text| !text.is_empty())
+            .map(|text| (key, text)),
+    );
     let fields = node
         .fields()
         .filter(|(key, _)| !matches!(*key, "apiVersion" | "kind" | "metadata"));
-    for child in fields.map(|(_, value)| value).chain(node.items()) {
-        values_of(child, values);
+    for (key, child) in fields.chain(node.items().map(|element| (key, element))) {
+        values_of(key, child, values);
     }
 }

@@ -8,7 +8,7 @@ use krm_core::{Finding, KubeObject, Result, Severity};
 use krm_package::{Change, File, NewFolder, Package};
 
 use super::Run;
-use super::apply::in_order_of_applying;
+use super::apply_order::in_order_of_applying;
 use crate::pipeline::plan::Plan;
 use crate::report::{diff, output, status};
 use crate::{Code, Event, Location, Verdict};

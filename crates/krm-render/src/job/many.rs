@@ -6,7 +6,6 @@ use std::sync::mpsc;
 
 use krm_core::host::Allowed;
 use krm_core::{Finding, KubeObject, Severity};
-use krm_fields::duplicates::is_for_a_cluster;
 use krm_package::{Package, Packages, parallel};
 
 use super::apply;
@@ -39,8 +38,7 @@ impl Job {
             });
         }
         if self.destination.is_stdout() {
-            let loose = packages.loose_resources().filter(is_for_a_cluster);
-            findings.extend(loose.map(|item| apply::in_no_package(&item)));
+            findings.extend(packages.loose_resources().filter_map(apply::in_no_package));
         }
         let mut verdict = Verdict::Passed;
         for mut finding in findings {

@@ -1,6 +1,7 @@
 //! A whole run of `krm render` or `krm eval`, from the files to the verdict.
 
 mod apply;
+mod apply_order;
 mod deliver;
 mod eval;
 mod many;
@@ -216,7 +217,7 @@ impl<'a> Run<'a> {
         }
         self.audit(&start);
         if self.failure.is_none() && self.job.destination == Destination::ForApply {
-            self.keep_what_is_for_a_cluster(config_file);
+            self.keep_what_is_for_a_cluster(package, config_file);
         }
         if self.failure.is_none() && self.is_stopped_by_warnings() {
             let count = self.warnings;

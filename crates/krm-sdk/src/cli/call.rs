@@ -157,6 +157,7 @@ impl Call<'_> {
             after: &list.items,
             shown: &shown,
             held_back: &held_back,
+            is_unchecked: true,
         };
         let found = Audit {
             start: &start,

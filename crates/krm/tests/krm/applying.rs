@@ -62,6 +62,11 @@ fn a_config_is_left_out_unless_it_says_otherwise() {
         kinds_of(&package.render("--for-apply").exits(0, "left out").stdout),
         ["Pod"]
     );
+    package.write(
+        "a.yaml",
+        &(pod("a") + "spec: {volumes: [{configMap: {name: c}}]}\n"),
+    );
+    package.refuses("--for-apply", "needs the ConfigMap `c`");
     package.write("c.yaml", &config(&marked("false")));
     assert_eq!(
         kinds_of(&package.render("--for-apply").stdout),
@@ -94,12 +99,18 @@ fn a_resource_beside_the_packages_fails_unless_it_is_ignored() {
     let package = with(&[
         ("a.yaml", &pod("a")),
         ("../.github/ci.yaml", "on: push\n"),
-        ("../chart/t.yaml", "{{- if x }}\n"),
+        ("../chart/Chart.yaml", "name: c\n"),
+        (
+            "../chart/templates/t.yaml",
+            "apiVersion: {{ x }}\nkind: A\n",
+        ),
     ]);
     let render = |flags: &str| package.shell(&format!("krm render -r . {flags}"));
     render("--for-apply").exits(0, "");
     package.write("../more/b.yaml", &pod("b"));
     assert_eq!(render("--for-apply").exits(1, "more/b.yaml").stdout, "");
+    package.write("../more/b.yaml", &(pod("b") + "- broken\n"));
+    render("--for-apply").exits(1, "more/b.yaml");
     render("--check").exits(0, "");
     package.write("../.krmignore", "more/\n");
     render("--for-apply").exits(0, "");
@@ -128,5 +139,7 @@ fn a_kustomization_may_only_list_the_files() {
         "namespace: shop",
     ] {
         beside(text).refuses("--for-apply", "[needs-kustomize]");
+        with(&[("a.yaml", &pod("a")), ("Kustomization", text)])
+            .refuses("--for-apply", "p/Kustomization:1");
     }
 }

@@ -123,7 +123,7 @@ fn a_near_miss_fails() {
             "`apps/v1`?",
         ),
         (
-            "{image: set-labels, configMap: {a: b}, exclude: [{name: wbe}]}",
+            "{image: set-labels, configMap: {a: web}, exclude: [{name: wbe}]}",
             "`web`?",
         ),
         (
@@ -160,6 +160,9 @@ fn a_step_that_has_done_its_work_passes_the_next_render_too() {
         "{image: set-image, configMap: {name: us.example/tide, newName: eu.example/tide, newTag: '2'}}",
         "{image: set-image, configMap: {name: 'us.example/tide:1', newTag: '2'}}",
         "{image: set-image, configMap: {name: kiln, newTag: '2'}}",
+        "{image: set-image, configMap: {name: us.example/tide, newTag: '2'}}, \
+         {image: set-image, configMap: {name: us.example/tide, newName: a.example/tide}}, \
+         {image: set-image, configMap: {name: a.example/tide, newName: b.example/tide}}",
         "{image: apply-setters, configMap: {replicas: '2', region: north}}",
     ] {
         let package = web(step);
@@ -189,6 +192,7 @@ fn a_word_in_a_field_for_a_number_or_a_boolean_fails() {
         .refuses("", "`true` or `false`");
     web("{image: search-replace, configMap: {by-path: spec.minReadySeconds, put-value: 5s}}")
         .refuses("", "only an integer");
+    web(&script("items[1]['spec']['replicas'] = 'three'")).refuses("", "only an integer");
     let package = web("{image: apply-replacements, configPath: r.yaml}");
     package.write(
         "r.yaml",
@@ -323,6 +327,16 @@ fn kubeconform_refuses_what_kubectl_does_unless_strict_is_off() {
     Package::new(&[("a.yaml", encrypted)])
         .shell("kubeconform p")
         .exits(0, "");
+}
+
+#[test]
+fn another_spelling_of_an_image_gets_a_warning() {
+    let both =
+        pod("a") + "spec: {containers: [{image: 'tide:1'}, {image: 'docker.io/library/tide:1'}]}\n";
+    let package = Package::new(&[("a.yaml", &both)]);
+    package
+        .shell("set-image p --in-place name=tide newTag=2")
+        .exits(0, "(tide|docker.io/library/tide)");
 }
 
 #[test]
