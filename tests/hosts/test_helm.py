@@ -98,7 +98,10 @@ def test_a_new_chart_gives_the_data_of_helm_template(package):
     package.configure(options={"releaseName": "shop", "values": {"valuesInline": {"replicaCount": 3}}})
     package.render("--strict")
     printed = run(package.helm, "template", "shop", package.folder / "charts/web", "--set", "replicaCount=3")
-    assert package.resources() == by_kind(load_all(printed.stdout))
+    resources = package.resources()
+    for each in resources.values():
+        assert each["metadata"].pop("annotations").keys() == {"fn.kpt.dev/generated-by"}
+    assert resources == by_kind(each for each in load_all(printed.stdout) if each["kind"] != "Pod")
     assert (package.folder / "service_shop-web.yaml").read_text().startswith("# Source: web/templates/service.yaml")
     package.assert_settled()
 
@@ -118,10 +121,10 @@ def test_the_options_reach_the_templates(package):
 
 
 def test_existing_resources_stay_until_the_function_owns_them(package):
-    package.configure()
+    package.configure(ownOutput=False)
     package.render()
     values = {"values": {"valuesInline": {"replicaCount": 3}}}
-    package.configure(options=values)
+    package.configure(options=values, ownOutput=False)
     assert "kept 1 existing resource(s)" in package.render().stderr
     assert package.resources()["Deployment"]["spec"]["replicas"] == 1
 
@@ -131,9 +134,9 @@ def test_existing_resources_stay_until_the_function_owns_them(package):
     assert package.resources()["Deployment"]["spec"]["replicas"] == 3
     package.assert_settled()
 
-    (package.folder / "charts/web/templates/tests/test-connection.yaml").unlink()
-    package.render("--strict")
-    assert package.resources().keys() == {"Deployment", "Service", "ServiceAccount"}
+    (package.folder / "charts/web/templates/serviceaccount.yaml").unlink()
+    package.render("--allow", "broken-link")
+    assert package.resources().keys() == {"Deployment", "Service"}
 
 
 def test_a_resource_written_by_hand_is_not_taken_over(package):
@@ -143,10 +146,10 @@ def test_a_resource_written_by_hand_is_not_taken_over(package):
     assert "it did not come from the chart" in package.render(check=False).stderr
 
 
-def test_a_resource_that_is_added_twice_gets_a_warning(package):
+def test_a_resource_that_a_later_step_moves_is_not_added_twice(package):
     package.configure(later=[{"image": "set-namespace:v0.4.1", "configMap": {"namespace": "shop"}}])
     package.render("--strict")
-    assert "adds this resource a second time" in package.render(check=False).stderr
+    package.assert_settled()
 
 
 @pytest.mark.parametrize("owns", [False, True])
@@ -164,7 +167,8 @@ def test_lists_and_resources_without_names(package, owns):
     ("mode", "expected", "warning"),
     [
         ("override", {"a": "inline", "b": "first", "c": True, "d": {"x": 1, "y": 2}}, "for `b`, `c`;"),
-        ("merge", {"a": "first", "b": "second", "c": True, "d": {"x": 1, "y": 2}, "e": "default"}, ""),
+        ("merge", {"a": "first", "b": "second", "c": True, "d": {"x": 1, "y": 2}, "e": "default"}, "value of `c`"),
+        ("helm", {"a": "inline", "b": "second", "c": False, "d": {"x": 1, "y": 2}}, ""),
         ("replace", {"a": "inline"}, "have no effect"),
     ],
 )
@@ -180,7 +184,8 @@ def test_the_modes_of_merging(package, mode, expected, warning):
     names = ["charts/1.yaml", "charts/2.yaml", "charts/empty.yaml"]
     values = {"valuesFiles": names, "valuesInline": {"a": "inline", "e": None}, "valuesMerge": mode}
     package.configure({"name": "plain"}, {"values": values})
-    assert warning in package.render().stderr
+    assert package.render(check=False).returncode == (mode == "merge")
+    assert warning in package.render("--allow", "bad-value").stderr
     assert package.resources()["Values"]["spec"] == expected
 
 
@@ -215,7 +220,8 @@ def test_values_from_a_url(package, repository):
 def test_a_subpackage_may_use_a_chart_of_the_top_package(package):
     package.configure(helmCharts=[])
     package.configure({"version": "9.0.0"}, below="shop", helmGlobals={"chartHome": "../charts"})
-    assert "asks for version 9.0.0" in package.render().stderr
+    assert "asks for version 9.0.0" in package.render(check=False).stderr
+    package.render("--allow", "bad-value")
     assert (package.folder / "shop/service_release-name-web.yaml").exists()
     alone = run("krm", "render", package.folder / "shop", check=False)
     assert "leads outside the package" in alone.stderr
@@ -248,3 +254,16 @@ def test_the_example_renders_and_says_how_to_get_helm(tmp_path):
     run("krm", "render", folder)
     assert load((folder / "configmap_north-settings.yaml").read_text())["data"] == {"level": "high"}
     run("krm", "render", "--check", folder)
+
+
+@pytest.mark.parametrize("name", ["owned", "unowned"])
+def test_what_an_older_release_rendered_loses_no_data(tmp_path, name):
+    folder = shutil.copytree(ROOT / "tests/hosts/rendered-by-1d438d0" / name, tmp_path / "p")
+    output = folder / "configmap_north-settings.yaml"
+    text = output.read_text()
+    output.write_text(text + "  added: by hand\n")
+    assert "data.added" in run("krm", "render", folder, check=False).stderr
+    assert output.read_text().endswith("by hand\n")
+    output.write_text(text)
+    run("krm", "render", "--strict", folder)
+    assert load(output.read_text())["data"] == load(text)["data"]

@@ -66,6 +66,8 @@ codes! {
         NeverSettles "never-settles" "A step changes its own output at every render."
         NearlyBuiltIn "nearly-built-in" "An image needs a container, but a similar one is built in."
         UnusedMount "unused-mount" "A built-in function was given a mount, which only containers have."
+        PossibleEdit "possible-edit" "A generated field changes, and nothing tells whether a person had edited it."
+        NoLongerGenerated "no-longer-generated" "What a generator once made stays as an ordinary resource."
         Saved "saved" "What became of the step that was to be saved in the Kptfile."
     }
     Fatal {
@@ -82,6 +84,9 @@ codes! {
         Timeout "timeout" "A function ran past its time limit."
         Crash "crash" "A function crashed."
         BadOutput "bad-output" "A function's output would lose or damage resources."
+        HandEdit "hand-edit" "The run would undo a person's edit of a generated resource."
+        NotGenerated "not-generated" "A generator would change a resource that it does not own."
+        DeletesCloudFolder "deletes-cloud-folder" "A Folder is no longer generated, and removing it would delete it in the cloud."
         Strict "strict" "There are warnings, and the run was told to allow none."
         WouldChange "would-change" "A render would write or delete this file."
         ImageDiffers "image-differs" "A built-in and its image give different data."

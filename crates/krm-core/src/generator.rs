@@ -8,8 +8,9 @@ use crate::{ConfigRules, Context, KubeObject, Processor, ResourceList, Result, R
 /// [`Runner`](crate::Runner), and [`generator`] makes a function of it.
 ///
 /// A package is rendered in place, so the output of the last run is among the items.
-/// [`upsert`](crate::ItemsMut::upsert) updates that output where `push` would add it twice. To
-/// remove outputs that are no longer wanted, see [`generated`](crate::generated).
+/// [`upsert`](crate::ItemsMut::upsert) updates that output where `push` would add it twice. `krm`
+/// then guards hand edits of it, and a render removes it once it is no longer made. To remove
+/// outputs under every host, see [`generated`](crate::generated).
 ///
 /// ```
 /// use krm_sdk::{Context, Generator, ItemsMut, KubeObject, Result, Results};

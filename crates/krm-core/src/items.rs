@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Error, KubeObject, Result, Selector};
+use crate::{Error, KubeObject, Result, Selector, generated};
 
 /// Finding and ordering objects in a slice, such as the items of a [`Runner`](crate::Runner).
 ///
@@ -93,6 +93,8 @@ impl Items for [KubeObject] {
 pub trait ItemsMut {
     /// Adds an object, or [updates](KubeObject::update) the one with the same [`id`](KubeObject::id), which keeps its
     /// place, its file and its comments. Returns the object in the list.
+    ///
+    /// The object counts as [generated](crate::generated), unless it is a copy of an item that is in a file.
     fn upsert(&mut self, object: KubeObject) -> Result<&mut KubeObject> {
         let id = object.id();
         self.upsert_by(object, |existing| existing.id() == id)
@@ -112,14 +114,20 @@ pub trait ItemsMut {
 impl ItemsMut for Vec<KubeObject> {
     fn upsert_by(
         &mut self,
-        object: KubeObject,
+        mut object: KubeObject,
         is_same: impl Fn(&KubeObject) -> bool,
     ) -> Result<&mut KubeObject> {
         let Some(position) = self.iter().position(is_same) else {
+            generated::mark_as_new(&mut object);
             return Ok(self.push_mut(object));
         };
-        self[position].update(&object)?;
-        Ok(&mut self[position])
+        let old = &mut self[position];
+        if object.index().is_some() && object.place() == old.place() {
+            old.update(&object)?;
+        } else {
+            generated::update_in_place(old, object)?;
+        }
+        Ok(old)
     }
 
     fn insert_if_absent(&mut self, object: KubeObject) -> bool {

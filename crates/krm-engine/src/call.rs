@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use krm_core::host::generated::hand_over;
 use krm_core::secrets::Secrets;
 use krm_core::{Context, Error, KubeObject, ResourceList, Result, Results};
 
@@ -123,7 +124,15 @@ impl<'a> Call<'a> {
             context = context.with_deadline(deadline);
         }
         let mut report = match self.executor.execute(request, &context) {
-            Ok(Reply::Edited(list)) => self.judge_edited(*list, secrets),
+            Ok(Reply::Edited(mut list)) => {
+                // A list in text comes from another host, and goes back to it.
+                if matches!(request, Request::Text(_)) && !list.results.has_errors() {
+                    let findings = hand_over(&mut list.items, list.function_config.as_ref(), false);
+                    list.results
+                        .extend(findings.unwrap_or_else(|error| vec![error.into()]));
+                }
+                self.judge_edited(*list, secrets)
+            }
             Ok(Reply::Written(finished)) => self.judge_written(finished, request, secrets),
             Ok(Reply::Skipped) => Report::of(Outcome::Skipped),
             Err(failure) => Report::of(Outcome::Failed(failure)),

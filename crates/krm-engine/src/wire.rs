@@ -5,17 +5,18 @@ use std::collections::HashMap;
 
 use krm_core::annotations::{ID, LEGACY_ID};
 use krm_core::host::differs_only_in_format;
+use krm_core::host::generated::{ASKS_FOR_CLAIMS, Claim};
 use krm_core::yaml::{Entry, Kind, Mapping, Node, NodeRef, Path, Sequence, Step};
 use krm_core::{Finding, KubeObject, ResourceList, Result, Results, Severity};
 
-/// The list as kpt would send it.
+/// The list as kpt would send it, below a comment that asks a generator for its claims.
 pub(crate) fn to_text(mut sent: ResourceList) -> Result<Vec<u8>> {
     for (position, item) in sent.items.iter_mut().enumerate() {
         let id = (position + 1).to_string();
         *item = item.with_host_annotations()?;
         item.set_strings("metadata.annotations", [(LEGACY_ID, &*id), (ID, &*id)])?;
     }
-    Ok(sent.to_yaml()?.into_bytes())
+    Ok([ASKS_FOR_CLAIMS, &sent.to_yaml()?].concat().into_bytes())
 }
 
 /// A program's items, each in the layout of the input that it came from. Programs print YAML in
@@ -32,12 +33,16 @@ pub(crate) fn merge_back(
         let id = output.annotation(ID).or(output.annotation(LEGACY_ID));
         let position = id.and_then(|id| id.parse::<usize>().ok()?.checked_sub(1));
         let input = position.and_then(|position| inputs.get(position));
+        let claim = Claim::received_with(&output);
         let mut merged = merge(output, is_json, input)?;
         // A generator makes its resources anew, without the number that pairs them with an input.
         if let Some(earlier) = input.or_else(|| by_identity.get(&merged.id()).copied())
             && differs_only_in_format(earlier, &merged)
         {
             *merged.entry_mut() = earlier.entry().clone();
+        }
+        if let Some(claim) = claim {
+            claim.put_on(&mut merged);
         }
         merged_items.push(merged);
     }

@@ -7,6 +7,7 @@ use std::process::Command;
 use krm_core::{Error, KubeObject, Result};
 
 use crate::KPTFILE;
+use crate::charts::is_chart;
 use crate::ignore::Rules;
 use crate::paths::{from_working_folder, with_slashes};
 use crate::read::{entries_of, has_resource_name, is_package, is_resource_file, loose};
@@ -33,11 +34,10 @@ struct Passed {
 
 impl Passed {
     fn is_in_a_chart(&self) -> bool {
-        let mut folders = self
-            .file
-            .ancestors()
-            .take_while(|folder| folder.starts_with(&self.top));
-        folders.any(|folder| folder.join("Chart.yaml").is_file())
+        let folders = self.file.ancestors().skip(1);
+        folders
+            .take_while(|folder| folder.starts_with(&self.top))
+            .any(is_chart)
     }
 
     fn is_in_krmignore(&self) -> bool {

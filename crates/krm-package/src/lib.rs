@@ -19,13 +19,16 @@
 //! - [`Packages`] finds the packages that a user's paths stand for.
 //! - A [`Package`] is the files as they were read. [`loose`] reads what will not be written back.
 //! - [`check_output`] gives a function's new resources their files, and refuses what cannot be written.
+//! - A [`Ledger`] follows the generated resources, and finds the hand edits that a run would lose.
 //! - [`Changes`] are the files that differ, to show or to commit. [`NewFolder`] writes a copy.
 
+mod charts;
 mod discovery;
 mod file_names;
 mod ignore;
 pub mod input;
 pub mod interrupt;
+mod ledger;
 mod lock;
 pub mod parallel;
 pub mod paths;
@@ -37,6 +40,7 @@ mod write;
 
 pub use crate::discovery::Packages;
 pub use crate::file_names::FileNames;
+pub use crate::ledger::{Ledger, Maker, Occasion, Settled};
 pub use crate::platform::ordinary_path;
 pub use crate::read::{Access, File, KPTFILE, Package, Part, loose};
 pub use crate::write::{Change, Changes, NewFolder, check_output, check_something_is_left};

@@ -16,7 +16,7 @@
 mod placement;
 mod set;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use krm_fields::typos::report_unknown_keys;
 use krm_sdk::annotations::LOCAL_CONFIG;
@@ -48,9 +48,17 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     }
     let is_owned = |item: &KubeObject| {
         let owner = item.annotation(OWNER);
-        !set::is_set(item) && owner.is_some_and(|owner| owners.contains(owner))
+        !set::is_set(item)
+            && owner.is_some_and(|owner| {
+                owners.contains(owner) || placement::has_lost_its_set(item, &services)
+            })
     };
-    let others = list.items.iter().filter(|item| !is_owned(item));
+    let owned: BTreeSet<_> = (0..list.items.len())
+        .filter(|&at| is_owned(&list.items[at]))
+        .collect();
+    let others = (0..list.items.len())
+        .filter(|at| !owned.contains(at))
+        .map(|at| &list.items[at]);
     errors.extend(clashes(others, &services));
     if !errors.is_empty() {
         for error in errors {
@@ -62,7 +70,7 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     for item in list.items.iter_mut().filter(|item| set::is_set(item)) {
         item.set_annotation(LOCAL_CONFIG, "true")?;
     }
-    placement::replace_owned(list, is_owned, services)?;
+    placement::replace_owned(list, owned, services)?;
     list.results.sort();
     Ok(())
 }

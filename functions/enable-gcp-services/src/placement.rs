@@ -7,16 +7,13 @@ use krm_sdk::{KubeObject, ResourceList, Result, generated};
 
 use crate::set::{SERVICE_GROUP, Service};
 
-/// Replaces the items that a set owns by `services`, and reports each Service.
+/// Replaces the items at the `unclaimed` positions by `services`, and reports each Service.
 pub(crate) fn replace_owned(
     list: &mut ResourceList,
-    is_owned: impl Fn(&KubeObject) -> bool,
+    mut unclaimed: BTreeSet<usize>,
     services: Vec<Service>,
 ) -> Result<()> {
     let ResourceList { items, results, .. } = list;
-    let mut unclaimed: BTreeSet<_> = (0..items.len())
-        .filter(|&at| is_owned(&items[at]))
-        .collect();
     let fates = claim_previous(items, &mut unclaimed, &services);
     for &position in &unclaimed {
         results.info("pruned service").about(&items[position]);
@@ -27,7 +24,11 @@ pub(crate) fn replace_owned(
     for (service, fate) in services.into_iter().zip(fates) {
         let file = service.file();
         let (mut object, message) = match fate {
-            Fate::New => (service.object, "generated service"),
+            Fate::New => {
+                let mut object = service.object;
+                generated::mark_as_new(&mut object);
+                (object, "generated service")
+            }
             Fate::Stays(position) => {
                 generated::update_in_place(&mut items[position], service.object)?;
                 results.info("recreated service").about(&items[position]);
@@ -54,6 +55,24 @@ pub(crate) fn replace_owned(
     let mut is_kept = (0..).map(|position| !to_remove.contains(&position));
     items.retain(|_| is_kept.next() == Some(true));
     Ok(())
+}
+
+/// Whether an item is the Service of a set that has been renamed or deleted.
+pub(crate) fn has_lost_its_set(item: &KubeObject, services: &[Service]) -> bool {
+    let is_beside_its_set = |service: &Service| {
+        let set = own_location(&service.set);
+        set.parent()
+            .is_some_and(|folder| own_location(item).starts_with(folder))
+    };
+    // An older release left no fingerprint, so then only a successor shows that the set was renamed.
+    let is_successor = |Service { object, .. }: &Service| {
+        object.at("spec") == item.at("spec") && object.namespace() == item.namespace()
+    };
+    let has_fingerprint = generated::has_fingerprint_of("enable-gcp-services", item);
+    item.is(SERVICE_GROUP, "Service")
+        && services
+            .iter()
+            .any(|it| is_beside_its_set(it) && (has_fingerprint || is_successor(it)))
 }
 
 #[derive(Clone, Copy)]

@@ -30,6 +30,11 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
         items,
         |item| is_config_map(item) && (!item.is_local_config() || generates_local_config(&config)),
     );
+    let entries = config.config_map_generator.iter();
+    let created = entries.filter(|entry| entry.behavior == Behavior::Create);
+    let keys: Vec<_> = created.map(key_of).collect();
+    let keys = keys.iter().map(String::as_str).collect();
+    outputs.follow_rename(items, &keys, Outputs::is_gone);
     let in_config = |error: Error, path: &str| match error.finding().resource_ref {
         Some(_) => error,
         None => error.at(object, path),
@@ -137,6 +142,11 @@ fn apply(
     Ok(index)
 }
 
+/// The key by which the next run finds the ConfigMap of an entry.
+fn key_of(entry: &Entry) -> String {
+    format!("{}/{}", entry.namespace, entry.name)
+}
+
 fn create(entry: &Entry, candidates: &mut Candidates) -> Result<usize> {
     let (name, namespace) = (&entry.name, &entry.namespace);
     if let Some(other) = candidates.own_namesake(entry) {
@@ -158,7 +168,7 @@ fn create(entry: &Entry, candidates: &mut Candidates) -> Result<usize> {
         file = format!("configmap_{namespace}_{name}.yaml");
     }
     let origin = Origin::Created {
-        key: format!("{namespace}/{name}"),
+        key: key_of(entry),
         file,
     };
     Ok(candidates.add(Candidate {

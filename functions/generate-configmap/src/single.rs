@@ -1,6 +1,6 @@
 //! The two forms that make one ConfigMap, with no hash and no marker.
 
-use krm_sdk::generated::OwnPackage;
+use krm_sdk::generated::{OwnPackage, has_fingerprint, mark_as_adopted};
 use krm_sdk::yaml::Node;
 use krm_sdk::{
     Code, ConfigMapData, ConfigRules, Context, Error, KubeObject, ResourceList, Result,
@@ -146,7 +146,16 @@ fn place(
         .or_else(|| find(&|item| item.file() == Some(file)));
     list.results
         .info(format!("generated ConfigMap {}", output.name()));
+    let may_be_handwritten = previous.map(|at| &list.items[at]).is_some_and(|old| {
+        old.file()
+            .is_some_and(|own| own.rsplit('/').next() != Some(file))
+            && !has_fingerprint(old)
+    });
     let position = package.place(&mut list.items, previous, output, file)?;
+    if may_be_handwritten {
+        let advice = "delete it to have it generated, or give one of the two another name";
+        mark_as_adopted(&mut list.items[position], advice);
+    }
     sort_data(&mut list.items[position]);
     Ok(())
 }

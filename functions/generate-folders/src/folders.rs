@@ -137,7 +137,7 @@ fn name_parent_in_annotation(folder: &mut KubeObject, parent: Parent<'_>) -> Res
 }
 
 /// Keeps only the characters that a resource's name may have: `Team "One"` becomes `team-one`.
-fn clean(name: &str) -> String {
+pub(crate) fn clean(name: &str) -> String {
     let mut name = name.to_lowercase().replace(['_', ' '], "-");
     name.retain(|character| matches!(character, 'a'..='z' | '0'..='9' | '.' | '-'));
     name

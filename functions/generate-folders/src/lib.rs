@@ -15,14 +15,18 @@
 
 mod folders;
 mod hierarchy;
+mod leftovers;
+mod locations;
 mod placement;
 mod tree;
 
 use std::collections::HashMap;
 
-use krm_sdk::{Code, Context, Function, KubeObject, ResourceList, Result, Results};
+use krm_sdk::{Code, Context, Function, KubeObject, ResourceList, Result, Results, Severity};
 
 use crate::hierarchy::{Hierarchy, LATEST_VERSION, Version};
+use crate::locations::Locations;
+use crate::placement::Wanted;
 
 /// The function, with its docs and what it needs from a host.
 pub const FUNCTION: Function = Function::new(krm_sdk::docs!(), run).with_list_members();
@@ -55,24 +59,35 @@ fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
         }
     }
     let folders = without_repeats(generated, &mut list.results);
-    placement::put_all(&mut list.items, folders)
+    let locations = Locations::among(&list.items);
+    let previous = placement::previous_positions(&list.items, &folders);
+    // A hierarchy with a fault makes no Folders, so all of them would seem to have left it.
+    if list
+        .results
+        .iter()
+        .all(|result| result.severity == Severity::Info)
+    {
+        leftovers::report(list, &locations, &folders, &previous);
+    }
+    placement::put_all(&mut list.items, &locations, folders, previous)
 }
 
 /// Two hierarchies of one package may describe the same Folder, but only if they agree about it.
 fn without_repeats(
     generated: Vec<(Hierarchy<'_>, KubeObject)>,
     results: &mut Results,
-) -> Vec<KubeObject> {
+) -> Vec<Wanted> {
     let mut first_of = HashMap::new();
-    let mut folders = Vec::new();
+    let mut folders: Vec<Wanted> = Vec::new();
     for (hierarchy, folder) in generated {
         let key = (hierarchy.object.package(), folder.id());
         let &mut (first_maker, position) = first_of
             .entry(key)
             .or_insert((hierarchy.object.name(), folders.len()));
         if position == folders.len() {
-            folders.push(folder);
-        } else if folders[position] != folder {
+            let hierarchy = hierarchy.object.clone();
+            folders.push(Wanted { folder, hierarchy });
+        } else if folders[position].folder != folder {
             let problem = format!(
                 "and ResourceHierarchy {first_maker} describe the Folder `{}` differently; \
                  rename one of the two folders",

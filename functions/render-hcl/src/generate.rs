@@ -49,7 +49,12 @@ pub(crate) fn run(context: &Context, list: &mut ResourceList) -> Result<()> {
     context.check_deadline()?;
     let outcome = settled.map_err(fatal)?;
     report::tell(&program, &outcome, config, &mut list.results);
-    let desired = desired_items(context, &outcome, &composite, &inputs, package);
+    // What a config made under an earlier name is taken over, so it is in nobody's way.
+    let others: Vec<&KubeObject> = (0..list.items.len())
+        .filter(|at| is_input(at) && !earlier.is_orphan(*at))
+        .map(|at| &list.items[at])
+        .collect();
+    let desired = desired_items(context, &outcome, &composite, &others, package);
     context.check_deadline()?;
     let desired = desired.map_err(in_source)?;
 

@@ -2,24 +2,28 @@
 
 use std::path::Path;
 
-use krm_sdk::yaml::{Input, Mapping, Node, NodeRef, Stream};
-use krm_sdk::{Context, Error, KubeObject, ResourceList, Result, Results, input};
+use krm_sdk::yaml::{Input, Mapping, Node, Stream};
+use krm_sdk::{Context, Error, ResourceList, Result, Results, input};
 
 use crate::access::{Access, is_url};
 use crate::config::{Chart, Config, MergeMode, TemplateOptions, non_empty};
 use crate::credentials::Credentials;
 use crate::helm::Helm;
-use crate::{output, pull, values};
+use crate::namespaces::Scopes;
+use crate::output::{self, Printed};
+use crate::{pull, values, version};
 
 const MERGED_VALUES: &str = "merged-values.yaml";
 
+/// The resources of two runs of helm, which differ where the chart draws at random.
 pub(crate) fn render(
     context: &Context,
     access: &Access,
     config: &Config,
     chart: &Chart,
     list: &mut ResourceList,
-) -> Result<Vec<KubeObject>> {
+    scopes: &mut Scopes,
+) -> Result<[Vec<Printed>; 2]> {
     let args = &chart.args;
     let find = |auth| Credentials::find(auth, &list.items);
     let credentials = args.auth.as_ref().map(find).transpose()?;
@@ -45,16 +49,19 @@ pub(crate) fn render(
     let files = read_values_files(access, &helm, chart, &folder, &mut list.results)?;
     if is_local {
         helm.check_version()?;
-        warn_of_another_version(&folder, &written, &args.version, &mut list.results);
+        version::check(&folder, &written, &args.version, &mut list.results);
     }
 
-    let inline = chart.inline_values.as_ref();
-    let merged = values::merge(chart.mode, inline, &files, &mut list.results);
+    scopes.learn_from_chart(&folder);
+
+    let merged = values::merge(chart, &files, &mut list.results);
     std::fs::write(helm.folder().join(MERGED_VALUES), merged.to_yaml()?)?;
     let folder = krm_sdk::ordinary_path(&folder)
         .to_str()
         .ok_or_else(|| Error::new("the chart's path is not UTF-8"))?;
-    output::parse(helm.run("template", &template_arguments(folder, &chart.options))?)
+    let arguments = template_arguments(folder, &chart.options);
+    let run = || output::parse(&helm.run("template", &arguments)?);
+    Ok([run()?, run()?])
 }
 
 fn template_arguments<'a>(folder: &'a str, options: &'a TemplateOptions) -> Vec<&'a str> {
@@ -81,29 +88,6 @@ fn template_arguments<'a>(folder: &'a str, options: &'a TemplateOptions) -> Vec<
     arguments.extend(options.include_crds.0.then_some("--include-crds"));
     arguments.extend(options.skip_tests.0.then_some("--skip-tests"));
     arguments
-}
-
-/// A range such as `^1.2` is not compared, since only helm knows its rules.
-fn warn_of_another_version(folder: &Path, written: &Path, wanted: &str, results: &mut Results) {
-    let wanted_number = wanted.trim_start_matches('v');
-    let core = wanted_number.split(['-', '+']).next().unwrap_or_default();
-    let is_exact = !wanted.contains(' ')
-        && core.split('.').count() == 3
-        && core.split('.').all(|part| part.parse::<u64>().is_ok());
-    let manifest = input::read_file(folder.join("Chart.yaml")).ok();
-    let manifest = manifest
-        .and_then(|text| Node::parse(text).ok())
-        .unwrap_or_default();
-    if let Some(found) = manifest.get("version").and_then(NodeRef::text)
-        && is_exact
-        && found.trim_start_matches('v').split('+').next() != wanted_number.split('+').next()
-    {
-        results.warning(format!(
-            "the config asks for version {wanted}, but the folder `{}` has {found} and is used \
-             instead; update or remove the folder",
-            written.display()
-        ));
-    }
 }
 
 /// The values files that count in the chart's mode, each with its name.

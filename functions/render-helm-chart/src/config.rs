@@ -10,14 +10,27 @@ pub(crate) struct Config {
     pub(crate) object: KubeObject,
     pub(crate) chart_home: String,
     pub(crate) config_home: String,
-    pub(crate) owns_output: bool,
+    pub(crate) ownership: Ownership,
     pub(crate) charts: Vec<Chart>,
+}
+
+/// What `ownOutput` says about a resource of the chart that the package has without an owner.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ownership {
+    /// It is not set: own the resource if that changes no data, and otherwise fail.
+    Adopt,
+    /// `true`: replace it by the chart's.
+    Take,
+    /// `false`: leave it, and own nothing.
+    None,
 }
 
 pub(crate) struct Chart {
     pub(crate) args: ChartArgs,
     pub(crate) options: TemplateOptions,
     pub(crate) mode: MergeMode,
+    /// Whether the config has chosen the mode.
+    pub(crate) names_mode: bool,
     pub(crate) inline_values: Option<Node>,
 }
 
@@ -26,6 +39,7 @@ pub(crate) enum MergeMode {
     Override,
     Merge,
     Replace,
+    Helm,
 }
 
 /// Where a chart comes from. Here and in `templateOptions`, empty text means "not given".
@@ -64,6 +78,7 @@ pub(crate) struct TemplateOptions {
     #[serde(rename = "includeCRDs")]
     pub(crate) include_crds: Switch,
     pub(crate) skip_tests: Switch,
+    pub(crate) skip_hooks: Switch,
     pub(crate) values: Values,
 }
 
@@ -101,7 +116,7 @@ impl TryFrom<String> for Switch {
 struct RenderHelmChart {
     helm_globals: Globals,
     helm_charts: Vec<ChartEntry>,
-    own_output: Switch,
+    own_output: Option<Switch>,
 }
 
 #[derive(Default, Deserialize)]
@@ -139,7 +154,7 @@ struct ChartEntry {
 struct OneChart {
     chart_home: String,
     config_home: String,
-    own_output: Switch,
+    own_output: Option<Switch>,
     name: Option<String>,
     version: Option<String>,
     repo: Option<String>,
@@ -150,6 +165,7 @@ struct OneChart {
     #[serde(rename = "includeCRDs")]
     include_crds: Option<Switch>,
     skip_tests: Switch,
+    skip_hooks: Switch,
     values_file: Option<String>,
 }
 
@@ -167,6 +183,7 @@ impl From<OneChart> for RenderHelmChart {
                 name_template: data.name_template,
                 kube_version: data.kube_version,
                 skip_tests: data.skip_tests,
+                skip_hooks: data.skip_hooks,
                 ..TemplateOptions::default()
             },
             ..ChartEntry::default()
@@ -213,7 +230,11 @@ impl Config {
                 .unwrap_or("tmp/charts")
                 .to_owned(),
             config_home: globals.config_home,
-            owns_output: written.own_output.0,
+            ownership: match written.own_output {
+                None => Ownership::Adopt,
+                Some(Switch(true)) => Ownership::Take,
+                Some(Switch(false)) => Ownership::None,
+            },
             charts,
         })
     }
@@ -221,15 +242,23 @@ impl Config {
     /// The name under which this config owns its output. The prefix keeps it apart from another
     /// generator's config of the same name.
     pub(crate) fn owner(&self) -> String {
-        let name = match (self.object.name(), self.charts.as_slice()) {
+        match (self.object.name(), self.charts.as_slice()) {
             // Every `configMap` in a Kptfile has this name, so the release tells the steps apart.
             ("function-input", [Chart { args, options, .. }]) => {
-                [&*args.name, &options.namespace, &options.release_name].join(":")
+                inline_owner(&args.name, &options.namespace, &options.release_name)
             }
-            (name, _) => name.to_owned(),
-        };
-        format!("helm:{}", name.replace('/', ":"))
+            (name, _) => owner_named(name),
+        }
     }
+}
+
+/// The owner for a config that is written inside a Kptfile.
+pub(crate) fn inline_owner(chart: &str, namespace: &str, release: &str) -> String {
+    owner_named(&[chart, namespace, release].join(":"))
+}
+
+fn owner_named(name: &str) -> String {
+    format!("helm:{}", name.replace('/', ":"))
 }
 
 impl Chart {
@@ -255,23 +284,29 @@ impl Chart {
             )));
         }
         let merge = entry.values_merge.as_ref().unwrap_or(&values.values_merge);
+        let names_mode = !merge.is_empty();
         let mut mode = match merge.as_str() {
             "" | "override" => MergeMode::Override,
             "merge" => MergeMode::Merge,
             "replace" => MergeMode::Replace,
+            "helm" => MergeMode::Helm,
             _ => {
                 return Err(Error::new(
-                    "valuesMerge must be one of [merge override replace]",
+                    "valuesMerge must be one of [merge override replace helm]",
                 ));
             }
         };
-        if context.tag_is_in("v0.1") && inline.is_none_or(NodeRef::is_empty) {
+        if context.tag_is_in("v0.1")
+            && mode != MergeMode::Helm
+            && inline.is_none_or(NodeRef::is_empty)
+        {
             mode = MergeMode::Override;
         }
         let chart = Self {
             args,
             options,
             mode,
+            names_mode,
             inline_values,
         };
         chart.check_arguments()?;

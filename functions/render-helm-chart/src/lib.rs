@@ -13,16 +13,24 @@ mod access;
 mod chart;
 mod config;
 mod credentials;
+mod earlier;
 mod helm;
+mod hooks;
+mod namespaces;
 mod output;
 mod owned;
 mod pull;
+mod random;
+mod resource;
+mod unowned;
 mod values;
+mod version;
 
 use krm_sdk::{Context, Function, Need, ResourceList, Result};
 
 use crate::access::Access;
-use crate::config::Config;
+use crate::config::{Config, Ownership};
+use crate::namespaces::Scopes;
 
 /// The function, with its docs and what it needs from a host.
 pub const FUNCTION: Function = Function::new(
@@ -40,17 +48,28 @@ fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
 }
 
 fn run(context: &Context, access: &Access, config: &Config, list: &mut ResourceList) -> Result<()> {
-    let mut resources = Vec::new();
-    for chart in &config.charts {
+    let (mut resources, mut scopes) = (Vec::new(), Scopes::default());
+    for (release, chart) in config.charts.iter().enumerate() {
         context.check_deadline()?;
-        let rendered = chart::render(context, access, config, chart, list)
+        let [first, second] = chart::render(context, access, config, chart, list, &mut scopes)
             .map_err(|error| error.context(format_args!("chart `{}`", chart.args.name)))?;
-        resources.extend(rendered);
+        resources.extend(output::pair(release, first, second));
     }
-    if config.owns_output {
-        list.items = owned::replace(&config.object, &config.owner(), &list.items, resources)?;
+    for object in list
+        .items
+        .iter()
+        .chain(resources.iter().map(|it| &it.object))
+    {
+        scopes.learn(object);
+    }
+    namespaces::fill_in(&mut resources, &config.charts, &scopes, &mut list.results)?;
+    let (resources, left_out) = hooks::split(resources, &config.charts, &mut list.results);
+    let resources = resource::with_keys(resources, &mut list.results);
+    if config.ownership == Ownership::None {
+        unowned::add_missing(config, list, resources)?;
     } else {
-        output::add_missing(list, resources);
+        list.items = owned::replace(config, &list.items, resources, &mut list.results)?;
     }
+    hooks::clear_earlier(config, list, &left_out);
     Ok(())
 }

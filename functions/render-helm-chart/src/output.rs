@@ -1,116 +1,110 @@
-//! Reads helm's output, and adds the resources that the items lack.
+//! Reads helm's output.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, VecDeque};
 
-use krm_sdk::annotations::UPSTREAM_IDENTIFIER;
 use krm_sdk::yaml::{Path, Stream};
-use krm_sdk::{Error, KubeObject, ResourceList, Result};
+use krm_sdk::{Error, KubeObject, Result};
+
+use crate::resource::Resource;
+
+const SOURCE: &str = "# Source: ";
+
+/// A resource that helm printed, and the template that it came from.
+pub(crate) struct Printed {
+    template: String,
+    object: KubeObject,
+}
 
 /// The resources that helm printed, with each `List` replaced by its members.
-pub(crate) fn parse(printed: Vec<u8>) -> Result<Vec<KubeObject>> {
-    let unreadable = |error: Error| error.context("cannot read the output of `helm template`");
-    let stream = Stream::parse(printed).map_err(|error| unreadable(error.into()))?;
-    let mut resources = Vec::new();
+pub(crate) fn parse(printed: &[u8]) -> Result<Vec<Printed>> {
+    let stream = Stream::parse(printed).map_err(|error| {
+        let template = unreadable_template(&String::from_utf8_lossy(printed));
+        in_template(error.into(), &template.unwrap_or_default())
+    })?;
+    let (mut resources, mut template) = (Vec::new(), String::new());
     for document in stream.documents() {
-        if document.root().is_null() {
-            continue;
+        let comment = document.entry().view().head_comment();
+        template = comment.as_deref().and_then(template_in).unwrap_or(template);
+        if !document.root().is_null() {
+            KubeObject::from_entry(document.entry().clone())
+                .and_then(|object| unpack(object, &template, &mut resources))
+                .map_err(|error| in_template(error, &template))?;
         }
-        let object = KubeObject::from_entry(document.entry().clone()).map_err(unreadable)?;
-        unpack(object, &mut resources)?;
     }
     Ok(resources)
 }
 
-fn unpack(object: KubeObject, resources: &mut Vec<KubeObject>) -> Result<()> {
+fn in_template(error: Error, template: &str) -> Error {
+    match template {
+        "" => error.context("cannot read the output of `helm template`"),
+        _ => error.context(format_args!(
+            "cannot read what the template {template} gives"
+        )),
+    }
+}
+
+fn unreadable_template(printed: &str) -> Option<String> {
+    let separator = format!("---\n{SOURCE}");
+    let mut parts = printed
+        .split(&separator)
+        .filter_map(|part| part.split_once('\n'));
+    let (template, _) = parts.find(|(_, text)| Stream::parse(*text).is_err())?;
+    Some(template.to_owned())
+}
+
+fn unpack(object: KubeObject, template: &str, resources: &mut Vec<Printed>) -> Result<()> {
     if object.is_list() {
         for member in object.list_members()? {
-            unpack(member.copy_as_new(), resources)?;
+            unpack(member.copy_as_new(), template, resources)?;
         }
-    } else {
-        resources.push(object);
+        return Ok(());
     }
+    let name = object.generate_name().unwrap_or(object.name());
+    let required = [
+        ("apiVersion", object.api_version()),
+        ("kind", object.kind()),
+        ("metadata.name", name),
+    ];
+    if let Some((field, _)) = required.iter().find(|(_, value)| value.is_empty()) {
+        return Err(Error::new(format!("a resource must have `{field}`")));
+    }
+    let template = template.to_owned();
+    resources.push(Printed { template, object });
     Ok(())
 }
 
-/// A resource's group, kind, namespace as written, and name. Resources that have only a
-/// `generateName` share one identity, which ends in `*`.
-pub(crate) fn identity(object: &KubeObject) -> String {
-    let (group, kind) = (object.group(), object.kind());
-    let namespace = object.namespace().unwrap_or_default();
-    let prefix = object.generate_name().unwrap_or_default();
-    match object.name() {
-        "" => format!("{group}/{kind}/{namespace}/{prefix}*"),
-        name => format!("{group}/{kind}/{namespace}/{name}"),
+/// Gives each resource of one run of helm its twin from a second run. Names may be random, so they are
+/// paired by their order in a template.
+pub(crate) fn pair(release: usize, first: Vec<Printed>, second: Vec<Printed>) -> Vec<Resource> {
+    let mut twins = HashMap::<_, VecDeque<_>>::new();
+    for Printed { template, object } in second {
+        let likeness = (template, object.kind().to_owned());
+        twins.entry(likeness).or_default().push_back(object);
     }
+    let mut resources = Vec::new();
+    for Printed { template, object } in first {
+        let alike = twins.get_mut(&(template.clone(), object.kind().to_owned()));
+        let twin = alike.and_then(VecDeque::pop_front);
+        resources.push(Resource {
+            twin: twin.unwrap_or_else(|| object.clone()),
+            key: String::new(),
+            object,
+            template,
+            release,
+        });
+    }
+    resources
 }
 
-/// The line `# Source: ...`, by which helm names the template of a resource.
-pub(crate) fn source_comment(object: &KubeObject) -> Option<String> {
-    let comment = object.head_comment(Path::new())?;
-    comment
+/// The template that helm has named in a comment above a resource.
+pub(crate) fn template_of(object: &KubeObject) -> Option<String> {
+    template_in(&object.head_comment(Path::new())?)
+}
+
+fn template_in(comment: &str) -> Option<String> {
+    let template = comment
         .lines()
-        .rfind(|line| line.starts_with("# Source: "))
-        .map(str::to_owned)
-}
-
-/// Whether an item has the data of a resource, apart from what hosts add.
-pub(crate) fn has_same_data(item: &KubeObject, resource: &KubeObject) -> bool {
-    let bare = |object: &KubeObject| {
-        let mut copy = object.copy_as_new();
-        copy.remove_annotation(UPSTREAM_IDENTIFIER);
-        // Templates often leave an empty `annotations:`, which a host may drop.
-        if copy.annotations().next().is_none() {
-            copy.remove("metadata.annotations");
-        }
-        copy
-    };
-    bare(item) == bare(resource)
-}
-
-/// Appends each resource that is not among the items. Those that are stay as they are.
-pub(crate) fn add_missing(list: &mut ResourceList, resources: Vec<KubeObject>) {
-    let origin = |object: &KubeObject| {
-        let (kind, name) = (object.kind().to_owned(), object.name().to_owned());
-        Some((source_comment(object)?, kind, name))
-    };
-    let wanted: HashSet<_> = resources.iter().map(identity).collect();
-    let mut existing = HashMap::<_, Vec<usize>>::new();
-    let mut moved = HashMap::new();
-    for (position, item) in list.items.iter().enumerate() {
-        let identity = identity(item);
-        if !wanted.contains(&identity) {
-            moved.extend(origin(item).map(|origin| (origin, position)));
-        }
-        existing.entry(identity).or_default().push(position);
-    }
-
-    let mut differing = 0;
-    for resource in resources {
-        let positions = existing.entry(identity(&resource)).or_default();
-        if positions
-            .iter()
-            .any(|&position| has_same_data(&list.items[position], &resource))
-        {
-            continue;
-        }
-        if !positions.is_empty() && !resource.name().is_empty() {
-            differing += 1;
-            continue;
-        }
-        if let Some(&position) = origin(&resource).and_then(|origin| moved.get(&origin))
-            && !resource.name().is_empty()
-        {
-            let message = "the chart adds this resource a second time, since its namespace is no \
-                           longer the chart's; `ownOutput: true` lets the function follow it";
-            list.results.warning(message).about(&list.items[position]);
-        }
-        positions.push(list.items.len());
-        list.items.push(resource);
-    }
-    if differing > 0 {
-        list.results.info(format!(
-            "kept {differing} existing resource(s) that differ from the chart's output; set \
-             `ownOutput: true` to update them"
-        ));
-    }
+        .rev()
+        .find_map(|line| line.strip_prefix(SOURCE));
+    template.map(str::to_owned)
 }

@@ -1,102 +1,156 @@
-//! `ownOutput: true`: the resources of the last run are updated, or removed.
+//! The function owns its output: the resources of the last run are updated, or removed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use krm_sdk::annotations::GENERATED_BY;
-use krm_sdk::generated::{Outputs, OwnPackage};
-use krm_sdk::{Error, KubeObject, Result};
+use krm_sdk::generated::{self, Outputs, OwnPackage};
+use krm_sdk::{Code, Error, KubeObject, Result, Results};
 
-use crate::config::non_empty;
-use crate::output::{has_same_data, identity, source_comment};
+use crate::config::{Config, Ownership, inline_owner};
+use crate::resource::{Resource, identity};
+use crate::{earlier, random};
 
-/// The items, with `resources` in the place of what `owner` made before.
+const ASK_FOR_OWN_OUTPUT: &str = "set `ownOutput: true` to take the chart's version, or \
+                                  `ownOutput: false` to keep yours and add only what is missing";
+
+/// The items, with `resources` in the place of what the config made before.
 pub(crate) fn replace(
-    config: &KubeObject,
-    owner: &str,
+    config: &Config,
     items: &[KubeObject],
-    resources: Vec<KubeObject>,
+    mut resources: Vec<Resource>,
+    results: &mut Results,
 ) -> Result<Vec<KubeObject>> {
-    let resources = with_keys(resources);
-    let package = OwnPackage::of(config, items);
     let mut items = items.to_vec();
-    adopt(&mut items, &package, owner, &resources)?;
-    let mut outputs = Outputs::of(owner, package, &items, |_| true);
-    for (key, resource) in resources {
-        let file = file_for(&resource, outputs.package());
-        outputs.put(&mut items, &key, resource, &file)?;
+    let adopted = mark_earlier(config, &mut items, &resources)?;
+    let mut outputs = outputs_of(config, &items, &resources);
+    leave_shared_to_their_owners(&items, &outputs, &mut resources)?;
+    random::keep_first_draws(&mut resources, |key| Some(&items[outputs.previous(key)?]))?;
+    for resource in resources {
+        let file = resource.file(outputs.package());
+        let position = outputs.put(&mut items, &resource.key, resource.object, &file)?;
+        if adopted.contains(&position) {
+            match config.ownership {
+                Ownership::Take => generated::mark_as_taken_over(&mut items[position]),
+                _ => generated::mark_as_adopted(&mut items[position], ASK_FOR_OWN_OUTPUT),
+            }
+        }
     }
-    outputs.remove_stale(&mut items);
+    for removed in outputs.remove_stale(&mut items) {
+        results.info(format!("removed {} {}", removed.kind(), removed.name()));
+    }
     Ok(items)
 }
 
-/// Gives each resource the key by which the next run finds it. Of two with one name, the first
-/// counts. Those without a name are numbered.
-fn with_keys(resources: Vec<KubeObject>) -> Vec<(String, KubeObject)> {
-    let mut counts = HashMap::<_, usize>::new();
-    let mut keyed = Vec::new();
-    for resource in resources {
-        let identity = identity(&resource);
-        let count = counts.entry(identity.clone()).or_default();
-        *count += 1;
-        if *count == 1 {
-            keyed.push((identity, resource));
-        } else if resource.name().is_empty() {
-            keyed.push((format!("{identity}{count}"), resource));
+/// What the config has made, under its present name or an earlier one.
+fn outputs_of(config: &Config, items: &[KubeObject], resources: &[Resource]) -> Outputs {
+    let package = OwnPackage::of(&config.object, items);
+    let inline_owners = inline_owners(items, &package);
+    let mut outputs = Outputs::of(&config.owner(), package, items, |_| true);
+    let keys = resources.iter().map(|resource| &*resource.key).collect();
+    outputs.follow_rename(items, &keys, |outputs, owner| {
+        let is_inline = owner.matches(':').count() > 1;
+        match &inline_owners {
+            Some(owners) if is_inline => !owners.contains(owner),
+            _ => outputs.is_gone(owner),
         }
-    }
-    keyed
+    });
+    outputs
 }
 
-/// Takes over the items that the chart gave before `ownOutput` was set. Any other item with the
-/// identity of a resource is somebody else's, and must be neither overwritten nor doubled.
-fn adopt(
-    items: &mut [KubeObject],
-    package: &OwnPackage,
-    owner: &str,
-    resources: &[(String, KubeObject)],
-) -> Result<()> {
-    let by_key: HashMap<_, _> = resources
+/// The owners of the steps that have their config inside the Kptfile. Only a render tells them.
+fn inline_owners(items: &[KubeObject], package: &OwnPackage) -> Option<HashSet<String>> {
+    let is_own_kptfile = |item: &&KubeObject| item.is_kptfile() && package.has(item);
+    let kptfile = items
         .iter()
-        .map(|(key, resource)| (key, resource))
-        .collect();
-    let prefix = format!("{owner}/");
-    for item in items
-        .iter_mut()
-        .filter(|item| package.has(item) && !item.is_local_config())
-    {
-        let key = identity(item);
-        let Some(resource) = by_key.get(&key) else {
+        .find(is_own_kptfile)
+        .filter(|it| it.package().is_some())?;
+    let owners = kptfile.at("pipeline.mutators")?.items().map(|step| {
+        let text = |key| {
+            step.at(["configMap", key])
+                .and_then(|it| it.text())
+                .unwrap_or_default()
+        };
+        inline_owner(text("name"), text("namespace"), text("releaseName"))
+    });
+    Some(owners.collect())
+}
+
+/// Marks the items that are the chart's resources, but have no mark or one with an older key. Returns
+/// the positions of those that had no owner.
+fn mark_earlier(
+    config: &Config,
+    items: &mut [KubeObject],
+    resources: &[Resource],
+) -> Result<HashSet<usize>> {
+    let outputs = outputs_of(config, items, resources);
+    let keys: HashSet<_> = resources.iter().map(|resource| &*resource.key).collect();
+    let new = Vec::from_iter(
+        resources
+            .iter()
+            .filter(|it| outputs.previous(&it.key).is_none()),
+    );
+    let found = earlier::find(items, outputs.package(), &new, |item| {
+        let has_older_key = outputs.key_of(item).is_some_and(|key| !keys.contains(key));
+        outputs.package().has(item) && has_older_key || is_unowned(item, outputs.package())
+    });
+    let mut adopted = HashSet::new();
+    for (resource, position) in new.into_iter().zip(found) {
+        let Some(position) = position else {
             continue;
         };
-        let is_from_the_chart = has_same_data(item, resource)
-            || source_comment(item).is_some_and(|line| Some(line) == source_comment(resource));
-        let problem = match item.annotation(GENERATED_BY) {
-            Some(mark) if mark.starts_with(&prefix) => continue,
-            None if is_from_the_chart => {
-                item.set_annotation(GENERATED_BY, &format!("{prefix}{key}"))?;
-                continue;
-            }
-            _ if item.name().is_empty() => continue,
-            Some(mark) => format!("another config has generated it (`{mark}`)"),
-            None => "it did not come from the chart".to_owned(),
-        };
-        let message =
-            format!("the chart has this resource too, but {problem}; remove or rename it");
-        return Err(Error::new(message).about(item));
+        let item = &mut items[position];
+        if !earlier::is_from_the_chart(item, resource) {
+            let message = "the chart has this resource too, but it did not come from the chart; remove \
+                           or rename it, or set `ownOutput: false` to keep it";
+            return Err(Error::new(message)
+                .with_code(Code::NotGenerated)
+                .about(item));
+        }
+        if item.annotation(GENERATED_BY).is_none() {
+            adopted.insert(position);
+        }
+        item.set_annotation(
+            GENERATED_BY,
+            &format!("{}/{}", config.owner(), resource.key),
+        )?;
     }
-    Ok(())
+    Ok(adopted)
 }
 
-/// The file that a host would choose, unless the namespace's folder is a subpackage.
-fn file_for(resource: &KubeObject, package: &OwnPackage) -> String {
-    let name = match resource.name() {
-        "" => resource.generate_name().unwrap_or_default(),
-        name => name,
+pub(crate) fn is_unowned(item: &KubeObject, package: &OwnPackage) -> bool {
+    package.has(item) && item.annotation(GENERATED_BY).is_none() && !item.is_local_config()
+}
+
+/// Two configs may give one resource, such as a CRD, but only if they agree about it.
+fn leave_shared_to_their_owners(
+    items: &[KubeObject],
+    outputs: &Outputs,
+    resources: &mut Vec<Resource>,
+) -> Result<()> {
+    let mut foreign = HashMap::new();
+    for (position, item) in items.iter().enumerate() {
+        if let Some(mark) = item.annotation(GENERATED_BY)
+            && outputs.package().has(item)
+            && !outputs.stale().contains(&position)
+            && !item.name().is_empty()
+        {
+            foreign.insert(identity(item), (item, mark));
+        }
+    }
+    let is_shared = |resource: &mut Resource| {
+        outputs.previous(&resource.key).is_none() && foreign.contains_key(&resource.key)
     };
-    let file = format!("{}_{name}.yaml", resource.kind().to_lowercase());
-    let namespace = resource.namespace().and_then(non_empty);
-    let in_folder = namespace.map(|namespace| format!("{namespace}/{file}"));
-    in_folder
-        .filter(|path| package.has_file(path))
-        .unwrap_or(file)
+    for resource in resources.extract_if(.., is_shared) {
+        let (item, mark) = foreign[&resource.key];
+        if !resource.is_equal_to(item) {
+            let message = format!(
+                "the chart has this resource too, but another config has generated it (`{mark}`); \
+                 remove or rename it"
+            );
+            return Err(Error::new(message)
+                .with_code(Code::NotGenerated)
+                .about(item));
+        }
+    }
+    Ok(())
 }

@@ -2,45 +2,102 @@
 
 use std::collections::HashMap;
 
-use krm_sdk::Results;
 use krm_sdk::yaml::{Mapping, Node, NodeRef, Path};
+use krm_sdk::{Code, Results};
 
-use crate::config::MergeMode;
+use crate::config::{Chart, MergeMode};
 
 /// The values to give helm. `files` are in the config's order, each with its name.
-pub(crate) fn merge(
-    mode: MergeMode,
-    inline: Option<&Node>,
+pub(crate) fn merge(chart: &Chart, files: &[(&str, Node)], results: &mut Results) -> Node {
+    let empty = Node::from(Mapping::new());
+    let inline = chart.inline_values.as_ref().unwrap_or(&empty);
+    match chart.mode {
+        MergeMode::Replace => inline.clone(),
+        MergeMode::Merge => files_over_inline(chart, inline, files, results),
+        MergeMode::Override => first_file_wins(chart, inline, files, results),
+        MergeMode::Helm => {
+            let sources = files.iter().map(|(_, file)| file).chain([inline]);
+            sources.fold(empty.clone(), |weaker, source| {
+                overlay(source.view(), weaker.view(), MergeMode::Helm)
+            })
+        }
+    }
+}
+
+fn first_file_wins(
+    chart: &Chart,
+    inline: &Node,
     files: &[(&str, Node)],
     results: &mut Results,
 ) -> Node {
-    let inline = inline.cloned().unwrap_or_else(|| Mapping::new().into());
-    match mode {
-        MergeMode::Replace => inline,
-        MergeMode::Merge => files
-            .iter()
-            .fold(without_nulls(inline.view()), |weaker, (_, file)| {
-                overlay(file.view(), weaker.view(), mode)
-            }),
-        MergeMode::Override => {
-            let mut earlier = Node::from(Mapping::new());
-            for (name, file) in files {
-                let mut lost = Vec::new();
-                find_disagreements(earlier.view(), file.view(), &mut Path::new(), &mut lost);
-                lost.retain(|path| inline.at(path).is_none());
-                if !lost.is_empty() {
-                    let keys: Vec<_> = lost.iter().map(|path| format!("`{path}`")).collect();
-                    results.warning(format!(
-                        "an earlier values file wins over `{name}` for {}; `helm -f` would let the \
-                         later file win, as does `valuesMerge: merge`",
-                        keys.join(", ")
-                    ));
-                }
-                earlier = overlay(earlier.view(), file.view(), mode);
+    let mut earlier = Node::from(Mapping::new());
+    for (name, file) in files {
+        let mut lost = disagreements(&earlier, file);
+        lost.retain(|path| inline.at(path).is_none());
+        if !lost.is_empty() {
+            let facts = format!(
+                "an earlier values file wins over `{name}` for {}",
+                list(&lost)
+            );
+            if chart.names_mode {
+                results.info(format!(
+                    "{facts}; `valuesMerge: helm` would let the later file win"
+                ));
+            } else {
+                let advice = "set `valuesMerge: helm` to let the later file win, as `helm -f` does, or \
+                              `valuesMerge: override` if you mean this";
+                results.fault(Code::BadValue, format!("{facts}; {advice}"));
             }
-            overlay(inline.view(), earlier.view(), mode)
         }
+        earlier = overlay(earlier.view(), file.view(), MergeMode::Override);
     }
+    overlay(inline.view(), earlier.view(), MergeMode::Override)
+}
+
+fn files_over_inline(
+    chart: &Chart,
+    inline: &Node,
+    files: &[(&str, Node)],
+    results: &mut Results,
+) -> Node {
+    let inline = without_nulls(inline.view());
+    let (mut merged, mut as_written) = (inline.clone(), inline.clone());
+    for (_, file) in files {
+        merged = overlay(file.view(), merged.view(), MergeMode::Merge);
+        as_written = overlay(file.view(), as_written.view(), MergeMode::Override);
+    }
+    // With no file named, the one file is the chart's own. Only what the user has written can be a mistake.
+    let written = if chart.options.values.values_files.is_empty() {
+        inline
+    } else {
+        as_written
+    };
+    let mut ignored = disagreements(&written, &merged);
+    ignored.retain(|path| {
+        written
+            .at(path)
+            .is_some_and(|it| gives_way(it, MergeMode::Merge))
+    });
+    if !ignored.is_empty() {
+        let message = format!(
+            "`valuesMerge: merge` would ignore the false or empty value of {}; use `valuesMerge: helm`, \
+             or remove the value",
+            list(&ignored)
+        );
+        results.fault(Code::BadValue, message);
+    }
+    merged
+}
+
+fn list(keys: &[Path]) -> String {
+    let quoted: Vec<_> = keys.iter().map(|path| format!("`{path}`")).collect();
+    quoted.join(", ")
+}
+
+fn disagreements(stronger: &Node, weaker: &Node) -> Vec<Path> {
+    let mut found = Vec::new();
+    find_disagreements(stronger.view(), weaker.view(), &mut Path::new(), &mut found);
+    found
 }
 
 /// Lays one value over another. Maps merge key by key, and all else is taken whole.
@@ -71,7 +128,12 @@ fn gives_way(value: NodeRef<'_>, mode: MergeMode) -> bool {
         || value.as_str() == Some("")
         || value.as_yaml_1_1_bool() == Some(false)
         || value.is_sequence() && value.is_empty();
-    value.is_mapping() && value.is_empty() || mode == MergeMode::Merge && is_zero
+    let is_empty_map = value.is_mapping() && value.is_empty();
+    match mode {
+        MergeMode::Helm => false,
+        MergeMode::Merge => is_empty_map || is_zero,
+        MergeMode::Override | MergeMode::Replace => is_empty_map,
+    }
 }
 
 fn without_nulls(value: NodeRef<'_>) -> Node {

@@ -15,6 +15,17 @@ pub use crate::object::members::flatten_lists;
 pub use crate::processor::allowed_in;
 pub use crate::selector::Mismatch;
 
+/// The claims of generators, and the records of what they made.
+pub mod generated {
+    pub use crate::generated::claim::{ASKS_FOR_CLAIMS, Claim};
+    pub use crate::generated::fields::{Difference, differences, name_fields};
+    pub use crate::generated::fingerprint::Fingerprint;
+    pub use crate::generated::other_hosts::{hand_over, refuse_adoption};
+    pub use crate::generated::record::{
+        Origin, RECORD_START, Record, function_in, pipeline_hash, step_key,
+    };
+}
+
 /// The text with a space for each control character but line breaks and tabs, so that text from a
 /// package or a function cannot steer a terminal.
 pub fn printable(text: &str) -> String {

@@ -15,6 +15,7 @@ use serde::Serialize;
 pub use self::members::with_list_members;
 use self::placement::Placement;
 use crate::context::ARGUMENTS_NAME;
+use crate::generated::claim::Claimed;
 use crate::{Error, Result};
 
 /// A Kubernetes resource, with its comments and layout.
@@ -35,6 +36,8 @@ pub struct KubeObject {
     placement: Option<Arc<Placement>>,
     /// A host [stamps](Self::stamp) what it has checked, and any edit takes the stamp off.
     version: Option<NonZeroU64>,
+    /// What a generator has to tell its host about it.
+    pub(crate) claimed: Option<Arc<Claimed>>,
 }
 
 impl KubeObject {
@@ -94,6 +97,7 @@ impl KubeObject {
             entry,
             placement: None,
             version: None,
+            claimed: None,
         }
     }
 

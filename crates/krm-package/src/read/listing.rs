@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use krm_core::{Error, KubeObject, Result};
 
 use super::{KPTFILE, Part};
+use crate::charts::{CHART_FILE, is_chart};
 use crate::file_names::RESOURCE_EXTENSIONS;
 use crate::ignore::Rules;
 use crate::input::{self, cannot_read};
@@ -85,11 +86,15 @@ impl<'a> Listing<'a> {
         self.list_folder(folder, owner)
     }
 
-    fn list_folder(&mut self, folder: &str, owner: Owner<'_>) -> Result<()> {
+    fn list_folder(&mut self, folder: &str, mut owner: Owner<'_>) -> Result<()> {
         let entries = match entries_of(&self.root.join(folder)) {
             Err(_) if owner.hides_all => return Ok(()),
             listed => listed.map_err(|error| cannot_read(self.shown(folder), error))?,
         };
+        // A package's own folder holds resources, whatever else it is.
+        owner.hides_all |= folder != owner.folder
+            && entries.iter().any(|entry| entry.file_name() == CHART_FILE)
+            && is_chart(&self.root.join(folder));
         for entry in entries {
             let (name, kind, on_disk) = (entry.file_name(), entry.file_type()?, entry.path());
             let path = join(folder, &name.to_string_lossy());
@@ -152,7 +157,7 @@ impl<'a> Listing<'a> {
 
     fn holds_resources(&self, path: &str, owner: Owner<'_>, seen: &mut HashSet<PathBuf>) -> bool {
         let on_disk = self.root.join(path);
-        if owner.hides(path, on_disk.is_dir()) {
+        if owner.hides(path, on_disk.is_dir()) || is_chart(&on_disk) {
             return false;
         } else if !on_disk.is_dir() {
             return has_resource_name(path) && is_resource_file(&on_disk);

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use krm_core::host::generated::Claim;
 use krm_core::host::is_unedited;
 use krm_core::{Error, KubeObject, Result};
 
@@ -55,7 +56,11 @@ pub fn check_output(
         match old.filter(|old| old.place() == item.place()) {
             // A function may set a field to the value that it has.
             Some(old) if item.root().is_same_node(old.root()) && is_unedited(old, item) => {
-                item.clone_from(old)
+                let claim = Claim::take_from(item);
+                item.clone_from(old);
+                if let Some(claim) = claim {
+                    claim.put_on(item);
+                }
             }
             Some(_) => {}
             None => {

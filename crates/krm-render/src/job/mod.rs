@@ -12,7 +12,7 @@ use std::rc::Rc;
 use krm_core::host::Allowed;
 use krm_core::{Error, Finding, KubeObject, Result, Severity};
 use krm_package::interrupt::Shield;
-use krm_package::{Access, NewFolder, Package};
+use krm_package::{Access, Ledger, NewFolder, Package};
 
 pub use self::deliver::Destination;
 pub use self::eval::{Evaluation, Input};
@@ -58,6 +58,7 @@ pub(crate) struct Run<'a> {
     /// The folder of the run, as the user wrote it.
     pub(crate) folder: Option<&'a Path>,
     pub(crate) set: WorkingSet,
+    pub(crate) ledger: Ledger,
     /// What the options and the top Kptfile allow.
     pub(crate) allowed: Allowed,
     /// The steps that ran, or could not.
@@ -123,6 +124,7 @@ impl<'a> Run<'a> {
             listener,
             folder: folder.map(|folder| folder.strip_prefix(".").unwrap_or(folder)),
             set: WorkingSet::default(),
+            ledger: Ledger::default(),
             allowed: job.options.allowed,
             records: Vec::new(),
             summary: Summary::default(),
@@ -201,8 +203,11 @@ impl<'a> Run<'a> {
             _ if self.is_stopped_by_warnings() => Ok(()),
             // What the checks have refused is never saved.
             _ => {
-                let saves_steps = plan.is_some_and(|plan| plan.saves_on_failure);
-                self.save_failed_render(package, saves_steps && self.summary.failed_step.is_some())
+                let saves_steps = self.summary.failed_step.is_some()
+                    && plan.as_ref().is_some_and(|plan| {
+                        plan.saves_on_failure && self.settle_generated(package, plan)
+                    });
+                self.save_failed_render(package, saves_steps)
             }
         };
         self.or_fail(Code::CannotWrite, written);
@@ -211,11 +216,15 @@ impl<'a> Run<'a> {
     /// `config_file` is a config in the package that no Kptfile names.
     fn run_and_check(&mut self, package: &Package, plan: &Plan, config_file: Option<&str>) {
         let start = Rc::clone(&self.set.items);
+        if package.root().is_some() {
+            self.ledger = Ledger::open(package);
+        }
         self.run_steps(package, plan);
         if self.failure.is_some() {
             return;
         }
         self.audit(&start);
+        self.settle_generated(package, plan);
         if self.failure.is_none() && self.job.destination == Destination::ForApply {
             self.keep_what_is_for_a_cluster(package, config_file);
         }

@@ -1,6 +1,7 @@
 //! From Kptfiles to steps, and the one loop that runs them.
 
 mod executor;
+mod generators;
 pub(crate) mod options;
 pub(crate) mod plan;
 mod run;

@@ -18,7 +18,7 @@ impl Run<'_> {
     pub(crate) fn run_steps(&mut self, package: &Package, plan: &Plan) {
         let total = plan.steps().count();
         if let Some(step) = plan.steps().find(|step| step.chosen.is_err()) {
-            return self.run_step(package, step, total);
+            return self.run_step(package, plan, step, total);
         }
         self.set
             .rest(package, |item| package.part_of(item).unwrap_or(0));
@@ -33,7 +33,7 @@ impl Run<'_> {
             self.set.gather(package, part);
             for step in &pipeline.steps {
                 if self.failure.is_none() {
-                    self.run_step(package, step, total);
+                    self.run_step(package, plan, step, total);
                 }
             }
             // From the top down, each subpackage gets its resources back before its own turn.
@@ -46,7 +46,7 @@ impl Run<'_> {
         self.set.gather(package, 0);
     }
 
-    fn run_step(&mut self, package: &Package, step: &Rc<Step>, total: usize) {
+    fn run_step(&mut self, package: &Package, plan: &Plan, step: &Rc<Step>, total: usize) {
         let before = Rc::clone(&self.set.items);
         let is_due = step.is_due(&before);
         if matches!(is_due, Ok(true)) && step.chosen.is_ok() {
@@ -64,12 +64,14 @@ impl Run<'_> {
             });
         }
         let skipped = || Record::of(step, StepOutcome::Skipped(Skip::Condition));
-        let (record, output) = match is_due {
+        let (mut record, output) = match is_due {
             Ok(true) => step.run(&before, self.allowed, &mut self.set.secrets),
             Ok(false) => (skipped(), None),
             Err(error) => (skipped().failing(error.into(), &self.set.secrets), None),
         };
-        if let Some(output) = output {
+        if let Some(mut output) = output {
+            let results = &mut record.results;
+            self.follow_generated((package, plan), step, &before, &mut output, results);
             self.set
                 .accept(output, self.records.len(), !record.held_back.is_empty());
         }

@@ -309,7 +309,7 @@ impl Step {
         check_output(input, output, self.package.as_deref())
     }
 
-    fn selects(&self, item: &KubeObject) -> bool {
+    pub(super) fn selects(&self, item: &KubeObject) -> bool {
         !self.holds_back(item) && selection::selects(&self.written, item)
     }
 

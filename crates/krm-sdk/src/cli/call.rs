@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use krm_core::host::generated::{ASKS_FOR_CLAIMS, Claim, hand_over};
 use krm_core::host::{Allowed, allowed_in, documents, forget_placement, printable};
 use krm_core::secrets::Secrets;
 use krm_core::{
@@ -14,7 +15,8 @@ use krm_core::{
 };
 use krm_fields::audit::{self, Audit, Edit};
 use krm_package::{
-    Access, Package, check_output, check_something_is_left, input, interrupt, loose,
+    Access, Ledger, Maker, Occasion, Package, check_output, check_something_is_left, input,
+    interrupt, loose,
 };
 
 /// The program's stderr, which hides the values of the Secrets that the run has seen.
@@ -55,14 +57,28 @@ enum Role {
     Last,
 }
 
+/// Who keeps the records of what a generator makes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Keeper {
+    /// This program, since it writes the files.
+    ThisProgram,
+    /// The host that sent the list, which is `krm`.
+    Krm,
+    /// Nobody: the output goes to another tool.
+    Nobody,
+}
+
 impl Call<'_> {
     /// Prints a `ResourceList`, even after a failure. `name` is the program's.
     pub(super) fn print_list(self, name: &str) -> Result<ExitCode> {
-        let (mut list, files) = match self.paths[..] {
-            [] => (read_list(name)?, HashSet::new()),
-            _ => loose::read(&self.paths, self.config_file)?,
+        let ((mut list, files), keeper) = match self.paths[..] {
+            [] => {
+                let (list, keeper) = read_list(name)?;
+                ((list, HashSet::new()), keeper)
+            }
+            _ => (loose::read(&self.paths, self.config_file)?, Keeper::Nobody),
         };
-        let succeeded = self.run(&mut list, Role::InAChain);
+        let succeeded = self.run(&mut list, Role::InAChain, keeper);
         if !files.is_empty() {
             forget_placement(&mut list, |file| files.contains(file));
         }
@@ -78,7 +94,7 @@ impl Call<'_> {
             self.paths.push("-".into());
         }
         let (mut list, _) = loose::read(&self.paths, self.config_file)?;
-        if !self.run(&mut list, Role::Last) {
+        if !self.run(&mut list, Role::Last, Keeper::Nobody) {
             return Ok(ExitCode::FAILURE);
         }
         print(&documents(&list.items)?)
@@ -92,20 +108,45 @@ impl Call<'_> {
         let package = Package::read_paths(&self.paths, self.config_file, Access::Write)?.sound()?;
         let input = package.items();
         let mut list = ResourceList::new(input.clone());
-        if !self.run(&mut list, Role::Last) {
+        if !self.run(&mut list, Role::Last, Keeper::ThisProgram) {
             return Ok(ExitCode::FAILURE);
         }
         if !self.function.may_remove_everything() {
             check_something_is_left(input.len(), list.items.len())?;
         }
         check_output(&input, &mut list.items, None)?;
+        if !self.settle_generated(&package, &input, &mut list)? {
+            return Ok(ExitCode::FAILURE);
+        }
         package.confine(&mut list.items);
         package.changes(&list.items)?.commit()?;
         Ok(ExitCode::SUCCESS)
     }
 
+    /// Records what the function has generated. Returns whether writing it would lose no edit.
+    fn settle_generated(
+        &self,
+        package: &Package,
+        input: &[KubeObject],
+        list: &mut ResourceList,
+    ) -> Result<bool> {
+        let maker = Maker {
+            config: list.function_config.as_ref(),
+            key_for: &|_| None,
+        };
+        let mut ledger = Ledger::open(package);
+        ledger.observe(package, input, &mut list.items, &maker);
+        let findings = ledger
+            .settle(&mut list.items, Occasion::OneFunction)?
+            .findings;
+        for finding in &findings {
+            self.stderr.tell(finding);
+        }
+        Ok(findings.iter().all(|it| it.severity != Severity::Error))
+    }
+
     /// Runs the function, and repeats on stderr the results that nobody would see otherwise.
-    fn run(&self, list: &mut ResourceList, role: Role) -> bool {
+    fn run(&self, list: &mut ResourceList, role: Role, keeper: Keeper) -> bool {
         if self.config.is_some() {
             list.function_config.clone_from(&self.config);
         }
@@ -117,6 +158,9 @@ impl Call<'_> {
         match role {
             Role::InAChain => _ = execute(self.function, &context, list),
             Role::Last => self.execute_and_audit(context, list),
+        }
+        if let Err(error) = pass_on_claims(list, keeper) {
+            list.results.push(error);
         }
         stderr.secrets().learn(&list.items);
         stderr.secrets().hide_in_results(&mut list.results);
@@ -174,13 +218,32 @@ impl Call<'_> {
     }
 }
 
+fn pass_on_claims(list: &mut ResourceList, keeper: Keeper) -> Result<()> {
+    if keeper == Keeper::Krm {
+        // Even after an error, since the host may allow it.
+        return Claim::send_all(&mut list.items);
+    }
+    if keeper == Keeper::Nobody && !list.results.has_errors() && list.items.iter().any(Claim::is_on)
+    {
+        // Only a package is stored, and can come to `krm` later.
+        let is_package = list.items.iter().any(KubeObject::is_kptfile);
+        let findings = hand_over(&mut list.items, list.function_config.as_ref(), is_package)?;
+        list.results.extend(findings);
+    }
+    Ok(())
+}
+
 pub(super) fn print(text: &str) -> Result<ExitCode> {
     finish_writing(io::stdout().write_all(text.as_bytes()), true)
 }
 
-fn read_list(name: &str) -> Result<ResourceList> {
+fn read_list(name: &str) -> Result<(ResourceList, Keeper)> {
     let refuse = |error: Error| error.context("cannot read the ResourceList on stdin");
     let stream = loose::parse(input::read_stdin()?).map_err(refuse)?;
+    let keeper = match stream.source_text().starts_with(ASKS_FOR_CLAIMS) {
+        true => Keeper::Krm,
+        false => Keeper::Nobody,
+    };
     let mut documents = stream
         .documents()
         .iter()
@@ -189,7 +252,8 @@ fn read_list(name: &str) -> Result<ResourceList> {
     let kind = first.and_then(|first| first.root().get("kind")?.as_str());
     let may_be_resources = second.is_some() || kind.is_some_and(|kind| kind != "ResourceList");
     let list = stream.into_document().map_err(Error::from);
-    list.and_then(ResourceList::from_document).map_err(|error| {
+    let list = list.and_then(ResourceList::from_document);
+    list.map(|list| (list, keeper)).map_err(|error| {
         if !may_be_resources {
             return refuse(error);
         }

@@ -7,6 +7,7 @@ mod containers;
 mod examples;
 mod external;
 mod files;
+mod generators;
 mod kpt_commands;
 mod landing_zone;
 mod limits;

@@ -72,7 +72,7 @@ fn a_full_disk_leaves_nothing_behind() {
 
 #[test]
 fn a_file_that_is_saved_during_the_run_is_not_overwritten() {
-    let helm = "#!/bin/sh\n[ $1 = version ] && exec echo v3.19.0\necho '# saved' >>\"$(dirname $0)/../p/a.yaml\"\n";
+    let helm = "#!/bin/sh\n[ $1 = version ] && exec echo v3.19.0\na=$(dirname $0)/../p/a.yaml\ngrep -q saved $a || echo '# saved' >>$a\n";
     let package = Package::new(&[
         ("a.yaml", &pod("a")),
         (

@@ -1,5 +1,8 @@
 //! Generators that run in place, where the output of the last run is among the items.
 //!
+//! A generator owns what it [puts](Outputs::put). `krm` and the function's own `--in-place` record a
+//! fingerprint of each such resource, and fail where a later run would overwrite a person's edit.
+//!
 //! ```
 //! use krm_sdk::KubeObject;
 //! use krm_sdk::generated::{Outputs, OwnPackage};
@@ -14,8 +17,18 @@
 //! # Ok::<(), krm_sdk::Error>(())
 //! ```
 
+pub(crate) mod claim;
+pub(crate) mod fields;
+pub(crate) mod fingerprint;
+pub(crate) mod other_hosts;
+pub(crate) mod record;
+mod renames;
+
 use std::collections::{BTreeSet, HashMap};
 
+use self::claim::Claim;
+use self::record::Record;
+use self::renames::{Foreign, prefix_and_name};
 use crate::annotations::GENERATED_BY;
 use crate::{KubeObject, Result};
 
@@ -26,6 +39,10 @@ pub struct OwnPackage {
     subpackages: BTreeSet<String>,
     /// The subpackages that a render names, whose items have paths from their own folders.
     nested: BTreeSet<String>,
+    /// The names of its resources that can be a generator's config.
+    config_names: BTreeSet<String>,
+    /// Whether its configs are among the items, so that one which is not there is gone.
+    shows_configs: bool,
 }
 
 impl OwnPackage {
@@ -49,11 +66,25 @@ impl OwnPackage {
             .iter()
             .filter_map(|item| item.package()?.strip_prefix(directory?)?.strip_prefix('/'));
         let with_slash = |folder| format!("{folder}/");
-        Self {
+        let mut package = Self {
             directory: directory.map(str::to_owned),
             subpackages: folders.map(|(folder, _)| with_slash(folder)).collect(),
             nested: nested.map(with_slash).collect(),
+            config_names: BTreeSet::new(),
+            shows_configs: false,
+        };
+        for item in items {
+            let is_alike = item.kind() == config.kind();
+            if !package.has(item) {
+                continue;
+            } else if item.is_kptfile() {
+                package.shows_configs |= package.directory.is_some();
+            } else if is_alike || item.is_local_config() || item.group() == "fn.kpt.dev" {
+                package.shows_configs |= is_alike && item.name() == config.name();
+                package.config_names.insert(item.name().to_owned());
+            }
         }
+        package
     }
 
     /// Whether a new file at this path would be its own, and not a subpackage's.
@@ -97,6 +128,7 @@ impl OwnPackage {
         let index = ends.next_index(self, items, file);
         let mut output = output.copy_as_new();
         output.set_file(file, index);
+        mark_as_new(&mut output);
         items.push(output);
         Ok(items.len() - 1)
     }
@@ -111,7 +143,44 @@ pub fn update_in_place(old: &mut KubeObject, mut output: KubeObject) -> Result<(
             output.set_string(["metadata", "annotations", key], value)?;
         }
     }
-    old.update(&output)
+    let found = old.clone();
+    old.update(&output)?;
+    Claim::Made.put_over(Some(found), old);
+    Ok(())
+}
+
+/// Tells the host that the generator owns an output which it adds by itself, without [`Outputs::put`].
+pub fn mark_as_new(output: &mut KubeObject) {
+    Claim::Made.put_over(None, output);
+}
+
+/// Tells the host that an output was just put over a resource which a person may have written. The run
+/// fails with `advice`, unless that resource ends with the data that it had.
+pub fn mark_as_adopted(output: &mut KubeObject, advice: &str) {
+    Claim::Adopted(advice.to_owned()).put_on(output);
+}
+
+/// Tells the host that an output was just put over a resource which the user has asked to replace.
+pub fn mark_as_taken_over(output: &mut KubeObject) {
+    Claim::TakenOver.put_on(output);
+}
+
+/// Makes an earlier output an ordinary resource, which its generator will neither change nor remove.
+pub fn release(output: &mut KubeObject) -> Result<()> {
+    output.remove_annotation(GENERATED_BY);
+    Claim::Released.put_on(output);
+    Record::erase(output)
+}
+
+/// Whether a resource has the comment with a fingerprint, which shows that it was generated.
+pub fn has_fingerprint(item: &KubeObject) -> bool {
+    Record::of(item).is_some()
+}
+
+/// Whether a resource has a fingerprint that `function` may have left. It is a way to find outputs that
+/// cannot have the annotation [`GENERATED_BY`].
+pub fn has_fingerprint_of(function: &str, item: &KubeObject) -> bool {
+    Record::of(item).is_some_and(|record| record.may_be_from(function))
 }
 
 /// Whether a file lies below one of the folders, each of which ends in a slash.
@@ -151,6 +220,9 @@ pub struct Outputs {
     package: OwnPackage,
     previous: HashMap<String, Vec<usize>>,
     stale: BTreeSet<usize>,
+    kept: Vec<usize>,
+    /// In the order of the items.
+    foreign: Vec<Foreign>,
     file_ends: FileEnds,
 }
 
@@ -164,11 +236,22 @@ impl Outputs {
         may_be_output: impl Fn(&KubeObject) -> bool,
     ) -> Self {
         let mut previous = HashMap::<String, Vec<usize>>::new();
+        let mut foreign = Vec::new();
         for (position, item) in items.iter().enumerate() {
-            if let Some(key) =
-                key_of(owner, item).filter(|_| package.has(item) && may_be_output(item))
-            {
+            let mark = item.annotation(GENERATED_BY);
+            let Some(mark) = mark.filter(|_| package.has(item) && may_be_output(item)) else {
+                continue;
+            };
+            if let Some(key) = key_of(owner, item) {
                 previous.entry(key.to_owned()).or_default().push(position);
+            } else if let Some((other, key)) = mark.split_once('/')
+                && prefix_and_name(other).0 == prefix_and_name(owner).0
+            {
+                foreign.push(Foreign {
+                    owner: other.to_owned(),
+                    key: key.to_owned(),
+                    position,
+                });
             }
         }
         let stale = previous.values().flatten().copied().collect();
@@ -177,6 +260,8 @@ impl Outputs {
             package,
             previous,
             stale,
+            kept: Vec::new(),
+            foreign,
             file_ends: FileEnds::default(),
         }
     }
@@ -210,8 +295,13 @@ impl Outputs {
         file: &str,
     ) -> Result<usize> {
         output.set_annotation(GENERATED_BY, &format!("{}/{key}", self.owner))?;
-        self.keep(key);
+        if self.previous(key).is_none() {
+            self.follow_rename_to(items, key, &output);
+        }
         let previous = self.previous(key);
+        if let Some(position) = previous {
+            self.stale.remove(&position);
+        }
         let position =
             self.package
                 .place_with(&mut self.file_ends, items, previous, output, file)?;
@@ -221,13 +311,20 @@ impl Outputs {
 
     /// Leaves the last run's output for a key as it is.
     pub fn keep(&mut self, key: &str) {
-        if let Some(position) = self.previous(key) {
-            self.stale.remove(&position);
+        if let Some(position) = self.previous(key)
+            && self.stale.remove(&position)
+        {
+            self.kept.push(position);
         }
     }
 
     /// Removes the [`stale`](Self::stale) outputs, and returns them.
     pub fn remove_stale(self, items: &mut Vec<KubeObject>) -> Vec<KubeObject> {
+        for &position in &self.kept {
+            if let Some(item) = items.get_mut(position).filter(|item| !Claim::is_on(item)) {
+                Claim::Kept.put_on(item);
+            }
+        }
         let mut is_stale = (0..).map(|position| self.stale.contains(&position));
         let removed = items.extract_if(.., |_| is_stale.next() == Some(true));
         removed.collect()

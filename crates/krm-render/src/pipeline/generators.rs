@@ -1,0 +1,249 @@
+//! What a render does for generators: it ties each output to its step, removes what that step no longer
+//! makes, and lets go of what a step has left behind.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+use std::rc::Rc;
+
+use krm_core::annotations::GENERATED_BY;
+use krm_core::host::generated::{Claim, function_in, hand_over, step_key};
+use krm_core::{Code, Finding, KubeObject, Results, Severity};
+use krm_package::{Maker, Occasion, Package};
+
+use super::plan::Plan;
+use super::step::Step;
+use crate::job::Run;
+
+/// Starts the key of a step that belongs to a package above the resource's own.
+const ABOVE: &str = "../";
+
+impl Run<'_> {
+    /// Looks at the output of a step that passed, before the working set takes it.
+    pub(super) fn follow_generated(
+        &mut self,
+        (package, plan): (&Package, &Plan),
+        step: &Rc<Step>,
+        before: &[KubeObject],
+        output: &mut Vec<KubeObject>,
+        results: &mut Results,
+    ) {
+        if package.root().is_none() {
+            return self.hand_over_to_a_pipe(step, before, output);
+        }
+        let mut has_claims = output.iter().any(Claim::is_on);
+        if !has_claims && (step.built_in().is_none() || output.len() > before.len()) {
+            has_claims = claim_marked(before, output);
+        }
+        if !has_claims && self.ledger.is_empty() {
+            return;
+        }
+        let config = step.config_among(before).ok().flatten();
+        let maker = Maker {
+            config: config.as_ref(),
+            key_for: &|item| key_for(package, step, item),
+        };
+        self.ledger.observe(package, before, output, &maker);
+
+        let unclaimed = self.unclaimed((package, plan), step, output, has_claims);
+        if unclaimed.is_empty() {
+            return;
+        }
+        let stale = self.sort_out(step, before, output, &unclaimed);
+        let claimed = output.clone();
+        self.ledger.observe(package, &claimed, output, &maker);
+        for position in stale.into_iter().rev() {
+            let item = output.remove(position);
+            results
+                .info("removed, since the step no longer generates it")
+                .about(&item);
+        }
+    }
+
+    /// Resources that are on no disk go on to a tool that may know nothing of records.
+    fn hand_over_to_a_pipe(
+        &mut self,
+        step: &Step,
+        before: &[KubeObject],
+        output: &mut [KubeObject],
+    ) {
+        let config = step.config_among(before).ok().flatten();
+        let findings = hand_over(output, config.as_ref(), false);
+        for finding in findings.unwrap_or_else(|error| vec![error.into()]) {
+            self.judge_and_report(finding, self.allowed, Some(step));
+        }
+    }
+
+    /// The positions of the step's earlier outputs that it was sent, and has said nothing about.
+    fn unclaimed(
+        &self,
+        (package, plan): (&Package, &Plan),
+        step: &Step,
+        output: &[KubeObject],
+        has_claims: bool,
+    ) -> Vec<usize> {
+        let is_its_own = |item: &KubeObject, recorded: &str| {
+            key_for(package, step, item).is_some_and(|key| {
+                // A step whose config has another path, or other inline values, has another key.
+                let is_successor = || {
+                    has_claims
+                        && function_in(&key) == function_in(recorded)
+                        && !has_step(package, plan, item, recorded)
+                        && !self.ledger.names_step(&key)
+                };
+                key == recorded || is_successor()
+            })
+        };
+        let is_unclaimed = |&position: &usize| {
+            let item = &output[position];
+            let recorded = self.ledger.awaited_step(item);
+            recorded.is_some_and(|recorded| is_its_own(item, recorded)) && step.selects(item)
+        };
+        (0..output.len()).filter(is_unclaimed).collect()
+    }
+
+    /// Claims those of the `unclaimed` that the step still makes, and returns the others.
+    ///
+    /// Silence proves nothing: a script makes no claims, and a generator may add only what is missing.
+    /// So the step runs once more without them, to show what it would make from nothing.
+    fn sort_out(
+        &mut self,
+        step: &Rc<Step>,
+        before: &[KubeObject],
+        output: &mut [KubeObject],
+        unclaimed: &[usize],
+    ) -> Vec<usize> {
+        let places: HashSet<_> = unclaimed.iter().map(|&at| output[at].place()).collect();
+        let without = |items: &[KubeObject]| -> Vec<KubeObject> {
+            let others = items.iter().filter(|item| !places.contains(&item.place()));
+            others.cloned().collect()
+        };
+        let (input, others) = (without(before), without(output));
+        let (_, again) = step.run(&input, self.allowed, &mut self.set.secrets);
+        let known: HashSet<_> = others.iter().map(KubeObject::id).collect();
+        let mut remade = HashMap::<_, Vec<&KubeObject>>::new();
+        for item in again
+            .iter()
+            .flatten()
+            .filter(|item| !known.contains(&item.id()))
+        {
+            let likeness = (item.kind().to_owned(), mark_of(item));
+            remade.entry(likeness).or_default().push(item);
+        }
+
+        let mut stale = Vec::new();
+        for &position in unclaimed {
+            let item = &mut output[position];
+            let alike = remade.get(&(item.kind().to_owned(), mark_of(item)));
+            match alike.or(remade.get(&(item.kind().to_owned(), None))) {
+                Some(alike) if alike.contains(&&*item) => Claim::Made.put_on(item),
+                None if again.is_some() => stale.push(position),
+                _ => Claim::Kept.put_on(item),
+            }
+        }
+        stale
+    }
+
+    /// Brings the records up to date. Returns whether the working set may be written.
+    pub(crate) fn settle_generated(&mut self, package: &Package, plan: &Plan) -> bool {
+        if self.ledger.is_empty() {
+            return true;
+        }
+        // After a failure, a step that would have claimed a resource may not have run.
+        let is_complete = self.failure.is_none();
+        let has_lost_step = |item: &KubeObject, key: &str| {
+            let is_out_of_sight = key.starts_with(ABOVE) && package.part_of(item) == Some(0);
+            is_complete && !is_out_of_sight && !has_step(package, plan, item, key)
+        };
+        let occasion = match plan.pipelines.iter().any(|it| it.part.is_some()) {
+            true => Occasion::Render {
+                has_lost_step: &has_lost_step,
+            },
+            false => Occasion::OneFunction,
+        };
+        let items = Rc::make_mut(&mut self.set.items).as_mut_slice();
+        let findings = match self.ledger.settle(items, occasion) {
+            Ok(settled) => [settled.findings, notes(package, &settled.left_behind)].concat(),
+            Err(error) => vec![error.into()],
+        };
+        let may_write = findings.iter().all(|it| it.severity != Severity::Error);
+        for finding in findings {
+            self.judge_and_report(finding, self.allowed, None);
+        }
+        may_write
+    }
+}
+
+fn mark_of(item: &KubeObject) -> Option<String> {
+    item.annotation(GENERATED_BY).map(str::to_owned)
+}
+
+/// A function without the SDK claims a resource by giving it the annotation. Returns whether one did.
+fn claim_marked(before: &[KubeObject], output: &mut [KubeObject]) -> bool {
+    let (mut known, mut has_claims) = (None, false);
+    for item in output {
+        let Some(mark) = item.annotation(GENERATED_BY) else {
+            continue;
+        };
+        let known: &HashSet<_> = known.get_or_insert_with(|| {
+            before
+                .iter()
+                .filter_map(|it| it.annotation(GENERATED_BY))
+                .collect()
+        });
+        if !known.contains(mark) {
+            Claim::Made.put_on(item);
+            has_claims = true;
+        }
+    }
+    has_claims
+}
+
+/// How the record of `item` names a step. A step of no Kptfile, or of a package beside, has no key.
+fn key_for(package: &Package, step: &Step, item: &KubeObject) -> Option<String> {
+    let (kptfile, field) = step.place.as_ref()?;
+    let path = package.path_of(item);
+    let holds_it = |folder: &str| Path::new(&path).starts_with(folder);
+    if !holds_it(&step.folder) {
+        return None;
+    }
+    let mut folders = package.parts().iter().map(|part| &part.folder);
+    let is_above = folders.any(|folder| folder.len() > step.folder.len() && holds_it(folder));
+    // An image and a program of one name are one function.
+    let command = step.reference.function.split_whitespace().next()?;
+    let function = command.rsplit('/').next()?.split([':', '@']).next()?;
+    let key = step_key(function, kptfile.follow(field)?);
+    Some(if is_above {
+        format!("{ABOVE}{key}")
+    } else {
+        key
+    })
+}
+
+fn has_step(package: &Package, plan: &Plan, item: &KubeObject, key: &str) -> bool {
+    plan.steps()
+        .any(|step| key_for(package, step, item).as_deref() == Some(key))
+}
+
+/// One note for each function that has left resources behind.
+fn notes(package: &Package, left_behind: &[(String, KubeObject)]) -> Vec<Finding> {
+    let mut by_function = BTreeMap::<_, Vec<_>>::new();
+    for (key, item) in left_behind {
+        let function = function_in(key).trim_start_matches(ABOVE);
+        by_function
+            .entry(function)
+            .or_default()
+            .push(package.path_of(item));
+    }
+    let mut notes = Vec::new();
+    for (function, mut files) in by_function {
+        files.dedup();
+        let message = format!(
+            "a step of {function} was taken out, so what it generated stays as ordinary files: {}",
+            files.join(", ")
+        );
+        notes
+            .push_mut(Finding::new(Severity::Info, message))
+            .coded(Code::NoLongerGenerated);
+    }
+    notes
+}
