@@ -62,20 +62,26 @@ impl Entry {
     pub fn update(&mut self, new: EntryRef<'_>) {
         let old_text = self.value.view().origin().map(|(source, _)| source.clone());
         self.value.update(new.value());
-        self.adopt_comments(new, old_text.as_ref().map_or("", |source| &source.text));
+        let old_text = old_text.as_ref().map_or("", |source| &source.text);
+        self.adopt_comments(new, None, old_text);
     }
 
     /// Printers move the comments between entries, so one that was anywhere in `old_text` is not new.
-    fn adopt_comments(&mut self, new: EntryRef<'_>, old_text: &str) {
-        if let Some(comment) = new.line_comment() {
-            self.set_line_comment(Some(comment));
-        }
+    /// `opened` is the entry whose value starts with `new`. The lines above the two can be the same lines.
+    fn adopt_comments(&mut self, new: EntryRef<'_>, opened: Option<EntryRef<'_>>, old_text: &str) {
         let own_head = self.view().head_comment().unwrap_or_default();
         if new
             .head_lines()
             .any(|line| !own_head.contains(line) && !old_text.contains(line))
         {
             self.set_head_comment(new.head_comment().as_deref());
+        }
+        if let Some(comment) = new.line_comment() {
+            let above = opened
+                .into_iter()
+                .chain([new])
+                .flat_map(EntryRef::head_lines);
+            self.replace_line_comment(comment, above);
         }
         if self.value.view().is_alias() || !new.value().may_have_comment("#") {
             return;
@@ -91,9 +97,30 @@ impl Entry {
                     .as_sequence_mut()
                     .and_then(|list| list.entries_mut().get_mut(index)),
             };
-            own.into_iter()
-                .for_each(|own| own.adopt_comments(child, old_text));
+            if let Some(own) = own {
+                own.adopt_comments(child, (index == 0).then_some(new), old_text);
+            }
         }
+    }
+
+    /// A program may move the old comment `above` the line, to make room for its own.
+    fn replace_line_comment<'a>(
+        &mut self,
+        comment: &str,
+        mut above: impl Iterator<Item = &'a str>,
+    ) {
+        let own = self.view();
+        if let Some(old) = own.line_comment()
+            && old != comment
+            && above.any(|line| line == old)
+            && own.head_lines().all(|line| line != old)
+        {
+            let mut lines: Vec<_> = own.head_lines().collect();
+            lines.push(old);
+            let head = lines.join("\n");
+            self.set_head_comment(Some(&head));
+        }
+        self.set_line_comment(Some(comment));
     }
 }
 
