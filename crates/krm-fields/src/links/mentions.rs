@@ -241,12 +241,20 @@ impl<'a, 'g> Search<'a, 'g> {
             }
             None => None,
         };
-        let in_argument = || {
-            matches!(key, "args" | "command").then(|| gone.in_argument(value, previous, home))?
+        let in_part = || match key {
+            "args" | "command" => gone.in_argument(value, previous, home).or_else(|| {
+                gone.has_moves()
+                    .then(|| gone.in_client_call(value, previous, map))?
+            }),
+            // A Sidecar and a Gateway write a host as `namespace/host`.
+            "hosts" if self.resource.group == "networking.istio.io" => {
+                gone.stale_namespace(value.split_once('/')?.0, false)
+            }
+            _ => None,
         };
         if let Some(what) = whole {
             self.add(node, None, what, variable.is_none());
-        } else if let Some(what) = in_argument() {
+        } else if let Some(what) = in_part() {
             self.add(node, None, what, false);
         } else if !(is_free && !self.is_embedded && self.read_as_file(value)) {
             self.read_lines(node, value);
@@ -297,7 +305,7 @@ impl<'a, 'g> Search<'a, 'g> {
         // Every pattern needs one of these marks.
         if !value
             .bytes()
-            .any(|byte| matches!(byte, b'.' | b'/' | b':' | b'='))
+            .any(|byte| matches!(byte, b'.' | b'/' | b':' | b'=' | b'@'))
         {
             return;
         }

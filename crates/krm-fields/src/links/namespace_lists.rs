@@ -40,7 +40,7 @@ pub(super) fn follow(
         }
     }
     let (selection, mut count) = (Selection::of(links.items), 0);
-    for site in selection.selectors() {
+    for site in selection.selectors().iter().chain(&selection.catch_alls) {
         let item = &mut items[site.source];
         if site.subject == Subject::Kind("Namespace") {
             let fields = names_in_selector(item, &site.path(), &["In", "NotIn"]);
@@ -50,9 +50,11 @@ pub(super) fn follow(
             for matched in selection.matches(site) {
                 let [old, new] = [before[matched.source], after[matched.source]]
                     .map(|it| or_default(it.namespace));
+                // In a namespace such as kube-system, an empty selector is there for the cluster's own pods.
+                let means_others = site.selector.requirements.is_empty() && is_the_clusters(old);
                 if old == new {
                     moves.kept.insert(old);
-                } else {
+                } else if !means_others {
                     moves.successors.insert(old, new);
                 }
             }

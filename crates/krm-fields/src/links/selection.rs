@@ -173,6 +173,8 @@ pub struct Selection<'a> {
     items: &'a [KubeObject],
     pub(super) resources: Vec<Resource<'a>>,
     selectors: Vec<SelectorSite<'a>>,
+    /// The empty selectors that look in chosen namespaces. Only [`of`](Self::of) finds them all.
+    pub(super) catch_alls: Vec<SelectorSite<'a>>,
     pods: Pool<'a>,
     /// The resources' own labels, which few lists have a selector for.
     own_labels: OnceCell<Pool<'a>>,
@@ -222,8 +224,10 @@ impl<'a> Selection<'a> {
                 finder.find(item);
             }
         }
+        let is_empty = |site: &mut SelectorSite<'_>| site.selector.requirements.is_empty();
         Self {
             items,
+            catch_alls: selectors.extract_if(.., is_empty).collect(),
             selectors,
             pods: Pool::new(labelled, &resources),
             resources,

@@ -182,7 +182,19 @@ impl<'a> Finder<'a, '_> {
 
     fn add(&mut self, node: NodeRef<'a>, role: SelectorRole, subject: Subject, reach: Reach<'a>) {
         let (selector, is_plain_map) = read_selector(node);
-        if !selector.requirements.is_empty() {
+        self.add_selector(selector, is_plain_map, role, subject, reach);
+    }
+
+    fn add_selector(
+        &mut self,
+        selector: LabelSelector,
+        is_plain_map: bool,
+        role: SelectorRole,
+        subject: Subject,
+        reach: Reach<'a>,
+    ) {
+        // No label can break an empty selector, but a move can take its matches out of its reach.
+        if !selector.requirements.is_empty() || matches!(reach, Reach::Chosen(..)) {
             self.selectors.push(SelectorSite {
                 source: self.source,
                 role,
@@ -235,6 +247,12 @@ impl<'a> Finder<'a, '_> {
         self.at(term, key, &mut |finder, node| {
             finder.add(node, role, Subject::Pods, reach.clone());
         });
+        // A peer with no selector takes every pod, and an affinity term takes none.
+        if role == SelectorRole::Pods && term.get(key).is_none_or(NodeRef::is_null) {
+            self.trail.push(Turn::Key(key));
+            self.add_selector(LabelSelector::default(), false, role, Subject::Pods, reach);
+            self.trail.pop();
+        }
         self.at(term, "namespaceSelector", &mut |finder, node| {
             let namespaces = Subject::Kind("Namespace");
             finder.add(node, SelectorRole::Other, namespaces, Reach::Everywhere);

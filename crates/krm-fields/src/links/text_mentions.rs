@@ -3,6 +3,7 @@
 //! A warning that is often false teaches people to ignore them all, so each pattern is narrow.
 
 use krm_core::Scope;
+use krm_core::yaml::NodeRef;
 
 use super::gone::{Change, Gone};
 use super::reference::ends_with;
@@ -13,6 +14,12 @@ fn is_service(change: &Change<'_>) -> bool {
 
 fn is_renamed_service(change: &Change<'_>) -> bool {
     is_service(change) && change.is_rename()
+}
+
+/// Whether a program or an image is one whose `-n` is a namespace.
+fn is_client(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    matches!(first_word(name), "kubectl" | "helm" | "oc")
 }
 
 fn is_word_byte(byte: u8) -> bool {
@@ -111,6 +118,8 @@ impl Gone<'_> {
                 .as_host(&word, home)
                 .or_else(|| self.as_qualified_name(&word))
                 .or_else(|| self.as_account(&word))
+                .or_else(|| self.as_principal(&word))
+                .or_else(|| self.as_traefik_name(&word))
                 .or_else(|| self.as_namespace_setting(&word));
             if found.is_some() {
                 return found;
@@ -178,6 +187,63 @@ impl Gone<'_> {
         self.find(name, word.text, true, |change| {
             change.old.kind == "ServiceAccount"
         })
+    }
+
+    /// `cluster.local/ns/namespace/sa/name`, as Istio and SPIFFE name a ServiceAccount.
+    fn as_principal(&self, word: &Word<'_>) -> Option<String> {
+        if !word.before.ends_with("/ns/") {
+            return None;
+        } else if word.after.starts_with("/*") || word.after.starts_with("/sa/*") {
+            return self.stale_namespace(word.text, false);
+        }
+        let name = first_word(word.after.strip_prefix("/sa/")?);
+        self.find(name, word.text, true, |change| {
+            change.old.kind == "ServiceAccount"
+        })
+    }
+
+    /// `namespace-name@kubernetescrd`. Both parts may have dashes of their own.
+    fn as_traefik_name(&self, word: &Word<'_>) -> Option<String> {
+        if !word.after.starts_with("@kubernetescrd") {
+            return None;
+        }
+        word.text.match_indices('-').find_map(|(dash, _)| {
+            let (namespace, name) = (&word.text[..dash], &word.text[dash + 1..]);
+            self.find(name, namespace, false, |change| {
+                change.old.group.starts_with("traefik.")
+            })
+        })
+    }
+
+    /// Reads the namespace that kubectl or helm is given, in an argument of `container` or in a script there.
+    pub(super) fn in_client_call(
+        &self,
+        argument: &str,
+        previous: Option<&str>,
+        container: NodeRef<'_>,
+    ) -> Option<String> {
+        if previous == Some("-n") {
+            let program = match container.get("command") {
+                Some(command) => command.items().next(),
+                None => container.get("image"),
+            };
+            return self
+                .stale_namespace(argument, false)
+                .filter(|_| program.and_then(NodeRef::text).is_some_and(is_client));
+        }
+        let lines = argument
+            .lines()
+            .filter(|line| !line.trim_start().starts_with('#'));
+        lines
+            .flat_map(|line| line.split(['|', ';', '&']))
+            .find_map(|command| {
+                let words = command
+                    .split([' ', '=', '(', ')', '"', '\''])
+                    .filter(|word| !word.is_empty());
+                let mut rest = words.skip_while(|word| !is_client(word));
+                rest.find(|word| matches!(*word, "-n" | "--namespace"))?;
+                self.stale_namespace(rest.next()?, false)
+            })
     }
 
     /// `namespace="shop"` in a query, or `namespace: shop` in an embedded file.

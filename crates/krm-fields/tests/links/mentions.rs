@@ -86,3 +86,45 @@ fn warnings_are_grouped_and_capped_and_quote_no_value() {
     assert!(run.said("so does stringData.b") && run.said("10 more resources"));
     assert!(!run.said("hunter2"));
 }
+
+#[test]
+fn a_principal_and_a_namespace_for_kubectl_are_found() {
+    assert_eq!(
+        warns("principals: [cluster.local/ns/dock/sa/pilot]"),
+        (true, true)
+    );
+    for fields in [
+        "principals: ['cluster.local/ns/dock/sa/*']",
+        "command: [kubectl, -n, dock, get, pods]",
+        "image: 'bitnami/kubectl:1.30', args: [get, pods, -n, dock]",
+        "command: [sh, -c, 'date; kubectl get pods -n dock']",
+    ] {
+        assert_eq!(warns(fields), (true, false), "{fields}");
+    }
+    for fields in [
+        "principals: [cluster.local/ns/sea/sa/pilot]",
+        "command: [echo, -n, dock]",
+        "command: [sh, -c, 'kubectl get pods | grep -n dock']",
+        "hosts: ['dock/*']",
+    ] {
+        assert_eq!(warns(fields), (false, false), "{fields}");
+    }
+}
+
+#[test]
+fn the_names_of_traefik_and_the_hosts_of_istio_are_found() {
+    let items = || {
+        resources(
+            "traefik.io/v1alpha1 Middleware dry-dock/basic-auth
+networking.k8s.io/v1 Ingress dry-dock/i metadata: {annotations: {m: 'x@file,dry-dock-basic-auth@kubernetescrd'}}
+networking.k8s.io/v1 Ingress dry-dock/j metadata: {annotations: {m: sea-basic-auth@kubernetescrd}}
+networking.istio.io/v1 Sidecar dry-dock/s spec: {egress: [{hosts: ['./*', 'dry-dock/*']}]}",
+        )
+    };
+    let ingress = "Ingress metadata.annotations.m";
+    assert_eq!(
+        moved(items()).warned(),
+        [ingress, "Sidecar spec.egress[0].hosts[1]"]
+    );
+    assert_eq!(prefixed(items()).warned(), [ingress]);
+}

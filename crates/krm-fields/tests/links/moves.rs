@@ -170,3 +170,29 @@ v1 Namespace dock",
         ["ServiceMonitor spec.namespaceSelector.matchNames[0]"]
     );
 }
+
+#[test]
+fn an_empty_selector_follows_the_pods_that_it_matched() {
+    let chooser_after = |home: &str, chosen: &str, selector: &str| {
+        let run = moved(resources(&format!(
+            "v1 Pod {home}/p
+networking.k8s.io/v1 NetworkPolicy {home}/n spec: {{ingress: [{{from: [{{{selector}
+  namespaceSelector: {{matchLabels: {{kubernetes.io/metadata.name: {chosen}}}}}}}]}}]}}
+monitoring.coreos.com/v1 PodMonitor {home}/m spec: {{selector: {{}}, namespaceSelector: {{matchNames: [{chosen}]}}}}"
+        )));
+        let name = run.get(2, "spec.namespaceSelector.matchNames[0]");
+        assert!(run.get(1, "spec.ingress").contains(&name));
+        (name, run.warned().len())
+    };
+    for selector in ["", "podSelector: {},"] {
+        assert_eq!(
+            chooser_after("dock", "dock", selector),
+            ("harbour".into(), 0)
+        );
+        assert_eq!(chooser_after("dock", "sea", selector), ("sea".into(), 0));
+        assert_eq!(
+            chooser_after("kube-system", "kube-system", selector).0,
+            "kube-system"
+        );
+    }
+}
