@@ -43,11 +43,12 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// A named pipe is no file, and reading it could wait for ever. A broken link is a fault that reading will name.
 pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     extensions
         .iter()
         .any(|extension| path.extension().is_some_and(|own| own == *extension))
-        && !path.is_dir()
+        && (path.is_file() || !path.exists())
 }
 
 /// In one step, so that an interruption leaves the old text or the new. A link stays a link, and the mode is kept.

@@ -42,6 +42,7 @@ pub(crate) fn load(dir: &Path) -> Result<Vec<(String, String)>> {
             "{listed} is a directory; list its files"
         );
         ensure!(dir.join(&name).exists(), "{listed} does not exist");
+        ensure!(dir.join(&name).is_file(), "{listed} is not a regular file");
         let real = |name: &Path| dir.join(name).canonicalize().ok();
         if names.iter().all(|other| real(other) != real(&name)) {
             names.push(name);
@@ -65,6 +66,11 @@ fn libraries(manifest: &Path) -> Result<Vec<String>> {
     if !manifest.exists() {
         return Ok(Vec::new());
     }
+    ensure!(
+        manifest.is_file(),
+        "{} is not a regular file",
+        manifest.display()
+    );
     let stream = files::read_yaml(manifest)?;
     let mut documents = stream
         .documents()

@@ -70,3 +70,26 @@ fn a_line_that_reads_as_a_marker_is_not_packaged() {
     folder.passes("analyze");
     folder.fails("package", "a.hcl:3: this line would start a new file");
 }
+
+#[test]
+fn a_named_pipe_keeps_no_command_waiting() {
+    let folder = Folder::new(&[("d/a.hcl", "locals {\n  a = 1\n}\n")]);
+    let make_pipe = |name| {
+        let made = std::process::Command::new("mkfifo")
+            .arg(folder.path(name))
+            .status();
+        assert!(made.unwrap().success());
+    };
+    make_pipe("d/f.hcl");
+    for command in ["fmt d", "package d"] {
+        let run = folder.run(command);
+        assert_eq!(run.code, Some(0), "{}", run.stderr);
+    }
+    make_pipe("d/composition.yaml");
+    assert!(
+        folder
+            .run("package d")
+            .stderr
+            .contains("is not a regular file")
+    );
+}
