@@ -21,6 +21,8 @@ use krm_sdk::yaml::{Node, NodeRef};
 use krm_sdk::{Context, Error, Function, ResourceList, Result};
 use krm_setters::{MARK, Pattern, text_of};
 
+const NOT_IN_JSON: &str = "JSON cannot hold a setter's comment; convert the file to YAML";
+
 /// The function, with its docs and what it needs from a host.
 pub const FUNCTION: Function = Function::new(
     krm_sdk::docs!().with_schema(include_str!("../schema.json")),
@@ -33,7 +35,7 @@ fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
 
 fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
     let setters = Setters::of(context)?;
-    let mut has_marked = false;
+    let (mut has_marked, mut has_json_match) = (false, false);
     for item in &mut list.items {
         context.check_deadline()?;
         let before = item.clone();
@@ -45,6 +47,17 @@ fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
             else {
                 return Ok(());
             };
+            if before.file().is_some_and(|file| file.ends_with(".json")) {
+                has_json_match = true;
+                list.results
+                    .warning(format!("not marked, since {NOT_IN_JSON}"))
+                    .at(&before, trail.path());
+                return Ok(());
+            } else if pattern.trim() != pattern {
+                let message = "not marked, since a comment cannot keep the white space at the ends of this value";
+                list.results.warning(message).at(&before, trail.path());
+                return Ok(());
+            }
             let comment = entry.view().line_comment().map(str::to_owned);
             match comment
                 .as_deref()
@@ -94,10 +107,12 @@ fn create(context: &Context, list: &mut ResourceList) -> Result<()> {
             Ok(())
         })?;
     }
-    if !has_marked {
-        Err(Error::new("no matches for the input list of setters"))
-    } else {
+    if has_marked {
         Ok(())
+    } else if has_json_match {
+        Err(Error::new(NOT_IN_JSON))
+    } else {
+        Err(Error::new("no matches for the input list of setters"))
     }
 }
 
