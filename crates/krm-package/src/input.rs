@@ -89,6 +89,18 @@ pub fn read_stdin() -> Result<Vec<u8>> {
         .map_err(|error| cannot_read("stdin", error))
 }
 
+/// As [`read_stdin`], for resources. A command that fails prints nothing, and a pipe hides its exit code.
+pub fn read_piped_resources() -> Result<Vec<u8>> {
+    let bytes = read_stdin()?;
+    if bytes.trim_ascii().is_empty() {
+        return Err(Error::new(
+            "stdin is empty; did the command before this one fail? To start from no resources, \
+             give `{kind: ResourceList, items: []}`",
+        ));
+    }
+    Ok(bytes)
+}
+
 fn read_within(source: impl Read, known_size: u64, most: usize) -> io::Result<Vec<u8>> {
     let (mut bytes, mut source) = (Vec::new(), source.take(most as u64));
     if known_size <= most as u64 {

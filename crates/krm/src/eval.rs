@@ -46,7 +46,11 @@ pub(crate) fn eval(arguments: &Eval, registry: Registry) -> Result<ExitCode> {
             .is_none_or(|command| command.ends_with(".wasm"));
         let job = arguments.output.job(options);
         let input = if reads_stdin {
-            let list = list_of(input::read_stdin()?, job.options.allowed, listener)?;
+            let list = list_of(
+                input::read_piped_resources()?,
+                job.options.allowed,
+                listener,
+            )?;
             if list.function_config.is_some() && !arguments.has_config() {
                 evaluation.config = list.function_config;
             }
@@ -80,13 +84,7 @@ pub(crate) fn source(arguments: &Source) -> Result<ExitCode> {
 pub(crate) fn sink(folder: &Path, allowed: Allowed) -> Result<ExitCode> {
     printers::tell(Format::Text, Detail::Steps, |listener| {
         interrupt::install()?;
-        let text = input::read_stdin()?;
-        if text.trim_ascii().is_empty() {
-            return Err(Error::new(
-                "stdin is empty; did the command before `krm sink` fail?",
-            ));
-        }
-        let items = list_of(text, allowed, listener)?.items;
+        let items = list_of(input::read_piped_resources()?, allowed, listener)?.items;
         Ok(Job::new(Options::new(Registry::new())).sink(items, folder, listener))
     })
 }

@@ -64,7 +64,14 @@ pub fn read(named: &[PathBuf], skipped: Option<&Path>) -> Result<(ResourceList, 
             }
         }
     }
-    let read = |file: &PathBuf| Ok((with_slashes(file), input::read_argument(file)?));
+    let read = |file: &PathBuf| {
+        let bytes = if file == "-" {
+            input::read_piped_resources()?
+        } else {
+            input::read_argument(file)?
+        };
+        Ok((with_slashes(file), bytes))
+    };
     let mut list = list_of(files.iter().map(read))?;
     // As under kpt, a lone folder is no part of the names.
     let name_of = |file: &Path| match named {

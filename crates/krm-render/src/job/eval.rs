@@ -145,8 +145,13 @@ impl Run<'_> {
             .config_file
             .as_ref()
             .and_then(|file| package.path_inside(file));
-        let to_save =
-            saving::step_to_save(evaluation, &self.set.items, config_path.as_deref(), options);
+        let to_save = saving::step_to_save(
+            evaluation,
+            package,
+            &self.set.items,
+            config_path.as_deref(),
+            options,
+        );
         let Some(to_save) = self.or_fail(Code::Usage, to_save) else {
             return;
         };

@@ -4,14 +4,16 @@ use krm_core::kptfile::{self, Kptfile, Stage};
 use krm_core::yaml::Node;
 use krm_core::{Error, KubeObject, Result};
 use krm_engine::Image;
-use krm_package::KPTFILE;
+use krm_package::{Access, KPTFILE, Package};
 
+use super::validate::fault_of_config;
 use crate::{Evaluation, Options};
 
 /// The step as the Kptfile will have it, and its list. `config_path` is the config's file, if that
 /// is inside the package.
 pub(crate) fn step_to_save(
     evaluation: &Evaluation,
+    package: &Package,
     items: &[KubeObject],
     config_path: Option<&str>,
     options: &Options,
@@ -35,11 +37,24 @@ pub(crate) fn step_to_save(
                 file.display()
             ))
         };
-        step.config_path = Some(config_path.ok_or_else(outside)?.to_owned());
+        let path = config_path.ok_or_else(outside)?;
+        check_config(package, path)?;
+        step.config_path = Some(path.to_owned());
     } else if let Some(config) = &evaluation.config {
         step.config_map = config.get("data")?.unwrap_or_default();
     }
     Ok(Some((stage, step)))
+}
+
+/// Reads the folder as a render will, which tells its subpackages apart.
+fn check_config(package: &Package, path: &str) -> Result<()> {
+    let rendered = Package::read(package.root().ok_or_else(no_kptfile)?, Access::Read)?;
+    match fault_of_config(&rendered, 0, path) {
+        Some(fault) => Err(Error::new(format!(
+            "--save would add a step that a render refuses: {fault}"
+        ))),
+        None => Ok(()),
+    }
 }
 
 fn with_prefix(image: &str, options: &Options) -> String {

@@ -58,7 +58,7 @@ fn fault_of(
     ))
 }
 
-fn fault_of_config(package: &Package, part: usize, written: &str) -> Option<String> {
+pub(super) fn fault_of_config(package: &Package, part: usize, written: &str) -> Option<String> {
     let own = &package.parts()[part];
     let Some(path) = clean(written)
         .filter(|_| !written.starts_with('/'))
