@@ -24,7 +24,7 @@ pub(crate) fn is_package(folder: &Path) -> bool {
 pub(super) enum Subpackages {
     /// Each is a part of its own, as in a render.
     Apart,
-    /// They are only folders, though each has its own .krmignore.
+    /// They are only folders, which a .krmignore can hide, though each has its own.
     Merged,
 }
 
@@ -40,7 +40,7 @@ struct Owner<'a> {
     part: usize,
     folder: &'a str,
     rules: &'a Rules,
-    /// As in git, no rule brings back a file whose folder is ignored. A subpackage there still counts.
+    /// As in git, no rule brings back a file whose folder is ignored. A render still takes a subpackage there.
     hides_all: bool,
 }
 
@@ -105,6 +105,10 @@ impl<'a> Listing<'a> {
                     self.shown(&path)
                 ))
             });
+            if kind.is_dir() && self.subpackages == Subpackages::Merged && owner.hides(&path, true)
+            {
+                continue;
+            }
             if kind.is_dir() && is_package(&on_disk) {
                 named?;
                 let part = self.part_for(&path, owner.part);

@@ -31,7 +31,7 @@ pub struct Change {
     pub(super) loses: bool,
     /// The file whose mode and owner it gets: the file itself, or the one that it replaces.
     pub(super) model: Option<PathBuf>,
-    /// Whether it is new, and holds a Secret.
+    /// Whether it holds a Secret, and held none before.
     pub(super) is_private: bool,
 }
 
@@ -84,7 +84,8 @@ impl Package {
             model: self
                 .model_of(path, items)
                 .map(|(path, _)| self.root.join(path)),
-            is_private: old.is_none() && items.iter().copied().any(holds_a_secret),
+            is_private: items.iter().copied().any(holds_a_secret)
+                && old.is_none_or(|old| !old.items().iter().any(holds_a_secret)),
         }))
     }
 
