@@ -3,9 +3,10 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use krm_core::host::Allowed;
 use krm_core::host::generated::hand_over;
 use krm_core::secrets::Secrets;
-use krm_core::{Context, Error, KubeObject, ResourceList, Result, Results};
+use krm_core::{Code, Context, Error, Finding, KubeObject, ResourceList, Result, Results};
 
 use crate::process::{Finished, MAX_STDERR};
 use crate::{Cause, Executor, Failure, Outcome, Reply, Report, Request, wire};
@@ -206,12 +207,32 @@ impl<'a> Call<'a> {
             },
             Some(code) => Outcome::Failed(Failure::reported(code)),
         };
+        let mut log = String::from_utf8_lossy(&stderr).into_owned();
+        if is_excused {
+            log = without_repeated_faults(&log, &results);
+        }
         Report {
             outcome,
             results,
-            log: String::from_utf8_lossy(&stderr).into_owned(),
+            log,
         }
     }
+}
+
+/// Our programs repeat their errors on stderr. One that the host has excused is no error there either.
+fn without_repeated_faults(log: &str, results: &Results) -> String {
+    let faults: Allowed = results.iter().filter_map(Finding::fault_code).collect();
+    let advice = faults.advice();
+    let is_repeat = |line: &str| {
+        let code = line
+            .strip_suffix(']')
+            .and_then(|rest| Code::named(rest.rsplit_once('[')?.1));
+        line.starts_with("error: ") && code.is_some_and(|code| faults.has(code))
+            || Some(line) == advice.as_deref()
+    };
+    log.split_inclusive('\n')
+        .filter(|line| !is_repeat(line.trim_end()))
+        .collect()
 }
 
 /// Only `items: []` can mean that every resource goes. Go writes no items for an empty input.

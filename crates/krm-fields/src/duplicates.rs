@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 use krm_core::annotations::UPSTREAM_IDENTIFIER;
-use krm_core::{Code, Finding, KubeObject, Results, Severity};
+use krm_core::{Code, Finding, KubeObject, ResourceId, Results, Severity};
 
 /// A resource that has the identity of an earlier one.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +85,49 @@ pub fn caused(before: &[KubeObject], after: &[KubeObject]) -> Vec<(Duplicate, Fi
         (one.id() != other.id()).then(|| (duplicate, finding(duplicate, after, [one, other])))
     };
     duplicates.into_iter().filter_map(with_finding).collect()
+}
+
+/// The duplicates in `after` that came from adding a different resource, each with its finding.
+pub(crate) fn added(before: &[KubeObject], after: &[KubeObject]) -> Vec<(Duplicate, Finding)> {
+    let (old_counts, new_counts) = (counts_of(before), counts_of(after));
+    let old_duplicates = among(before);
+    let is_added = |duplicate: &Duplicate| {
+        let item = &after[duplicate.position];
+        match old_counts.get(&item.id()) {
+            Some(old_count) => new_counts[&item.id()] > *old_count,
+            // Two that shared an identity already may have got another together.
+            None => (old_duplicates.iter()).all(|old| before[old.position].kind() != item.kind()),
+        }
+    };
+    let with_finding = |duplicate: Duplicate| {
+        let message = "a resource was added that has the identity of a different one, and a cluster \
+                       would keep only the last; change the existing one, or give the new one another name";
+        let item = &after[duplicate.position];
+        let mut finding = Finding::fault(Code::DuplicateResource, message);
+        finding
+            .unless_allowed_by(&after[duplicate.first])
+            .at(item, "metadata.name");
+        (duplicate, finding)
+    };
+    // The config of upsert-resource has the identity of the copy that it asks for.
+    let is_template = |position: usize| {
+        after[position]
+            .annotation("config.kubernetes.io/target-path")
+            .is_some()
+    };
+    let rivals = among(after)
+        .into_iter()
+        .filter(|each| each.differs && !is_template(each.first) && !is_template(each.position));
+    rivals.filter(is_added).map(with_finding).collect()
+}
+
+/// How many resources for a cluster have each identity.
+fn counts_of(items: &[KubeObject]) -> HashMap<ResourceId, usize> {
+    let mut counts = HashMap::new();
+    for item in items.iter().filter(|item| is_for_a_cluster(item)) {
+        *counts.entry(item.id()).or_default() += 1;
+    }
+    counts
 }
 
 /// Reports the duplicates that a function has made by moving or renaming.

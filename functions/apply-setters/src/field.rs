@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use krm_fields::audit;
 use krm_fields::scalars::{self, Trail};
 use krm_fields::types::FieldType;
 use krm_gocompat::quote;
@@ -161,6 +162,10 @@ impl Field<'_> {
 }
 
 impl Change {
+    pub(crate) fn may_break_links(&self) -> bool {
+        self.old != self.new && audit::may_break_links(&self.path)
+    }
+
     pub(crate) fn report(&self, item: &KubeObject, results: &mut Results) {
         let new = shown(&self.new, self.is_sensitive);
         results

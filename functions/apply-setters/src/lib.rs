@@ -17,9 +17,11 @@ mod warnings;
 
 use std::collections::BTreeMap;
 
+use krm_fields::audit::report_broken_links;
 use krm_sdk::yaml::NodeRef;
 use krm_sdk::{Context, Error, Function, ResourceList, Result};
 
+use crate::field::Change;
 use crate::pass::Pass;
 
 /// Two passes settle a package whose fields agree with each other.
@@ -50,11 +52,21 @@ fn apply(context: &Context, list: &mut ResourceList) -> Result<()> {
     let before = list.items.clone();
     let pass = settle(context, &setters, list)?;
     let has_changes = !pass.changes.is_empty();
+    let may_break_links = pass.changes.iter().any(Change::may_break_links);
     for change in pass.changes {
         context.check_deadline()?;
         change.report(&before[change.item], &mut list.results);
     }
-    warnings::about_unused_setters(context, &setters, &pass.marked_names, &mut list.results);
+    if may_break_links {
+        report_broken_links(context, &before, list);
+    }
+    warnings::about_unused_setters(
+        context,
+        &setters,
+        &pass.marked_names,
+        &before,
+        &mut list.results,
+    );
     for item in &before {
         context.check_deadline()?;
         warnings::about_near_marks(item, &mut list.results);

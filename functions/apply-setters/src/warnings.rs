@@ -1,10 +1,12 @@
 //! Slips after which a run would pass, and a placeholder would be shipped.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
+use krm_sdk::secrets::is_sensitive;
 use krm_sdk::yaml::nearest_name;
 use krm_sdk::{Code, Context, KubeObject, Results, slips};
-use krm_setters::near_marks;
+use krm_setters::{near_marks, visit_marks};
 
 use crate::Setters;
 
@@ -57,8 +59,10 @@ pub(crate) fn about_unused_setters(
     context: &Context,
     setters: &Setters<'_>,
     marked: &BTreeSet<String>,
+    items: &[KubeObject],
     results: &mut Results,
 ) {
+    let secret = LazyCell::new(|| secret_setters(items));
     let without_value = marked
         .iter()
         .map(String::as_str)
@@ -82,7 +86,10 @@ pub(crate) fn about_unused_setters(
             Code::NearMiss,
             format!("no field uses the setter `{name}`; did you mean `{meant}`?"),
         );
-        if let Some(config) = context.config().filter(|config| config.file().is_some()) {
+        // A host shows the line that a result points at, and no Secret has this value yet to hide it by.
+        if let Some(config) = context.config().filter(|config| config.file().is_some())
+            && !secret.contains(meant)
+        {
             fault.at(config, ["data", name]);
         }
     }
@@ -98,6 +105,22 @@ pub(crate) fn about_unused_setters(
     if !unused.is_empty() {
         results.info(format!("no field uses the {noun} {}", unused.join(", ")));
     }
+}
+
+/// The setters of the fields whose values are secret.
+fn secret_setters(items: &[KubeObject]) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for item in items {
+        // These marks have been visited before, without an error.
+        drop(visit_marks(&mut item.clone(), |trail, _, pattern| {
+            let path = trail.to_string();
+            if is_sensitive(item, pattern.names().chain([path.as_str()])) {
+                names.extend(pattern.names().map(str::to_owned));
+            }
+            Ok(())
+        }));
+    }
+    names
 }
 
 pub(crate) fn about_near_marks(item: &KubeObject, results: &mut Results) {

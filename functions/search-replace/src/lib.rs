@@ -16,6 +16,7 @@ mod search;
 
 use std::collections::HashSet;
 
+use krm_fields::audit;
 use krm_fields::kptfiles::broken_rule;
 use krm_fields::scalars::{self, Trail};
 use krm_fields::types::{FieldType, FieldTypes};
@@ -42,10 +43,14 @@ fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
         }
         let types = FieldTypes::of(&list.items);
         let spared = spared_of(&search, &types, &list.items);
+        let (before, mut may_break_links) = (list.items.clone(), false);
         for (position, item) in list.items.iter_mut().enumerate() {
             if search.admits_file(item) && !spared.contains(&position) {
-                search_item(context, &search, &types, item, &mut list.results)?;
+                may_break_links |= search_item(context, &search, &types, item, &mut list.results)?;
             }
+        }
+        if may_break_links {
+            audit::report_broken_links(context, &before, list);
         }
         Ok(())
     });
@@ -92,14 +97,16 @@ fn spared_of(search: &Search<'_>, types: &FieldTypes, items: &[KubeObject]) -> H
         .collect()
 }
 
+/// Returns whether it has set a field by which links find the item.
 fn search_item(
     context: &Context,
     search: &Search<'_>,
     types: &FieldTypes,
     item: &mut KubeObject,
     results: &mut Results,
-) -> Result<()> {
+) -> Result<bool> {
     let (before, reported) = (item.clone(), results.len());
+    let mut may_break_links = false;
     let resource_type = types.of_resource(item);
     let verb = if search.put_value.or(search.put_comment).is_some() {
         "Mutated field value to"
@@ -125,6 +132,7 @@ fn search_item(
         else {
             return Ok(());
         };
+        may_break_links |= value.is_some() && audit::may_break_links(trail.path());
         if let Some(value) = &value
             && let Some(reason) = scalars::set_text(entry.value_mut(), trail, value, &resource_type)
         {
@@ -145,6 +153,7 @@ fn search_item(
         && results.len() == reported
     {
         let path = create(item, &resource_type, steps, text, search.put_comment)?;
+        may_break_links |= audit::may_break_links(&path);
         if let Some((key, known)) = resource_type.unknown_key(path.steps())
             && let Some(meant) = slips::meant_by(key, known)
         {
@@ -160,7 +169,12 @@ fn search_item(
             .into_iter()
             .for_each(|value| report(results, Trail::of(&path), value, text));
     }
-    Ok(())
+    let is_json = || before.file().is_some_and(|file| file.ends_with(".json"));
+    if search.put_comment.is_some() && results.len() > reported && is_json() {
+        let message = "JSON cannot hold the comment; convert the file to YAML";
+        results.warning(message).about(&before);
+    }
+    Ok(may_break_links)
 }
 
 fn create(

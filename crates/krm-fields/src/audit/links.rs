@@ -1,11 +1,37 @@
 //! Finding the links that a run has broken, and the step that broke each.
 
 use foldhash::{HashMap, HashSet, HashSetExt};
-use krm_core::yaml::Path;
-use krm_core::{Code, Finding, KubeObject, Severity};
+use krm_core::annotations::LOCAL_CONFIG;
+use krm_core::yaml::{Path, Step};
+use krm_core::{Code, Context, Finding, KubeObject, ResourceList, Severity};
 
 use super::{Audit, Edit, Found, with_code};
 use crate::links::{Broken, Dangling, unhashed_name};
+
+/// Whether links find a resource by this field. A change of any other needs no [`report_broken_links`].
+pub fn may_break_links(field: &Path) -> bool {
+    match field.steps() {
+        [Step::Key(key)] => key == "kind" || key == "apiVersion",
+        [Step::Key(map), Step::Key(key)] => {
+            map == "metadata" && (key == "name" || key == "namespace")
+        }
+        [.., Step::Key(map), Step::Key(key)] => map == "labels" || key == LOCAL_CONFIG,
+        _ => false,
+    }
+}
+
+/// Reports the links that a function has certainly broken, for one that can rename a resource and
+/// does not follow links. `before` is the items that it was given.
+pub fn report_broken_links(context: &Context, before: &[KubeObject], list: &mut ResourceList) {
+    // Such a host audits the run itself, and sees the resources that it did not send too.
+    if !context.is_own_program() && context.allowed().has(Code::BrokenLink) {
+        return;
+    }
+    let broken = Dangling::of(&list.items).broken_by(before, &list.items);
+    for link in broken.into_iter().filter(|link| link.is_certain) {
+        list.results.push(finding_for(link, &list.items));
+    }
+}
 
 /// A field, by the text of its resource's reference and of its path.
 type Field = (String, String);
@@ -50,7 +76,7 @@ impl<'a> Audit<'a> {
                     editors.of_link(&self.start[link.old_target], &self.start[link.old_source]);
                 found.push(Found {
                     edit,
-                    finding: self.finding_for(link),
+                    finding: finding_for(link, self.end),
                 });
             }
         }
@@ -106,23 +132,23 @@ impl<'a> Audit<'a> {
             let mut codes = fields.iter().filter_map(|field| said.get(field));
             let is_said = codes.any(|code| !link.is_certain || *code == Some(Code::BrokenLink));
             if seen.insert((link.source, link.path.clone())) && !is_said {
-                findings.push(self.finding_for(link));
+                findings.push(finding_for(link, self.end));
             }
         }
         findings
     }
+}
 
-    fn finding_for(&self, link: Broken) -> Finding {
-        let mut finding = Finding::fault(Code::BrokenLink, link.message);
-        if !link.is_certain {
-            finding = Finding::new(Severity::Warning, finding.message);
-            finding.coded(Code::DoubtfulLink);
-        }
-        finding
-            .unless_allowed_by(&link.target)
-            .at(&self.end[link.source], link.path);
-        finding
+fn finding_for(link: Broken, end: &[KubeObject]) -> Finding {
+    let mut finding = Finding::fault(Code::BrokenLink, link.message);
+    if !link.is_certain {
+        finding = Finding::new(Severity::Warning, finding.message);
+        finding.coded(Code::DoubtfulLink);
     }
+    finding
+        .unless_allowed_by(&link.target)
+        .at(&end[link.source], link.path);
+    finding
 }
 
 type Place<'a> = (Option<&'a str>, Option<&'a str>, Option<usize>);

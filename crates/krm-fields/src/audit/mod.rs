@@ -10,6 +10,7 @@ use foldhash::HashSet;
 use krm_core::host::Allowed;
 use krm_core::{Code, Finding, KubeObject};
 
+pub use self::links::{may_break_links, report_broken_links};
 use crate::{duplicates, kptfiles};
 
 /// The codes of the faults that a later step can repair. A host allows them while a step runs.
@@ -87,6 +88,7 @@ impl Audit<'_> {
             if lasting.is_empty() && own.is_empty() {
                 continue;
             }
+            let has_own_words = !own.is_empty();
             let caused = duplicates::caused(edit.before, edit.after);
             // Only the function has looked inside a list that has a name.
             if caused.is_empty() {
@@ -101,10 +103,22 @@ impl Audit<'_> {
                     add(Some(number), finding);
                 }
             }
+            for (duplicate, finding) in duplicates::added(edit.before, edit.after) {
+                if lasting.remove(&edit.after[duplicate.position].place()) && !has_own_words {
+                    add(Some(number), finding);
+                }
+            }
         }
         if !lasting.is_empty() {
             for (duplicate, finding) in duplicates::caused(self.start, self.end) {
-                if lasting.contains(&self.end[duplicate.position].place()) {
+                if lasting.remove(&self.end[duplicate.position].place()) {
+                    add(None, finding);
+                }
+            }
+            for (duplicate, finding) in duplicates::added(self.start, self.end) {
+                let [first, last] = [duplicate.first, duplicate.position].map(|at| &self.end[at]);
+                // Two subpackages that generate one name may be meant for two clusters.
+                if first.package() == last.package() && lasting.remove(&last.place()) {
                     add(None, finding);
                 }
             }

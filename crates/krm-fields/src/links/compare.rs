@@ -8,6 +8,7 @@ use krm_core::yaml::{NodeRef, Path};
 use krm_core::{Code, Finding, KubeObject};
 
 use super::index::Resource;
+use super::of_source;
 use super::reference::{Reference, Wanted};
 use super::selection::LabelledRole;
 use super::selector_sites::SelectorSite;
@@ -70,7 +71,7 @@ impl<'a> Dangling<'a> {
     }
 
     /// The links that the step from `before` to `after` broke for good. A field that the step removed
-    /// or pointed elsewhere is none of them.
+    /// or pointed elsewhere is none of them, unless the step renamed the field's target too.
     pub fn broken_by(&self, before: &'a [KubeObject], after: &'a [KubeObject]) -> Vec<Broken> {
         let is_missed = |item: &KubeObject| {
             self.wanted.get(item.name()).is_some_and(|kinds| {
@@ -82,7 +83,8 @@ impl<'a> Dangling<'a> {
                 })
             })
         };
-        let has_references = !self.wanted.is_empty() && before.iter().any(is_missed);
+        let has_references = !self.wanted.is_empty()
+            && (before.iter().any(is_missed) || self.may_have_missed_a_rename(before, after));
         let mut broken = Vec::new();
         if has_references || self.has_selectors {
             let [before, after] =
@@ -95,6 +97,20 @@ impl<'a> Dangling<'a> {
             }
         }
         broken
+    }
+
+    /// A quick test for a step that renamed something, when a dangling reference was different before it.
+    fn may_have_missed_a_rename(&self, before: &[KubeObject], after: &[KubeObject]) -> bool {
+        let mut pairs = before.iter().zip(after);
+        if pairs.all(|(old, new)| old.is_same_version(new) || old.name() == new.name()) {
+            return false;
+        }
+        let by_place: HashMap<_, _> = before.iter().map(|item| (item.place(), item)).collect();
+        self.end.dangling_references().any(|reference| {
+            let (item, path) = (&self.end.items[reference.source], reference.path());
+            let old = by_place.get(&item.place());
+            item.file().is_none() || old.is_some_and(|old| old.at(&path) != item.at(&path))
+        })
     }
 
     /// A fault for each reference that names a generated ConfigMap as it would be without its hash.
@@ -152,8 +168,9 @@ impl<'a> Dangling<'a> {
             let Some(old_source) = before.origin_of(after, reference.source) else {
                 continue;
             };
-            let Some(&old_target) = held.get(&(key(reference, old_source), &reference.namespace))
-            else {
+            let unchanged = held.get(&(key(reference, old_source), &reference.namespace));
+            let missed = || missed_rename(reference, old_source, before, after);
+            let Some(old_target) = unchanged.copied().or_else(missed) else {
                 continue;
             };
             let Some(source) = self.end.position_of(item) else {
@@ -163,6 +180,10 @@ impl<'a> Dangling<'a> {
             let still_dangling = self.end.dangling_by_key().get(&key(reference, source));
             if let Some(path) = still_dangling {
                 let (target_now, is_there) = fate_of(&before.items[old_target], after);
+                let mut message = format!("this field no longer leads to {target}");
+                if unchanged.is_none() {
+                    message += ": both were changed, but to different names";
+                }
                 broken.push(Broken {
                     source,
                     // The same name may stand at several places of one list.
@@ -173,7 +194,7 @@ impl<'a> Dangling<'a> {
                     step_path: reference.path(),
                     target: target_now,
                     is_certain: reference.is_certain() && (is_there || is_needed(reference, item)),
-                    message: format!("this field no longer leads to {target}"),
+                    message,
                 });
             }
         }
@@ -245,6 +266,32 @@ pub fn unhashed_name(item: &KubeObject) -> Option<&str> {
     // A later step may have added a prefix or a suffix.
     let (_, rest) = item.name().split_once(&format!("{name}-"))?;
     (rest.len() >= HASH_LENGTH && !item.is_local_config()).then_some(name)
+}
+
+/// The position in `before` of what a dangling reference led to, if the step gave that resource one
+/// new name and the reference another.
+fn missed_rename(
+    reference: &Reference<'_>,
+    old_source: usize,
+    before: &State<'_>,
+    after: &State<'_>,
+) -> Option<usize> {
+    let old_ones = of_source(before.links().references(), old_source, |each| each.source);
+    let new_ones = of_source(after.links().references(), reference.source, |each| {
+        each.source
+    });
+    // Once a list has grown or changed its order, a place in it is no longer the same field.
+    let is_moved =
+        |old: &Reference<'_>| old.name == reference.name && old.wanted == reference.wanted;
+    if old_ones.len() != new_ones.len() || old_ones.iter().any(is_moved) {
+        return None;
+    }
+    let old = old_ones.iter().find(|old| {
+        old.trail == reference.trail && old.form == reference.form && old.wanted == reference.wanted
+    })?;
+    let target = old.target?;
+    let now = &after.items[after.origin_of(before, target)?];
+    (now.name() != before.items[target].name() && now.name() != reference.name).then_some(target)
 }
 
 /// A resource as a step left it, and whether it still goes to a cluster.

@@ -158,3 +158,62 @@ fn a_header_outlasts_the_first_resource_and_follows_a_renamed_file() {
         (format!("# Licence\n\n{}", pod("b")), second)
     );
 }
+
+#[test]
+fn save_takes_only_a_config_that_a_render_would_take() {
+    let config = "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: b}}\n";
+    let package = Package::new(&[
+        ("Kptfile", &mutators("")),
+        (".krmignore", "ignored.yaml\n"),
+        ("ignored.yaml", config),
+        ("sub/Kptfile", &mutators("")),
+        ("sub/c.yaml", config),
+        ("plain/c.yaml", &config.replace("name: c", "name: d")),
+    ]);
+    let save = |file: &str| {
+        package.shell(&format!(
+            "krm eval p -i set-labels --save --type mutator --fn-config p/{file}"
+        ))
+    };
+    let before = package.files();
+    save("sub/c.yaml").exits(1, "is in a subpackage");
+    save("ignored.yaml").exits(1, ".krmignore");
+    assert_eq!(package.files(), before);
+    save("plain/c.yaml").exits(0, "");
+    package.render("").exits(0, "");
+}
+
+#[test]
+fn a_comment_that_a_program_moves_above_its_line_is_kept() {
+    let text = pod("web # of team A")
+        + "spec:\n  containers:\n  - name: web # the first\n    args:\n    - web # a word\n";
+    let [built_in, program] = ["--image", "--exec"].map(|flag| {
+        let package = Package::new(&[("a.yaml", &text)]);
+        package
+            .shell(&format!("krm eval p {flag} create-setters -- app=web"))
+            .exits(0, "");
+        package.read("a.yaml")
+    });
+    for comment in ["# of team A", "# the first", "# a word"] {
+        assert_eq!(program.matches(comment).count(), 1, "{program}");
+    }
+    assert_eq!(program, built_in);
+}
+
+#[test]
+fn a_field_that_cannot_hold_a_mark_is_named() {
+    let json = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}}"#;
+    let package = Package::new(&[("a.json", json)]);
+    let mark = || package.shell("krm eval p -i create-setters -- app=web");
+    mark().exits(1, "JSON cannot hold a setter's comment");
+    package.write("b.yaml", &(pod("web-b") + "note: ' web '\n"));
+    mark().exits(0, "JSON cannot hold").exits(0, "white space");
+    assert!(
+        package
+            .read("b.yaml")
+            .ends_with("${app}-b\nnote: ' web '\n")
+    );
+    package
+        .shell("krm eval p -i search-replace -- by-value=web put-comment=mine")
+        .exits(0, "JSON cannot hold");
+}

@@ -202,3 +202,70 @@ fn a_reference_without_the_hash_fails() {
     );
     package.refuses("", "[unhashed-name]");
 }
+
+#[test]
+fn a_program_in_a_chain_reports_the_link_that_it_breaks() {
+    let package = app(&[]);
+    package.write(
+        "settings.yaml",
+        &SETTINGS.replace("settings", "settings # kpt-set: ${name}"),
+    );
+    for command in [
+        "apply-setters name=other",
+        "search-replace by-path=metadata.name by-value=settings put-value=other",
+    ] {
+        package
+            .shell(&format!("krm source p | {command}"))
+            .exits(1, BROKEN);
+        package
+            .shell(&format!("{command} p --allow broken-link"))
+            .exits(0, "");
+
+        let step = format!("{{exec: {command}}}");
+        package.write("Kptfile", &mutators(&step));
+        let run = package.refuses("--allow-exec", BROKEN);
+        assert_eq!(run.stderr.matches(BROKEN).count(), 1, "{}", run.stderr);
+        package.write(
+            "Kptfile",
+            &mutators(&format!("{step}, {}", rename("other", "settings"))),
+        );
+        package.render("--allow-exec -o unwrap").exits(0, "");
+    }
+}
+
+#[test]
+fn a_target_and_its_reference_must_get_the_same_new_name() {
+    let package = app(&["{image: apply-setters, configMap: {env: prod}}"]);
+    let mark = |text: &str, pattern: &str| {
+        text.replace("settings", &format!("settings # kpt-set: {pattern}"))
+    };
+    package.write("web.yaml", &mark(WEB, "${env}-config"));
+    // A field that alone is pointed elsewhere means a resource outside the package.
+    package.render("--strict -o unwrap").exits(0, "");
+    package.write("settings.yaml", &mark(SETTINGS, "${env}-cfg"));
+    package.refuses("", BROKEN);
+    package.shell("apply-setters p env=prod").exits(1, BROKEN);
+    package.write("settings.yaml", &mark(SETTINGS, "${env}-config"));
+    package.render("--strict").exits(0, "");
+}
+
+#[test]
+fn an_added_resource_must_not_end_with_the_identity_of_another() {
+    let source = "ctx.resource_list['items'].append({'apiVersion': 'v1', 'kind': 'ConfigMap', \
+                  'metadata': {'name': 'settings'}, 'data': {'k': 'v'}})";
+    let package = app(&[&script(source)]);
+    let run = package.refuses("", "[duplicate-resource]");
+    assert_eq!(run.stderr.matches("[duplicate-resource]").count(), 1);
+    package.write("../add.star", source);
+    package
+        .shell("starlark p --in-place --script add.star")
+        .exits(1, "[duplicate-resource]");
+
+    let repair = script("[r for r in items if 'data' in r][0]['metadata']['name'] = 'more'");
+    app(&[&script(source), &repair]).render("").exits(0, "");
+
+    // Duplicates that were there before are no step's doing.
+    let package = app(&[&script(&source.replace("settings", "more"))]);
+    package.write("twin.yaml", &format!("{SETTINGS}data: {{a: b}}\n"));
+    package.render("").exits(0, "");
+}

@@ -173,3 +173,44 @@ fn resources_are_not_printed_without_those_of_a_file_that_is_in_no_package() {
             .exits(1, "p/a.yaml is in no package");
     }
 }
+
+#[test]
+fn one_function_skips_an_ignored_folder_even_if_it_is_a_package() {
+    for command in LABELLERS {
+        let package = Package::new(&[
+            (".krmignore", "examples/\n"),
+            ("a.yaml", &pod("a")),
+            ("examples/Kptfile", &mutators("")),
+            ("examples/b.yaml", &pod("b")),
+        ]);
+        package.shell(command).exits(0, "");
+        assert_eq!(package.read("examples/b.yaml"), pod("b"));
+        assert!(
+            !package
+                .shell("krm source p")
+                .exits(0, "")
+                .stdout
+                .contains("examples")
+        );
+    }
+}
+
+#[test]
+fn an_empty_stdin_is_refused_and_an_empty_list_is_not() {
+    let package = Package::new(&[]);
+    for command in [
+        "krm eval - -i set-labels -- a=b",
+        "set-labels - a=b",
+        "set-labels -o unwrap a=b",
+    ] {
+        let run = package
+            .shell(&format!("echo | {command}"))
+            .exits(1, "stdin is empty");
+        assert_eq!(run.stdout, "");
+        package
+            .shell(&format!(
+                "echo '{{kind: ResourceList, items: []}}' | {command}"
+            ))
+            .exits(0, "");
+    }
+}
