@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 @dataclass(frozen=True)
 class Product:
     name: str
+    binary: str
     package: str
     version: str
     folder: Path
@@ -49,8 +50,10 @@ def product_of(package: dict[str, Any]) -> Product:
     settings, folder = package["metadata"]["krm"], Path(package["manifest_path"]).parent
     described = {"description": package["description"], "license": package["license"]}
     listed = yaml.safe_load((folder / "metadata.yaml").read_bytes()) if settings["ships"] == "function" else {}
+    binary = next(target["name"] for target in package["targets"] if "bin" in target["kind"])
     return Product(
-        name=next(target["name"] for target in package["targets"] if "bin" in target["kind"]),
+        name=settings.get("image-name", binary),
+        binary=binary,
         package=package["name"],
         version=package["version"],
         folder=folder,

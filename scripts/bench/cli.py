@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import functions, hcl, policies, render, repository, serve
+from . import environments, functions, hcl, policies, render, repository, serve
 from .measure import Setup
 
 SUITES = {
@@ -12,6 +12,7 @@ SUITES = {
     "policies": policies.report,
     "render": render.report,
     "repository": repository.report,
+    "environments": environments.report,
     "serve": serve.report,
     "hcl": hcl.report,
 }

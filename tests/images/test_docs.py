@@ -7,6 +7,8 @@ import pytest
 from support import ROOT, run
 
 PAGES = [path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")] if "```console" in path.read_text()]
+# Its commands build on each other, and need a cluster. tests/hosts/test_environments.py runs them.
+PAGES.remove(ROOT / "docs/environments.md")
 
 
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)

@@ -12,10 +12,14 @@
 //!
 //! A function with a large engine is a cargo feature, and all of them are on by default.
 
+mod include;
 mod package_context;
 
-use krm_core::Function;
+use std::path::Path;
+
+use krm_core::{Function, KubeObject, Result};
 use krm_engine::{DEFAULT_PREFIX, Registry};
+use krm_package::input;
 
 /// Every function of the catalog, by name.
 pub const FUNCTIONS: &[Function] = &[
@@ -37,6 +41,7 @@ pub const FUNCTIONS: &[Function] = &[
     #[cfg(feature = "kubeconform")]
     kubeval::FUNCTION,
     list_setters::FUNCTION,
+    krm_patch::FUNCTION,
     remove_local_config_resources::FUNCTION,
     #[cfg(feature = "hcl")]
     render_hcl::FUNCTION,
@@ -84,6 +89,12 @@ pub fn registry() -> Registry {
         }
         registry = registry.with_under(&prefixes, function);
     }
+    // It has no image, so it stays built in when the others are turned off.
+    registry = registry.with_under(&PREFIXES, include::FUNCTION);
+    for prefix in PREFIXES {
+        registry =
+            registry.with_unpublished(&format!("{prefix}/include:latest"), include::FUNCTION);
+    }
     // The first release of gatekeeper had another name.
     #[cfg(feature = "gatekeeper")]
     let registry = registry.with_alias(
@@ -101,4 +112,20 @@ pub fn registry() -> Registry {
         )
         .with_any_tag_under(&format!("{DEFAULT_PREFIX}/wasm"))
         .with_unpublished("builtins/gen-pkg-context:latest", package_context::FUNCTION)
+}
+
+/// starlark's config for the script in a file that the user has named.
+#[doc(hidden)]
+pub fn script_config(file: &Path, arguments: &[(String, String)]) -> Result<KubeObject> {
+    let (name, bytes) = (file.display().to_string(), input::read_argument(file)?);
+    let source = input::text(&bytes).map_err(|error| error.context(&name))?;
+    #[cfg(feature = "starlark")]
+    return krm_starlark::script_config(&name, &source, arguments);
+    #[cfg(not(feature = "starlark"))]
+    {
+        drop((source, arguments));
+        Err(krm_core::Error::new(
+            "--script needs a krm that was built with the feature `starlark`",
+        ))
+    }
 }

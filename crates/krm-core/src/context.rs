@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use krm_yaml::NodeRef;
 
-use crate::host::Allowed;
+use crate::host::{Allowed, Bases};
 use crate::{Error, KubeObject, Need, Result, Tag};
 
 /// The name of the ConfigMap that kpt makes of `key=value` arguments.
@@ -31,6 +31,7 @@ pub struct Context {
     granted: Option<Arc<[Need]>>,
     folder: Option<Arc<Path>>,
     root_folder: Option<Arc<Path>>,
+    bases: Option<Arc<dyn Bases>>,
     is_own_program: bool,
     allowed: Allowed,
 }
@@ -114,7 +115,7 @@ impl Context {
         }
     }
 
-    /// Sets the folder of the top package, for a function that runs on one of its subpackages.
+    /// Sets the folder that the paths of a config must not leave.
     #[must_use]
     #[doc(hidden)]
     pub fn with_root_folder(self, folder: PathBuf) -> Self {
@@ -122,6 +123,22 @@ impl Context {
             root_folder: Some(folder.into()),
             ..self
         }
+    }
+
+    /// Lets a function have other packages rendered.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn with_bases(self, bases: Arc<dyn Bases>) -> Self {
+        Self {
+            bases: Some(bases),
+            ..self
+        }
+    }
+
+    /// What renders other packages, if the host can.
+    #[doc(hidden)]
+    pub fn bases(&self) -> Option<&dyn Bases> {
+        self.bases.as_deref()
     }
 
     /// Lowers the faults with these codes to warnings.
@@ -164,8 +181,9 @@ impl Context {
         self.folder.as_deref()
     }
 
-    /// The folder of the top package of the run, which is [`folder`](Self::folder) or lies above it.
-    /// A function that reads the files which its config names should stay inside this folder.
+    /// The package's git repository, or else the top package of the run, unless the user has named
+    /// another folder. It is [`folder`](Self::folder) or lies above it. A function that reads the
+    /// files which its config names should stay inside it, as `krm_sdk::Reach` does.
     pub fn root_folder(&self) -> Option<&Path> {
         self.root_folder.as_deref().or(self.folder())
     }

@@ -88,6 +88,18 @@ impl Error {
         error
     }
 
+    /// An error at a line and a column of a file that is not YAML. Both count from 1.
+    pub fn in_source_file(
+        message: impl Into<String>,
+        file: &str,
+        line: usize,
+        column: usize,
+    ) -> Self {
+        let mut error = Self::new(message);
+        error.0.place = Some(krm_yaml::Position::in_file(file, line, column));
+        error
+    }
+
     /// One error with a line for each of these, if there are any.
     #[doc(hidden)]
     pub fn of_all(errors: impl IntoIterator<Item = Self>) -> Option<Self> {

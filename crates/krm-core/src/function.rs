@@ -43,6 +43,9 @@ pub enum Need {
     Files,
     /// To start the program of this name. A host that refuses does not run the function at all.
     Program(&'static str),
+    /// To have the package at its config's `path` rendered.
+    #[doc(hidden)]
+    Bases,
     /// To reach the network. `krm` grants it with `--allow-network`.
     Network,
     /// To run in a process of its own under a server. Ask for it if the config is a program, such

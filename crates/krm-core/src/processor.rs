@@ -87,8 +87,8 @@ pub fn allowed_in(context: &Context, list: &ResourceList) -> Allowed {
     let by_config: Allowed = list.function_config.iter().map(Allowed::by).collect();
     // A host that reads the folder knows the top Kptfile, even if the function is not sent it.
     let by_kptfile = match context.folder() {
-        Some(_) => Allowed::default(),
-        None => Allowed::by_top_kptfile(&list.items),
+        Some(_) if !context.is_own_program() => Allowed::default(),
+        _ => Allowed::by_top_kptfile(&list.items),
     };
     context.allowed() | by_config | by_kptfile
 }

@@ -29,7 +29,7 @@ impl Permissions {
     pub(crate) fn grants(self, function: &Function) -> impl Iterator<Item = Need> {
         let needs = function.needs().iter().copied();
         needs.filter(move |need| match need {
-            Need::Files => self.files,
+            Need::Files | Need::Bases => self.files,
             Need::Program(_) => self.programs,
             Need::Network => self.network,
             Need::OwnProcess | Need::RemoveEverything => true,

@@ -25,8 +25,22 @@ pub fn file_beside<'a>(item: &'a KubeObject, path: &str) -> FileKey<'a> {
     (item.package(), parts.join("/"))
 }
 
-/// Each `configPath` of a Kptfile: its field, and the file that it names.
-pub fn config_files(kptfile: &KubeObject) -> Vec<(Path, FileKey<'_>)> {
+/// Whether a relative path leads out of the folder that it starts from.
+pub fn leaves_its_folder(path: &str) -> bool {
+    let mut depth = 0_isize;
+    !path.starts_with('/')
+        && path.split('/').any(|part| {
+            depth += match part {
+                "" | "." => 0,
+                ".." => -1,
+                _ => 1,
+            };
+            depth < 0
+        })
+}
+
+/// Each `configPath` of a Kptfile, with its field.
+pub fn config_paths(kptfile: &KubeObject) -> Vec<(Path, &str)> {
     let mut found = Vec::new();
     for stage in ["mutators", "validators"] {
         let steps = kptfile
@@ -42,7 +56,7 @@ pub fn config_files(kptfile: &KubeObject) -> Vec<(Path, FileKey<'_>)> {
                 let field = Path::from(["pipeline", stage])
                     .with(position)
                     .with("configPath");
-                found.push((field, file_beside(kptfile, path)));
+                found.push((field, path));
             }
         }
     }
@@ -59,7 +73,11 @@ pub fn refused(items: &[KubeObject]) -> Vec<(&KubeObject, Error)> {
     let mut found = Vec::new();
     for kptfile in items.iter().filter(is_kptfile) {
         let mut fault = broken_rule(kptfile);
-        for (field, file) in config_files(kptfile) {
+        for (field, path) in config_paths(kptfile) {
+            if leaves_its_folder(path) {
+                continue;
+            }
+            let file = file_beside(kptfile, path);
             if counts.is_empty() {
                 for item in items {
                     *counts.entry(file_of(item)).or_insert(0) += 1;

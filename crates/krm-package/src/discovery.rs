@@ -129,7 +129,7 @@ fn top_package_of(file: &Path) -> Result<Option<PathBuf>> {
 }
 
 /// The top folder of the git repository that an absolute path is in.
-fn repository_of(folder: &Path) -> Option<&Path> {
+pub(crate) fn repository_of(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|above| above.join(".git").exists())
 }
 

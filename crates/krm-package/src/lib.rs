@@ -35,6 +35,7 @@ pub mod paths;
 #[cfg_attr(unix, path = "platform/unix.rs")]
 #[cfg_attr(not(unix), path = "platform/windows.rs")]
 mod platform;
+mod reach;
 mod read;
 mod write;
 
@@ -42,5 +43,6 @@ pub use crate::discovery::Packages;
 pub use crate::file_names::FileNames;
 pub use crate::ledger::{Ledger, Maker, Occasion, Settled};
 pub use crate::platform::ordinary_path;
+pub use crate::reach::Reach;
 pub use crate::read::{Access, File, KPTFILE, Package, Part, loose};
 pub use crate::write::{Change, Changes, NewFolder, check_output, check_something_is_left};

@@ -15,6 +15,7 @@
 //! assert_eq!((verdict, &codes[..]), (Verdict::Failed, &[Code::CannotRead][..]));
 //! ```
 
+mod bases;
 mod checks;
 mod job;
 mod pipeline;

@@ -30,6 +30,7 @@
 //!   that can also add and remove them. A [`Processor`] binds no config; any closure is one.
 //! - The [`Context`] holds what the host provides: the raw config, the image tag, a log and a deadline.
 //! - [`query`] has kustomize's selectors and field paths, and [`generated`] makes a generator safe to run in place.
+//! - [`Reach`] reads the files that a config names, and keeps it inside the package's repository.
 //! - [`main`] makes a binary of a function, and [`execute`] and [`run`] run one inside your own process.
 //! - A [`Function`] is a processor with its docs and its [`Need`]s, ready to be built into `krm`.
 //! - With the feature `golden`, `assert_golden!` tests a function on a folder of cases.
@@ -43,6 +44,7 @@ mod cli;
 pub mod golden;
 
 pub use krm_core::*;
+pub use krm_package::Reach;
 #[doc(hidden)]
 pub use krm_package::{input, ordinary_path};
 

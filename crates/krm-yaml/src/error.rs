@@ -20,6 +20,15 @@ pub struct Position {
 }
 
 impl Position {
+    /// A line and a column of a file, which both count from 1.
+    pub fn in_file(file: &str, line: usize, column: usize) -> Self {
+        Self {
+            source: Some(file.to_owned()),
+            line,
+            column,
+        }
+    }
+
     pub(crate) fn of(name: Option<&str>, text: &str, offset: usize) -> Self {
         let before = &text[..text.floor_char_boundary(offset)];
         let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);

@@ -39,8 +39,8 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
         Some(_) => error,
         None => error.at(object, path),
     };
-    let files =
-        Files::gather(&config, items, outputs.package()).map_err(|error| in_config(error, ""))?;
+    let files = Files::gather(context, &config, items, outputs.package())
+        .map_err(|error| in_config(error, ""))?;
 
     let mut candidates = Candidates::among(items, &outputs);
     let (mut touched, mut seen) = (Vec::new(), HashSet::new());

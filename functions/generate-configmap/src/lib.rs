@@ -23,13 +23,14 @@ mod single;
 mod sources;
 mod template;
 
-use krm_sdk::{Context, Error, Function, ResourceList, Result};
+use krm_sdk::{Context, Error, Function, KubeObject, Need, ResourceList, Result, Results};
 
 /// The function, with its docs and what it needs from a host.
 pub const FUNCTION: Function = Function::new(
     krm_sdk::docs!().with_schema(include_str!("../schema.json")),
     process,
 )
+.needing(&[Need::Files])
 .with_list_members();
 
 fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
@@ -56,6 +57,31 @@ fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
             ))
             .about(config)),
         }
+}
+
+/// Points the references among the items at ConfigMaps that were generated elsewhere and copied here.
+/// Each comes with the name that its last copy had.
+#[doc(hidden)]
+pub fn follow_hashed_names(
+    context: &Context,
+    items: &mut [KubeObject],
+    copies: &[(Option<String>, KubeObject)],
+    results: &mut Results,
+) -> Result<()> {
+    if copies.is_empty() {
+        return Ok(());
+    }
+    let mut renames = references::Renames::default();
+    for (last_name, copy) in copies {
+        for old in last_name
+            .as_deref()
+            .into_iter()
+            .chain([candidates::base_name(copy)])
+        {
+            renames.add(old, copy.namespace().unwrap_or_default(), copy.name());
+        }
+    }
+    renames.follow(context, items, &[], results)
 }
 
 #[test]

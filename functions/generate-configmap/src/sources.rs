@@ -6,23 +6,31 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use krm_sdk::generated::OwnPackage;
 use krm_sdk::yaml::nearest_name;
-use krm_sdk::{Error, KubeObject, Result};
+use krm_sdk::{Context, Error, KubeObject, Reach, Result};
 
 use crate::config::{Entry, GenerateConfigMap};
 use crate::configmap::{Data, Strings, is_config_map};
 
 const BASE64_LINE: usize = 70;
 
-/// What stands in for the disk, by cleaned path.
-pub(crate) struct Files(HashMap<String, Vec<u8>>);
+/// The files that entries can name.
+pub(crate) struct Files {
+    /// What the config gives, by cleaned path. It wins over the disk.
+    given: HashMap<String, Vec<u8>>,
+    disk: Result<Reach>,
+}
 
 impl Files {
     pub(crate) fn gather(
+        context: &Context,
         config: &GenerateConfigMap,
         items: &[KubeObject],
         package: &OwnPackage,
     ) -> Result<Self> {
-        let mut files = Self(HashMap::new());
+        let mut files = Self {
+            given: HashMap::new(),
+            disk: Reach::of(context),
+        };
         files.add(&config.contents, &config.binary_contents)?;
         let mut holders: HashMap<&str, Vec<&KubeObject>> = HashMap::new();
         for item in items {
@@ -52,7 +60,7 @@ impl Files {
 
     fn add(&mut self, text: &Strings, binary: &Strings) -> Result<()> {
         for (path, content) in text {
-            self.0
+            self.given
                 .entry(clean(path))
                 .or_insert_with(|| content.clone().into_bytes());
         }
@@ -60,20 +68,26 @@ impl Files {
             let content = STANDARD.decode(encoded.split_whitespace().collect::<String>());
             let content = content
                 .map_err(|_| Error::new(format!("the content of `{path}` is not valid base64")))?;
-            self.0.entry(clean(path)).or_insert(content);
+            self.given.entry(clean(path)).or_insert(content);
         }
         Ok(())
     }
 
-    fn read(&self, path: &str) -> Result<&[u8]> {
-        self.0.get(&clean(path)).map(Vec::as_slice).ok_or_else(|| {
-            let mut known: Vec<&str> = self.0.keys().map(String::as_str).collect();
+    fn read(&self, path: &str) -> Result<Vec<u8>> {
+        if let Some(content) = self.given.get(&clean(path)) {
+            return Ok(content.clone());
+        }
+        let on_disk = self
+            .disk
+            .as_ref()
+            .map_err(Error::clone)
+            .and_then(|disk| disk.read(path.as_ref()));
+        on_disk.map_err(|error| {
+            let mut known: Vec<&str> = self.given.keys().map(String::as_str).collect();
             known.sort_unstable();
-            let nearest =
-                nearest_name(path, known).map(|near| format!(" (did you mean `{near}`?)")).unwrap_or_default();
-            Error::new(format!(
-                "no content for `{path}`{nearest}; a function reads no files, so give it in `contents`, \
-                 `binaryContents` or `contentsFrom`"
+            let nearest = nearest_name(path, known).map(|near| format!(" (did you mean `{near}`?)")).unwrap_or_default();
+            error.reword(|reason| format!(
+                "no content for `{path}`{nearest}: {reason}; you can give it in `contents`, `binaryContents` or `contentsFrom`"
             ))
         })
     }
@@ -86,7 +100,7 @@ impl Files {
             .chain(&entry.env)
             .filter(|path| !path.is_empty())
         {
-            let text = krm_sdk::input::text(self.read(path)?);
+            let text = krm_sdk::input::text(&self.read(path)?).map(String::from);
             env_texts
                 .push(text.map_err(|error| error.context(format_args!("the env file `{path}`")))?);
         }
@@ -94,10 +108,16 @@ impl Files {
         for source in &entry.literals {
             pairs.push(literal_pair(source)?);
         }
+        let mut files = Vec::new();
         for source in &entry.files {
             let (key, path) = key_and_path(source)?;
-            pairs.push((key, self.read(path)?));
+            files.push((key, self.read(path)?));
         }
+        pairs.extend(
+            files
+                .iter()
+                .map(|(key, content)| (*key, content.as_slice())),
+        );
 
         let mut data = Data::default();
         for (key, value) in pairs {

@@ -1,22 +1,22 @@
 //! Which files a config may name, and whether it may use the network.
 
 use std::collections::HashSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use krm_sdk::yaml::{Node, NodeRef};
-use krm_sdk::{Context, Error, Need, Result};
+use krm_sdk::{Context, Error, Need, Reach, Result};
 
 pub(crate) struct Access {
     /// The folder that relative paths start from.
     base: PathBuf,
-    /// The folder that no path may leave, if there is one.
-    root: Option<PathBuf>,
+    /// What it may read, if there is a limit.
+    reach: Option<Reach>,
     has_network: bool,
 }
 
 impl Access {
     /// A function that is built in runs on the user's machine because a Kptfile says so, and therefore
-    /// reads no file outside the top package. As a program of its own it reads any path.
+    /// reads no file outside the package's repository. As a program of its own it reads any path.
     pub(crate) fn of(context: &Context) -> Result<Self> {
         if !context.allows(Need::Files) {
             return Err(Error::new(
@@ -25,10 +25,18 @@ impl Access {
         }
         // Without a package, as when the items come from stdin, the working folder stands in for one.
         let working = std::env::current_dir()?;
-        let root = context.root_folder().unwrap_or(&working).canonicalize()?;
+        let reach = match context.is_own_program() {
+            true => None,
+            false => Some(Reach::new(
+                context.folder().unwrap_or(&working),
+                context.root_folder().unwrap_or(&working),
+            )?),
+        };
         Ok(Self {
-            base: context.folder().unwrap_or(&working).canonicalize()?,
-            root: (!context.is_own_program()).then_some(root),
+            base: reach
+                .as_ref()
+                .map_or(working, |reach| reach.base().to_owned()),
+            reach,
             has_network: context.allows(Need::Network),
         })
     }
@@ -44,7 +52,7 @@ impl Access {
 
     /// The absolute path for `configHome`, from which helm would also load and run plugins.
     pub(crate) fn config_home(&self, written: &str) -> Result<PathBuf> {
-        match self.root {
+        match self.reach {
             Some(_) => Err(Error::new(
                 "`configHome` is refused while the function is built in, since helm runs the \
                  plugins that it finds there; remove it",
@@ -55,19 +63,9 @@ impl Access {
 
     /// The absolute path for a path of the config, which need not exist.
     pub(crate) fn resolve(&self, written: &Path) -> Result<PathBuf> {
-        let path = self.base.join(written);
-        let path = path.canonicalize().unwrap_or_else(|_| without_dots(&path));
-        match &self.root {
-            Some(root) if !path.starts_with(root) => {
-                let shown = written
-                    .strip_prefix(&self.base)
-                    .unwrap_or(written)
-                    .display();
-                Err(Error::new(format!(
-                    "`{shown}` leads outside the package; move what it names into the package"
-                )))
-            }
-            _ => Ok(path),
+        match &self.reach {
+            Some(reach) => reach.resolve(written),
+            None => Ok(self.base.join(written)),
         }
     }
 
@@ -79,7 +77,7 @@ impl Access {
         chart: &Path,
         is_local: bool,
     ) -> Result<()> {
-        if self.root.is_none() {
+        if self.reach.is_none() {
             return Ok(());
         }
         let (mut folders, mut seen) = (vec![chart.to_owned()], HashSet::new());
@@ -123,16 +121,4 @@ impl Access {
 
 pub(crate) fn is_url(text: &str) -> bool {
     text.starts_with("http://") || text.starts_with("https://")
-}
-
-/// Resolves `..` in a path that does not exist. What is left may exist, and be a link.
-fn without_dots(path: &Path) -> PathBuf {
-    let mut clean = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => _ = clean.pop(),
-            _ => clean.push(component),
-        }
-    }
-    clean.canonicalize().unwrap_or(clean)
 }

@@ -45,6 +45,8 @@ struct SetLabels {
     additional_label_fields: Vec<FieldSpec>,
     /// The older name of `additionalLabelFields`.
     field_specs: Vec<FieldSpec>,
+    /// With `false`, only the resources' own metadata gets the labels, so that no pod restarts.
+    include_templates: Option<bool>,
     options: Options,
 }
 
@@ -54,7 +56,11 @@ struct SetLabels {
 struct Options {
     /// Whether selectors get the labels too. They do by default.
     set_selector_labels: Option<bool>,
+    /// The same as the `includeTemplates` beside `options`.
+    include_templates: Option<bool>,
 }
+
+const OPTIONS: [&str; 2] = ["includeTemplates", "setSelectorLabels"];
 
 impl Runner for SetLabels {
     fn config_rules() -> ConfigRules {
@@ -77,9 +83,26 @@ impl Runner for SetLabels {
         items: &mut [KubeObject],
         results: &mut Results,
     ) -> Result<()> {
+        let sets_templates = self
+            .include_templates
+            .or(self.options.include_templates)
+            .unwrap_or(true);
+        if !sets_templates && self.options.set_selector_labels == Some(true) {
+            return Err(Error::new(
+                "with `includeTemplates: false` no pod gets the labels, so a selector that did would match none; remove `setSelectorLabels`",
+            ));
+        } else if let Some(key) = OPTIONS
+            .into_iter()
+            .find(|key| self.labels.contains_key(*key))
+        {
+            return Err(Error::new(format!(
+                "`{key}` would become a label here; to use the option, give a `SetLabels` config with it under `options`"
+            )));
+        }
         let rules = Rules {
+            sets_templates,
             is_kustomize: context.tag_is_in("v0.1"),
-            sets_selectors: self.options.set_selector_labels.unwrap_or(true),
+            sets_selectors: self.options.set_selector_labels.unwrap_or(sets_templates),
             specs: FieldSpec::from_either(
                 "additionalLabelFields",
                 &self.additional_label_fields,

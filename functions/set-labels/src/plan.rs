@@ -15,6 +15,7 @@ pub(crate) struct Rules<'a> {
     /// The v0.1 images wrap kustomize.
     pub(crate) is_kustomize: bool,
     pub(crate) sets_selectors: bool,
+    pub(crate) sets_templates: bool,
     pub(crate) specs: &'a [FieldSpec],
     pub(crate) manual_services: ManualServices,
     pub(crate) common_paths: CommonPaths,
@@ -119,11 +120,14 @@ impl Plan {
         };
         let (kind, top) = (planner.kind_labels(), Path::new());
         planner.add_rows(&top, &[OWN])?;
-        if rules.is_kustomize || !rules.manual_services.must_stay_without_selector(item) {
+        if rules.sets_templates
+            && (rules.is_kustomize || !rules.manual_services.must_stay_without_selector(item))
+        {
             planner.add_rows(&top, kind.sites)?;
         }
         // A cluster refuses any change to the pod template of a Job.
-        let spares_template = !rules.sets_selectors && item.is("batch", "Job");
+        let spares_template =
+            !rules.sets_templates || !rules.sets_selectors && item.is("batch", "Job");
         if let Some(template) = kind.template.filter(|_| !spares_template) {
             for template in
                 planner.maps_at(&top, template, Walk::LENIENT.creating(rules.is_kustomize))?

@@ -1,20 +1,27 @@
 //! The script, from either form of the config.
 
-use krm_sdk::yaml::{Decoder, Node};
+use krm_sdk::yaml::{Decoder, Node, NodeRef};
 use krm_sdk::{Context, Error, KubeObject, Result};
 use serde::Deserialize;
 
+use crate::source::{Origin, Source};
+
+/// Holds the real path of the file that [`script_config`] was given.
+const SCRIPT_FILE: &str = "fn.kpt.dev/script-file";
+
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
 struct StarlarkRun {
     /// The script. It can read every other field of the config, such as `params`.
     #[cfg_attr(test, schemars(with = "String"))]
     source: Option<Node>,
+    /// The file that holds the script, from the package's folder.
+    source_path: Option<String>,
 }
 
 pub(crate) struct Script {
-    pub(crate) name: String,
-    pub(crate) source: String,
+    pub(crate) source: Source,
     pub(crate) config: KubeObject,
 }
 
@@ -39,31 +46,50 @@ impl Script {
             Some(fields) => Decoder::new().skip_nulls().decode(fields)?,
             None => StarlarkRun::default(),
         };
-        let source = match written.source.as_ref().map(Node::view) {
-            Some(source) => source.as_str().ok_or_else(|| {
-                Error::new(format!(
-                    "`source` must be a string, but is {}",
-                    source.kind()
-                ))
-            })?,
-            None => "",
+        let source = match (written.source, written.source_path) {
+            (Some(_), Some(_)) => {
+                return Err(Error::new("give `source` or `sourcePath`, not both").about(config));
+            }
+            (None, Some(path)) => {
+                let source = Source::read(context, path.as_ref());
+                source.map_err(|error| error.context("cannot use `sourcePath`").about(config))?
+            }
+            (field, None) => inline(
+                config,
+                fields
+                    .and_then(|it| it.get("source"))
+                    .filter(|_| field.is_some()),
+            )?,
         };
-        if source.is_empty() {
-            return Err(Error::new("`source` must not be empty"));
-        }
-        let name = Some(config.name())
-            .filter(|name| !name.is_empty())
-            .unwrap_or("starlark-function-run");
-        let source = source
-            .trim_start_matches('\u{feff}')
-            .replace("\r\n", "\n")
-            .replace('\r', "\n");
         Ok(Self {
-            name: name.to_owned(),
             source,
             config: config.clone(),
         })
     }
+}
+
+fn inline(config: &KubeObject, field: Option<NodeRef<'_>>) -> Result<Source> {
+    let Some(field) = field.filter(|field| field.as_str() != Some("")) else {
+        return Err(Error::new("`source` must not be empty"));
+    };
+    let text = field.as_str().ok_or_else(|| {
+        Error::new(format!(
+            "`source` must be a string, but is {}",
+            field.kind()
+        ))
+    })?;
+    let name = Some(config.name())
+        .filter(|name| !name.is_empty())
+        .unwrap_or("starlark-function-run");
+    // Such a config was made for a file that the user named, so its name is that file's path.
+    let origin = match config
+        .annotation(SCRIPT_FILE)
+        .filter(|_| field.position().is_none())
+    {
+        Some(real) => Origin::File(real.into()),
+        None => Origin::Field(field.to_node()),
+    };
+    Ok(Source::new(name.to_owned(), text, origin))
 }
 
 /// The config for a script in a file. The arguments are both its `params` and its `data`, so that a script written for
@@ -81,6 +107,9 @@ pub fn script_config(
             .for_each(|(key, value)| map.insert(key, value));
     }
     config.set_string("source", source)?;
+    if let Ok(real) = std::fs::canonicalize(path) {
+        config.set_annotation(SCRIPT_FILE, &real.to_string_lossy())?;
+    }
     Ok(config)
 }
 

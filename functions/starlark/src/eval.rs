@@ -1,19 +1,16 @@
 //! One run of a script, from items to items.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
-use krm_sdk::{Context, Error, KubeObject, Result};
+use krm_sdk::{Context, KubeObject, Result};
 use starlark::environment::Module;
-use starlark::eval::Evaluator;
 use starlark::values::dict::AllocDict;
 use starlark::values::structs::AllocStruct;
 use starlark::values::{Heap, Value};
 
-use crate::bounds::{MAX_CALL_DEPTH, MAX_MEMORY, MAX_STEPS};
 use crate::config::Script;
-use crate::dialect::{self, Log, Program};
-use crate::modules::{Loader, OpenApi};
-use crate::report::Reporter;
+use crate::interpreter::Interpreter;
+use crate::modules::OpenApi;
 use crate::values::{self, Originals};
 
 pub(crate) fn run(
@@ -22,11 +19,6 @@ pub(crate) fn run(
     items: &[KubeObject],
     stop: &AtomicBool,
 ) -> Result<Vec<KubeObject>> {
-    let reporter = Reporter { script, context };
-    let program =
-        Program::rewrite(&script.source).map_err(|(at, message)| reporter.at(at, &message))?;
-    let report = |error: starlark::Error| reporter.of(&error, &program);
-    let ast = program.parse().map_err(report)?;
     let sent = items
         .iter()
         .map(KubeObject::with_host_annotations)
@@ -43,25 +35,8 @@ pub(crate) fn run(
             ("functionConfig", originals.add(&config)?),
         ]));
         module.set("ctx", ctx(resource_list, context, heap));
-        program.seed(&module);
-
-        let log = Log(context.clone());
-        let mut evaluator = Evaluator::new(&module);
-        // The collector would move values, and their addresses say where they came from. It never runs inside a
-        // function or a loop anyway.
-        evaluator.disable_gc();
-        evaluator.set_loader(&Loader);
-        evaluator.extra = Some(&log);
-        evaluator.set_check_cancelled(Box::new(|| stop.load(Ordering::Relaxed)));
-        let limited = (evaluator.set_max_callstack_size(MAX_CALL_DEPTH))
-            .and_then(|()| evaluator.set_max_tick_count(MAX_STEPS))
-            .and_then(|()| evaluator.set_max_heap_size(MAX_MEMORY));
-        limited.map_err(|error| Error::new(error.to_string()))?;
-        match evaluator.eval_module(ast, &dialect::GLOBALS) {
-            Err(_) if stop.load(Ordering::Relaxed) => Err(Error::new("the script was stopped")),
-            Err(error) => Err(report(error)),
-            Ok(_) => values::items_of(resource_list, &originals, items, &sent),
-        }
+        Interpreter::new(context, stop).run(script.source.clone(), &module)?;
+        values::items_of(resource_list, &originals, items, &sent)
     })
 }
 

@@ -18,8 +18,10 @@ mod bounds;
 mod config;
 mod dialect;
 mod eval;
+mod interpreter;
 mod modules;
 mod report;
+mod source;
 mod values;
 
 use krm_sdk::{Context, Function, Need, ResourceList, Result};
@@ -36,7 +38,7 @@ pub const FUNCTION: Function = Function::new(
         .with_schema(include_str!("../schema.json")),
     process,
 )
-.needing(&[Need::OwnProcess]);
+.needing(&[Need::OwnProcess, Need::Files]);
 
 fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
     let script = config::Script::of(context)?;

@@ -37,7 +37,7 @@ impl Field<'_> {
 }
 
 /// FNV-1a, with its bits mixed once more. Packages store these hashes, so this must never change.
-pub(super) fn hash(seed: u64, text: &str) -> u64 {
+pub fn hash(seed: u64, text: &str) -> u64 {
     let mut state = seed ^ 0xcbf2_9ce4_8422_2325;
     for byte in text.bytes() {
         state = (state ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);

@@ -20,6 +20,7 @@
 pub(crate) mod claim;
 pub(crate) mod fields;
 pub(crate) mod fingerprint;
+pub(crate) mod notes;
 pub(crate) mod other_hosts;
 pub(crate) mod record;
 mod renames;

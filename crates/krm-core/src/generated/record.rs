@@ -6,11 +6,12 @@
 //! metadata: {name: tides}
 //! ```
 
-use krm_yaml::{NodeRef, Path};
+use krm_yaml::NodeRef;
 
 use super::OwnPackage;
 use super::fields::{for_each_field, hash};
 use super::fingerprint::Fingerprint;
+use super::notes::{note, set_note};
 use crate::{KubeObject, Result};
 
 /// How the comment starts.
@@ -51,10 +52,7 @@ impl Origin {
 impl Record {
     /// The record of a resource. A comment that cannot be read is none.
     pub fn of(object: &KubeObject) -> Option<Self> {
-        let (_, comment) = find_comment(object)?;
-        let line = comment
-            .lines()
-            .find_map(|it| it.strip_prefix(RECORD_START))?;
+        let line = note(object, RECORD_START)?;
         // Words that a later release adds are passed over.
         let word = |start| {
             line.split_whitespace()
@@ -92,45 +90,13 @@ impl Record {
         if self.is_draft {
             line += " draft";
         }
-        replace_line(object, Some(&line))
+        set_note(object, RECORD_START, Some(&line))
     }
 
     /// Takes the record out of a resource.
     pub fn erase(object: &mut KubeObject) -> Result<()> {
-        match find_comment(object) {
-            Some(_) => replace_line(object, None),
-            None => Ok(()),
-        }
+        set_note(object, RECORD_START, None)
     }
-}
-
-/// The comment lines that hold the record, and the field that they are above.
-fn find_comment(object: &KubeObject) -> Option<(Path, String)> {
-    [Path::from(["metadata"]), Path::new()]
-        .into_iter()
-        .find_map(|path| {
-            let comment = object.head_comment(&path)?;
-            comment.contains(RECORD_START).then_some((path, comment))
-        })
-}
-
-fn replace_line(object: &mut KubeObject, line: Option<&str>) -> Result<()> {
-    let (path, comment) = find_comment(object).unwrap_or_else(|| {
-        // Above `metadata` it is apart from a file's header, which tools treat in their own ways.
-        let position = object
-            .root()
-            .fields()
-            .position(|(key, _)| key == "metadata");
-        let path = match position {
-            Some(1..) if !object.root().is_flow() => Path::from(["metadata"]),
-            _ => Path::new(),
-        };
-        let comment = object.head_comment(&path).unwrap_or_default();
-        (path, comment)
-    });
-    let others = comment.lines().filter(|it| !it.starts_with(RECORD_START));
-    let lines: Vec<_> = others.chain(line).collect();
-    object.set_head_comment(path, Some(&lines.join("\n")))
 }
 
 /// How a record names a step: by its function, and a hash that tells it from that function's other steps.

@@ -25,6 +25,7 @@ impl<'a> Links<'a> {
     /// `items` is the list that these links were taken from, in the same order, as it is now. A link
     /// that cannot be kept is a fault, and text that still names what is gone gets a warning. `option`
     /// is the field of the function's config that takes field specs, which the warnings recommend.
+    /// It is empty if there is none.
     pub fn follow(
         &'a self,
         context: &Context,

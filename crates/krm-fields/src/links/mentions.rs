@@ -106,6 +106,9 @@ fn message(item: &KubeObject, mentions: &[Mention], option: &str) -> String {
     if mentions.len() > MAX_PLACES {
         parts.push(format!("{} more places", mentions.len() - MAX_PLACES));
     }
+    if option.is_empty() {
+        return format!("{}. Text is not rewritten: edit it", parts.join("; "));
+    }
     let whole_value = mentions.iter().find(|mention| mention.is_whole_value);
     let advice = match whole_value.map(|mention| field_spec(item, &mention.path)) {
         Some(Some(spec)) => format!("add a field spec such as {spec} to `{option}`"),

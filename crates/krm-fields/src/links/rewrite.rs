@@ -53,6 +53,9 @@ impl<'a> Edit<'a> {
             Policy::Never if reference.is_to_built_in("CSIDriver") => {
                 "a driver reports its own name, so exclude the CSIDriver from this step".to_owned()
             }
+            Policy::Never if option.is_empty() => {
+                "this field seems to refer to it and was not changed".to_owned()
+            }
             Policy::Never => format!(
                 "this field seems to refer to it and was not changed; {}",
                 match field_spec(item, &path) {

@@ -15,6 +15,7 @@
 //! assert!(!fields.at(Path::from("spec.ports[0].port").steps()).is_string());
 //! ```
 
+mod lists;
 mod table;
 
 use std::collections::HashMap;
@@ -23,6 +24,8 @@ use std::sync::Arc;
 
 use krm_core::KubeObject;
 use krm_core::yaml::{Kind, Node, NodeRef, Path, Step, is_ambiguous};
+
+pub use self::lists::{ListRule, MergeKey};
 
 /// The types of all the kinds that are known in one list of items.
 #[derive(Clone, Debug, Default)]

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
 use krm_core::KubeObject;
+use krm_core::annotations::GENERATED_BY;
 
 /// For each item that the step edited, by its position in `after`, what it was `before`.
 pub(super) fn edited<'a>(
@@ -24,6 +25,10 @@ pub(super) fn edited<'a>(
         pairs: HashMap::new(),
     };
     // A step may rename a resource or move it to another file. The surest likeness goes first.
+    pairing.pair_by(|item| match item.annotation(GENERATED_BY) {
+        Some(mark) => Ok((item.package(), item.kind(), mark)),
+        None => Err((item.place(), item.id())),
+    });
     pairing.pair_by(|item| (item.place(), item.id()));
     pairing.pair_by(|item| (item.package(), item.id()));
     pairing.pair_by(|item| (item.place(), item.kind()));

@@ -93,8 +93,12 @@ pub fn read(named: &[PathBuf], skipped: Option<&Path>) -> Result<(ResourceList, 
 
 /// Reads a function's config from a file that the user has named.
 pub fn read_config(path: &Path) -> Result<KubeObject> {
-    let text = input::yaml(input::read_argument(path)?);
-    let input = Input::named(path.display().to_string(), text);
+    parse_config(path.display().to_string(), input::read_argument(path)?)
+}
+
+/// The config that is the only document of the file `name`.
+pub fn parse_config(name: String, bytes: Vec<u8>) -> Result<KubeObject> {
+    let input = Input::named(name, input::yaml(bytes));
     let document = Document::parse(input).map_err(|error| Error::in_text(&error))?;
     KubeObject::from_entry(document.into_entry())
 }

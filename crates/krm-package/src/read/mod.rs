@@ -257,3 +257,9 @@ fn folder_that_holds(paths: &[PathBuf]) -> Result<PathBuf> {
         .map(Path::to_owned)
         .ok_or_else(|| Error::new("the files must be on one drive"))
 }
+
+/// The paths, from a folder, of all that a render of it would read.
+pub(crate) fn resource_files_below(folder: &Path) -> Result<Vec<String>> {
+    let parts = Listing::of(folder, Subpackages::Apart)?;
+    Ok(parts.into_iter().flat_map(|part| part.files).collect())
+}

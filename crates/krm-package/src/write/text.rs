@@ -1,5 +1,6 @@
 //! The new text of a file of resources.
 
+use krm_core::host::generated::{COPY_START, note};
 use krm_core::host::is_unedited;
 use krm_core::yaml::{Document, Stream};
 use krm_core::{Error, KubeObject, Result};
@@ -19,7 +20,12 @@ pub(super) fn rewrite(name: &str, old: Option<&File>, objects: &[&KubeObject]) -
     let mut text = stream
         .to_yaml()
         .map_err(|error| Error::from(error).context(name))?;
-    if let Some(old) = old {
+    // A copy has the header that its base has now.
+    if let Some(old) = old.filter(|_| {
+        objects
+            .first()
+            .is_none_or(|first| note(first, COPY_START).is_none())
+    }) {
         restore_header(&mut text, old, objects);
     }
     if has_json_name && old.is_none_or(|old| is_json(old.source_text())) {

@@ -9,9 +9,10 @@ use krm_core::host::flatten_lists;
 use krm_core::yaml::{Document, NodeRef, Path};
 use krm_core::{Code, Finding, KubeObject, Result, Severity};
 use krm_fields::duplicates::{self, is_for_a_cluster};
-use krm_fields::kptfiles::{config_files, file_of};
+use krm_fields::kptfiles::config_paths;
 use krm_fields::links::Links;
 use krm_package::Package;
+use krm_package::paths::clean;
 
 use super::Run;
 use crate::checks::kustomizations;
@@ -30,17 +31,13 @@ impl Run<'_> {
         let Some(all) = self.or_fail(Code::CannotWrite, flat) else {
             return;
         };
-        let kptfiles = all.iter().filter(|item| item.is_kptfile());
-        let configs: HashSet<_> = kptfiles
-            .flat_map(config_files)
-            .map(|(_, file)| file)
-            .collect();
+        let configs = config_files(package, &all);
         let (mut kept, mut left_out) = (Vec::new(), Vec::new());
         let mut findings = kustomizations::faults(package, &all);
         for (position, item) in all.iter().enumerate() {
             // kpt and kustomize take an empty value for true.
             let local_config = item.annotation(LOCAL_CONFIG);
-            let is_config = configs.contains(&file_of(item))
+            let is_config = configs.contains(&package.path_of(item))
                 || config_file.is_some() && item.file() == config_file;
             if item.is_kptfile() {
                 kept.push(item.clone());
@@ -76,6 +73,16 @@ impl Run<'_> {
         }
         self.set.items = kept.into();
     }
+}
+
+/// The files that the Kptfiles name as configs, from the root.
+fn config_files(package: &Package, items: &[KubeObject]) -> HashSet<String> {
+    let mut files = HashSet::new();
+    for kptfile in items.iter().filter(|item| item.is_kptfile()) {
+        let beside = |(_, path)| clean(&format!("{}/../{path}", package.path_of(kptfile)));
+        files.extend(config_paths(kptfile).into_iter().filter_map(beside));
+    }
+    files
 }
 
 /// A fault for each resource that has the identity of a different one, with the positions of the two.

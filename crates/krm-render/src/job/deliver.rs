@@ -110,6 +110,7 @@ impl Run<'_> {
         match &self.job.destination {
             Destination::InPlace if package.root().is_some() => {
                 let changes = package.changes(&items)?;
+                let _writing = self.includer.shelf.disk.read();
                 changes.commit()?;
                 self.summary.changed_files = Some(changes.files().len());
                 self.summary.is_saved = true;
@@ -129,7 +130,7 @@ impl Run<'_> {
                 }
             }
             Destination::Folder(folder) => NewFolder::of(package, &items)?.write(folder)?,
-            _ if self.job.is_one_of_many => self.emit(Event::Resources(items.to_vec())),
+            _ if self.job.shared.is_some() => self.emit(Event::Resources(items.to_vec())),
             printed => self.emit(printed.event_for(package, &items)?),
         }
         Ok(())

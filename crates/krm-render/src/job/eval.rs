@@ -156,7 +156,7 @@ impl Run<'_> {
             return;
         };
         let mut step = Step::alone(evaluation.step.clone(), evaluation.config.clone(), options);
-        step.put_in(package, 0);
+        step.put_in(package, 0, &self.includer);
         step.held_back_file.clone_from(&config_path);
         self.run_and_check(package, &Plan::of_one_step(step), config_path.as_deref());
         if self.failure.is_none() {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
 use krm_core::host::Allowed;
 use krm_core::{Finding, KubeObject, Severity};
 use krm_package::{Package, Packages, parallel};
 
 use super::apply;
+use crate::bases::{Includer, Shelf, waves};
 use crate::{Code, Destination, Diagnostic, Event, Job, Totals, Verdict};
 
 /// The resources of many packages, for stdout.
@@ -65,10 +66,11 @@ impl Job {
     /// once, at the end, and only if no package failed: a part of them could pass for all.
     pub fn render_all(&self, packages: &[PathBuf], listener: &mut dyn FnMut(Event)) -> Verdict {
         let mut job = self.clone();
-        (job.leaks_memory, job.is_one_of_many) = (false, true);
+        let shelf = Arc::default();
+        (job.leaks_memory, job.shared) = (false, Some(Arc::clone(&shelf)));
         let (mut totals, mut joined) = (Totals::default(), Joined::default());
         let (mut waiting, mut told, mut done) = (BTreeMap::new(), 0, 0);
-        job.render_side_by_side(packages, |position, events| {
+        job.render_in_waves(packages, shelf, |position, events| {
             waiting.insert(position, events);
             while let Some(events) = waiting.remove(&told) {
                 listener(Event::RunStarted(packages[told].clone()));
@@ -125,28 +127,48 @@ impl Job {
     }
 
     /// Calls `ended` on this thread with each package's position and events, as the packages end.
-    fn render_side_by_side(&self, packages: &[PathBuf], mut ended: impl FnMut(usize, Vec<Event>)) {
-        let events_of = |position: usize| {
+    fn render_in_waves(
+        &self,
+        packages: &[PathBuf],
+        shelf: Arc<Shelf>,
+        mut ended: impl FnMut(usize, Vec<Event>),
+    ) {
+        let events_of = |&position: &usize| {
             let mut events = Vec::new();
             self.render(&packages[position], &mut |event| events.push(event));
-            events
+            (position, events)
         };
-        let Some(pool) = (packages.len() > 1).then(parallel::pool).flatten() else {
-            for position in 0..packages.len() {
-                ended(position, events_of(position));
-            }
-            return;
-        };
-        pool.in_place_scope_fifo(|scope| {
-            let (sender, receiver) = mpsc::channel();
-            for position in 0..packages.len() {
-                let sender = sender.clone();
-                scope.spawn_fifo(move |_| drop(sender.send((position, events_of(position)))));
-            }
-            drop(sender);
-            for (position, events) in receiver {
-                ended(position, events);
-            }
-        });
+        let includer = Includer::new(&self.options, shelf, Vec::new());
+        for wave in waves(packages, &self.options, &includer.shelf) {
+            // The shelf keeps a failure for the packages that it concerns.
+            side_by_side(
+                &wave.other_bases,
+                |base| includer.get(base, Vec::new()),
+                drop,
+            );
+            side_by_side(&wave.packages, events_of, |(position, events)| {
+                ended(position, events)
+            });
+        }
     }
+}
+
+/// Does `work` for each task on all cores, and calls `ended` on this thread.
+fn side_by_side<T: Sync, R: Send>(
+    tasks: &[T],
+    work: impl Fn(&T) -> R + Sync,
+    ended: impl FnMut(R),
+) {
+    let Some(pool) = (tasks.len() > 1).then(parallel::pool).flatten() else {
+        return tasks.iter().map(work).for_each(ended);
+    };
+    pool.in_place_scope_fifo(|scope| {
+        let (sender, receiver) = mpsc::channel();
+        for task in tasks {
+            let (sender, work) = (sender.clone(), &work);
+            scope.spawn_fifo(move |_| drop(sender.send(work(task))));
+        }
+        drop(sender);
+        receiver.into_iter().for_each(ended);
+    });
 }

@@ -8,14 +8,16 @@ mod many;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use krm_core::host::Allowed;
+use krm_core::host::{Allowed, Base};
 use krm_core::{Error, Finding, KubeObject, Result, Severity};
 use krm_package::interrupt::Shield;
 use krm_package::{Access, Ledger, NewFolder, Package};
 
 pub use self::deliver::Destination;
 pub use self::eval::{Evaluation, Input};
+use crate::bases::{Includer, Shelf, base_of};
 use crate::pipeline::plan::Plan;
 use crate::pipeline::step::{Record, Step};
 use crate::pipeline::working_set::WorkingSet;
@@ -47,8 +49,9 @@ pub struct Job {
     pub render_status: Option<PathBuf>,
     /// Freeing a large package takes time, which a process that is about to end can save.
     pub leaks_memory: bool,
-    /// Whether resources for stdout are told as data, to be joined with those of other packages.
-    is_one_of_many: bool,
+    /// The bases that it shares with other packages, if it is one of many. Then resources for stdout
+    /// are told as data, to be joined with theirs.
+    shared: Option<Arc<Shelf>>,
 }
 
 /// The state of one run of a job.
@@ -66,8 +69,9 @@ pub(crate) struct Run<'a> {
     pub(crate) summary: Summary,
     /// The first failure, for the files that record the outcome.
     pub(crate) failure: Option<Error>,
-    /// How many warnings have been told.
-    pub(crate) warnings: usize,
+    pub(crate) includer: Arc<Includer>,
+    /// The warnings that have been told.
+    pub(crate) warnings: Vec<String>,
     /// How many excerpts the present step has had.
     pub(crate) excerpts: usize,
 }
@@ -85,7 +89,7 @@ impl Job {
             results_folder: None,
             render_status: None,
             leaks_memory: false,
-            is_one_of_many: false,
+            shared: None,
         }
     }
 
@@ -129,7 +133,13 @@ impl<'a> Run<'a> {
             records: Vec::new(),
             summary: Summary::default(),
             failure: None,
-            warnings: 0,
+            includer: Includer::new(
+                &job.options,
+                job.shared.clone().unwrap_or_default(),
+                Vec::new(),
+            )
+            .into(),
+            warnings: Vec::new(),
             excerpts: 0,
         }
     }
@@ -190,7 +200,7 @@ impl<'a> Run<'a> {
         if self.failure.is_some() {
             return None;
         }
-        self.or_fail(Code::InvalidKptfile, Plan::of(package, &self.job.options))
+        self.or_fail(Code::InvalidKptfile, Plan::of(package, &self.includer))
     }
 
     fn render(&mut self, package: &Package) {
@@ -213,6 +223,18 @@ impl<'a> Run<'a> {
         self.or_fail(Code::CannotWrite, written);
     }
 
+    /// `None` if it fails, which the listener is told of.
+    pub(crate) fn render_as_base(&mut self, package: &Package) -> Option<Result<Base>> {
+        self.take_items(package.items());
+        let plan = self.plan(package)?;
+        self.run_and_check(package, &plan, None);
+        self.failure.is_none().then(|| self.as_base(package, &plan))
+    }
+
+    fn as_base(&self, package: &Package, plan: &Plan) -> Result<Base> {
+        base_of(package, plan, &self.set.items, self.warnings.clone())
+    }
+
     /// `config_file` is a config in the package that no Kptfile names.
     fn run_and_check(&mut self, package: &Package, plan: &Plan, config_file: Option<&str>) {
         let start = Rc::clone(&self.set.items);
@@ -225,11 +247,14 @@ impl<'a> Run<'a> {
         }
         self.audit(&start);
         self.settle_generated(package, plan);
+        if let (None, Some(shelf), Some(root)) = (&self.failure, &self.job.shared, package.root()) {
+            shelf.offer(root, || self.as_base(package, plan));
+        }
         if self.failure.is_none() && self.job.destination == Destination::ForApply {
             self.keep_what_is_for_a_cluster(package, config_file);
         }
         if self.failure.is_none() && self.is_stopped_by_warnings() {
-            let count = self.warnings;
+            let count = self.warnings.len();
             let message =
                 format!("--strict allows no warning, but the run has {count}; nothing was written");
             self.fail(Code::Strict, Error::new(message));
@@ -238,7 +263,7 @@ impl<'a> Run<'a> {
 
     /// Whether warnings forbid this run to write or print any resource.
     fn is_stopped_by_warnings(&self) -> bool {
-        self.job.is_strict && self.warnings > 0
+        self.job.is_strict && !self.warnings.is_empty()
     }
 
     /// Writes the files that record the outcome, and tells the summary.

@@ -1,5 +1,6 @@
 //! How the steps of a render may run.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use krm_core::host::Allowed;
@@ -26,6 +27,9 @@ pub struct Options {
     pub expects_wasm: bool,
     /// The codes of the faults that are only warnings.
     pub allowed: Allowed,
+    /// The absolute path, without links, of the folder in which the packages inside it may read.
+    /// By default that is a package's git repository, or else only the package.
+    pub root: Option<PathBuf>,
 }
 
 impl Options {
@@ -38,8 +42,18 @@ impl Options {
             excludes_own_config: false,
             expects_wasm: false,
             allowed: Allowed::default(),
+            root: None,
             isolation: Isolation::default(),
             time_limit: Duration::from_secs(300),
         }
+    }
+
+    /// The folder that the configs of the package at an absolute path may read in.
+    pub(crate) fn root_for<'a>(&'a self, package: &'a Path) -> &'a Path {
+        let given = self
+            .root
+            .as_deref()
+            .filter(|root| package.starts_with(root));
+        given.unwrap_or_else(|| krm_package::Reach::default_root(package))
     }
 }

@@ -1,6 +1,7 @@
 //! The pipelines of a tree, checked and in order, before anything runs.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use krm_core::kptfile::{self, Stage};
 use krm_core::yaml::{NodeRef, Path, Style};
@@ -10,8 +11,8 @@ use krm_package::paths::{clean, join};
 
 use super::selection::Config;
 use super::step::Step;
-use super::validate::{check_step, kptfile_of};
-use crate::Options;
+use super::validate::{check_step, kptfile_of, shared_config};
+use crate::bases::Includer;
 
 /// The steps of every package, in the order that they run.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +32,7 @@ pub(crate) struct Pipeline {
 
 impl Plan {
     /// Checks every Kptfile, and chooses what runs each step.
-    pub(crate) fn of(package: &Package, options: &Options) -> Result<Self> {
+    pub(crate) fn of(package: &Package, includer: &Arc<Includer>) -> Result<Self> {
         let (top, _) = kptfile_of(package, 0)?;
         let is_on = |key| {
             top.annotation(key)
@@ -46,7 +47,7 @@ impl Plan {
         let pipeline = |part| {
             Ok(Pipeline {
                 part: Some(part),
-                steps: steps_of(package, part, options)?,
+                steps: steps_of(package, part, includer)?,
             })
         };
         Ok(Self {
@@ -88,7 +89,8 @@ fn breadth_first(package: &Package) -> Vec<usize> {
     order
 }
 
-fn steps_of(package: &Package, part: usize, options: &Options) -> Result<Vec<Rc<Step>>> {
+fn steps_of(package: &Package, part: usize, includer: &Arc<Includer>) -> Result<Vec<Rc<Step>>> {
+    let options = &includer.options;
     let (kptfile, manifest) = kptfile_of(package, part)?;
     let folder = package
         .root()
@@ -120,14 +122,20 @@ fn steps_of(package: &Package, part: usize, options: &Options) -> Result<Vec<Rc<
             let config_path = written.config_path.as_deref().and_then(clean);
             let config_file = config_path
                 .and_then(|path| package.file(&join(&package.parts()[part].folder, &path)));
+            let field = Path::from(["pipeline", stage.key()])
+                .with(position)
+                .with("configPath");
+            let shared = shared_config(package, part, &written, options)
+                .map_err(|error| error.at(kptfile, field))?;
             let config = match (config_file, &written.config_ref) {
+                _ if shared.is_some() => Config::Fixed(shared),
                 (Some(file), _) => Config::File(file.items()[0].clone()),
                 (_, Some(reference)) => Config::Reference(reference.clone()),
                 _ if written.config_map.is_empty() => Config::Fixed(None),
                 _ => Config::Fixed(Some(inline_config(&written, element)?)),
             };
             let mut step = Step::new(written, stage, config, folder.as_deref(), options);
-            step.put_in(package, part);
+            step.put_in(package, part, includer);
             step.locate(
                 kptfile,
                 Path::from(["pipeline", stage.key()]).with(position),

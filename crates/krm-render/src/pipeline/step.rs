@@ -17,6 +17,7 @@ use krm_package::{Package, check_output, check_something_is_left, interrupt};
 use super::executor::{Chosen, Kind};
 use super::selection::{self, Config};
 use super::when;
+use crate::bases::Includer;
 use crate::{Location, Options, Skip, StepOutcome, StepRef};
 
 /// A step of a pipeline, ready to run.
@@ -136,7 +137,7 @@ impl Step {
     }
 
     /// Makes it run on the files of one part of a package.
-    pub(crate) fn put_in(&mut self, package: &Package, part: usize) {
+    pub(crate) fn put_in(&mut self, package: &Package, part: usize, includer: &Arc<Includer>) {
         let part = &package.parts()[part];
         (self.folder, self.package) = (part.folder.clone(), part.directory.clone());
         if let Some(root) = package.root() {
@@ -144,7 +145,8 @@ impl Step {
             self.context = self
                 .context
                 .clone()
-                .with_root_folder(root.to_owned())
+                .with_root_folder(includer.options.root_for(root).to_owned())
+                .with_bases(includer.clone())
                 .with_folder(folder);
         }
     }

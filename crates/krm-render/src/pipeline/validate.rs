@@ -4,9 +4,11 @@ use krm_core::kptfile::{self, Kptfile, Manifest, Stage};
 use krm_core::yaml::Path;
 use krm_core::{Error, KubeObject, Result};
 use krm_engine::Image;
-
+use krm_fields::kptfiles::leaves_its_folder;
 use krm_package::paths::{clean, join};
-use krm_package::{File, KPTFILE, Package};
+use krm_package::{File, KPTFILE, Package, Reach, loose};
+
+use crate::Options;
 
 const INVALID: &str = "Kptfile is invalid";
 
@@ -60,12 +62,15 @@ fn fault_of(
 
 pub(super) fn fault_of_config(package: &Package, part: usize, written: &str) -> Option<String> {
     let own = &package.parts()[part];
+    if leaves_its_folder(written) {
+        return None;
+    }
     let Some(path) = clean(written)
         .filter(|_| !written.starts_with('/'))
         .map(|path| join(&own.folder, &path))
     else {
         return Some(format!(
-            "`{written}` must be a relative path inside the package"
+            "`{written}` must be the path of a file, from the Kptfile's folder"
         ));
     };
     let reason = match package.file(&path).map(File::items) {
@@ -87,4 +92,31 @@ pub(super) fn fault_of_config(package: &Package, part: usize, written: &str) -> 
         None => "does not exist",
     };
     Some(format!("the config `{written}` {reason}"))
+}
+
+/// The config of a step whose `configPath` leads out of its package. No step can change that.
+pub(crate) fn shared_config(
+    package: &Package,
+    part: usize,
+    step: &kptfile::Step,
+    options: &Options,
+) -> Result<Option<KubeObject>> {
+    let written = step
+        .config_path
+        .as_deref()
+        .filter(|path| leaves_its_folder(path));
+    let (Some(written), Some(root)) = (written, package.root()) else {
+        return Ok(None);
+    };
+    let read = || {
+        let reach = Reach::new(
+            &root.join(&package.parts()[part].folder),
+            options.root_for(root),
+        )?;
+        let name = Reach::shown(&reach.resolve(written.as_ref())?);
+        loose::parse_config(name, reach.read(written.as_ref())?)
+    };
+    read()
+        .map(Some)
+        .map_err(|error: Error| error.context(INVALID))
 }

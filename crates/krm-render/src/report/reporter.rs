@@ -21,9 +21,8 @@ impl Run<'_> {
             self.excerpts = 0;
         }
         let diagnostics = event.diagnostics();
-        self.warnings += diagnostics
-            .filter(|each| each.severity == Severity::Warning)
-            .count();
+        let warnings = diagnostics.filter(|each| each.severity == Severity::Warning);
+        self.warnings.extend(warnings.map(ToString::to_string));
         (self.listener)(event);
     }
 
@@ -65,9 +64,42 @@ impl Run<'_> {
                 self.excerpts += 1;
                 diagnostic.excerpt = diagnostic.read_excerpt(&self.set.secrets);
             }
+            if finding.severity != Severity::Info && self.includer.has_copied() {
+                self.name_both_places(&mut diagnostic, finding, &folder);
+            }
             diagnostic
         };
         findings.into_iter().map(describe).collect()
+    }
+
+    /// A diagnostic about a copy says where the copy is, and where its base has the field.
+    fn name_both_places(
+        &self,
+        diagnostic: &mut Diagnostic,
+        finding: &Finding,
+        folder: &std::path::Path,
+    ) -> Option<()> {
+        let file = finding.file.as_ref()?;
+        let mut in_file = self
+            .set
+            .items
+            .iter()
+            .filter(|item| item.file() == Some(&file.path));
+        let copy = in_file.find(|item| finding.resource_ref == Some(item.reference()))?;
+        let field = diagnostic.field.as_deref().unwrap_or_default();
+        let origin = self.includer.origin_of(copy, &field.into())?;
+        diagnostic.message += &match diagnostic
+            .location
+            .as_ref()
+            .filter(|it| it.file == origin.file)
+        {
+            Some(_) => format!(" (copied to {})", with_slashes(&folder.join(&file.path))),
+            None if diagnostic.code == Code::HandEdit => {
+                format!(". The source is {origin}, and a patch is such a later step")
+            }
+            None => format!(" (copied from {origin})"),
+        };
+        Some(())
     }
 
     /// Tells how a step went, and what its user may want to change.

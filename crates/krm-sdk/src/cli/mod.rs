@@ -221,7 +221,7 @@ impl Cli {
         }
         let call = Call {
             function,
-            context,
+            context: in_folder_of(&paths, context),
             config: self.config(matches, &arguments)?,
             config_file: matches
                 .get_one::<PathBuf>("fn-config")
@@ -315,4 +315,15 @@ fn split_inputs<'a>(
         }
     }
     (paths, arguments)
+}
+
+/// The paths of a config start from the folder of the first input, as they would from a package's.
+fn in_folder_of(inputs: &[PathBuf], context: Context) -> Context {
+    let first = inputs.first().filter(|path| *path != "-");
+    match first.and_then(|path| krm_package::paths::folder_of(path).canonicalize().ok()) {
+        Some(folder) => context
+            .with_root_folder(crate::Reach::default_root(&folder).to_owned())
+            .with_folder(folder),
+        None => context,
+    }
 }

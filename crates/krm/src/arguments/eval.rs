@@ -10,8 +10,10 @@ use krm_engine::Extras;
 use super::pairs::{Pair, key_and_value, variable};
 use super::{Execution, Output, refuse};
 
+const SCRIPT_IMAGE: &str = "krm-functions/starlark:latest";
+
 #[derive(Args)]
-#[command(group = clap::ArgGroup::new("function").required(true))]
+#[command(group = clap::ArgGroup::new("function").required(true).multiple(true))]
 pub(crate) struct Eval {
     /// A folder, a file, or - for resources or a ResourceList on stdin
     #[arg(default_value = ".")]
@@ -24,8 +26,12 @@ pub(crate) struct Eval {
     tag: Option<String>,
     /// The function's command line
     #[arg(long, value_name = "COMMAND", group = "function")]
-    #[arg(conflicts_with_all = ["env", "mount", "as_current_user"])]
+    #[arg(conflicts_with_all = ["image", "env", "mount", "as_current_user"])]
     pub(crate) exec: Option<String>,
+    /// Run the Starlark script in a file, with the KEY=VALUE arguments as its `params`
+    #[arg(long, value_name = "FILE", group = "function")]
+    #[arg(conflicts_with_all = ["exec", "fn_config", "save"])]
+    script: Option<PathBuf>,
     /// The function's config. Inside the folder, it is not among the function's items
     #[arg(long, value_name = "FILE", conflicts_with = "data")]
     pub(crate) fn_config: Option<PathBuf>,
@@ -107,6 +113,9 @@ impl Eval {
         let mut step = kptfile::Step::default();
         (step.image, step.exec, step.tag) =
             (self.image.clone(), self.exec.clone(), self.tag.clone());
+        if self.script.is_some() {
+            step.image.get_or_insert_with(|| SCRIPT_IMAGE.to_owned());
+        }
         step.selectors.extend(selector(
             [
                 &flags.match_api_version,
@@ -131,10 +140,10 @@ impl Eval {
     }
 
     pub(crate) fn has_config(&self) -> bool {
-        self.fn_config.is_some() || !self.data.is_empty()
+        self.fn_config.is_some() || self.script.is_some() || !self.data.is_empty()
     }
 
-    /// The config that the words after `--` stand for.
+    /// The config that the words after `--` stand for, with the script if there is one.
     pub(crate) fn config_from_words(&self) -> Result<KubeObject> {
         let (kind, words) = match &self.data[..] {
             [kind, words @ ..] if !kind.contains('=') => (Some(kind), words),
@@ -143,6 +152,12 @@ impl Eval {
         let pairs = words.iter().map(|word| {
             key_and_value(word).unwrap_or_else(|advice| refuse(&format!("{word:?}: {advice}")))
         });
+        if let Some(script) = &self.script {
+            if let Some(word) = kind {
+                refuse(&format!("{word:?}: a script's arguments are KEY=VALUE"));
+            }
+            return krm_catalog::script_config(script, &Vec::from_iter(pairs));
+        }
         let mut config = KubeObject::from_arguments(pairs)?;
         if let Some(kind) = kind {
             config.set_string("kind", kind)?;

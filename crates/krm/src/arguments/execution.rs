@@ -34,6 +34,9 @@ pub(crate) struct Execution {
     /// Give containers, and built-ins that ask for it, this machine's network
     #[arg(long, alias = "network", env = "KRM_ALLOW_NETWORK")]
     allow_network: bool,
+    /// The folder in which packages may read bases, configs and files [default: their git repository]
+    #[arg(long, value_name = "DIR", env = "KRM_ROOT", value_parser = real_folder)]
+    root: Option<PathBuf>,
     /// Take the steps for WebAssembly. Only the catalog's can run, as built-ins
     #[arg(long, hide = true)]
     allow_alpha_wasm: bool,
@@ -65,6 +68,7 @@ impl Execution {
                 .with_configs(configs),
         );
         options.allows_exec = allows_exec;
+        options.root.clone_from(&self.root);
         options.expects_wasm = self.allow_alpha_wasm;
         options.isolation.allows_network = self.allow_network;
         options.isolation.pull_policy = self.image_pull_policy;
@@ -98,4 +102,11 @@ fn pull_policy(text: &str) -> Result<PullPolicy, &'static str> {
         "never" => Ok(PullPolicy::Never),
         _ => Err("give Always, IfNotPresent or Never"),
     }
+}
+
+fn real_folder(text: &str) -> Result<PathBuf, &'static str> {
+    let real = std::fs::canonicalize(text)
+        .ok()
+        .filter(|real| real.is_dir());
+    real.ok_or("there is no such folder")
 }

@@ -4,6 +4,7 @@
 
 mod applying;
 mod containers;
+mod environments;
 mod examples;
 mod external;
 mod files;
@@ -16,6 +17,7 @@ mod lists;
 mod loss;
 mod modes;
 mod pipelines;
+mod reach;
 mod refusals;
 mod repository;
 mod safety;

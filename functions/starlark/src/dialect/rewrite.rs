@@ -42,13 +42,13 @@ impl Program {
         Ok(rewriter.finish())
     }
 
-    pub(crate) fn parse(&self) -> starlark::Result<AstModule> {
+    pub(crate) fn parse(&self, name: &str) -> starlark::Result<AstModule> {
         let dialect = Dialect {
             enable_top_level_stmt: true,
             enable_keyword_only_arguments: true,
             ..Dialect::Standard
         };
-        let mut ast = AstModule::parse("script", self.text.clone(), &dialect)?;
+        let mut ast = AstModule::parse(name, self.text.clone(), &dialect)?;
         let operators = [("%", "__krm_percent"), ("*", "__krm_times")];
         ast.replace_binary_operators(&HashMap::from(
             operators.map(|(operator, name)| (operator.into(), name.into())),

@@ -1,4 +1,4 @@
-//! What a script can load. None of it reaches the network or the disk.
+//! The modules that a script can load. None of them reaches the network or the disk.
 
 mod base64;
 mod csv;
@@ -12,7 +12,6 @@ mod unsupported;
 mod yaml;
 
 use starlark::environment::{FrozenModule, GlobalsBuilder};
-use starlark::eval::FileLoader;
 
 pub(crate) use self::time::Time;
 pub(crate) use self::unsupported::OpenApi;
@@ -40,27 +39,22 @@ const MODULES: [(&str, &str, Option<Members>); 15] = [
     ("geo.star", "geo", None),
 ];
 
-pub(crate) struct Loader;
-
-impl FileLoader for Loader {
-    fn load(&self, path: &str) -> starlark::Result<FrozenModule> {
-        let Some((file, symbol, members)) = MODULES.into_iter().find(|(file, ..)| *file == path)
-        else {
-            let working: Vec<_> = MODULES
-                .iter()
-                .filter(|(.., members)| members.is_some())
-                .map(|(file, ..)| *file)
-                .collect();
-            return Err(fault(format!(
-                "cannot load {path}: there is no such module; there are {}",
-                working.join(", ")
-            )));
-        };
-        let mut builder = GlobalsBuilder::new();
-        match members {
-            Some(members) => builder.namespace_no_docs(symbol, members),
-            None => builder.set(symbol, Unsupported(file.to_owned())),
-        }
-        Ok(FrozenModule::from_globals(&builder.build())?)
+pub(crate) fn load(path: &str) -> starlark::Result<FrozenModule> {
+    let Some((file, symbol, members)) = MODULES.into_iter().find(|(file, ..)| *file == path) else {
+        let working: Vec<_> = MODULES
+            .iter()
+            .filter(|(.., members)| members.is_some())
+            .map(|(file, ..)| *file)
+            .collect();
+        return Err(fault(format!(
+            "cannot load {path}: there is no such module; there are {}, and the path of a file starts with `./` or `../`",
+            working.join(", ")
+        )));
+    };
+    let mut builder = GlobalsBuilder::new();
+    match members {
+        Some(members) => builder.namespace_no_docs(symbol, members),
+        None => builder.set(symbol, Unsupported(file.to_owned())),
     }
+    Ok(FrozenModule::from_globals(&builder.build())?)
 }

@@ -1,0 +1,40 @@
+apiVersion: apps/v1
+kind: Deployment
+# krm-copied: text=d6d12b comments=587d23 from=../base
+# krm-generated: data=lpY4ZieE0yGA1wCJDr6dOwOkZDIWjkItSBDM from=ab5af5-07e8f7 by=include@e5ec
+metadata:
+  name: web
+  annotations:
+    fn.kpt.dev/generated-by: include:base/Deployment.apps//web
+  labels:
+    team: tides
+  namespace: staging
+spec:
+  replicas: 2 # enough to try it out
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      containers:
+      - name: web
+        image: registry.example/web:1.4.0
+        envFrom:
+        - configMapRef: {name: web-t7gmm8cdg4}
+---
+apiVersion: v1
+kind: Service
+# krm-copied: text=143ab4 comments=000000 from=../base
+# krm-generated: data=LAHkZIdAH6QUcRtCdLyJLa5YK_5HN5-RivtU from=9bdc10-07e8f7 by=include@e5ec
+metadata:
+  name: web
+  annotations:
+    fn.kpt.dev/generated-by: include:base/Service//web
+  labels:
+    team: tides
+  namespace: staging
+spec:
+  selector: {app: web}
+  ports:
+  - {name: http, port: 80, targetPort: 8080}

@@ -1,0 +1,5 @@
+apiVersion: fn.kpt.dev/v1alpha1
+kind: Patch
+metadata: {name: config}
+patches:
+- {path: patch.yaml}
