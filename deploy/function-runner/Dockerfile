@@ -25,6 +25,7 @@ COPY dist/bin/admission-policy \
      dist/bin/kubeconform \
      dist/bin/kubeval \
      dist/bin/list-setters \
+     dist/bin/krm-patch \
      dist/bin/remove-local-config-resources \
      dist/bin/render-hcl \
      dist/bin/search-replace \

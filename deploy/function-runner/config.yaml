@@ -188,6 +188,10 @@ functions:
   - gcr.io/kpt-fn/list-setters:unstable
   - gcr.io/kpt-fn/list-setters:v0.1
   - gcr.io/kpt-fn/list-setters:v0.1.0
+- function: krm/krm-patch
+  images:
+  - ghcr.io/kptdev/krm-functions-catalog/patch:latest
+  - gcr.io/kpt-fn/patch:latest
 - function: krm/remove-local-config-resources
   images:
   - ghcr.io/kptdev/krm-functions-catalog/remove-local-config-resources:latest

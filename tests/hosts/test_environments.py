@@ -50,7 +50,9 @@ def test_an_environment_is_what_kustomize_builds_and_a_cluster_takes_it(tmp_path
         "labels": [{"pairs": load(files["common/labels.yaml"])["labels"]}],
         "patches": [entry | {"patch": dump_all([identity | entry["patch"]])} for entry in patches],
     }
-    chart = run("helm", "template", "cache", EXAMPLE / "charts/cache", "-f", "-", stdin=dump_all([values["valuesInline"]]))
+    chart = run(
+        "helm", "template", "cache", EXAMPLE / "charts/cache", "-f", "-", stdin=dump_all([values["valuesInline"]])
+    )
     write_files(
         tmp_path,
         {

@@ -84,7 +84,7 @@ def test_every_example_config_is_valid():
 @pytest.mark.parametrize("name", sorted(FUNCTIONS))
 def test_a_binary_prints_its_published_schema(name):
     Draft7Validator.check_schema(SCHEMAS[name])
-    assert json.loads(run(name, "--schema").stdout) == SCHEMAS[name]
+    assert json.loads(run("krm-patch" if name == "patch" else name, "--schema").stdout) == SCHEMAS[name]
 
 
 @pytest.mark.parametrize(
