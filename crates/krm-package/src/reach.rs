@@ -24,12 +24,9 @@ impl Reach {
     /// What a function may read in this call. It needs [`Need::Files`], and a folder to run on.
     pub fn of(context: &Context) -> Result<Self> {
         match (context.folder(), context.root_folder()) {
-            _ if !context.allows(Need::Files) => {
-                Err(Error::new("this host lets a function read no files"))
-            }
-            (Some(base), Some(root)) => Self::new(base, root),
+            (Some(base), Some(root)) if context.allows(Need::Files) => Self::new(base, root),
             _ => Err(Error::new(
-                "a function reads no files when its resources come from stdin, as they do under kpt and kustomize",
+                "a function reads no files in a server, or when its resources come from stdin, as under kpt and kustomize",
             )),
         }
     }

@@ -9,6 +9,7 @@ mod losses;
 use std::collections::HashMap;
 use std::num::NonZeroU64;
 
+use krm_core::annotations::GENERATED_BY;
 use krm_core::host::generated::{Claim, Fingerprint, Origin, RECORD_START, Record, pipeline_hash};
 use krm_core::{Finding, KubeObject, Result};
 
@@ -155,7 +156,10 @@ impl Ledger {
                 let on_disk = match claim {
                     // What an earlier step has made must not be overwritten either.
                     Claim::Adopted(_) => found.map(|it| as_read(package, it).unwrap_or(it)),
-                    _ => as_read(package, found.unwrap_or(item)),
+                    _ if found.is_some() => found.and_then(|it| as_read(package, it)),
+                    // A new resource may have taken the place of another in its file.
+                    _ => as_read(package, item)
+                        .filter(|it| it.annotation(GENERATED_BY) == item.annotation(GENERATED_BY)),
                 };
                 self.add(item, on_disk.cloned(), None);
             }

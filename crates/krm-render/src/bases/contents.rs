@@ -116,7 +116,10 @@ pub(crate) fn base_of(
                 .last()
                 .is_none_or(|last| last.file() != Some(&file))
             {
-                add_header(&mut copy, package.file(&file).map_or("", File::text))?;
+                add_header(
+                    &mut copy,
+                    &package.file(&file).map(File::text).unwrap_or_default(),
+                )?;
             }
             copy.set_file(&file, base.items.len());
             base.keys.push(key_of(&copy, &mut counts));

@@ -135,7 +135,7 @@ fn an_error_in_a_script_names_its_file_and_line() {
     ]);
     for (library, said) in [
         (
-            "def owner(by = 0):\n  return 1 // by\n",
+            "def owner():\n  share = 1 // 0\n  return share\n",
             "p/scripts/lib/owners.star:2:",
         ),
         ("\n\nfail('early')\n", "p/scripts/lib/owners.star:3:"),

@@ -77,6 +77,15 @@ fn complete_identity(item: &mut KubeObject) {
     }
 }
 
+fn program_of(function: &str) -> Command {
+    let name = if function == "patch" {
+        "krm-patch"
+    } else {
+        function
+    };
+    Command::new(Path::new(KRM).with_file_name(name))
+}
+
 fn run(command: &mut Command, input: &str) -> Output {
     let mut stdin = tempfile::tempfile().unwrap();
     stdin.write_all(input.as_bytes()).unwrap();
@@ -155,7 +164,7 @@ async fn every_golden_case_gives_the_same_under_every_host() {
                 input_of(&case),
             );
 
-            let mut binary = Command::new(Path::new(KRM).with_file_name(name_of(&function)));
+            let mut binary = program_of(name_of(&function));
             let output = run(binary.env_clear().args(["--as-tag", tag.trim()]), &input);
             let expected = answer_of(output.status.success(), &output.stdout);
 
@@ -255,7 +264,7 @@ fn every_golden_case_leaves_the_same_files_in_place_and_through_eval() {
             .filter(|case| case.is_dir())
         {
             let tag = std::fs::read_to_string(case.join("_tag")).unwrap_or("latest".to_owned());
-            let mut own = Command::new(Path::new(KRM).with_file_name(&function));
+            let mut own = program_of(&function);
             own.args(["p", "--in-place", "--as-tag", tag.trim()]);
             let mut eval = Command::new(KRM);
             eval.args([
