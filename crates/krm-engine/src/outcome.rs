@@ -66,7 +66,8 @@ impl Failure {
         }
     }
 
-    pub(crate) fn reported(exit_code: i32) -> Self {
+    /// A failure that the results explain.
+    pub fn reported(exit_code: i32) -> Self {
         Self {
             cause: Cause::Reported,
             exit_code,

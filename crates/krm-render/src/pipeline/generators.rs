@@ -28,7 +28,7 @@ impl Run<'_> {
         results: &mut Results,
     ) {
         if package.root().is_none() {
-            return self.hand_over_to_a_pipe(step, before, output);
+            return self.hand_over_to_a_pipe(step, before, output, results);
         }
         let mut has_claims = output.iter().any(Claim::is_on);
         if !has_claims && (step.built_in().is_none() || output.len() > before.len()) {
@@ -65,12 +65,13 @@ impl Run<'_> {
         step: &Step,
         before: &[KubeObject],
         output: &mut [KubeObject],
+        results: &mut Results,
     ) {
         let config = step.config_among(before).ok().flatten();
         let findings = hand_over(output, config.as_ref(), false);
-        for finding in findings.unwrap_or_else(|error| vec![error.into()]) {
-            self.judge_and_report(finding, self.allowed, Some(step));
-        }
+        results.extend(findings.unwrap_or_else(|error| vec![error.into()]));
+        results.judge(self.allowed | step.allowed_with(config.as_ref()));
+        self.set.secrets.hide_in_results(results);
     }
 
     /// The positions of the step's earlier outputs that it was sent, and has said nothing about.

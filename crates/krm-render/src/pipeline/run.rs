@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use krm_core::Error;
 use krm_core::kptfile::Stage;
+use krm_engine::Failure;
 use krm_package::Package;
 
 use super::plan::Plan;
@@ -74,6 +75,9 @@ impl Run<'_> {
             self.follow_generated((package, plan), step, &before, &mut output, results);
             self.set
                 .accept(output, self.records.len(), !record.held_back.is_empty());
+            if package.root().is_none() && record.results.has_errors() {
+                record = record.failing(Failure::reported(1), &self.set.secrets);
+            }
         }
         self.report_step(&record);
         let has_passed = record.outcome == StepOutcome::Passed;
