@@ -267,3 +267,36 @@ def test_what_an_older_release_rendered_loses_no_data(tmp_path, name):
     output.write_text(text)
     run("krm", "render", "--strict", folder)
     assert load(output.read_text())["data"] == load(text)["data"]
+
+
+def test_no_output_goes_into_a_chart_that_is_named_like_the_namespace(tmp_path):
+    package = Package(tmp_path, "helm4")
+    (package.folder / "charts/web").rename(package.folder / "web")
+    package.configure(options={"releaseName": "shop", "namespace": "web"}, helmGlobals={"chartHome": "."})
+    package.render("--strict")
+    assert (package.folder / "service_shop-web.yaml").exists()
+    package.assert_settled()
+
+
+def test_an_older_hook_for_deletion_must_be_decided_on(tmp_path):
+    package = Package(tmp_path, "helm4")
+    hook = "{apiVersion: batch/v1, kind: Job, metadata: {name: wipe, annotations: {helm.sh/hook: pre-delete}}}\n"
+    write_files(package.folder, {"charts/web/templates/wipe.yaml": hook, "job_wipe.yaml": hook})
+    package.configure()
+    done = package.render(check=False)
+    assert done.returncode == 1 and "job_wipe.yaml" in done.stderr
+    package.configure(ownOutput=True)
+    package.render("--strict")
+    assert "Job" not in package.resources()
+
+
+def test_a_resource_is_adopted_if_the_whole_render_leaves_its_data(tmp_path):
+    package = Package(tmp_path, "helm4")
+    mine = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: tides, labels: {team: one}}\n"
+    template = "{apiVersion: v1, kind: ConfigMap, metadata: {name: tides}}"
+    write_files(package.folder, {"charts/web/templates/tides.yaml": template, "mine.yaml": mine})
+    package.configure()
+    assert "would change `metadata.labels.team`" in package.render(check=False).stderr
+    package.configure(later=[{"image": "set-labels:v0.2", "configMap": {"team": "one"}}])
+    package.render("--strict")
+    assert "fn.kpt.dev/generated-by" in (package.folder / "mine.yaml").read_text()

@@ -1,5 +1,6 @@
 """Our functions as the steps of a real kpt's pipeline."""
 
+import re
 import shutil
 
 from support import ROOT, load, read_files, run, with_exec_steps, write_documents
@@ -58,7 +59,7 @@ def test_render_hcl_adds_changes_keeps_and_removes_as_under_krm(tmp_path):
             edit(package / name, old, new)
         run("krm", "render", ours)
         said = run("kpt", "fn", "render", "--allow-exec", theirs).stderr
-        queues = [{path.name: path.read_text() for path in package.glob("queue_*")} for package in (ours, theirs)]
+        queues = [{path.name: without_record(path) for path in package.glob("queue_*")} for package in (ours, theirs)]
         assert queues[0] == queues[1]
         return queues[0], said
 
@@ -74,6 +75,45 @@ def test_render_hcl_adds_changes_keeps_and_removes_as_under_krm(tmp_path):
     kept, said = render_after("shop.yaml", "host:", "hots:")
     assert kept == changed and "resource queue-orders cannot be evaluated" in said
     assert list(render_after("shop.yaml", ", refunds", "")[0]) == [orders]
+
+
+def test_kpt_and_krm_take_turns(tmp_path):
+    package = shutil.copytree(ROOT / "examples/generate-configmap", tmp_path / "p")
+    source, output = package / "generator.yaml", package / "configmap_tides.yaml"
+    kptfile = with_exec_steps(load((package / "Kptfile").read_text()))
+    write_documents(package / "Kptfile", [kptfile])
+    edit(source, "LEVEL=low", "KEEP=old, LEVEL=l0")
+    kpt = ["kpt", "fn", "render", "--allow-exec", "--image-pull-policy", "never", package]
+    krm = ["krm", "render", "--allow-exec", "--strict", package]
+
+    def assert_refuses_an_edit(host):
+        edit(output, "KEEP: old", "KEEP: mine")
+        done = run(*host, check=False)
+        assert done.returncode == 1 and "hand edit of `data.KEEP`" in done.stderr
+        assert "KEEP: mine" in output.read_text()
+        edit(output, "KEEP: mine", "KEEP: old")
+
+    run(*krm)
+    assert_refuses_an_edit(kpt)
+
+    kptfile["pipeline"]["mutators"].append({"exec": "set-labels", "configMap": {"team": "tides"}})
+    write_documents(package / "Kptfile", [kptfile])
+    for level, host in enumerate([kpt, krm, kpt, kpt, krm]):
+        edit(source, f"l{level}", f"l{level + 1}")
+        if level > 0:
+            assert_refuses_an_edit(krm)
+        assert "[warning]" not in run(*host).stderr
+        assert load(output.read_text())["data"] == {"KEEP": "old", "LEVEL": f"l{level + 1}"}
+        written = output.read_text()
+        run(*(krm if host is kpt else kpt))
+        assert output.read_text() == written
+
+
+def without_record(path):
+    """Only krm knows the step and what later steps wrote, so its comment is not the one written under kpt."""
+    text, count = re.subn(r"# krm-generated: .*\n", "", path.read_text())
+    assert count == 1
+    return text
 
 
 def edit(path, old, new):

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use krm_sdk::annotations::{GENERATED_BY, LOCAL_CONFIG};
-use krm_sdk::generated::{Outputs, OwnPackage};
+use krm_sdk::generated::{Outputs, OwnPackage, has_fingerprint, mark_hash_as_checked};
 use krm_sdk::{
-    ConfigMapData, ConfigRules, Context, Error, KubeObject, ResourceList, Result, UnknownFields,
+    Code, ConfigMapData, ConfigRules, Context, Error, KubeObject, ResourceList, Result,
+    UnknownFields,
 };
 
 use crate::candidates::{Candidate, Candidates, Origin, base_name};
@@ -69,11 +70,16 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
             }
             Origin::Created { key, file } => {
                 // A later step may have renamed the last output, and the references with it.
-                if let Some(previous) = outputs.previous(key) {
-                    renames.add(items[previous].name(), namespace, object.name());
+                let previous = outputs.previous(key).map(|position| &items[position]);
+                if let Some(previous) = previous {
+                    renames.add(previous.name(), namespace, object.name());
                 }
+                let fits = previous.and_then(check_by_hash);
                 let position = outputs.put(items, key, object.clone(), file)?;
                 sort_data(&mut items[position]);
+                if let Some(fits) = fits {
+                    mark_hash_as_checked(&mut items[position], fits);
+                }
                 results.info(format!("generated ConfigMap {}", object.name()));
                 position
             }
@@ -83,6 +89,14 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
         }
     }
     for removed in outputs.remove_stale(items) {
+        if check_by_hash(&removed) == Some(false) {
+            let message = "this ConfigMap is no longer generated, but its data does not have the hash \
+                           in its name, so removing it may lose a hand edit; delete it, or to keep it, \
+                           remove its annotation `fn.kpt.dev/generated-by`";
+            return Err(Error::new(message)
+                .with_code(Code::HandEdit)
+                .about(&removed));
+        }
         results.info(format!("removed ConfigMap {}", removed.name()));
         let namespace = removed
             .annotation(GENERATED_BY)
@@ -91,6 +105,14 @@ pub(crate) fn run(context: &Context, object: &KubeObject, list: &mut ResourceLis
         renames.add(name, namespace.unwrap_or_default(), name);
     }
     renames.follow(context, items, &config.name_references, results)
+}
+
+/// Whether an output from an older release is unedited. A host checks one that has a fingerprint.
+fn check_by_hash(output: &KubeObject) -> Option<bool> {
+    if has_fingerprint(output) {
+        return None;
+    }
+    hash::fits(output)
 }
 
 /// Then the last run's outputs are local too, and must be found or they would pile up.

@@ -1,8 +1,10 @@
 //! kustomize's suffix for a ConfigMap's name.
 
 use krm_gocompat::json_string;
+use krm_sdk::KubeObject;
 use sha2::{Digest, Sha256};
 
+use crate::candidates::base_name;
 use crate::configmap::{Data, Strings};
 
 const LENGTH: usize = 10;
@@ -40,5 +42,17 @@ pub(crate) fn of(data: &Data) -> String {
 /// The name before its hash, if it ends in one.
 pub(crate) fn strip(name: &str) -> Option<&str> {
     let (base, suffix) = name.rsplit_once('-')?;
-    (suffix.len() == LENGTH && suffix.bytes().all(|byte| DIGITS.contains(&byte))).then_some(base)
+    is_hash(suffix).then_some(base)
+}
+
+fn is_hash(text: &str) -> bool {
+    text.len() == LENGTH && text.bytes().all(|byte| DIGITS.contains(&byte))
+}
+
+/// Whether an output's data has the hash in its name, if there is one. A later step may have added to the name.
+pub(crate) fn fits(output: &KubeObject) -> Option<bool> {
+    let base = base_name(output);
+    let (_, rest) = output.name().split_once(&format!("{base}-"))?;
+    let written = rest.get(..LENGTH).filter(|text| is_hash(text))?;
+    Some(Data::of(output).is_ok_and(|data| of(&data) == written))
 }

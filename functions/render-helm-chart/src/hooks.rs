@@ -47,6 +47,11 @@ fn runs_on_deploying(events: &str) -> bool {
     events.contains("-install") || events.contains("-upgrade")
 }
 
+fn undoes_a_release(hook: &KubeObject) -> bool {
+    let events = events(hook).unwrap_or_default().to_lowercase();
+    !runs_on_deploying(&events) && (events.contains("-delete") || events.contains("-rollback"))
+}
+
 /// Deals with the left-out hooks that the package has without an owner, as an older release wrote them.
 pub(crate) fn clear_earlier(config: &Config, list: &mut ResourceList, left_out: &[Resource]) {
     let ResourceList { items, results, .. } = list;
@@ -60,6 +65,14 @@ pub(crate) fn clear_earlier(config: &Config, list: &mut ResourceList, left_out: 
         if config.ownership == Ownership::Take {
             let removed = items.remove(position);
             results.info(format!("removed {} {}", removed.kind(), removed.name()));
+        } else if config.ownership == Ownership::Adopt && undoes_a_release(&items[position]) {
+            let message = "helm runs this hook only to delete a release or roll it back, but it would \
+                           be applied with the rest; delete it, or set `ownOutput: true` to have it \
+                           removed, or `ownOutput: false` to keep it";
+            results
+                .error(message)
+                .coded(Code::NotGenerated)
+                .about(&items[position]);
         } else {
             let message = "this hook is no longer rendered, but would still be applied with the rest; \
                            delete it, or remove its annotation `helm.sh/hook` if you mean that";

@@ -26,10 +26,12 @@ mod unowned;
 mod values;
 mod version;
 
+use std::path::Path;
+
 use krm_sdk::{Context, Function, Need, ResourceList, Result};
 
 use crate::access::Access;
-use crate::config::{Config, Ownership};
+use crate::config::{Config, Ownership, non_empty};
 use crate::namespaces::Scopes;
 
 /// The function, with its docs and what it needs from a host.
@@ -63,6 +65,11 @@ fn run(context: &Context, access: &Access, config: &Config, list: &mut ResourceL
         scopes.learn(object);
     }
     namespaces::fill_in(&mut resources, &config.charts, &scopes, &mut list.results)?;
+    for resource in &mut resources {
+        let folder = resource.object.namespace().and_then(non_empty);
+        let manifest = folder.map(|folder| access.resolve(&Path::new(folder).join("Chart.yaml")));
+        resource.folder_is_a_chart = manifest.is_some_and(|it| it.is_ok_and(|path| path.is_file()));
+    }
     let (resources, left_out) = hooks::split(resources, &config.charts, &mut list.results);
     let resources = resource::with_keys(resources, &mut list.results);
     if config.ownership == Ownership::None {

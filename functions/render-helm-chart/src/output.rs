@@ -88,6 +88,7 @@ pub(crate) fn pair(release: usize, first: Vec<Printed>, second: Vec<Printed>) ->
         resources.push(Resource {
             twin: twin.unwrap_or_else(|| object.clone()),
             key: String::new(),
+            folder_is_a_chart: false,
             object,
             template,
             release,

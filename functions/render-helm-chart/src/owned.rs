@@ -12,6 +12,8 @@ use crate::{earlier, random};
 
 const ASK_FOR_OWN_OUTPUT: &str = "set `ownOutput: true` to take the chart's version, or \
                                   `ownOutput: false` to keep yours and add only what is missing";
+const NOT_FROM_THE_CHART: &str = "it did not come from the chart; remove or rename it, or set \
+                                  `ownOutput: false` to keep it";
 
 /// The items, with `resources` in the place of what the config made before.
 pub(crate) fn replace(
@@ -28,10 +30,10 @@ pub(crate) fn replace(
     for resource in resources {
         let file = resource.file(outputs.package());
         let position = outputs.put(&mut items, &resource.key, resource.object, &file)?;
-        if adopted.contains(&position) {
+        if let Some(advice) = adopted.get(&position) {
             match config.ownership {
                 Ownership::Take => generated::mark_as_taken_over(&mut items[position]),
-                _ => generated::mark_as_adopted(&mut items[position], ASK_FOR_OWN_OUTPUT),
+                _ => generated::mark_as_adopted(&mut items[position], advice),
             }
         }
     }
@@ -76,12 +78,12 @@ fn inline_owners(items: &[KubeObject], package: &OwnPackage) -> Option<HashSet<S
 }
 
 /// Marks the items that are the chart's resources, but have no mark or one with an older key. Returns
-/// the positions of those that had no owner.
+/// the positions of those that had no owner, each with the advice for when its data would change.
 fn mark_earlier(
     config: &Config,
     items: &mut [KubeObject],
     resources: &[Resource],
-) -> Result<HashSet<usize>> {
+) -> Result<HashMap<usize, &'static str>> {
     let outputs = outputs_of(config, items, resources);
     let keys: HashSet<_> = resources.iter().map(|resource| &*resource.key).collect();
     let new = Vec::from_iter(
@@ -93,21 +95,25 @@ fn mark_earlier(
         let has_older_key = outputs.key_of(item).is_some_and(|key| !keys.contains(key));
         outputs.package().has(item) && has_older_key || is_unowned(item, outputs.package())
     });
-    let mut adopted = HashSet::new();
+    let mut adopted = HashMap::new();
     for (resource, position) in new.into_iter().zip(found) {
         let Some(position) = position else {
             continue;
         };
         let item = &mut items[position];
-        if !earlier::is_from_the_chart(item, resource) {
-            let message = "the chart has this resource too, but it did not come from the chart; remove \
-                           or rename it, or set `ownOutput: false` to keep it";
+        let is_from_the_chart = earlier::is_from_the_chart(item, resource);
+        if !is_from_the_chart && config.ownership == Ownership::Take {
+            let message = format!("the chart has this resource too, but {NOT_FROM_THE_CHART}");
             return Err(Error::new(message)
                 .with_code(Code::NotGenerated)
                 .about(item));
         }
         if item.annotation(GENERATED_BY).is_none() {
-            adopted.insert(position);
+            let advice = match is_from_the_chart {
+                true => ASK_FOR_OWN_OUTPUT,
+                false => NOT_FROM_THE_CHART,
+            };
+            adopted.insert(position, advice);
         }
         item.set_annotation(
             GENERATED_BY,

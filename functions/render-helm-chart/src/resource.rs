@@ -18,6 +18,8 @@ pub(crate) struct Resource {
     pub(crate) release: usize,
     /// What the next run finds it by. [`with_keys`] sets it.
     pub(crate) key: String,
+    /// Whether the folder with the name of its namespace holds a chart, where no host would read it.
+    pub(crate) folder_is_a_chart: bool,
 }
 
 impl Resource {
@@ -32,13 +34,13 @@ impl Resource {
         format!("{kind}_{}.yaml", name.unwrap_or_default())
     }
 
-    /// The file that a host would choose, unless the namespace's folder is a subpackage.
+    /// The file that a host would choose, unless the namespace's folder is a subpackage or a chart.
     pub(crate) fn file(&self, package: &OwnPackage) -> String {
         let file = self.file_name();
         let namespace = self.object.namespace().and_then(non_empty);
         let in_folder = namespace.map(|namespace| format!("{namespace}/{file}"));
         in_folder
-            .filter(|path| package.has_file(path))
+            .filter(|path| package.has_file(path) && !self.folder_is_a_chart)
             .unwrap_or(file)
     }
 

@@ -23,8 +23,12 @@ pub(crate) fn add_missing(
         generated::release(&mut items[position])?;
     }
     let mut differing = 0;
-    for (resource, position) in resources.into_iter().zip(found) {
+    for (mut resource, position) in resources.into_iter().zip(found) {
         let Some(item) = position.map(|position| &mut items[position]) else {
+            if resource.folder_is_a_chart {
+                let file = resource.file(&package);
+                resource.object.set_file(&file, items.len());
+            }
             items.push(resource.object);
             continue;
         };

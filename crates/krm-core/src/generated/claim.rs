@@ -16,6 +16,11 @@ const ANNOTATION: &str = "internal.config.kubernetes.io/generated";
 pub enum Claim {
     /// It was made in this run, anew or over the generator's last output.
     Made,
+    /// It was made over an output that has no fingerprint, but a hash of its `data` in its name.
+    MadeOverHashed {
+        /// Whether that output's `data` still had the hash.
+        fits: bool,
+    },
     /// It was made over a resource without an owner, whose data the run must not change. The text
     /// says what a person can do if it would.
     Adopted(String),
@@ -61,6 +66,8 @@ impl Claim {
             let text = match Self::take_from(item) {
                 None => continue,
                 Some(Self::Made) => "made".to_owned(),
+                Some(Self::MadeOverHashed { fits: true }) => "made: hash fits".to_owned(),
+                Some(Self::MadeOverHashed { fits: false }) => "made: hash differs".to_owned(),
                 Some(Self::Adopted(advice)) => format!("adopted: {advice}"),
                 Some(Self::TakenOver) => "taken-over".to_owned(),
                 Some(Self::Kept) => "kept".to_owned(),
@@ -75,6 +82,8 @@ impl Claim {
     pub fn received_with(item: &KubeObject) -> Option<Self> {
         Some(match item.written_annotation(ANNOTATION)? {
             "made" => Self::Made,
+            "made: hash fits" => Self::MadeOverHashed { fits: true },
+            "made: hash differs" => Self::MadeOverHashed { fits: false },
             "taken-over" => Self::TakenOver,
             "kept" => Self::Kept,
             "released" => Self::Released,

@@ -51,6 +51,11 @@ impl Fingerprint {
         changes
     }
 
+    /// Whether `now` has few enough edits to tell where they are.
+    pub fn locates_edits(self, now: &KubeObject) -> bool {
+        locator(Self::of(now).minus(self).0).is_some()
+    }
+
     /// The fingerprint once a step has turned `old` into `new`. An edit in `old` still shows as one.
     #[must_use]
     pub fn following(self, old: &KubeObject, new: &KubeObject) -> Self {

@@ -166,6 +166,12 @@ pub fn mark_as_taken_over(output: &mut KubeObject) {
     Claim::TakenOver.put_on(output);
 }
 
+/// Tells the host whether the `data` of the output that was just replaced still had the hash in its name.
+/// That shows an edit where there is no fingerprint.
+pub fn mark_hash_as_checked(output: &mut KubeObject, fits: bool) {
+    Claim::MadeOverHashed { fits }.put_on(output);
+}
+
 /// Makes an earlier output an ordinary resource, which its generator will neither change nor remove.
 pub fn release(output: &mut KubeObject) -> Result<()> {
     output.remove_annotation(GENERATED_BY);

@@ -2,7 +2,7 @@
 //!
 //! ```yaml
 //! kind: ConfigMap
-//! # krm-generated: data=3q2-7wAAESIzRFVmd4iZqrvM3e7_ABEiM0RV from=1f00c2-9a41b7 by=generate-configmap@5c01
+//! # krm-generated: data=3q2-7wAAESIzRFVmd4iZqrvM3e7_ABEiM0RV from=1f00c2-9a41b7 by=generate-configmap@5c01e7
 //! metadata: {name: tides}
 //! ```
 
@@ -103,7 +103,10 @@ impl Record {
 pub fn step_key(function: &str, step: NodeRef<'_>) -> String {
     let function = function.replace(|c: char| !c.is_ascii_graphic() || c == '@', "_");
     let settings = hash_without(step, &["image", "exec", "tag", "when"]);
-    format!("{function}@{:04x}", settings % 0x1_0000)
+    // Only the arguments tell `sh one.sh` from `sh other.sh`.
+    let command = step.get("exec").and_then(NodeRef::text).unwrap_or_default();
+    let settings = command.split_whitespace().skip(1).fold(settings, hash);
+    format!("{function}@{:06x}", settings % 0x100_0000)
 }
 
 /// The function that a [`step_key`] names.
@@ -112,6 +115,7 @@ pub fn function_in(step_key: &str) -> &str {
 }
 
 /// A hash of the running package's mutators and their configs, apart from the generator's own config.
+/// It is written into resources that are not secret, so it leaves out a config that is a Secret.
 pub fn pipeline_hash(config: Option<&KubeObject>, items: &[KubeObject]) -> u64 {
     let none = KubeObject::new("", "", "");
     let config = config.unwrap_or(&none);
@@ -129,6 +133,7 @@ pub fn pipeline_hash(config: Option<&KubeObject>, items: &[KubeObject]) -> u64 {
         let path = path.map(|path| path.trim_start_matches("./"));
         if let Some(other) = path.and_then(|path| own_items().find(|it| it.file() == Some(path)))
             && (other.kind(), other.name()) != (config.kind(), config.name())
+            && !other.is_secret()
         {
             total ^= hash_without(other.root(), &["metadata"]);
         }

@@ -1,10 +1,12 @@
 //! The text of a file with the data of its Secrets masked, however short a value is.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use krm_yaml::{Document, Entry, Node, NodeRef, Stream};
 
 use super::{DATA_KEYS, REDACTED, data_fields, kind_of, may_hold_a_secret, secrets_in};
+use crate::generated::record::RECORD_START;
 
 const CHANGED: &str = "<redacted, changed>";
 
@@ -15,6 +17,25 @@ pub fn mask_versions(old: &str, new: &str) -> [String; 2] {
     let old = masker.mask_file(old);
     masker.is_new_version = true;
     [old, masker.mask_file(new)]
+}
+
+/// Masks the fingerprints in a text that has a hidden value. With the rest of a resource in sight, its
+/// fingerprint would confirm a guess of that value.
+pub(super) fn mask_fingerprints(text: Cow<'_, str>) -> Cow<'_, str> {
+    if !has_masked_value(&[&text]) || !text.contains(RECORD_START) {
+        return text;
+    }
+    let mut masked = String::new();
+    for line in text.split_inclusive('\n') {
+        match line.split_once(RECORD_START) {
+            Some((before, rest)) => {
+                let line_break = &rest[rest.trim_end_matches(['\r', '\n']).len()..];
+                masked.extend([before, RECORD_START, " ", REDACTED, line_break]);
+            }
+            None => masked += line,
+        }
+    }
+    masked.into()
 }
 
 #[derive(Default)]

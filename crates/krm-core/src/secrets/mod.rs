@@ -16,6 +16,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub use self::by_shape::{is_sensitive, is_sensitive_name, looks_like_credential, shown};
 use self::finder::{Finder, MIN_LENGTH, Pieces};
+use self::masking::mask_fingerprints;
 pub use self::masking::mask_versions;
 use crate::{Error, Finding, KubeObject, ResourceList, Results};
 
@@ -118,12 +119,12 @@ impl Secrets {
 
     /// A message or a log, without the values and without pieces cut from them.
     pub fn hide<'a>(&self, message: &'a str) -> Cow<'a, str> {
-        self.finder.replace(message, Pieces::Included)
+        mask_fingerprints(self.finder.replace(message, Pieces::Included))
     }
 
     /// The text of a file, without the values. Every line stays a line, with its indentation.
     pub fn hide_in_file<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.finder.replace(text, Pieces::Excluded)
+        mask_fingerprints(self.finder.replace(text, Pieces::Excluded))
     }
 
     /// An error, without the values.

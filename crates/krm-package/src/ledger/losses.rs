@@ -1,14 +1,17 @@
-//! What a run would lose of a generated resource, and how sure that is.
+//! What a run would lose of a generated resource.
 
 use krm_core::annotations::GENERATED_BY;
 use krm_core::host::generated::{
-    Claim, Difference, Origin, RECORD_START, Record, differences, name_fields, refuse_adoption,
+    Claim, Difference, RECORD_START, Record, differences, name_fields, refuse_adoption,
 };
+use krm_core::yaml::Step;
 use krm_core::{Code, Finding, KubeObject, Severity};
 
-use super::{Entry, Made, Occasion};
+use super::guesses::{possible_edit, with_draft, without_record};
+use super::{Entry, Occasion};
 
-const WAYS_OUT: &str = "put the change in the generator's source or in a later step, or delete the \
+const HASH_DIGITS: &str = "gh2k456789mbcdtf";
+pub(super) const WAYS_OUT: &str = "put the change in the generator's source or in a later step, or delete the \
                         file to have it generated again";
 
 /// For a resource that the run ends with as `outcome`.
@@ -19,11 +22,11 @@ pub(super) fn by_change(entry: &Entry, outcome: &KubeObject) -> Option<Finding> 
     match (claim, &entry.record) {
         (Some(Claim::Adopted(advice)), _) => refuse_adoption(on_disk, Some(outcome), advice),
         (Some(Claim::TakenOver), _) => None,
-        (_, None) => without_record(on_disk, outcome, &changes),
+        (_, None) => without_record(on_disk, outcome, changes, entry.made.as_ref()?),
         (_, Some(record)) if record.is_draft => {
             with_draft(on_disk, outcome, changes, record, entry.made.as_ref()?)
         }
-        (_, Some(record)) => hand_edit(on_disk, &record.data.undone_edits(on_disk, changes)),
+        (_, Some(record)) => with_record(on_disk, outcome, changes, record),
     }
 }
 
@@ -66,63 +69,49 @@ pub(super) fn by_removal(entry: &Entry, occasion: Occasion<'_>) -> Option<Findin
     at_first(Code::HandEdit, Severity::Error, message, on_disk, &edits)
 }
 
-/// A draft lacks what later steps wrote under the other host, which therefore looks like an edit.
-fn with_draft(
+/// With too many edits to locate, every change may undo one, except that of a hash.
+fn with_record(
     on_disk: &KubeObject,
     outcome: &KubeObject,
-    changes: Vec<Difference>,
-    draft: &Record,
-    made: &Made,
+    mut changes: Vec<Difference>,
+    record: &Record,
 ) -> Option<Finding> {
-    if draft.origin == made.origin {
-        // The other host had the same source and the same steps, so it wrote this outcome.
-        return hand_edit(on_disk, &changes);
+    if record.data.locates_edits(on_disk) {
+        return hand_edit(on_disk, &record.data.undone_edits(on_disk, changes));
     }
-    let undone = draft.data.undone_edits(on_disk, changes);
-    let has_same_steps = draft.origin.pipeline == made.origin.pipeline;
-    let later_steps_wrote = Origin::of(outcome, made.origin.pipeline) != made.origin;
-    if has_same_steps && !later_steps_wrote {
-        return hand_edit(on_disk, &undone);
-    }
-    possible_edit(on_disk, &undone)
-}
-
-/// An older release wrote no record. A change is then taken for the source's, unless it has the shape
-/// of an edit.
-fn without_record(
-    on_disk: &KubeObject,
-    outcome: &KubeObject,
-    changes: &[Difference],
-) -> Option<Finding> {
-    let removals = changes.iter().filter(|change| change.is_removal).count();
-    let only_loses_fields = removals == changes.len();
-    // Such a field can be all that protects something in a cloud, as a deletion policy does.
-    let loses_a_cloud_setting = removals > 0 && on_disk.group().ends_with(".cnrm.cloud.google.com");
-    if !only_loses_fields && !loses_a_cloud_setting && !belies_its_hash(on_disk, outcome) {
-        return possible_edit(on_disk, changes);
-    }
+    changes.retain(|change| !is_new_hash(change, on_disk, outcome));
     let message = format!(
-        "this generated resource has no fingerprint yet, and the run would undo what looks like a \
-         hand edit of {}; {WAYS_OUT}",
-        name_fields(changes)
+        "this resource is generated, and has too many hand edits to tell whether the change of {} \
+         would undo one; put the edits in the generator's source or in a later step, and then undo \
+         them here or delete the file",
+        name_fields(&changes)
     );
-    at_first(Code::HandEdit, Severity::Error, message, on_disk, changes)
+    at_first(Code::HandEdit, Severity::Error, message, on_disk, &changes)
 }
 
-/// A ConfigMap whose name keeps its hash has the source that it had, so other data is not from there.
-fn belies_its_hash(on_disk: &KubeObject, outcome: &KubeObject) -> bool {
-    // Only generate-configmap's marks have three parts, of which the last is the name without the hash.
-    let mark = on_disk.annotation(GENERATED_BY).unwrap_or_default();
-    let [_, _, base_name] = mark.split('/').collect::<Vec<_>>()[..] else {
+/// Whether a change only follows other data: it is of a checksum, or of kustomize's hash in a name.
+pub(super) fn is_new_hash(change: &Difference, on_disk: &KubeObject, outcome: &KubeObject) -> bool {
+    let [Some(old), Some(new)] = [on_disk, outcome].map(|it| it.follow(&change.path)?.text())
+    else {
         return false;
     };
-    on_disk.is("", "ConfigMap")
-        && on_disk.name().contains(&format!("{base_name}-"))
-        && on_disk.name() == outcome.name()
-        && on_disk.at("data") != outcome.at("data")
+    if let [.., Step::Key(parent), Step::Key(key)] = change.path.steps()
+        && parent == "annotations"
+    {
+        return key.contains("checksum");
+    }
+    let is_hash = |part: &str| part.len() == 10 && part.chars().all(|c| HASH_DIGITS.contains(c));
+    let (old, new) = (
+        Vec::from_iter(old.split('-')),
+        Vec::from_iter(new.split('-')),
+    );
+    let mut pairs = old.iter().zip(&new);
+    old.len() > 1
+        && old.len() == new.len()
+        && pairs.all(|(old, new)| old == new || is_hash(old) && is_hash(new))
 }
 
-fn hand_edit(on_disk: &KubeObject, fields: &[Difference]) -> Option<Finding> {
+pub(super) fn hand_edit(on_disk: &KubeObject, fields: &[Difference]) -> Option<Finding> {
     let message = format!(
         "this resource is generated, and the run would undo a hand edit of {}; {WAYS_OUT}",
         name_fields(fields)
@@ -130,23 +119,8 @@ fn hand_edit(on_disk: &KubeObject, fields: &[Difference]) -> Option<Finding> {
     at_first(Code::HandEdit, Severity::Error, message, on_disk, fields)
 }
 
-fn possible_edit(on_disk: &KubeObject, fields: &[Difference]) -> Option<Finding> {
-    let message = format!(
-        "this run changes {}; an older release or another tool rendered the resource last, so check \
-         that none of these was edited by hand",
-        name_fields(fields)
-    );
-    at_first(
-        Code::PossibleEdit,
-        Severity::Warning,
-        message,
-        on_disk,
-        fields,
-    )
-}
-
 /// There is no finding if there are no fields.
-fn at_first(
+pub(super) fn at_first(
     code: Code,
     severity: Severity,
     message: String,

@@ -3,10 +3,12 @@
 //! A host [opens](Ledger::open) a ledger, lets it [observe](Ledger::observe) each step, and
 //! [settles](Ledger::settle) it before it writes.
 
+mod guesses;
 mod lineage;
 mod losses;
+mod rivals;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU64;
 
 use krm_core::annotations::GENERATED_BY;
@@ -29,14 +31,19 @@ struct Entry {
     on_disk: Option<KubeObject>,
     record: Option<Record>,
     made: Option<Made>,
+    /// Whether a second step took it for its own, and changed or removed it.
+    is_contested: bool,
 }
 
 /// What a generator did about a resource in this run.
 #[derive(Debug)]
 struct Made {
     claim: Claim,
+    /// The resource before any later step.
+    output: KubeObject,
     origin: Origin,
     step: Option<String>,
+    config_file: Option<String>,
 }
 
 /// The step whose output a ledger observes.
@@ -70,17 +77,19 @@ pub struct Settled {
 }
 
 impl Ledger {
-    /// Starts with the resources of a package that have a record.
+    /// Starts with the resources of a package that have a record, or a generator's annotation.
     pub fn open(package: &Package) -> Self {
         let mut ledger = Self::default();
-        let finder = memchr::memmem::Finder::new(RECORD_START);
+        let finders = [RECORD_START, GENERATED_BY].map(memchr::memmem::Finder::new);
         for file in package.files.values() {
-            if finder.find(file.stream.source_text().as_bytes()).is_none() {
+            let text = file.stream.source_text().as_bytes();
+            if finders.iter().all(|finder| finder.find(text).is_none()) {
                 continue;
             }
             for item in file.items() {
-                if let Some(record) = Record::of(item) {
-                    ledger.add(item, Some(item.clone()), Some(record));
+                let record = Record::of(item);
+                if record.is_some() || item.annotation(GENERATED_BY).is_some() {
+                    ledger.add(item, Some(item.clone()), record);
                 }
             }
         }
@@ -100,6 +109,7 @@ impl Ledger {
             on_disk,
             record,
             made: None,
+            is_contested: false,
         });
     }
 
@@ -114,13 +124,27 @@ impl Ledger {
         record.step.as_deref()
     }
 
-    /// Whether any record that was read names this step.
-    pub fn names_step(&self, key: &str) -> bool {
-        let mut records = self
-            .entries
-            .iter()
-            .filter_map(|entry| entry.record.as_ref());
-        records.any(|record| record.step.as_deref() == Some(key))
+    /// Whether a generator has claimed an item in this run.
+    pub fn is_claimed(&self, item: &KubeObject) -> bool {
+        self.position_of(item)
+            .is_some_and(|position| self.entries[position].made.is_some())
+    }
+
+    /// The keys of the steps that are known to have run before: a record names them, or they have
+    /// claimed a resource whose record names none.
+    pub fn established_steps(&self) -> HashSet<&str> {
+        let on_disk = self.entries.iter().filter(|it| it.on_disk.is_some());
+        on_disk
+            .filter_map(|entry| entry.recorded_step().or(entry.claiming_step()))
+            .collect()
+    }
+
+    /// Each pair of a key that a record names, and the key of the step that has claimed that resource.
+    pub fn successions(&self) -> HashSet<(&str, &str)> {
+        let entries = self.entries.iter();
+        entries
+            .filter_map(|entry| entry.recorded_step().zip(entry.claiming_step()))
+            .collect()
     }
 
     /// Follows the resources through one step, and takes the generator's claims off its output, which
@@ -148,6 +172,14 @@ impl Ledger {
             return;
         }
         let pipeline = pipeline_hash(maker.config, before);
+        let made_of = |claim, item: &KubeObject| Made {
+            claim,
+            output: item.clone(),
+            origin: Origin::of(item, pipeline),
+            step: (maker.key_for)(item),
+            config_file: maker.config.and_then(KubeObject::file).map(str::to_owned),
+        };
+        self.contest_removed(before, after, &made_of(Claim::Made, &after[claims[0].0]));
         for (at, claim) in claims {
             let item = &after[at];
             let position = self.position_of(item).unwrap_or(self.entries.len());
@@ -163,13 +195,12 @@ impl Ledger {
                 };
                 self.add(item, on_disk.cloned(), None);
             }
-            let origin = Origin::of(item, pipeline);
-            // A package above may run the same generator again. The first step stays the maker.
-            self.entries[position].made.get_or_insert_with(|| Made {
-                claim,
-                origin,
-                step: (maker.key_for)(item),
-            });
+            let (entry, made) = (&mut self.entries[position], made_of(claim, item));
+            match &entry.made {
+                // A package above may run the same generator again. The first step stays the maker.
+                Some(first) => entry.is_contested |= rivals::overwrites(first, &made),
+                None => entry.made = Some(made),
+            }
         }
     }
 
@@ -188,6 +219,7 @@ impl Ledger {
         }
         for (entry, outcome) in self.entries.iter().zip(outcomes) {
             match outcome {
+                _ if entry.is_contested => settled.findings.extend(rivals::refuse(entry)),
                 Some(item) => {
                     entry.settle(item, occasion, &mut settled)?;
                     if !item.is_stamped() {
@@ -210,6 +242,14 @@ fn as_read<'a>(package: &'a Package, item: &KubeObject) -> Option<&'a KubeObject
 }
 
 impl Entry {
+    fn recorded_step(&self) -> Option<&str> {
+        self.record.as_ref()?.step.as_deref()
+    }
+
+    fn claiming_step(&self) -> Option<&str> {
+        self.made.as_ref()?.step.as_deref()
+    }
+
     fn settle(
         &self,
         item: &mut KubeObject,

@@ -1,7 +1,7 @@
 //! What a render does for generators: it ties each output to its step, removes what that step no longer
 //! makes, and lets go of what a step has left behind.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -12,6 +12,7 @@ use krm_package::{Maker, Occasion, Package};
 
 use super::plan::Plan;
 use super::step::Step;
+use super::unclaimed::{Succession, Unclaimed};
 use crate::job::Run;
 
 /// Starts the key of a step that belongs to a package above the resource's own.
@@ -31,7 +32,9 @@ impl Run<'_> {
             return self.hand_over_to_a_pipe(step, before, output, results);
         }
         let mut has_claims = output.iter().any(Claim::is_on);
-        if !has_claims && (step.built_in().is_none() || output.len() > before.len()) {
+        let may_have_marked =
+            step.built_in().is_none() || output.len() > before.len() || !self.ledger.is_empty();
+        if !has_claims && may_have_marked {
             has_claims = claim_marked(before, output);
         }
         if !has_claims && self.ledger.is_empty() {
@@ -44,14 +47,22 @@ impl Run<'_> {
         };
         self.ledger.observe(package, before, output, &maker);
 
-        let unclaimed = self.unclaimed((package, plan), step, output, has_claims);
+        let unclaimed = self.unclaimed((package, plan), step, before, output);
         if unclaimed.is_empty() {
             return;
         }
-        let stale = self.sort_out(step, before, output, &unclaimed);
+        let mut stale = self.claim_remade(step, before, output, unclaimed);
         let claimed = output.clone();
         self.ledger.observe(package, &claimed, output, &maker);
-        for position in stale.into_iter().rev() {
+        let succession = Succession {
+            package,
+            plan,
+            step,
+            config: config.as_ref(),
+            has_claims,
+        };
+        succession.keep_its_own(&self.ledger, output, &mut stale);
+        for Unclaimed { position, .. } in stale.into_iter().rev() {
             let item = output.remove(position);
             results
                 .info("removed, since the step no longer generates it")
@@ -72,76 +83,6 @@ impl Run<'_> {
         results.extend(findings.unwrap_or_else(|error| vec![error.into()]));
         results.judge(self.allowed | step.allowed_with(config.as_ref()));
         self.set.secrets.hide_in_results(results);
-    }
-
-    /// The positions of the step's earlier outputs that it was sent, and has said nothing about.
-    fn unclaimed(
-        &self,
-        (package, plan): (&Package, &Plan),
-        step: &Step,
-        output: &[KubeObject],
-        has_claims: bool,
-    ) -> Vec<usize> {
-        let is_its_own = |item: &KubeObject, recorded: &str| {
-            key_for(package, step, item).is_some_and(|key| {
-                // A step whose config has another path, or other inline values, has another key.
-                let is_successor = || {
-                    has_claims
-                        && function_in(&key) == function_in(recorded)
-                        && !has_step(package, plan, item, recorded)
-                        && !self.ledger.names_step(&key)
-                };
-                key == recorded || is_successor()
-            })
-        };
-        let is_unclaimed = |&position: &usize| {
-            let item = &output[position];
-            let recorded = self.ledger.awaited_step(item);
-            recorded.is_some_and(|recorded| is_its_own(item, recorded)) && step.selects(item)
-        };
-        (0..output.len()).filter(is_unclaimed).collect()
-    }
-
-    /// Claims those of the `unclaimed` that the step still makes, and returns the others.
-    ///
-    /// Silence proves nothing: a script makes no claims, and a generator may add only what is missing.
-    /// So the step runs once more without them, to show what it would make from nothing.
-    fn sort_out(
-        &mut self,
-        step: &Rc<Step>,
-        before: &[KubeObject],
-        output: &mut [KubeObject],
-        unclaimed: &[usize],
-    ) -> Vec<usize> {
-        let places: HashSet<_> = unclaimed.iter().map(|&at| output[at].place()).collect();
-        let without = |items: &[KubeObject]| -> Vec<KubeObject> {
-            let others = items.iter().filter(|item| !places.contains(&item.place()));
-            others.cloned().collect()
-        };
-        let (input, others) = (without(before), without(output));
-        let (_, again) = step.run(&input, self.allowed, &mut self.set.secrets);
-        let known: HashSet<_> = others.iter().map(KubeObject::id).collect();
-        let mut remade = HashMap::<_, Vec<&KubeObject>>::new();
-        for item in again
-            .iter()
-            .flatten()
-            .filter(|item| !known.contains(&item.id()))
-        {
-            let likeness = (item.kind().to_owned(), mark_of(item));
-            remade.entry(likeness).or_default().push(item);
-        }
-
-        let mut stale = Vec::new();
-        for &position in unclaimed {
-            let item = &mut output[position];
-            let alike = remade.get(&(item.kind().to_owned(), mark_of(item)));
-            match alike.or(remade.get(&(item.kind().to_owned(), None))) {
-                Some(alike) if alike.contains(&&*item) => Claim::Made.put_on(item),
-                None if again.is_some() => stale.push(position),
-                _ => Claim::Kept.put_on(item),
-            }
-        }
-        stale
     }
 
     /// Brings the records up to date. Returns whether the working set may be written.
@@ -174,24 +115,29 @@ impl Run<'_> {
     }
 }
 
-fn mark_of(item: &KubeObject) -> Option<String> {
-    item.annotation(GENERATED_BY).map(str::to_owned)
-}
-
-/// A function without the SDK claims a resource by giving it the annotation. Returns whether one did.
+/// A function without the SDK claims a new resource by giving it the annotation. Returns whether one did.
 fn claim_marked(before: &[KubeObject], output: &mut [KubeObject]) -> bool {
-    let (mut known, mut has_claims) = (None, false);
+    let (mut marks, mut has_claims) = (None, false);
+    let (mut places, mut ids) = (None, None);
     for item in output {
         let Some(mark) = item.annotation(GENERATED_BY) else {
             continue;
         };
-        let known: &HashSet<_> = known.get_or_insert_with(|| {
+        let marks: &HashSet<_> = marks.get_or_insert_with(|| {
             before
                 .iter()
                 .filter_map(|it| it.annotation(GENERATED_BY))
                 .collect()
         });
-        if !known.contains(mark) {
+        if marks.contains(mark) {
+            continue;
+        }
+        // A step that only annotates a person's resource has not made it.
+        let places: &HashSet<_> =
+            places.get_or_insert_with(|| before.iter().map(KubeObject::place).collect());
+        let ids: &HashSet<_> =
+            ids.get_or_insert_with(|| before.iter().map(KubeObject::id).collect());
+        if !places.contains(&item.place()) && !ids.contains(&item.id()) {
             Claim::Made.put_on(item);
             has_claims = true;
         }
@@ -200,7 +146,7 @@ fn claim_marked(before: &[KubeObject], output: &mut [KubeObject]) -> bool {
 }
 
 /// How the record of `item` names a step. A step of no Kptfile, or of a package beside, has no key.
-fn key_for(package: &Package, step: &Step, item: &KubeObject) -> Option<String> {
+pub(super) fn key_for(package: &Package, step: &Step, item: &KubeObject) -> Option<String> {
     let (kptfile, field) = step.place.as_ref()?;
     let path = package.path_of(item);
     let holds_it = |folder: &str| Path::new(&path).starts_with(folder);
@@ -220,7 +166,7 @@ fn key_for(package: &Package, step: &Step, item: &KubeObject) -> Option<String> 
     })
 }
 
-fn has_step(package: &Package, plan: &Plan, item: &KubeObject, key: &str) -> bool {
+pub(super) fn has_step(package: &Package, plan: &Plan, item: &KubeObject, key: &str) -> bool {
     plan.steps()
         .any(|step| key_for(package, step, item).as_deref() == Some(key))
 }

@@ -8,6 +8,7 @@ mod run;
 pub(crate) mod saving;
 mod selection;
 pub(crate) mod step;
+mod unclaimed;
 pub(crate) mod validate;
 mod when;
 pub(crate) mod working_set;

@@ -9,6 +9,7 @@ mod examples;
 mod external;
 mod files;
 mod generators;
+mod generators_at_random;
 mod kpt_commands;
 mod landing_zone;
 mod limits;
