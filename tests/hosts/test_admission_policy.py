@@ -1,22 +1,17 @@
 """admission-policy and a real API server agree on generated policies and resources.
 
-The bindings warn, because the server names every warning but only the first denial. The resources spell out each field
-that a policy reads, since the function fills in no defaults.
+The bindings warn, because the server names every warning but only the first denial. Each resource names its namespace,
+since one without would pass every namespaceSelector here and go to `default` there.
 """
 
 import json
 import random
-import time
-from contextlib import contextmanager
 
+from admission import OURS, enforced, everything, policy_and_binding, resource
 from support import ROOT, dump_all, load, run
 
-API_VERSION = "admissionregistration.k8s.io/v1"
-# Only resources with this label meet our policies, so the server's other tests are not disturbed.
-OURS = {"policy-test": "yes"}
 PARAMETER = {"role": "parameter"}
 NAMESPACES = {"policy-prod": {"env": "prod"}, "policy-dev": {"env": "dev"}, "policy-plain": {}}
-NOTE_ON_DEFAULTS = " (a cluster may fill this field in with a default, which is not done here)"
 
 EXPRESSIONS = [
     "false",
@@ -44,22 +39,6 @@ MESSAGES = [
     {"messageExpression": "'%s is a %s'.format([request.name, request.kind.kind])"},
     {"messageExpression": "'tier ' + string(variables.tier)", "message": "no tier"},
 ]
-
-
-def resource(api_version, kind, name, labels=None, namespace=None, **fields):
-    metadata = {"name": name, "labels": labels or {}} | ({"namespace": namespace} if namespace else {})
-    return {"apiVersion": api_version, "kind": kind, "metadata": metadata, **fields}
-
-
-def policy_and_binding(name, spec, binding_spec=None):
-    binding_spec = {"policyName": name, "validationActions": ["Warn"]} | (binding_spec or {})
-    spec["matchConstraints"]["objectSelector"] = {"matchLabels": OURS}
-    policy = resource(API_VERSION, "ValidatingAdmissionPolicy", name, spec=spec)
-    return [policy, resource(API_VERSION, "ValidatingAdmissionPolicyBinding", name, spec=binding_spec)]
-
-
-def everything():
-    return {"resourceRules": [{key: ["*"] for key in ("apiGroups", "apiVersions", "resources", "operations")}]}
 
 
 def generate_rule(rng):
@@ -104,11 +83,13 @@ def generate_policy(rng, name):
 
 def generate_resource(rng, name):
     labels = OURS | rng.choice([{}, {"tier": "web"}, {"tier": "db"}, {"tier": "cache", "env": "prod"}])
-    namespace = rng.choice([*NAMESPACES, None])
+    namespace = rng.choice([*NAMESPACES, "default"])
     limits = {"limits": {"memory": rng.choice(["512Mi", "1G", "2Gi"])}}
     container = {"name": "main", "image": rng.choice(["app:1", "app:latest"]), "resources": limits}
-    template = {"metadata": {"labels": OURS}, "spec": {"containers": [container]}}
-    spec = {"replicas": rng.randrange(6), "selector": {"matchLabels": OURS}, "template": template}
+    # No policy selects the Pods, since this server has no controller that would create them.
+    pod_labels = {"app": name}
+    template = {"metadata": {"labels": pod_labels}, "spec": {"containers": [container]}}
+    spec = {"replicas": rng.choice([None, *range(6)]), "selector": {"matchLabels": pod_labels}, "template": template}
     return rng.choice(
         [
             resource("apps/v1", "Deployment", name, labels, namespace, spec=spec),
@@ -120,33 +101,13 @@ def generate_resource(rng, name):
     )
 
 
-@contextmanager
-def enforced(api_server, items):
-    """Creates the items, and waits until the server applies a policy that was created after them."""
-    spec = {"matchConstraints": everything(), "validations": [{"expression": "object.metadata.name != 'probe'"}]}
-    name = f"probe-{items[-1]['metadata']['name']}"
-    created = items + policy_and_binding(name, spec)
-    try:
-        for item in created:
-            answer = api_server.create(item)
-            assert answer.accepted, answer.message
-        deadline = time.monotonic() + 60
-        probe = resource("v1", "ConfigMap", "probe", OURS)
-        while name not in str(answer := api_server.dry_run(probe)):
-            assert time.monotonic() < deadline, f"the server does not apply the policies: {answer}"
-            time.sleep(0.1)
-        yield
-    finally:
-        for item in created:
-            api_server.delete(item)
-
-
 def our_messages(items):
     """The messages for each resource, by its name."""
     given = dump_all([{"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": items}])
     messages = {}
     for result in load(run("admission-policy", stdin=given, check=False).stdout).get("results", []):
-        messages.setdefault(result["resourceRef"]["name"], set()).add(result["message"].replace(NOTE_ON_DEFAULTS, ""))
+        if not result["message"].startswith("this binding checks nothing"):
+            messages.setdefault(result["resourceRef"]["name"], set()).add(result["message"])
     return messages
 
 
@@ -204,3 +165,22 @@ def test_a_denial_and_a_fault_of_the_binding_have_the_words_of_the_server(api_se
         for item in resources:
             [message] = ours[item["metadata"]["name"]]
             assert api_server.dry_run(item).message.endswith(message)
+
+
+def test_audit_annotations_and_match_conditions_deny_as_in_the_server(api_server):
+    specs = {
+        "audit": {"auditAnnotations": [{"key": "a", "valueExpression": "string(object.absent)"}]},
+        "early": {"matchConditions": [{"name": "c", "expression": "namespaceObject == null"}]},
+    }
+    specs["early"]["validations"] = [{"expression": "false"}]
+    policies = []
+    for name, spec in specs.items():
+        rules = everything()
+        rules["resourceRules"][0]["resourceNames"] = [name]
+        actions = ["Audit"] if name == "audit" else ["Deny"]
+        policies += policy_and_binding(name, spec | {"matchConstraints": rules}, {"validationActions": actions})
+    resources = [resource("v1", "ConfigMap", name, OURS) for name in specs]
+    ours = our_messages(policies + resources)
+    with enforced(api_server, policies):
+        theirs = {item["metadata"]["name"]: api_server.dry_run(item).message for item in resources}
+    assert ours == {name: {message.partition("forbidden: ")[2]} for name, message in theirs.items()}, theirs

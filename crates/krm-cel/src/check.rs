@@ -1,5 +1,6 @@
 //! Checks an expression before it runs, which the `cel` crate does not: every name and function
-//! must exist. It also infers as much of the types as kpt's rules for `when` need.
+//! must exist. It also infers enough of the types to tell which expressions kpt or a cluster
+//! would refuse.
 
 use std::collections::BTreeSet;
 
@@ -9,58 +10,14 @@ use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValu
 use crate::expression::Expression;
 use crate::library::{self, Dialect};
 use crate::syntax::{dotted_name, name_of};
+use crate::types::{BOOL, EMPTY_LIST, NAMESPACE, NULL, OPTIONAL, REQUEST, Type, result_type};
 
 const TYPE_NAMES: &str = "bool bytes double int list map null_type optional_type string type uint \
                           google.protobuf.Duration google.protobuf.Timestamp";
 
-/// The functions and operators whose result is always a `bool`.
-const PREDICATES: &str = "_&&_ _||_ !_ _==_ _!=_ _<_ _<=_ _>_ _>=_ @in bool contains endsWith \
-                          hasValue matches sets.contains sets.equivalent sets.intersects \
-                          startsWith";
-
 pub(crate) fn is_type_name(expression: &IdedExpr) -> bool {
     dotted_name(expression).is_some_and(|name| TYPE_NAMES.split(' ').any(|known| known == name))
 }
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Type {
-    /// Known only when the expression runs.
-    Dyn,
-    Scalar(&'static str),
-    /// A list, a map or an optional, with the type of its values.
-    Holding(&'static str, Box<Type>),
-}
-
-pub(crate) const BOOL: Type = Type::Scalar("bool");
-
-impl Type {
-    pub(crate) fn name(&self) -> &'static str {
-        match self {
-            Self::Dyn => "dyn",
-            Self::Scalar(name) | Self::Holding(name, _) => name,
-        }
-    }
-
-    fn held(&self) -> Self {
-        match self {
-            Self::Holding(_, held) => (**held).clone(),
-            _ => Self::Dyn,
-        }
-    }
-
-    /// The type of a value that has one of two types. `[]`, where a loop starts, fits any list.
-    fn or(self, other: Self) -> Self {
-        if self == other || other == EMPTY_LIST {
-            self
-        } else if self == EMPTY_LIST {
-            other
-        } else {
-            Self::Dyn
-        }
-    }
-}
-
-const EMPTY_LIST: Type = Type::Scalar("list");
 
 /// What an expression may refer to.
 #[derive(Clone, Copy)]
@@ -76,6 +33,10 @@ pub(crate) struct Uses {
     /// Positions in [`Declared::variables`].
     pub(crate) variables: BTreeSet<usize>,
     pub(crate) authorizer: bool,
+    /// What is wrong with its first list or map of mixed types, which Kubernetes refuses.
+    pub(crate) mixed_literal: Option<String>,
+    /// The first variable that holds an optional value, and of which it asks a field with `.?`.
+    pub(crate) optional_variable: Option<String>,
 }
 
 pub(crate) fn check(expression: &IdedExpr, declared: Declared<'_>) -> Result<(Type, Uses), String> {
@@ -83,6 +44,7 @@ pub(crate) fn check(expression: &IdedExpr, declared: Declared<'_>) -> Result<(Ty
         declared,
         locals: Vec::new(),
         uses: Uses::default(),
+        is_inside_format: false,
     };
     let result = checker.infer(expression)?;
     Ok((result, checker.uses))
@@ -93,6 +55,8 @@ struct Checker<'a> {
     /// The variables of the loops around the current place.
     locals: Vec<(&'a str, Type)>,
     uses: Uses,
+    /// The values for `format` may differ in type, at any depth.
+    is_inside_format: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -105,7 +69,7 @@ impl<'a> Checker<'a> {
                 LiteralValue::Int(_) => Type::Scalar("int"),
                 LiteralValue::String(_) => Type::Scalar("string"),
                 LiteralValue::UInt(_) => Type::Scalar("uint"),
-                LiteralValue::Null => Type::Dyn,
+                LiteralValue::Null => NULL,
             },
             Expr::Ident(name) if let Some(found) = self.local(name) => found,
             _ if is_type_name(expression) => Type::Scalar("type"),
@@ -114,22 +78,29 @@ impl<'a> Checker<'a> {
                 let field = if self.is_variables(&select.operand) {
                     self.variable(&select.field)?
                 } else {
-                    self.infer(&select.operand)?.held()
+                    self.infer(&select.operand)?.field(&select.field)
                 };
                 if select.test { BOOL } else { field }
             }
             Expr::Call(call) => self.call(call)?,
             Expr::Comprehension(fold) => self.comprehension(fold)?,
             Expr::List(list) if list.elements.is_empty() => EMPTY_LIST,
-            Expr::List(list) => Type::Holding("list", Box::new(self.elements(&list.elements)?)),
+            Expr::List(list) => {
+                let is_optional = |index| list.optional_indices.contains(&index);
+                let elements = list.elements.iter().enumerate();
+                let elements = elements.map(|(index, element)| (element, is_optional(index)));
+                Type::holding("list", self.elements(elements)?)
+            }
             Expr::Map(map) => {
                 let entries = map.entries.iter().filter_map(|entry| match &entry.expr {
-                    EntryExpr::MapEntry(entry) => Some((&entry.key, &entry.value)),
+                    EntryExpr::MapEntry(entry) => {
+                        Some(((&entry.key, false), (&entry.value, entry.optional)))
+                    }
                     EntryExpr::StructField(_) => None,
                 });
                 let (keys, values): (Vec<_>, Vec<_>) = entries.unzip();
                 self.elements(keys)?;
-                Type::Holding("map", Box::new(self.elements(values)?))
+                Type::holding("map", self.elements(values)?)
             }
             Expr::Struct(literal) => return Err(undeclared(&literal.type_name)),
             Expr::Unspecified => return Err("the expression is incomplete".to_owned()),
@@ -153,11 +124,13 @@ impl<'a> Checker<'a> {
             (Dialect::Kubernetes, "variables") => {
                 self.uses.variables.extend(0..self.declared.variables.len());
             }
-            (Dialect::Kubernetes, "object" | "oldObject" | "namespaceObject") => {}
-            (Dialect::Kubernetes, "params" | "request") | (Dialect::Kpt, "resources") => {}
+            (Dialect::Kubernetes, "object" | "oldObject" | "params") => return Ok(Type::Dyn),
+            (Dialect::Kubernetes, "namespaceObject") => return Ok(NAMESPACE),
+            (Dialect::Kubernetes, "request") => return Ok(REQUEST),
+            (Dialect::Kpt, "resources") => return Ok(Type::Dyn),
             _ => return Err(undeclared(name)),
         }
-        Ok(Type::Dyn)
+        Ok(Type::Unknown)
     }
 
     fn variable(&mut self, name: &str) -> Result<Type, String> {
@@ -170,31 +143,61 @@ impl<'a> Checker<'a> {
         self.uses.variables.insert(position);
         let (_, expression) = &self.declared.variables[position];
         self.uses.authorizer |= expression.uses.authorizer;
-        Ok(Type::Dyn)
+        // Kubernetes forgets some of what it knows about the type of a variable.
+        Ok(match &expression.result_type {
+            Type::Dyn => Type::Dyn,
+            Type::Scalar(name @ ("bool" | "int" | "string")) => Type::Scalar(name),
+            _ => Type::Unknown,
+        })
     }
 
-    /// The common type of the elements of a literal.
-    fn elements(&mut self, all: impl IntoIterator<Item = &'a IdedExpr>) -> Result<Type, String> {
+    /// Notes `variables.x.?field`, where `x` holds an optional value.
+    fn note_optional_variable(&mut self, operand: &IdedExpr) {
+        if let Expr::Select(select) = &operand.expr
+            && self.is_variables(&select.operand)
+            && self.declared.variables.iter().any(|(name, variable)| {
+                *name == select.field && variable.result_type.name() == OPTIONAL
+            })
+        {
+            self.uses
+                .optional_variable
+                .get_or_insert_with(|| select.field.clone());
+        }
+    }
+
+    /// The common type of the elements of a literal. Each comes with whether it has a `?` before it.
+    fn elements(
+        &mut self,
+        all: impl IntoIterator<Item = (&'a IdedExpr, bool)>,
+    ) -> Result<Type, String> {
         let mut common: Option<Type> = None;
-        for element in all {
-            let found = self.infer(element)?;
+        for (element, is_optional) in all {
+            let mut found = self.infer(element)?;
+            if is_optional {
+                found = found.held();
+            }
             let so_far = common.unwrap_or_else(|| found.clone());
             let (expected, got) = (so_far.name(), found.name());
-            let are_known = so_far != Type::Dyn && found != Type::Dyn;
-            if self.declared.dialect == Dialect::Kpt && are_known && expected != got {
-                return Err(format!(
+            if so_far.differs_from(&found) && !self.is_inside_format {
+                let fault = format!(
                     "expected type '{expected}' but found '{got}'; a list or map must have one type"
-                ));
+                );
+                if self.declared.dialect == Dialect::Kubernetes {
+                    self.uses.mixed_literal.get_or_insert(fault);
+                } else if expected != got && expected != "dyn" && got != "dyn" {
+                    return Err(fault);
+                }
             }
             common = Some(so_far.or(found));
         }
-        Ok(common.unwrap_or(Type::Dyn))
+        Ok(common.unwrap_or(Type::Unknown))
     }
 
     fn comprehension(&mut self, fold: &'a ComprehensionExpr) -> Result<Type, String> {
         let element = match self.infer(&fold.iter_range)? {
             Type::Holding("list", element) => *element,
-            _ => Type::Dyn,
+            Type::Dyn => Type::Dyn,
+            _ => Type::Unknown,
         };
         let start = self.infer(&fold.accu_init)?;
         let outer = self.locals.len();
@@ -227,17 +230,15 @@ impl<'a> Checker<'a> {
                 _ => fault,
             })?);
         }
-        for argument in &call.args {
-            match &argument.expr {
-                // The values for `format` may differ in type.
-                Expr::List(values) if name == "format" => {
-                    for value in &values.elements {
-                        self.infer(value)?;
-                    }
-                }
-                _ => types.push(self.infer(argument)?),
-            }
+        if let (operators::OPT_SELECT, [operand, _]) = (name, call.args.as_slice()) {
+            self.note_optional_variable(operand);
         }
+        let was_inside_format = self.is_inside_format;
+        self.is_inside_format |= name == "format";
+        for argument in &call.args {
+            types.push(self.infer(argument)?);
+        }
+        self.is_inside_format = was_inside_format;
         let is_operator = name.contains(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '.'));
         let exists = match target {
             _ if is_operator => true,
@@ -252,23 +253,6 @@ impl<'a> Checker<'a> {
             ));
         }
         Ok(result_type(name, &types))
-    }
-}
-
-fn result_type(function: &str, arguments: &[Type]) -> Type {
-    let optional = |held: Type| Type::Holding("optional_type", Box::new(held));
-    match (function, arguments) {
-        _ if PREDICATES.split(' ').any(|name| name == function) => BOOL,
-        (operators::CONDITIONAL, [_, first, second]) | (operators::ADD | "or", [first, second]) => {
-            first.clone().or(second.clone())
-        }
-        (operators::INDEX | "value" | "orValue", [holder, ..]) => holder.held(),
-        (operators::OPT_INDEX | operators::OPT_SELECT | "first" | "last", [holder, ..]) => {
-            optional(holder.held())
-        }
-        ("optional.of", [value]) => optional(value.clone()),
-        ("size", _) => Type::Scalar("int"),
-        _ => Type::Dyn,
     }
 }
 

@@ -4,9 +4,10 @@ use krm_core::{Context, Error, KubeObject, Result};
 use krm_watch::Watch;
 use serde_json::{Value as Json, json};
 
-use crate::check::{BOOL, Declared};
+use crate::check::Declared;
 use crate::expression::{Expression, Fault, Inputs};
 use crate::library::{Dialect, guards};
+use crate::types::BOOL;
 use crate::{Value, to_json};
 
 /// Evaluates `source` with `items` as its variable `resources`, in the CEL that kpt offers.

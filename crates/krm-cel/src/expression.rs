@@ -4,8 +4,9 @@ use cel::common::value::CowVal;
 use cel::context::VariableResolver;
 use cel::{Context, ExecutionError, IdedExpr};
 
-use crate::check::{self, Declared, Type, Uses};
-use crate::library::{self, guards};
+use crate::check::{self, Declared, Uses};
+use crate::library::{self, Dialect, guards};
+use crate::types::Type;
 use crate::{Value, rewrite};
 
 /// As in Kubernetes.
@@ -48,6 +49,9 @@ impl Expression {
         rewrite::expand_two_variable_macros(&mut tree)?;
         let (result_type, uses) = check::check(&tree, declared)?;
         rewrite::add_guards(&mut tree);
+        if declared.dialect == Dialect::Kubernetes {
+            rewrite::quote_inside_format(&mut tree);
+        }
         Ok(Self {
             source: source.to_owned(),
             result_type,

@@ -23,10 +23,11 @@ mod library;
 mod patterns;
 mod rewrite;
 mod syntax;
+mod types;
 mod validator;
 mod value;
 
 pub use crate::condition::step_condition;
 pub use crate::patterns::cached_regex;
-pub use crate::validator::{Failure, Validator, Verdict};
+pub use crate::validator::{Failure, PolicyKind, Validator, Verdict};
 pub use crate::value::{Value, to_json};

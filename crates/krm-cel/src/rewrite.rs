@@ -108,3 +108,16 @@ pub(crate) fn add_guards(expression: &mut IdedExpr) {
         _ => {}
     }
 }
+
+/// Makes `'%s'.format([['a']])` give `["a"]`. The crate follows a later CEL, which gives `[a]`.
+pub(crate) fn quote_inside_format(expression: &mut IdedExpr) {
+    for child in children(expression) {
+        quote_inside_format(child);
+    }
+    if let Expr::Call(call) = &mut expression.expr
+        && call.func_name == "format"
+        && let [values] = call.args.as_mut_slice()
+    {
+        wrap_in_call("@printCollections", values);
+    }
+}

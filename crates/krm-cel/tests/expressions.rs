@@ -1,6 +1,6 @@
 //! Expressions in the dialects of Kubernetes and of kpt.
 
-use krm_cel::{Validator, Value, Verdict, step_condition};
+use krm_cel::{PolicyKind, Validator, Value, Verdict, step_condition};
 use krm_core::{Context, KubeObject, Result};
 use krm_watch::Watch;
 use serde_json::{Value as Json, json};
@@ -13,7 +13,7 @@ fn evaluate(spec: &Json) -> Result<Verdict> {
             ("object", &Value::from(&object)),
             ("params", &Value::null()),
         ];
-        Validator::compile(&policy, &"spec".into(), &[])?.evaluate(&inputs)
+        Validator::compile(&policy, &"spec".into(), PolicyKind::Admission)?.evaluate(&inputs)
     })
 }
 

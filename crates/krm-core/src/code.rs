@@ -54,6 +54,8 @@ codes! {
         NoPackage "no-package" "A file is in no package, so it was passed over."
         UnfilledMutation "unfilled-mutation" "A resource waits for a value that only `kpt live` fills in."
         NeedsKustomize "needs-kustomize" "A kustomization has patches, generators or other folders."
+        RefusedPolicy "refused-policy" "Gatekeeper or a cluster would refuse a policy."
+        UndecidedPolicy "undecided-policy" "A policy applies to a resource, but only a cluster can give its verdict."
     }
     Advice {
         StaleName "stale-name" "Text seems to hold an old name or namespace."

@@ -34,6 +34,7 @@ pub struct Context {
     bases: Option<Arc<dyn Bases>>,
     is_own_program: bool,
     allowed: Allowed,
+    unselected: Arc<[KubeObject]>,
 }
 
 impl Context {
@@ -46,6 +47,21 @@ impl Context {
     #[must_use]
     pub fn with_config(self, config: Option<KubeObject>) -> Self {
         Self { config, ..self }
+    }
+
+    /// Gives a function that has [`Need::Unselected`] the resources that its step leaves out.
+    #[must_use]
+    pub fn with_unselected(self, unselected: impl IntoIterator<Item = KubeObject>) -> Self {
+        Self {
+            unselected: unselected.into_iter().collect(),
+            ..self
+        }
+    }
+
+    /// The resources that the step's selectors leave out. Only a built-in function that has
+    /// [`Need::Unselected`] gets any.
+    pub fn unselected(&self) -> &[KubeObject] {
+        &self.unselected
     }
 
     /// Asks for the rules of an image tag.

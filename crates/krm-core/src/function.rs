@@ -53,6 +53,9 @@ pub enum Need {
     OwnProcess,
     /// To remove every resource of a package. A render otherwise takes that for an accident.
     RemoveEverything,
+    /// To read the resources that a step's selectors leave out, in [`Context::unselected`]. Ask for
+    /// it if some resources say how to check the others, as policies do.
+    Unselected,
 }
 
 impl Function {

@@ -32,7 +32,7 @@ impl Permissions {
             Need::Files | Need::Bases => self.files,
             Need::Program(_) => self.programs,
             Need::Network => self.network,
-            Need::OwnProcess | Need::RemoveEverything => true,
+            Need::OwnProcess | Need::RemoveEverything | Need::Unselected => true,
             _ => false,
         })
     }

@@ -2,17 +2,17 @@
 
 use std::collections::HashSet;
 
+use krm_admission::Cluster;
 use krm_cel::Value;
 use krm_fields::typos::report_unknown_keys;
-use krm_sdk::{Context, Error, Finding, KubeObject, Result, Results, Severity};
+use krm_sdk::{Code, Context, Error, Finding, KubeObject, Result, Results, Severity};
 use serde::Deserialize;
 
-use crate::cluster::Cluster;
 use crate::matching::{Match, Matcher};
 use crate::parameters::Parameters;
 use crate::policy::{Policies, Policy};
 use crate::request::Request;
-use crate::{BINDING, GROUP, POLICY};
+use crate::{BINDING, GROUP, POLICY, refusals};
 
 const SPEC_KEYS: &[&str] = &[
     "matchResources",
@@ -20,8 +20,6 @@ const SPEC_KEYS: &[&str] = &[
     "policyName",
     "validationActions",
 ];
-
-const NO_DEFAULTS: &str = "a cluster may fill this field in with a default, which is not done here";
 
 pub(crate) struct Binding<'a> {
     name: &'a str,
@@ -43,7 +41,7 @@ enum Action {
 pub(crate) fn load<'a>(
     items: &'a [KubeObject],
     policies: &'a Policies<'a>,
-    cluster: &Cluster<'_>,
+    cluster: &'a Cluster<'a>,
     results: &mut Results,
 ) -> Vec<Binding<'a>> {
     let mut bindings = Vec::new();
@@ -57,6 +55,7 @@ pub(crate) fn load<'a>(
             continue;
         }
         report_unknown_keys(object, &"spec".into(), SPEC_KEYS, results);
+        refusals::report_binding(object, results);
         let place = ["spec", "policyName"];
         let name = object
             .at(place)
@@ -72,7 +71,18 @@ pub(crate) fn load<'a>(
             // The policy's own error has been reported.
             Some(None) => {}
             Some(Some(policy)) => match Binding::read(object, policy, items, cluster) {
-                Ok(binding) => bindings.push(binding),
+                Ok(binding) => {
+                    if binding
+                        .parameters
+                        .as_ref()
+                        .is_some_and(Parameters::turn_the_policy_off)
+                    {
+                        let message = "this binding checks nothing, since its parameters are not \
+                                       among the items and may be absent";
+                        results.info(message).at(object, "spec.paramRef");
+                    }
+                    bindings.push(binding);
+                }
                 Err(error) => drop(results.push(error)),
             },
         }
@@ -85,7 +95,7 @@ impl<'a> Binding<'a> {
         object: &'a KubeObject,
         policy: &'a Policy<'a>,
         items: &'a [KubeObject],
-        cluster: &Cluster<'_>,
+        cluster: &'a Cluster<'a>,
     ) -> Result<Self> {
         let place = ["spec", "validationActions"];
         let actions: Option<Vec<Action>> = object.get(place)?;
@@ -113,45 +123,52 @@ impl<'a> Binding<'a> {
         })
     }
 
-    pub(crate) fn test(&self, request: &Request<'_>) -> Match {
-        self.policy
-            .matcher
-            .test(request)
-            .min(self.matcher.test(request))
+    /// `None` if the policy or the binding does not match.
+    pub(crate) fn test<'r>(&'r self, request: &Request<'r>) -> Option<Match<'r>> {
+        let of_policy = self.policy.matcher.test(request)?;
+        let of_binding = self.matcher.test(request)?;
+        Some(Match {
+            version: of_policy.version,
+            doubt: of_policy.doubt.or(of_binding.doubt),
+        })
     }
 
-    /// Adds a result for each failure. The call itself fails only if the policy passes a limit.
+    /// A result for each failure of the resource, when it is converted to `version`. The call
+    /// itself fails only if the policy passes a limit.
     pub(crate) fn check(
         &self,
         context: &Context,
         request: &Request<'_>,
-        results: &mut Results,
-    ) -> Result<()> {
-        let (validator, item) = (&self.policy.validator, request.item);
+        version: &str,
+    ) -> Result<Vec<Finding>> {
+        let validator = &self.policy.validator;
         let log_ignored = |error: &str| {
-            let policy = self.policy.object.name();
+            let (policy, item) = (self.policy.object.name(), request.resource.item.reference());
             context.log(format_args!(
-                "{policy} ignores an error for {}: {error}",
-                item.reference()
+                "{policy} ignores an error for {item}: {error}"
             ));
         };
         let null = Value::null();
         let all_parameters = match self.parameters.as_ref().map(|all| all.for_request(request)) {
-            None => std::slice::from_ref(&null),
+            None => vec![&null],
             Some(Ok(found)) => found,
             Some(Err(fault)) => {
                 let message = format!("failed to configure binding: {fault}");
                 if validator.ignores_errors() {
                     log_ignored(&message);
-                } else {
-                    results
-                        .push(self.finding(Severity::Error, &message))
-                        .about(item);
+                    return Ok(Vec::new());
                 }
-                return Ok(());
+                return Ok(vec![self.finding(Severity::Error, &message)]);
             }
         };
-        let values = request.values();
+        let Some(values) = request.values_in(version) else {
+            return Ok(vec![self.undecided(&format!(
+                "its rule is for {version}, and only a cluster can convert this resource; write it \
+                 in {version}, add {} to the rule, or add a CRD that needs no webhook",
+                request.resource.version
+            ))]);
+        };
+        let mut findings = Vec::new();
         for parameters in all_parameters {
             let verdict = validator.evaluate(&[
                 ("object", &values.object),
@@ -164,16 +181,28 @@ impl<'a> Binding<'a> {
                 log_ignored(error);
             }
             for failure in verdict.failures {
-                let mut message = failure.message;
-                if failure.is_missing_field {
-                    message = format!("{message} ({NO_DEFAULTS})");
-                }
-                results
-                    .push(self.finding(self.severity, &message))
-                    .about(item);
+                findings.push(self.finding(self.severity, &failure.message));
+            }
+            for error in &verdict.audit_errors {
+                findings.push(self.finding(Severity::Error, error));
+            }
+            for message in verdict.undecided {
+                findings.push(self.undecided(&format!(
+                    "the `authorizer` decides by who deploys it, and may say: {message}"
+                )));
             }
         }
-        Ok(())
+        Ok(findings)
+    }
+
+    /// Only a binding that could deny the resource fails the run for lack of a verdict.
+    fn undecided(&self, reason: &str) -> Finding {
+        let policy = self.policy.object.name();
+        let message = format!("{POLICY} '{policy}' has no verdict here: {reason}");
+        match self.severity {
+            Severity::Error => Finding::fault(Code::UndecidedPolicy, message),
+            milder => Finding::new(milder, message),
+        }
     }
 
     /// A result in the API server's words.

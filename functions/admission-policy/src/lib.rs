@@ -8,6 +8,8 @@
 //!   kind: ValidatingAdmissionPolicy
 //!   metadata: {name: no-pods}
 //!   spec:
+//!     matchConstraints:
+//!       resourceRules: [{apiGroups: [''], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
 //!     validations: [{expression: object.kind != 'Pod', message: use a Deployment}]
 //! - apiVersion: admissionregistration.k8s.io/v1
 //!   kind: ValidatingAdmissionPolicyBinding
@@ -20,20 +22,21 @@
 //! ```
 
 mod binding;
-mod cluster;
+mod checker;
 mod matching;
 mod parameters;
 mod policy;
+mod refusals;
 mod request;
 
 use std::collections::HashSet;
 
+use krm_admission::{Cluster, Items, Resource};
 use krm_sdk::{Context, Function, KubeObject, Need, ResourceList, Result, Results};
 use krm_watch::Watch;
 
-use crate::cluster::Cluster;
-use crate::matching::Match;
-use crate::request::Request;
+use crate::checker::Checker;
+use crate::request::{Namespaces, Request};
 
 const GROUP: &str = "admissionregistration.k8s.io";
 const POLICY: &str = "ValidatingAdmissionPolicy";
@@ -45,10 +48,10 @@ const BINDING: &str = "ValidatingAdmissionPolicyBinding";
 /// people's policies should do so in a child process.
 pub const FUNCTION: Function = Function::new(krm_sdk::docs!(), process)
     .with_list_members()
-    .needing(&[Need::OwnProcess]);
+    .needing(&[Need::OwnProcess, Need::Unselected]);
 
 fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
-    let (own_context, items) = (context.clone(), list.items.clone());
+    let (own_context, items) = (context.clone(), Items::new(context, &list.items)?);
     let mut results =
         Watch::new("the policy").run(context, move |_stop| check(&own_context, &items))?;
     results.sort();
@@ -58,62 +61,39 @@ fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
     Ok(())
 }
 
-fn check(context: &Context, items: &[KubeObject]) -> Result<Results> {
+fn check(context: &Context, items: &Items) -> Result<Results> {
     let mut results = Results::new();
-    let cluster = Cluster::of(items);
-    let policies = policy::load(items, &mut results)?;
-    let bindings = binding::load(items, &policies, &cluster, &mut results);
+    let cluster = Cluster::of(items.all());
+    let namespaces = Namespaces::default();
+    let policies = policy::load(items.all(), &mut results)?;
+    let bindings = binding::load(items.all(), &policies, &cluster, &mut results);
     if policies.is_empty() && results.is_empty() {
         results.warning(format!(
-            "nothing was checked, since the input has no {POLICY}; if the step has selectors, they \
+            "nothing was checked, since the input has no {POLICY}; outside krm, a step's selectors \
              must select the policies and bindings too"
         ));
     }
-    let sent = || items.iter().filter(|item| is_sent_to_a_cluster(item));
+    let sent = || {
+        items
+            .selected()
+            .iter()
+            .filter(|item| is_sent_to_a_cluster(item))
+    };
+    let request_for = |item| Request::new(Resource::new(item, &cluster), &namespaces);
 
     let mut seen = HashSet::new();
     let one_of_each_kind: Vec<_> = sent()
         .filter(|item| seen.insert((item.group(), item.kind())))
-        .map(|item| Request::new(item, &cluster))
+        .map(request_for)
         .collect();
     let of_policies = policies.values().flatten().map(|policy| &policy.matcher);
     for matcher in of_policies.chain(bindings.iter().map(|binding| &binding.matcher)) {
         matcher.warn_of_typos(&one_of_each_kind, &mut results);
     }
 
-    let mut reported_namespaces = HashSet::new();
-    for item in sent() {
-        let request = Request::new(item, &cluster);
-        for binding in &bindings {
-            let policy = binding.policy.object;
-            match binding.test(&request) {
-                Match::Yes => {}
-                Match::No => continue,
-                Match::NeedsNamespace => {
-                    let namespace = request.namespace.unwrap_or_default();
-                    if reported_namespaces.insert((policy.name(), namespace)) {
-                        let message = format!(
-                            "the resources in the namespace {namespace} may not be checked against \
-                             {}: a namespaceSelector needs that Namespace among the items",
-                            policy.name()
-                        );
-                        results.warning(message).about(policy);
-                    }
-                    continue;
-                }
-            }
-            let activity = format!(
-                "cannot check {} against the policy {}",
-                item.reference(),
-                policy.name()
-            );
-            krm_watch::begin(activity.clone())?;
-            if let Err(limit) = binding.check(context, &request, &mut results) {
-                // The next resource would take as long, so the run ends here.
-                results.push(limit.context(activity).about(policy));
-                return Ok(results);
-            }
-        }
+    let mut checker = Checker::new(context, &bindings, &mut results);
+    if let Err(limit) = sent().try_for_each(|item| checker.check(&request_for(item))) {
+        results.push(limit);
     }
     Ok(results)
 }

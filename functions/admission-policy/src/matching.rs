@@ -1,12 +1,14 @@
 //! A policy's `matchConstraints`, or a binding's `matchResources`.
 
+use std::fmt;
+
+use krm_admission::Placement;
 use krm_fields::links::LabelSelector;
 use krm_fields::typos::{report_unknown_keys, rule_is_meant_for};
 use krm_sdk::yaml::Path;
 use krm_sdk::{Error, KubeObject, Result, Results};
 use serde::Deserialize;
 
-use crate::cluster::Cluster;
 use crate::request::Request;
 
 const KEYS: &[&str] = &[
@@ -17,13 +19,44 @@ const KEYS: &[&str] = &[
     "resourceRules",
 ];
 
-/// In this order, so that two matchers together give the least of their answers.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Match {
-    No,
-    /// All else fits, but the namespaceSelector asks for a label of a Namespace that we do not have.
-    NeedsNamespace,
-    Yes,
+/// How a policy or a binding matches a request.
+pub(crate) struct Match<'a> {
+    /// The API version in which the policy sees the resource.
+    pub(crate) version: &'a str,
+    /// If there is one, it does not match as far as the items tell, but it may in a cluster.
+    pub(crate) doubt: Option<Doubt<'a>>,
+}
+
+/// What the items do not tell.
+pub(crate) enum Doubt<'a> {
+    /// The labels of this Namespace.
+    LabelsOf(&'a str),
+    /// Whether this kind is namespaced.
+    ScopeOf(&'a str),
+    /// Whether a cluster serves this version, which is the one in the rule.
+    Version(&'a str),
+}
+
+/// Completes the sentence "It may violate the policy if".
+impl fmt::Display for Doubt<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::LabelsOf(name) => write!(
+                f,
+                "the Namespace {name} has the labels that it selects; add that Namespace"
+            ),
+            Self::ScopeOf(kind) => {
+                write!(
+                    f,
+                    "a {kind} is namespaced; give it a namespace, or add its CRD"
+                )
+            }
+            Self::Version(version) => write!(
+                f,
+                "the cluster serves its kind in {version}; add its own version to the rule"
+            ),
+        }
+    }
 }
 
 pub(crate) struct Matcher<'a> {
@@ -33,6 +66,8 @@ pub(crate) struct Matcher<'a> {
     labels: LabelSelector,
     included: Vec<Rule>,
     excluded: Vec<Rule>,
+    /// Whether a rule takes only the API versions that it lists.
+    is_exact: bool,
 }
 
 #[derive(Deserialize)]
@@ -50,8 +85,17 @@ impl<'a> Matcher<'a> {
     /// Reads `spec.<key>`. If that is absent, the matcher takes everything.
     pub(crate) fn read(object: &'a KubeObject, key: &str) -> Result<Self> {
         let at = |field| Path::from(["spec", key, field]);
+        let is_exact = match object.get(at("matchPolicy"))? {
+            None | Some("Equivalent") => false,
+            Some("Exact") => true,
+            Some(_) => {
+                let message = "the matchPolicy must be Exact or Equivalent";
+                return Err(Error::new(message).at(object, at("matchPolicy")));
+            }
+        };
         Ok(Self {
             object,
+            is_exact,
             path: Path::from(["spec", key]),
             namespace_labels: LabelSelector::read(object, &at("namespaceSelector"))?,
             labels: LabelSelector::read(object, &at("objectSelector"))?,
@@ -60,39 +104,56 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    pub(crate) fn test(&self, request: &Request<'_>) -> Match {
-        let (item, cluster) = (request.item, request.cluster);
-        let is_namespace = item.is("", "Namespace");
-        let label = |key: &str| match item.label(key) {
-            None if is_namespace => cluster.namespace_label(item.name(), key),
-            found => found,
+    /// `None` if it does not match.
+    pub(crate) fn test<'r>(&'r self, request: &Request<'r>) -> Option<Match<'r>> {
+        let resource = &request.resource;
+        let mut found = match self.included.as_slice() {
+            [] => Match {
+                version: resource.version,
+                doubt: None,
+            },
+            rules => self.test_rules(rules, request)?,
         };
-        let fits = self.labels.matches(label)
-            && !self.excluded.iter().any(|rule| rule.fits(request))
-            && (self.included.is_empty() || self.included.iter().any(|rule| rule.fits(request)))
-            && (!is_namespace || self.namespace_labels.matches(label));
-        match request.namespace {
-            _ if !fits => Match::No,
-            Some(namespace) => self.test_namespace(namespace, cluster),
-            None => Match::Yes,
+        let excluded = self.test_rules(&self.excluded, request);
+        if excluded.is_some_and(|excluded| excluded.doubt.is_none()) {
+            return None;
         }
+        // The labels come last, since reading them converts the resource.
+        let label = |key: &str| resource.label(key);
+        if !self.labels.matches(label)
+            || (resource.is_namespace() && !self.namespace_labels.matches(label))
+        {
+            return None;
+        }
+        // A resource that names no namespace yet may go to one that is selected.
+        if let Placement::Namespace(name) = resource.placement {
+            for requirement in &self.namespace_labels.requirements {
+                if requirement.allows(resource.cluster.namespace_label(name, &requirement.key)) {
+                    continue;
+                }
+                if resource
+                    .cluster
+                    .knows_namespace_label(name, &requirement.key)
+                {
+                    return None;
+                }
+                found.doubt = Some(Doubt::LabelsOf(name));
+            }
+        }
+        Some(found)
     }
 
-    fn test_namespace(&self, namespace: &str, cluster: &Cluster<'_>) -> Match {
-        let answers = self
-            .namespace_labels
-            .requirements
+    /// The best match: a certain one before a doubtful one, and then one that needs no conversion.
+    fn test_rules<'r>(&self, rules: &'r [Rule], request: &Request<'r>) -> Option<Match<'r>> {
+        let matches = rules
             .iter()
-            .map(|requirement| {
-                if requirement.allows(cluster.namespace_label(namespace, &requirement.key)) {
-                    Match::Yes
-                } else if cluster.knows_namespace_label(namespace, &requirement.key) {
-                    Match::No
-                } else {
-                    Match::NeedsNamespace
-                }
-            });
-        answers.min().unwrap_or(Match::Yes)
+            .filter_map(|rule| rule.test(request, self.is_exact));
+        matches.min_by_key(|found| {
+            (
+                found.doubt.is_some(),
+                found.version != request.resource.version,
+            )
+        })
     }
 
     /// Warns of unknown keys, and of rules that seem to be meant for one of `requests` but do not
@@ -100,7 +161,7 @@ impl<'a> Matcher<'a> {
     pub(crate) fn warn_of_typos(&self, requests: &[Request<'_>], results: &mut Results) {
         report_unknown_keys(self.object, &self.path, KEYS, results);
         for request in requests {
-            let item = request.item;
+            let item = request.resource.item;
             if self.included.iter().any(|rule| rule.is_meant_for(item))
                 && !self.included.iter().any(|rule| rule.fits_kind(request))
             {
@@ -110,7 +171,7 @@ impl<'a> Matcher<'a> {
                     item.kind(),
                     self.object.name(),
                     item.group(),
-                    request.resource
+                    request.plural
                 );
                 let rules = self.path.clone().with("resourceRules");
                 results.warning(message).at(self.object, rules);
@@ -153,28 +214,50 @@ fn read_rules(object: &KubeObject, path: &Path) -> Result<Vec<Rule>> {
 }
 
 impl Rule {
-    fn fits(&self, request: &Request<'_>) -> bool {
-        let item = request.item;
+    fn test<'r>(&'r self, request: &Request<'r>, is_exact: bool) -> Option<Match<'r>> {
+        let resource = &request.resource;
         let names = self.resource_names.as_deref().unwrap_or_default();
-        let fits_scope = match self.scope.as_deref() {
-            Some("Cluster") => request.namespace.is_none(),
-            Some("Namespaced") => request.namespace.is_some(),
-            _ => true,
-        };
-        has(&self.operations, "CREATE")
-            && has(&self.api_versions, item.version())
+        let fits = has(&self.operations, "CREATE")
             && self.fits_kind(request)
-            && fits_scope
-            && (names.is_empty() || names.iter().any(|name| name == item.name()))
+            && (names.is_empty() || names.contains(&resource.name));
+        let doubt = match (self.scope.as_deref(), resource.placement) {
+            _ if !fits => return None,
+            (Some("Cluster"), Placement::Namespace(_) | Placement::AnyNamespace)
+            | (Some("Namespaced"), Placement::Cluster) => return None,
+            (Some("Namespaced"), Placement::Unknown) => Some(Doubt::ScopeOf(resource.kind)),
+            _ => None,
+        };
+        if has(&self.api_versions, resource.version) {
+            let version = resource.version;
+            return Some(Match { version, doubt });
+        }
+        if is_exact {
+            return None;
+        }
+        // A cluster converts the resource to a version of the rule, if it serves one.
+        let versions = || self.api_versions.iter().map(String::as_str);
+        let is_served = |version: &&str| resource.is_served_in(version);
+        if let Some(version) = versions().find(|version| is_served(version) == Some(true)) {
+            return Some(Match { version, doubt });
+        }
+        let version = versions().next()?;
+        let names_the_kind = self.resources.contains(&request.plural);
+        let doubt = match (is_served(&version), names_the_kind) {
+            // Whoever wrote the rule knew this kind in that version.
+            (None, true) => doubt,
+            (Some(_), false) => return None,
+            (None, false) | (Some(_), true) => Some(Doubt::Version(version)),
+        };
+        Some(Match { version, doubt })
     }
 
     fn fits_kind(&self, request: &Request<'_>) -> bool {
         // `pods/*` takes pods as well as their subresources.
         let fits_resource = self.resources.iter().any(|entry| {
             let resource = entry.strip_suffix("/*").unwrap_or(entry);
-            resource == "*" || resource == request.resource
+            resource == "*" || resource == request.plural
         });
-        fits_resource && has(&self.api_groups, request.item.group())
+        fits_resource && has(&self.api_groups, request.resource.group)
     }
 
     fn is_meant_for(&self, item: &KubeObject) -> bool {

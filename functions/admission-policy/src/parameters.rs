@@ -1,13 +1,11 @@
 //! The items that a binding gives its policy as `params`.
 
-use std::collections::HashMap;
-
+use krm_admission::{Cluster, Placement, Resource};
 use krm_cel::Value;
 use krm_fields::links::LabelSelector;
 use krm_sdk::{Error, KubeObject, Result};
 use serde::Deserialize;
 
-use crate::cluster::Cluster;
 use crate::request::Request;
 
 /// A policy's `paramKind`.
@@ -34,8 +32,8 @@ enum NotFoundAction {
 }
 
 pub(crate) struct Parameters<'a> {
-    /// The items that the reference picks, by their namespace.
-    picked: HashMap<Option<&'a str>, Vec<Value>>,
+    /// The items that the reference picks.
+    picked: Vec<(Placement<'a>, Value)>,
     is_namespaced: bool,
     namespace: Option<String>,
     may_be_absent: bool,
@@ -47,7 +45,7 @@ impl<'a> Parameters<'a> {
         binding: &KubeObject,
         kind: &ParameterKind,
         items: &'a [KubeObject],
-        cluster: &Cluster<'_>,
+        cluster: &'a Cluster<'a>,
     ) -> Result<Option<Self>> {
         let Some(reference) = binding.get::<Reference>(["spec", "paramRef"])? else {
             return Ok(None);
@@ -67,20 +65,21 @@ impl<'a> Parameters<'a> {
             .api_version
             .split_once('/')
             .map_or("", |(group, _)| group);
-        let mut picked: HashMap<_, Vec<_>> = HashMap::new();
+        let mut picked = Vec::new();
         for item in items.iter().filter(|item| item.is(group, &kind.kind)) {
             if name.as_ref().is_none_or(|name| name == item.name()) && selector.matches_labels(item)
             {
-                picked
-                    .entry(cluster.namespace_of(item))
-                    .or_default()
-                    .push(cluster.as_stored(item));
+                let resource = Resource::new(item, cluster);
+                picked.push((resource.placement, Value::from(resource.object().as_ref())));
             }
         }
         let namespace = reference
             .namespace
             .filter(|namespace| !namespace.is_empty());
-        let seems_namespaced = namespace.is_some() || picked.keys().any(Option::is_some);
+        let seems_namespaced = namespace.is_some()
+            || picked
+                .iter()
+                .any(|(placement, _)| placement.namespace().is_some());
         Ok(Some(Self {
             picked,
             is_namespaced: cluster
@@ -91,11 +90,16 @@ impl<'a> Parameters<'a> {
         }))
     }
 
+    /// Whether no resource at all would be checked.
+    pub(crate) fn turn_the_policy_off(&self) -> bool {
+        self.picked.is_empty() && self.may_be_absent
+    }
+
     /// The values to evaluate the policy with, or a fault of the binding in the API server's words.
     pub(crate) fn for_request<'r>(
         &'r self,
-        request: &Request<'r>,
-    ) -> Result<&'r [Value], &'static str> {
+        request: &'r Request<'_>,
+    ) -> Result<Vec<&'r Value>, &'static str> {
         let namespace = match (self.is_namespaced, self.namespace.as_deref()) {
             (false, None) => None,
             (false, Some(_)) => {
@@ -105,10 +109,23 @@ impl<'a> Parameters<'a> {
                 "cannot use namespaced paramRef in policy binding that matches cluster-scoped resources",
             )?),
         };
-        match self.picked.get(&namespace) {
-            Some(values) => Ok(values),
-            None if self.may_be_absent => Ok(&[]),
-            None => Err("no params found for policy binding with `Deny` parameterNotFoundAction"),
+        let mut found = self.placed(|placement| match placement {
+            Placement::Namespace(name) => Some(name) == namespace,
+            Placement::AnyNamespace | Placement::Cluster | Placement::Unknown => true,
+        });
+        // A resource that names no namespace yet may go to one that has parameters.
+        let may_go_anywhere = request.resource.placement == Placement::AnyNamespace;
+        if found.is_empty() && may_go_anywhere && self.namespace.is_none() {
+            found = self.placed(|_| true);
         }
+        if found.is_empty() && !self.may_be_absent {
+            return Err("no params found for policy binding with `Deny` parameterNotFoundAction");
+        }
+        Ok(found)
+    }
+
+    fn placed(&self, fits: impl Fn(Placement<'_>) -> bool) -> Vec<&Value> {
+        let picked = self.picked.iter().filter(|(placement, _)| fits(*placement));
+        picked.map(|(_, value)| value).collect()
     }
 }

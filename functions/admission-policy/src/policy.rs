@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use krm_cel::Validator;
+use krm_cel::{PolicyKind, Validator};
 use krm_fields::typos::report_unknown_keys;
 use krm_sdk::yaml::NodeRef;
 use krm_sdk::{Error, KubeObject, Result, Results};
 
 use crate::matching::Matcher;
 use crate::parameters::ParameterKind;
-use crate::{BINDING, GROUP, POLICY};
+use crate::{BINDING, GROUP, POLICY, refusals};
 
 const SPEC_KEYS: &[&str] = &[
     "auditAnnotations",
@@ -52,6 +52,10 @@ pub(crate) fn load<'a>(items: &'a [KubeObject], results: &mut Results) -> Result
         }
         report_unknown_keys(object, &"spec".into(), SPEC_KEYS, results);
         let policy = read(object);
+        if let Ok(policy) = &policy {
+            refusals::report_policy(object, results);
+            results.extend(policy.validator.refusals().iter().cloned());
+        }
         match &policy {
             Err(error) => drop(results.push(error.finding().clone())),
             Ok(_) if !bound.contains(name) => {
@@ -59,11 +63,7 @@ pub(crate) fn load<'a>(items: &'a [KubeObject], results: &mut Results) -> Result
                     format!("the policy {name} checks nothing, since no {BINDING} names it");
                 results.warning(message).about(object);
             }
-            Ok(policy) => {
-                for warning in policy.validator.warnings() {
-                    results.push(warning.clone());
-                }
-            }
+            Ok(_) => {}
         }
         policies.insert(name, policy.ok());
     }
@@ -79,6 +79,6 @@ fn read(object: &KubeObject) -> Result<Policy<'_>> {
         object,
         matcher: Matcher::read(object, "matchConstraints")?,
         parameter_kind: object.get(["spec", "paramKind"])?,
-        validator: Validator::compile(object, &"spec".into(), &[])?,
+        validator: Validator::compile(object, &"spec".into(), PolicyKind::Admission)?,
     })
 }

@@ -1,24 +1,28 @@
-//! One item as a request to create it.
+//! One resource as a request to create it.
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
 
+use krm_admission::Resource;
 use krm_cel::Value;
-use krm_sdk::KubeObject;
+use krm_fields::typos::english_plural;
+use krm_sdk::yaml::NodeRef;
 use serde_json::json;
 
-use crate::cluster::Cluster;
+/// The values of `namespaceObject` that have been needed so far, by name.
+pub(crate) type Namespaces = RefCell<HashMap<String, Value>>;
 
 pub(crate) struct Request<'a> {
-    pub(crate) item: &'a KubeObject,
-    pub(crate) cluster: &'a Cluster<'a>,
-    /// `None` for a cluster-scoped item.
-    pub(crate) namespace: Option<&'a str>,
-    /// As in `deployments`.
-    pub(crate) resource: String,
-    values: OnceCell<Values>,
+    pub(crate) resource: Resource<'a>,
+    /// The name of its kind in URLs and rules, such as `deployments`.
+    pub(crate) plural: String,
+    namespaces: &'a Namespaces,
+    /// By the API version that a rule asked for.
+    values: RefCell<HashMap<String, Rc<Values>>>,
 }
 
-/// What expressions see. It is made only for an item that some policy matches.
+/// What expressions see. It is made only for a resource that some policy matches.
 pub(crate) struct Values {
     pub(crate) object: Value,
     pub(crate) request: Value,
@@ -26,44 +30,74 @@ pub(crate) struct Values {
 }
 
 impl<'a> Request<'a> {
-    pub(crate) fn new(item: &'a KubeObject, cluster: &'a Cluster<'a>) -> Self {
+    pub(crate) fn new(resource: Resource<'a>, namespaces: &'a Namespaces) -> Self {
+        let (cluster, group, kind) = (resource.cluster, resource.group, resource.kind);
+        let defined = cluster.defined(group, kind, "spec.names.plural");
+        let plural = match defined.and_then(NodeRef::as_str) {
+            Some(plural) => plural.to_owned(),
+            None => english_plural(&kind.to_lowercase()),
+        };
         Self {
-            item,
-            cluster,
-            namespace: cluster.namespace_of(item),
-            resource: cluster.resource_name(item.group(), item.kind()),
-            values: OnceCell::new(),
+            resource,
+            plural,
+            namespaces,
+            values: RefCell::default(),
         }
+    }
+
+    /// The request that a built-in workload's controller would make.
+    pub(crate) fn pod(&self) -> Option<Self> {
+        Some(Self::new(self.resource.pod()?, self.namespaces))
     }
 
     /// The namespace in the request, where a Namespace stands for itself.
-    pub(crate) fn own_namespace(&self) -> Option<&'a str> {
-        if self.item.is("", "Namespace") {
-            return Some(self.item.name());
+    pub(crate) fn own_namespace(&self) -> Option<&str> {
+        if self.resource.is_namespace() {
+            return Some(&self.resource.name);
         }
-        self.namespace
+        self.resource.placement.namespace()
     }
 
-    pub(crate) fn values(&self) -> &Values {
-        self.values.get_or_init(|| Values {
-            object: self.cluster.as_stored(self.item),
-            request: self.attributes(),
-            namespace_object: self
-                .namespace
-                .map_or_else(Value::null, |name| self.cluster.namespace_object(name)),
-        })
+    /// `None` if only a cluster can convert the resource to that version.
+    pub(crate) fn values_in(&self, version: &str) -> Option<Rc<Values>> {
+        if let Some(known) = self.values.borrow().get(version) {
+            return Some(Rc::clone(known));
+        }
+        let object = if version == self.resource.version {
+            Value::from(self.resource.object().as_ref())
+        } else {
+            Value::from(&self.resource.object_in(version)?)
+        };
+        let values = Rc::new(Values {
+            object,
+            request: self.attributes(version),
+            namespace_object: self.namespace_object(),
+        });
+        let mut known = self.values.borrow_mut();
+        known.insert(version.to_owned(), Rc::clone(&values));
+        Some(values)
     }
 
-    fn attributes(&self) -> Value {
-        let (group, version) = (self.item.group(), self.item.version());
-        let kind = json!({"group": group, "version": version, "kind": self.item.kind()});
-        let resource = json!({"group": group, "version": version, "resource": self.resource});
+    fn namespace_object(&self) -> Value {
+        let Some(name) = self.resource.placement.namespace() else {
+            return Value::null();
+        };
+        let mut known = self.namespaces.borrow_mut();
+        let convert = || Value::from(&self.resource.cluster.namespace_object(name));
+        known.entry(name.to_owned()).or_insert_with(convert).clone()
+    }
+
+    fn attributes(&self, version: &str) -> Value {
+        let (group, kind) = (self.resource.group, self.resource.kind);
+        let kind_in = |version| json!({"group": group, "version": version, "kind": kind});
+        let resource_in =
+            |version| json!({"group": group, "version": version, "resource": self.plural});
         let mut attributes = json!({
-            "kind": kind,
-            "requestKind": kind,
-            "resource": resource,
-            "requestResource": resource,
-            "name": self.item.name(),
+            "kind": kind_in(version),
+            "requestKind": kind_in(self.resource.version),
+            "resource": resource_in(version),
+            "requestResource": resource_in(self.resource.version),
+            "name": self.resource.name,
             "operation": "CREATE",
             "userInfo": {"username": "", "uid": "", "groups": [], "extra": {}},
             "dryRun": false,

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
+use krm_admission::{apply_schema, as_sent};
 use krm_sdk::{Error, KubeObject, Result, Results, Severity};
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::matching::Rules;
-use crate::review::{self, Input};
-use crate::schema;
+use crate::review::Input;
 use crate::template::{Template, Templates};
+use crate::{actions, schema};
 
 pub(crate) const GROUP: &str = "constraints.gatekeeper.sh";
 
@@ -17,7 +17,7 @@ pub(crate) struct Constraint<'a> {
     pub(crate) object: &'a KubeObject,
     pub(crate) rules: Rules,
     pub(crate) severity: Severity,
-    /// `spec.parameters`, or an empty map.
+    /// `spec.parameters` with the defaults of the template's schema, or an empty map.
     pub(crate) parameters: Input,
     pub(crate) whole: Input,
 }
@@ -45,16 +45,19 @@ pub(crate) fn load<'a>(
         if !seen.insert((object.kind(), object.name(), spec)) {
             continue;
         }
-        match read(object, template) {
-            Ok(constraint) => constraints.extend(constraint),
+        match read(object, template, results) {
+            Ok(constraint) => constraints.push(constraint),
             Err(error) => drop(results.push(error)),
         }
     }
     constraints
 }
 
-/// `None` for a constraint that is meant for other enforcement points.
-fn read<'a>(object: &'a KubeObject, template: &Template<'_>) -> Result<Option<Constraint<'a>>> {
+fn read<'a>(
+    object: &'a KubeObject,
+    template: &Template<'_>,
+    results: &mut Results,
+) -> Result<Constraint<'a>> {
     if !is_valid_name(object.name()) {
         let message = "the name of a constraint must be a DNS subdomain of at most 63 characters";
         return Err(Error::new(message).at(object, ["metadata", "name"]));
@@ -72,14 +75,26 @@ fn read<'a>(object: &'a KubeObject, template: &Template<'_>) -> Result<Option<Co
             },
         )?;
     }
-    let rules = Rules::read(object)?;
-    Ok(severity(object)?.map(|severity| Constraint {
+    let mut parameters = parameters.map(as_sent);
+    if let Some(schema) = template.schema() {
+        parameters = parameters.or_else(|| schema.get("default").map(as_sent));
+        if let Some(parameters) = &mut parameters {
+            apply_schema(schema, parameters);
+        }
+    }
+    let mut whole = as_sent(object.without_host_annotations().root());
+    if let Some(parameters) = &parameters
+        && let Some(spec) = whole.get_mut("spec").and_then(|spec| spec.as_object_mut())
+    {
+        spec.insert("parameters".to_owned(), parameters.clone());
+    }
+    Ok(Constraint {
         object,
-        rules,
-        severity,
-        parameters: Input::new(parameters.map_or_else(|| json!({}), krm_cel::to_json)),
-        whole: Input::new(review::to_json(object)),
-    }))
+        rules: Rules::read(object, results)?,
+        severity: actions::of_constraint(object, results)?,
+        parameters: Input::new(parameters.unwrap_or_else(|| json!({}))),
+        whole: Input::new(whole),
+    })
 }
 
 fn is_valid_name(name: &str) -> bool {
@@ -88,37 +103,4 @@ fn is_valid_name(name: &str) -> bool {
         !label.is_empty() && label.chars().all(is_allowed) && label.trim_matches('-') == label
     };
     name.len() <= 63 && name.split('.').all(is_label)
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ScopedAction {
-    action: Option<String>,
-    enforcement_points: Option<Vec<EnforcementPoint>>,
-}
-
-#[derive(Deserialize)]
-struct EnforcementPoint {
-    name: String,
-}
-
-fn severity(object: &KubeObject) -> Result<Option<Severity>> {
-    let severity_of = |action: Option<&str>| match action {
-        Some("warn") => Severity::Warning,
-        Some("dryrun") => Severity::Info,
-        _ => Severity::Error,
-    };
-    let action = object.get(["spec", "enforcementAction"])?;
-    if action != Some("scoped") {
-        return Ok(Some(severity_of(action)));
-    }
-    let scoped: Option<Vec<ScopedAction>> = object.get(["spec", "scopedEnforcementActions"])?;
-    let for_us = scoped.iter().flatten().filter(|scoped| {
-        let mut points = scoped.enforcement_points.iter().flatten();
-        points.any(|point| matches!(point.name.as_str(), "gator.gatekeeper.sh" | "*"))
-    });
-    // Errors sort first, so the least is the gravest.
-    Ok(for_us
-        .map(|scoped| severity_of(scoped.action.as_deref()))
-        .min())
 }

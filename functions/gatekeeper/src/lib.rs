@@ -21,7 +21,10 @@
 //! assert!(output.errors[0].contains("use a Deployment"));
 //! ```
 
+mod actions;
+mod checker;
 mod constraint;
+mod expansion;
 mod matching;
 mod rego;
 mod review;
@@ -31,11 +34,11 @@ mod typos;
 
 use std::collections::HashSet;
 
+use krm_admission::{Cluster, Items, Resource};
 use krm_sdk::{Context, Finding, Function, KubeObject, Need, ResourceList, Result, Results};
 use krm_watch::Watch;
 
-use crate::matching::Match;
-use crate::review::Review;
+use crate::checker::Checker;
 use crate::template::Templates;
 
 /// The function, with its docs and what it needs from a host.
@@ -44,10 +47,10 @@ use crate::template::Templates;
 /// people's policies should do so in a child process.
 pub const FUNCTION: Function = Function::new(krm_sdk::docs!(), process)
     .with_list_members()
-    .needing(&[Need::OwnProcess]);
+    .needing(&[Need::OwnProcess, Need::Unselected]);
 
 fn process(context: &Context, list: &mut ResourceList) -> Result<()> {
-    let (own_context, items) = (context.clone(), list.items.clone());
+    let (own_context, items) = (context.clone(), Items::new(context, &list.items)?);
     let mut findings = Watch::new("the policy").run(context, move |_stop| {
         Ok(check(&own_context, &items)?.into_iter().collect::<Vec<_>>())
     })?;
@@ -68,69 +71,60 @@ fn order(finding: &Finding) -> impl Ord + use<> {
     )
 }
 
-fn check(context: &Context, items: &[KubeObject]) -> Result<Results> {
+fn check(context: &Context, items: &Items) -> Result<Results> {
     let mut results = Results::new();
-    let mut templates = Templates::load(items, &mut results)?;
-    let constraints = constraint::load(items, &templates, &mut results);
+    let cluster = Cluster::of(items.all());
+    let resources: Vec<_> = items
+        .all()
+        .iter()
+        .map(|item| Resource::new(item, &cluster))
+        .collect();
+    let inventory = inventory(items.all(), &resources)?;
+    let mut templates = Templates::load(items.all(), &inventory, &mut results)?;
+    let constraints = constraint::load(items.all(), &templates, &mut results);
+    let expansions = expansion::load(items.all(), &mut results);
     typos::warn(items, &templates, &constraints, &mut results);
     if constraints.is_empty() {
         // The Go function gives no result here, and pipelines that share one Kptfile rely on that.
         if !results.has_errors() {
-            context.log("nothing was checked, since the input has no constraint to enforce");
+            context.log(
+                "nothing was checked, since the input has no constraint to enforce; outside krm, a \
+                 step's selectors must select the templates and constraints too",
+            );
         }
         return Ok(results);
     }
-    let namespaces = review::namespaces_among(items);
-    let mut reported_namespaces = HashSet::new();
-    for item in items {
-        if item.is("expansion.gatekeeper.sh", "ExpansionTemplate") {
-            let message = "ExpansionTemplates are not run, so the resources that this one would \
-                           generate are not checked";
-            results.warning(message).about(item);
-        }
-        let review = Review::new(item, &namespaces);
-        for (position, constraint) in constraints.iter().enumerate() {
-            let name = constraint.object.name();
-            match constraint.rules.test(&review) {
-                Match::Yes => {}
-                Match::No => continue,
-                Match::NeedsNamespace(namespace) => {
-                    if reported_namespaces.insert((position, namespace)) {
-                        let message = format!(
-                            "the resources in the namespace {namespace} are not checked against \
-                             {name}: its namespaceSelector needs that Namespace among the items"
-                        );
-                        results
-                            .warning(message)
-                            .at(constraint.object, ["spec", "match", "namespaceSelector"]);
-                    }
-                    continue;
-                }
-            }
-            let activity = format!(
-                "cannot check {} against the constraint {name}",
-                item.reference()
-            );
-            krm_watch::begin(activity.clone())?;
-            let violations = match templates.evaluate(context, constraint, &review) {
-                Ok(violations) => violations,
-                Err(template::Fault::Evaluation(message)) => {
-                    results.error(format!("{activity}: {message}")).about(item);
-                    continue;
-                }
-                // The next resource would take as long, so the run ends here.
-                Err(template::Fault::Limit(error)) => {
-                    results.push(error.context(activity).about(constraint.object));
-                    return Ok(results);
-                }
-            };
-            for violation in violations {
-                let message = format!("{violation}\nviolatedConstraint: {name}");
-                results
-                    .push(Finding::new(constraint.severity, message))
-                    .about(item);
-            }
-        }
+    let namespaces = review::namespaces_of(&resources, &cluster);
+    let mut checker = Checker {
+        context,
+        templates: &mut templates,
+        constraints: &constraints,
+        expansions: &expansions,
+        namespaces: &namespaces,
+        results: &mut results,
+        reported_doubts: HashSet::new(),
+    };
+    let mut selected = resources.into_iter().take(items.selected().len());
+    if let Err(limit) = selected.try_for_each(|resource| checker.check(resource)) {
+        results.push(limit);
     }
     Ok(results)
+}
+
+/// Every resource as the cluster would hold it, or none if no template can read the inventory.
+fn inventory(items: &[KubeObject], resources: &[Resource<'_>]) -> Result<Vec<KubeObject>> {
+    if !items.iter().any(template::mentions_inventory) {
+        return Ok(Vec::new());
+    }
+    let stored = resources.iter().map(|resource| {
+        let mut object = resource.object().as_ref().clone();
+        // A request to create a resource has no status, but one that exists has.
+        if let Some(status) = resource.item.root().get("status")
+            && let Some(fields) = object.as_object_mut()
+        {
+            fields.insert("status".to_owned(), krm_admission::as_sent(status));
+        }
+        KubeObject::encode(&object)
+    });
+    stored.collect()
 }

@@ -1,18 +1,33 @@
 //! A constraint's `spec.match`: which items it applies to.
 
+use krm_admission::{Placement, Resource};
 use krm_fields::links::LabelSelector;
 use krm_fields::typos::rule_is_meant_for;
 use krm_sdk::yaml::Path;
-use krm_sdk::{Error, KubeObject, Result};
+use krm_sdk::{Code, Error, KubeObject, Result, Results};
 use serde::Deserialize;
-
-use crate::review::{Review, namespace_of};
 
 pub(crate) enum Match<'a> {
     Yes,
     No,
-    /// All else fits, but the labels of this namespace are unknown.
-    NeedsNamespace(&'a str),
+    /// Not as far as the items tell, but it may in a cluster.
+    Perhaps(Doubt<'a>),
+}
+
+/// What the items do not tell.
+#[derive(Clone, Copy)]
+pub(crate) enum Doubt<'a> {
+    /// The labels of this Namespace.
+    LabelsOf(&'a str),
+    /// Whether this kind is namespaced.
+    ScopeOf(&'a str),
+}
+
+/// Whether a resource reaches a cluster, or is only what an ExpansionTemplate foresees.
+#[derive(Clone, Copy)]
+pub(crate) enum Source {
+    Original,
+    Generated,
 }
 
 pub(crate) struct Rules {
@@ -40,7 +55,7 @@ struct Kinds {
 }
 
 impl Rules {
-    pub(crate) fn read(constraint: &KubeObject) -> Result<Self> {
+    pub(crate) fn read(constraint: &KubeObject, results: &mut Results) -> Result<Self> {
         let at = |key| Path::from(["spec", "match", key]);
         let written: Written = constraint.get(["spec", "match"])?.unwrap_or_default();
         if !matches!(
@@ -50,6 +65,36 @@ impl Rules {
             return Err(Error::new("the source must be All, Original or Generated")
                 .at(constraint, at("source")));
         }
+        for (key, patterns) in [
+            ("name", written.name.as_slice()),
+            (
+                "namespaces",
+                written.namespaces.as_deref().unwrap_or_default(),
+            ),
+            (
+                "excludedNamespaces",
+                written.excluded_namespaces.as_deref().unwrap_or_default(),
+            ),
+        ] {
+            for pattern in patterns.iter().filter(|pattern| has_inner_star(pattern)) {
+                let message = format!(
+                    "Gatekeeper refuses the pattern `{pattern}` in {key}; a `*` may stand only at \
+                     either end"
+                );
+                results
+                    .fault(Code::RefusedPolicy, message)
+                    .at(constraint, at(key));
+            }
+        }
+        if !matches!(
+            written.scope.as_deref(),
+            None | Some("" | "*" | "Cluster" | "Namespaced")
+        ) {
+            let message = "Gatekeeper refuses this scope; write Cluster, Namespaced or *";
+            results
+                .fault(Code::RefusedPolicy, message)
+                .at(constraint, at("scope"));
+        }
         Ok(Self {
             written,
             labels: LabelSelector::read(constraint, &at("labelSelector"))?,
@@ -57,35 +102,45 @@ impl Rules {
         })
     }
 
-    pub(crate) fn test<'r>(&self, review: &Review<'r>) -> Match<'r> {
-        let item = review.item;
-        let is_namespace = item.is("", "Namespace");
-        let namespace = if is_namespace {
-            Some(item.name())
-        } else {
-            namespace_of(item)
-        };
-        let fits = self.written.source.as_deref() != Some("Generated")
-            && self.fits_kind(item)
-            && self.fits_scope(!is_namespace && namespace.is_some())
-            && self.fits_name(item)
-            && namespace.is_none_or(|namespace| self.fits_namespace(namespace))
-            && self.labels.matches_labels(item);
-        if !fits {
-            return Match::No;
+    pub(crate) fn test<'r>(&self, resource: &Resource<'r>, source: Source) -> Match<'r> {
+        // The labels come last, since reading them converts the resource.
+        let fits = self.fits_kind(resource.group, resource.kind)
+            && self.fits_source(source)
+            && self.fits_scope(resource.placement)
+            && self.fits_name(&resource.name)
+            && match resource.placement {
+                Placement::Namespace(name) => self.fits_namespace(name),
+                _ if resource.is_namespace() => self.fits_namespace(&resource.name),
+                _ => true,
+            }
+            && self.labels.matches(|key| resource.label(key))
+            && (!resource.is_namespace()
+                || self.namespace_labels.matches(|key| resource.label(key)));
+        match resource.placement {
+            _ if !fits => Match::No,
+            Placement::Namespace(name) => self.test_namespace_labels(resource, name),
+            Placement::Unknown if self.written.scope.as_deref() == Some("Namespaced") => {
+                Match::Perhaps(Doubt::ScopeOf(resource.kind))
+            }
+            Placement::AnyNamespace | Placement::Cluster | Placement::Unknown => Match::Yes,
         }
-        let labelled = match (namespace, review.namespace) {
-            _ if self.namespace_labels.is_empty() => return Match::Yes,
-            _ if is_namespace => item,
-            (None, _) => return Match::Yes,
-            (Some(name), None) => return Match::NeedsNamespace(name),
-            (Some(_), Some(namespace)) => namespace.object,
-        };
-        if self.namespace_labels.matches_labels(labelled) {
-            Match::Yes
-        } else {
-            Match::No
+    }
+
+    fn test_namespace_labels<'r>(&self, resource: &Resource<'r>, name: &'r str) -> Match<'r> {
+        let mut answer = Match::Yes;
+        for requirement in &self.namespace_labels.requirements {
+            if requirement.allows(resource.cluster.namespace_label(name, &requirement.key)) {
+                continue;
+            }
+            if resource
+                .cluster
+                .knows_namespace_label(name, &requirement.key)
+            {
+                return Match::No;
+            }
+            answer = Match::Perhaps(Doubt::LabelsOf(name));
         }
+        answer
     }
 
     /// Whether `kinds` seems to be meant for the item, but does not match it.
@@ -93,34 +148,39 @@ impl Rules {
         let is_meant = |entry: &Kinds| {
             rule_is_meant_for(item, &texts(&entry.api_groups), &texts(&entry.kinds))
         };
-        !self.fits_kind(item) && self.written.kinds.iter().flatten().any(is_meant)
+        !self.fits_kind(item.group(), item.kind())
+            && self.written.kinds.iter().flatten().any(is_meant)
     }
 
-    fn fits_kind(&self, item: &KubeObject) -> bool {
+    fn fits_kind(&self, group: &str, kind: &str) -> bool {
         let is_listed = |list: &Option<Vec<Option<String>>>, name: &str| {
             any_or_empty(list, |entry| {
                 [name, "*"].contains(&entry.as_deref().unwrap_or_default())
             })
         };
         any_or_empty(&self.written.kinds, |entry| {
-            is_listed(&entry.api_groups, item.group()) && is_listed(&entry.kinds, item.kind())
+            is_listed(&entry.api_groups, group) && is_listed(&entry.kinds, kind)
         })
     }
 
-    fn fits_scope(&self, has_namespace: bool) -> bool {
+    fn fits_source(&self, source: Source) -> bool {
+        !matches!(
+            (self.written.source.as_deref(), source),
+            (Some("Generated"), Source::Original) | (Some("Original"), Source::Generated)
+        )
+    }
+
+    fn fits_scope(&self, placement: Placement<'_>) -> bool {
         match self.written.scope.as_deref() {
-            Some("Namespaced") => has_namespace,
-            Some("Cluster") => !has_namespace,
+            Some("Namespaced") => placement != Placement::Cluster,
+            Some("Cluster") => placement.namespace().is_none(),
             _ => true,
         }
     }
 
-    fn fits_name(&self, item: &KubeObject) -> bool {
+    fn fits_name(&self, name: &str) -> bool {
         let pattern = self.written.name.as_deref().unwrap_or_default();
-        let prefix = item.generate_name().filter(|_| pattern.ends_with('*'));
-        pattern.is_empty()
-            || fits(pattern, item.name())
-            || prefix.is_some_and(|prefix| fits(pattern, prefix))
+        pattern.is_empty() || fits(pattern, name)
     }
 
     fn fits_namespace(&self, namespace: &str) -> bool {
@@ -141,6 +201,11 @@ fn texts(list: &Option<Vec<Option<String>>>) -> Vec<&str> {
 fn any_or_empty<T>(list: &Option<Vec<T>>, test: impl Fn(&T) -> bool) -> bool {
     let list = list.as_deref().unwrap_or_default();
     list.is_empty() || list.iter().any(test)
+}
+
+fn has_inner_star(pattern: &str) -> bool {
+    let rest = pattern.strip_prefix('*').unwrap_or(pattern);
+    rest.strip_suffix('*').unwrap_or(rest).contains('*')
 }
 
 /// A pattern may have a `*` at either end, or at both.

@@ -2,15 +2,17 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
+use krm_admission::{Cluster, Resource};
 use krm_sdk::KubeObject;
 use serde_json::{Value as Json, json};
 
 use crate::rego;
 
-/// A resource as JSON, without the annotations that hosts add.
+/// An item of the inventory as JSON. It has been converted already.
 pub(crate) fn to_json(item: &KubeObject) -> Json {
-    krm_cel::to_json(item.without_host_annotations().root())
+    krm_cel::to_json(item.root())
 }
 
 /// The namespace of an item. An empty one is none.
@@ -20,15 +22,15 @@ pub(crate) fn namespace_of(item: &KubeObject) -> Option<&str> {
 
 /// A JSON value in the forms of both engines.
 pub(crate) struct Input {
-    json: Json,
+    json: Rc<Json>,
     for_rego: OnceCell<regorus::Value>,
     for_cel: OnceCell<krm_cel::Value>,
 }
 
 impl Input {
-    pub(crate) fn new(json: Json) -> Self {
+    pub(crate) fn new(json: impl Into<Rc<Json>>) -> Self {
         Self {
-            json,
+            json: json.into(),
             for_rego: OnceCell::new(),
             for_cel: OnceCell::new(),
         }
@@ -42,58 +44,69 @@ impl Input {
 
     pub(crate) fn for_cel(&self) -> &krm_cel::Value {
         self.for_cel
-            .get_or_init(|| krm_cel::Value::from(&self.json))
+            .get_or_init(|| krm_cel::Value::from(self.json.as_ref()))
     }
 }
 
-pub(crate) struct Namespace<'a> {
-    pub(crate) object: &'a KubeObject,
+pub(crate) struct Namespace {
     pub(crate) input: Input,
 }
 
-/// The Namespaces among the items, by name.
-pub(crate) type Namespaces<'a> = HashMap<&'a str, Namespace<'a>>;
+/// The Namespaces that resources would be created in, by name.
+pub(crate) type Namespaces = HashMap<String, Namespace>;
 
-pub(crate) fn namespaces_among(items: &[KubeObject]) -> Namespaces<'_> {
-    let namespaces = items.iter().filter(|item| item.is("", "Namespace"));
-    let by_name = namespaces.map(|object| {
-        let input = Input::new(to_json(object));
-        (object.name(), Namespace { object, input })
-    });
-    by_name.collect()
+pub(crate) fn namespaces_of(resources: &[Resource<'_>], cluster: &Cluster<'_>) -> Namespaces {
+    let mut namespaces = Namespaces::new();
+    let names = resources
+        .iter()
+        .filter_map(|resource| resource.placement.namespace());
+    // What a cluster-scoped resource expands to is reviewed in `default`.
+    for name in names.chain(["default"]) {
+        if !namespaces.contains_key(name) {
+            let input = Input::new(cluster.namespace_object(name));
+            namespaces.insert(name.to_owned(), Namespace { input });
+        }
+    }
+    namespaces
 }
 
 pub(crate) struct Review<'a> {
-    pub(crate) item: &'a KubeObject,
-    /// The item's Namespace, if it is among the items.
-    pub(crate) namespace: Option<&'a Namespace<'a>>,
+    pub(crate) resource: Resource<'a>,
+    /// `None` for a cluster-scoped resource.
+    pub(crate) namespace: Option<&'a Namespace>,
     object: OnceCell<Input>,
     request: OnceCell<Input>,
 }
 
 impl<'a> Review<'a> {
-    pub(crate) fn new(item: &'a KubeObject, namespaces: &'a Namespaces<'a>) -> Self {
+    pub(crate) fn new(resource: Resource<'a>, namespaces: &'a Namespaces) -> Self {
+        let name = resource.placement.namespace();
         Self {
-            item,
-            namespace: namespace_of(item).and_then(|name| namespaces.get(name)),
+            resource,
+            namespace: name.and_then(|name| namespaces.get(name)),
             object: OnceCell::new(),
             request: OnceCell::new(),
         }
     }
 
     pub(crate) fn object(&self) -> &Input {
-        self.object.get_or_init(|| Input::new(to_json(self.item)))
+        self.object
+            .get_or_init(|| Input::new(Rc::clone(self.resource.object())))
     }
 
-    /// There is no operation and no user, so rules about those never fire.
+    /// A request to create the resource, from a user of whom nothing is known.
     pub(crate) fn request(&self) -> &Input {
         self.request.get_or_init(|| {
-            let item = self.item;
+            let resource = &self.resource;
+            let (group, version, kind) = (resource.group, resource.version, resource.kind);
             let mut request = json!({
-                "kind": {"group": item.group(), "version": item.version(), "kind": item.kind()},
-                "name": item.name(),
+                "kind": {"group": group, "version": version, "kind": kind},
+                "name": resource.name,
+                "operation": "CREATE",
+                "oldObject": null,
+                "userInfo": {},
             });
-            if let Some(namespace) = namespace_of(item) {
+            if let Some(namespace) = resource.placement.namespace() {
                 request["namespace"] = namespace.into();
             }
             Input::new(request)

@@ -3,7 +3,7 @@
 //! Older templates have schemas that are not valid themselves, such as `items: string`, and
 //! Gatekeeper accepts them. So a keyword that cannot be read asks for nothing.
 
-use krm_cel::to_json;
+use krm_admission::as_sent;
 use krm_sdk::yaml::{Kind, NodeRef, Path};
 
 /// The first fault, with its place. `path` is the place of `value`.
@@ -52,6 +52,7 @@ fn type_fault(schema: NodeRef<'_>, value: NodeRef<'_>) -> Option<String> {
         Kind::Int => "integer",
         Kind::Float if value.as_f64()?.fract() == 0.0 => "integer",
         Kind::Float => "number",
+        Kind::String if value.as_yaml_1_1_bool().is_some() => "boolean",
         Kind::String => "string",
         Kind::Mapping => "object",
         Kind::Sequence => "array",
@@ -64,9 +65,9 @@ fn value_fault(schema: NodeRef<'_>, value: NodeRef<'_>) -> Option<String> {
     if let Some(choices) = schema.get("enum").filter(|choices| choices.is_sequence())
         && !choices
             .items()
-            .any(|choice| to_json(choice) == to_json(value))
+            .any(|choice| as_sent(choice) == as_sent(value))
     {
-        return Some(format!("it must be one of {}", to_json(choices)));
+        return Some(format!("it must be one of {}", as_sent(choices)));
     }
     if let (Some(pattern), Some(text)) = (
         schema.get("pattern").and_then(NodeRef::as_str),
@@ -79,8 +80,10 @@ fn value_fault(schema: NodeRef<'_>, value: NodeRef<'_>) -> Option<String> {
         }
     }
     let mut required = schema.get("required")?.items().filter_map(NodeRef::text);
-    let missing =
-        required.find(|key| value.is_mapping() && value.get(key).is_none_or(NodeRef::is_null))?;
+    let has_default = |key: &str| schema.at(["properties", key, "default"]).is_some();
+    let missing = required.find(|key| {
+        value.is_mapping() && value.get(key).is_none_or(NodeRef::is_null) && !has_default(key)
+    })?;
     Some(format!("{missing} is required"))
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use krm_cel::{Validator, Value};
+use krm_cel::{PolicyKind, Validator, Value};
 use krm_sdk::yaml::{NodeRef, Path};
-use krm_sdk::{Context, Error, KubeObject, Result, Results};
+use krm_sdk::{Code, Context, Error, KubeObject, Result, Results};
 
 use crate::constraint::Constraint;
 use crate::rego::{self, Inventory};
@@ -45,13 +45,14 @@ pub(crate) struct Templates<'a>(HashMap<&'a str, Option<Template<'a>>>);
 
 impl<'a> Templates<'a> {
     /// Compiles each template once, and reports each faulty one.
-    pub(crate) fn load(items: &'a [KubeObject], results: &mut Results) -> Result<Self> {
+    pub(crate) fn load(
+        items: &'a [KubeObject],
+        stored: &[KubeObject],
+        results: &mut Results,
+    ) -> Result<Self> {
         let mut templates = Self(HashMap::new());
-        let inventory = Inventory::of(items);
-        for object in items
-            .iter()
-            .filter(|item| item.is("templates.gatekeeper.sh", "ConstraintTemplate"))
-        {
+        let inventory = Inventory::of(stored);
+        for object in items.iter().filter(|item| is_template(item)) {
             krm_watch::begin(format!("cannot compile the template {}", object.name()))?;
             let kind = object
                 .at(KIND)
@@ -66,13 +67,11 @@ impl<'a> Templates<'a> {
                     format!("this template replaces an earlier, different one for {kind}");
                 results.warning(message).at(object, KIND);
             }
-            let engine = compile(object, kind, &inventory);
+            let engine = compile(object, kind, &inventory, results);
             match &engine {
                 Ok(Engine::Rego(_)) => {}
                 Ok(Engine::Cel(validator)) => {
-                    for warning in validator.warnings() {
-                        results.push(warning.clone());
-                    }
+                    results.extend(validator.refusals().iter().cloned());
                 }
                 Err(error) => drop(results.push(error.clone())),
             }
@@ -117,10 +116,15 @@ impl<'a> Templates<'a> {
         ];
         let verdict = validator.evaluate(&inputs).map_err(Fault::Limit)?;
         for error in verdict.ignored_errors {
-            let (name, resource) = (constraint.object.name(), review.item.reference());
+            let (name, resource) = (constraint.object.name(), review.resource.item.reference());
             context.log(format_args!(
                 "{name} ignores an error for {resource}: {error}"
             ));
+        }
+        // Gatekeeper's own engine has no authorizer either.
+        if !verdict.undecided.is_empty() {
+            let message = "a validation needs the `authorizer`, which only an API server has";
+            return Err(Fault::Evaluation(message.to_owned()));
         }
         Ok(verdict
             .failures
@@ -136,9 +140,31 @@ impl Template<'_> {
         self.object
             .at(["spec", "crd", "spec", "validation", "openAPIV3Schema"])
     }
+
+    /// Whether its constraints may have parameters that the schema does not list.
+    pub(crate) fn has_legacy_schema(&self) -> bool {
+        let written = self.object.at("spec.crd.spec.validation.legacySchema");
+        let written = written.and_then(NodeRef::as_yaml_1_1_bool);
+        written.unwrap_or(self.object.version() != "v1")
+    }
 }
 
-fn compile(object: &KubeObject, kind: &str, inventory: &Inventory<'_>) -> Result<Engine> {
+fn is_template(item: &KubeObject) -> bool {
+    item.is("templates.gatekeeper.sh", "ConstraintTemplate")
+}
+
+/// Rego that reads `data.inventory` must spell out that word.
+pub(crate) fn mentions_inventory(item: &KubeObject) -> bool {
+    let mentions = |targets| krm_cel::to_json(targets).to_string().contains("inventory");
+    is_template(item) && item.at(["spec", "targets"]).is_some_and(mentions)
+}
+
+fn compile(
+    object: &KubeObject,
+    kind: &str,
+    inventory: &Inventory<'_>,
+    results: &mut Results,
+) -> Result<Engine> {
     if kind.is_empty() {
         return Err(Error::new("the template names no kind for its constraints").at(object, KIND));
     }
@@ -168,7 +194,15 @@ fn compile(object: &KubeObject, kind: &str, inventory: &Inventory<'_>) -> Result
         if object.at(&validations).is_none_or(NodeRef::is_empty) {
             return Err(Error::new("the template has no validations").at(object, validations));
         }
-        return Validator::compile(object, &source, OWN_VARIABLES).map(Engine::Cel);
+        let plural = source.clone().with("matchConditions");
+        if object.at(&plural).is_some_and(|list| !list.is_empty()) {
+            let message = "Gatekeeper ignores `matchConditions`, so these exempt nothing; did you \
+                           mean `matchCondition`?";
+            results.fault(Code::NearMiss, message).at(object, plural);
+        }
+        let variables = OWN_VARIABLES;
+        return Validator::compile(object, &source, PolicyKind::Template { variables })
+            .map(Engine::Cel);
     }
     let source = match (object.get::<&str>(at("rego"))?, source_for("Rego")) {
         (Some(rego), _) if !rego.is_empty() => target,

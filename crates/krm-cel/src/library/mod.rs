@@ -5,6 +5,7 @@ mod collections;
 mod formats;
 pub(crate) mod guards;
 mod network;
+mod printing;
 mod quantity;
 mod regex;
 mod special;
@@ -63,6 +64,7 @@ const IN_KUBERNETES: &[&[Definition]] = &[
     collections::LISTS,
     formats::FUNCTIONS,
     network::FUNCTIONS,
+    printing::FUNCTIONS,
     quantity::FUNCTIONS,
     regex::FIND,
     special::FUNCTIONS,
@@ -87,7 +89,7 @@ const CRATE_METHODS: &[&str] = &[
     "replace",
 ];
 
-/// The methods of `authorizer`. An expression may name them, but it is then skipped.
+/// The methods of `authorizer`. An expression may name them, but it fails if it gets there.
 const AUTHORIZER_METHODS: &[&str] = &[
     "allowed error errored reason",
     "check fieldSelector group labelSelector name namespace path resource subresource",

@@ -1,6 +1,6 @@
 //! One run of a policy on one resource.
 
-use cel::common::types::CelString;
+use cel::common::types::{CelNull, CelString};
 use cel::common::value::CowVal;
 use cel::context::VariableResolver;
 use krm_core::{Error, Result};
@@ -18,6 +18,8 @@ struct Evaluation<'a> {
     validator: &'a Validator,
     inputs: Inputs<'a>,
     variables: Variables,
+    /// The API server looks up `namespaceObject` only after the match conditions.
+    has_namespace: bool,
 }
 
 /// The value of an expression, or its ordinary error.
@@ -31,6 +33,7 @@ impl Validator {
             validator: self,
             inputs: Inputs(inputs),
             variables: Variables::default(),
+            has_namespace: false,
         };
         evaluation.verdict()
     }
@@ -45,6 +48,8 @@ impl Evaluation<'_> {
                 Ok(Some(true)) => {}
                 Ok(Some(false)) => return Ok(verdict),
                 Ok(None) => errors.push((condition, "the result is not a bool".to_owned())),
+                // It exempts some users. The policy holds for the others.
+                Err(_) if condition.uses.authorizer => {}
                 Err(error) => errors.push((condition, error)),
             }
         }
@@ -54,31 +59,40 @@ impl Evaluation<'_> {
             }
             return Ok(verdict);
         }
+        (self.has_namespace, self.variables) = (true, Variables::default());
         for validation in &self.validator.validations {
             match self.evaluate(&validation.expression)? {
                 Ok(value) if value.as_bool() == Some(true) => {}
                 Ok(_) => verdict.failures.push(Failure {
                     message: self.message(validation)?,
-                    is_missing_field: false,
                 }),
+                // `authorizer` has no value here, but `a || b` needs none if one side is true.
+                Err(_) if validation.expression.uses.authorizer => {
+                    verdict.undecided.push(validation.message.clone());
+                }
                 Err(error) => self.add_error(&mut verdict, &validation.expression, &error),
+            }
+        }
+        for annotation in &self.validator.audit_annotations {
+            match self.evaluate(annotation)? {
+                Err(error) if self.validator.ignores_errors => {
+                    verdict.ignored_errors.push(describe(annotation, &error));
+                }
+                Err(error) if !annotation.uses.authorizer => {
+                    verdict.audit_errors.push(describe(annotation, &error));
+                }
+                _ => {}
             }
         }
         Ok(verdict)
     }
 
     fn add_error(&self, verdict: &mut Verdict, expression: &Expression, error: &str) {
-        let message = format!(
-            "expression '{}' resulted in error: {error}",
-            expression.source
-        );
+        let message = describe(expression, error);
         if self.validator.ignores_errors {
             verdict.ignored_errors.push(message);
         } else {
-            verdict.failures.push(Failure {
-                message,
-                is_missing_field: error.contains("no such key"),
-            });
+            verdict.failures.push(Failure { message });
         }
     }
 
@@ -117,10 +131,18 @@ impl Evaluation<'_> {
     }
 }
 
+fn describe(expression: &Expression, error: &str) -> String {
+    format!(
+        "expression '{}' resulted in error: {error}",
+        expression.source
+    )
+}
+
 impl VariableResolver for Evaluation<'_> {
     fn resolve<'b>(&'b self, name: &str) -> Option<CowVal<'b, 'b>> {
         match name {
             "variables" => Some(CowVal::Borrowed(&self.variables)),
+            "namespaceObject" if !self.has_namespace => Some(CowVal::owned(CelNull)),
             _ => self.inputs.resolve(name),
         }
     }

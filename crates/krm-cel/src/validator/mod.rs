@@ -1,14 +1,28 @@
 //! Match conditions, variables and validations, as a policy declares them.
 
 mod evaluation;
+mod refusals;
 mod variables;
 
 use krm_core::yaml::{NodeRef, Path};
-use krm_core::{Error, Finding, KubeObject, Result, Severity};
+use krm_core::{Error, Finding, KubeObject, Result};
 
+use self::refusals::Role;
 use crate::check::Declared;
 use crate::expression::Expression;
 use crate::library::Dialect;
+
+/// Whose policy it is.
+#[derive(Clone, Copy, Debug)]
+pub enum PolicyKind<'a> {
+    /// A ValidatingAdmissionPolicy.
+    Admission,
+    /// A template of Gatekeeper. It spells `matchCondition` in the singular.
+    Template {
+        /// Names and expressions that are declared before the policy's own variables.
+        variables: &'a [(&'a str, &'a str)],
+    },
+}
 
 /// The compiled expressions of one policy.
 #[derive(Debug, Default)]
@@ -16,8 +30,9 @@ pub struct Validator {
     variables: Vec<(String, Expression)>,
     conditions: Vec<Expression>,
     validations: Vec<Validation>,
+    audit_annotations: Vec<Expression>,
     ignores_errors: bool,
-    warnings: Vec<Finding>,
+    refusals: Vec<Finding>,
 }
 
 #[derive(Debug)]
@@ -33,8 +48,12 @@ struct Validation {
 pub struct Verdict {
     /// The validations that failed. The resource passes if there are none.
     pub failures: Vec<Failure>,
+    /// The errors of audit annotations, which deny the request whatever a binding's actions are.
+    pub audit_errors: Vec<String>,
     /// The errors that `failurePolicy: Ignore` dropped.
     pub ignored_errors: Vec<String>,
+    /// The validations whose outcome depends on the `authorizer`, which only a cluster has.
+    pub undecided: Vec<String>,
 }
 
 /// A validation that did not give `true`, or a match condition that had an error.
@@ -43,21 +62,18 @@ pub struct Verdict {
 pub struct Failure {
     /// What the API server would say.
     pub message: String,
-    /// Whether the cause is an error about a field that the resource lacks.
-    pub is_missing_field: bool,
 }
 
 impl Validator {
-    /// Compiles the `variables`, `matchConditions`, `validations` and `failurePolicy` at `path`.
-    /// `own_variables` are names and expressions that the engine declares before the policy's.
+    /// Compiles the `variables`, match conditions, `validations` and `failurePolicy` at `path`.
     ///
     /// An expression that names an unknown function or variable is an error here, whatever the
     /// `failurePolicy`.
-    pub fn compile(
-        policy: &KubeObject,
-        path: &Path,
-        own_variables: &[(&str, &str)],
-    ) -> Result<Self> {
+    pub fn compile(policy: &KubeObject, path: &Path, kind: PolicyKind<'_>) -> Result<Self> {
+        let (own_variables, conditions_key, condition_role) = match kind {
+            PolicyKind::Admission => (&[][..], "matchConditions", Role::AdmissionCondition),
+            PolicyKind::Template { variables } => (variables, "matchCondition", Role::Test),
+        };
         let mut validator = Self::default();
         for (name, source) in own_variables {
             let expression =
@@ -70,20 +86,22 @@ impl Validator {
             if name.is_empty() || validator.variables.iter().any(|(known, _)| *known == name) {
                 return Err(Error::new("each variable needs a name of its own").at(policy, place));
             }
-            let expression = validator.required(policy, &entry)?;
+            let expression = validator.required(policy, &entry, Role::Variable)?;
             validator.variables.push((name, expression));
         }
-        // Gatekeeper spells this key in the singular.
-        for key in ["matchConditions", "matchCondition"] {
-            for entry in entries(policy, path, key)? {
-                let condition = validator.required(policy, &entry)?;
-                if validator.can_run(&condition, policy, &entry) {
-                    validator.conditions.push(condition);
-                }
-            }
+        for entry in entries(policy, path, conditions_key)? {
+            let condition = validator.required(policy, &entry, condition_role)?;
+            validator.conditions.push(condition);
         }
         for entry in entries(policy, path, "validations")? {
             validator.add_validation(policy, &entry)?;
+        }
+        if matches!(kind, PolicyKind::Admission) {
+            for entry in entries(policy, path, "auditAnnotations")? {
+                let place = entry.with("valueExpression");
+                let value = validator.optional(policy, &place, Role::AuditAnnotation)?;
+                validator.audit_annotations.extend(value);
+            }
         }
         let place = path.clone().with("failurePolicy");
         validator.ignores_errors = match policy.get::<&str>(&place)? {
@@ -96,9 +114,9 @@ impl Validator {
         Ok(validator)
     }
 
-    /// One warning for each expression that is skipped because it needs a cluster.
-    pub fn warnings(&self) -> &[Finding] {
-        &self.warnings
+    /// A result for each expression that we can evaluate, but that a cluster would refuse or misread.
+    pub fn refusals(&self) -> &[Finding] {
+        &self.refusals
     }
 
     /// Whether the policy has `failurePolicy: Ignore`.
@@ -107,31 +125,20 @@ impl Validator {
     }
 
     fn add_validation(&mut self, policy: &KubeObject, entry: &Path) -> Result<()> {
-        let expression = self.required(policy, entry)?;
-        let message_expression = self.optional(policy, &entry.clone().with("messageExpression"))?;
+        let expression = self.required(policy, entry, Role::Test)?;
+        let place = entry.clone().with("messageExpression");
+        let message_expression = self.optional(policy, &place, Role::Message)?;
         let written = policy.get::<&str>(entry.clone().with("message"))?;
         let message = match written.unwrap_or_default().trim() {
             "" => format!("failed expression: {}", expression.source.trim()),
             message => message.to_owned(),
         };
-        if self.can_run(&expression, policy, entry) {
-            self.validations.push(Validation {
-                expression,
-                message_expression,
-                message,
-            });
-        }
+        self.validations.push(Validation {
+            expression,
+            message_expression,
+            message,
+        });
         Ok(())
-    }
-
-    fn can_run(&mut self, expression: &Expression, policy: &KubeObject, entry: &Path) -> bool {
-        if expression.uses.authorizer {
-            let message = "this expression is skipped, since only a cluster has an `authorizer`";
-            let mut warning = Finding::new(Severity::Warning, message);
-            warning.at(policy, entry.clone().with("expression"));
-            self.warnings.push(warning);
-        }
-        !expression.uses.authorizer
     }
 
     fn declared(&self) -> Declared<'_> {
@@ -141,13 +148,18 @@ impl Validator {
         }
     }
 
-    fn required(&self, policy: &KubeObject, entry: &Path) -> Result<Expression> {
+    fn required(&mut self, policy: &KubeObject, entry: &Path, role: Role) -> Result<Expression> {
         let place = entry.clone().with("expression");
-        self.optional(policy, &place)?
+        self.optional(policy, &place, role)?
             .ok_or_else(|| Error::new("the expression is missing").at(policy, place))
     }
 
-    fn optional(&self, policy: &KubeObject, place: &Path) -> Result<Option<Expression>> {
+    fn optional(
+        &mut self,
+        policy: &KubeObject,
+        place: &Path,
+        role: Role,
+    ) -> Result<Option<Expression>> {
         let source = policy
             .at(place)
             .filter(|node| !node.is_null())
@@ -158,6 +170,10 @@ impl Validator {
         let expression = Expression::compile(source, self.declared()).map_err(|fault| {
             Error::new(format!("the expression does not compile: {fault}")).at(policy, place)
         })?;
+        if let Some(mut finding) = refusals::of(&expression, role) {
+            finding.at(policy, place);
+            self.refusals.push(finding);
+        }
         Ok(Some(expression))
     }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use krm_core::host::Allowed;
 use krm_core::kptfile::{self, Stage};
 use krm_core::secrets::Secrets;
-use krm_core::{Context, Error, Function, KubeObject, Processor, Result, Results, yaml};
+use krm_core::{Context, Error, Function, KubeObject, Need, Processor, Result, Results, yaml};
 use krm_engine::{Call, Cause, ContainerEngine, Failure, Image, Outcome};
 use krm_fields::audit;
 use krm_package::{Package, check_output, check_something_is_left, interrupt};
@@ -269,8 +269,7 @@ impl Step {
         let executor = self.chosen.clone()?.executor;
         let report = Call::new(&*executor)
             .with_context(
-                self.context
-                    .clone()
+                self.context_among(items, &is_selected)
                     .with_allowed(record.allowed | repairable),
             )
             .with_time_limit(self.time_limit)
@@ -299,6 +298,19 @@ impl Step {
         self.check(items, &mut output)
             .map_err(|error| Failure::new(Cause::BadOutput, error))?;
         Ok(Some(output))
+    }
+
+    /// The context of a call, with the unselected resources if the function asks for them.
+    fn context_among(&self, items: &[KubeObject], is_selected: &[bool]) -> Context {
+        let needs = self.built_in().map(|function| function.needs());
+        if !needs.unwrap_or_default().contains(&Need::Unselected) {
+            return self.context.clone();
+        }
+        let marked = items.iter().zip(is_selected);
+        let unselected = marked.filter(|(_, is_selected)| !**is_selected);
+        self.context
+            .clone()
+            .with_unselected(unselected.map(|(item, _)| item.clone()))
     }
 
     fn check(&self, input: &[KubeObject], output: &mut [KubeObject]) -> Result<()> {

@@ -18,6 +18,7 @@ mod lists;
 mod loss;
 mod modes;
 mod pipelines;
+mod policies;
 mod reach;
 mod refusals;
 mod repository;

@@ -2,7 +2,9 @@
 //! compares the match rules with a real API server.
 
 mod golden;
+mod refusals;
 mod typos;
+mod view;
 
 use krm_sdk::{Context, KubeObject, Processor, ResourceList};
 use serde_json::{Value as Json, json};
@@ -15,8 +17,14 @@ fn pod() -> Json {
     item("v1", "Pod", &json!({"name": "web"}))
 }
 
-/// A policy and its binding, followed by `others`.
-fn with_policy(policy_spec: Json, mut binding_spec: Json, others: &[Json]) -> Vec<Json> {
+/// The `matchConstraints` for one kind in one version. Each may be `*`.
+fn rules_for(group: &str, version: &str, resource: &str) -> Json {
+    let rule = json!({"apiGroups": [group], "apiVersions": [version], "resources": [resource], "operations": ["*"]});
+    json!({"resourceRules": [rule]})
+}
+
+/// A policy and its binding, followed by `others`. Without rules of its own, it matches everything.
+fn with_policy(mut policy_spec: Json, mut binding_spec: Json, others: &[Json]) -> Vec<Json> {
     let api_version = "admissionregistration.k8s.io/v1";
     let mut policy = item(
         api_version,
@@ -28,6 +36,9 @@ fn with_policy(policy_spec: Json, mut binding_spec: Json, others: &[Json]) -> Ve
         "ValidatingAdmissionPolicyBinding",
         &json!({"name": "b"}),
     );
+    if policy_spec["matchConstraints"].is_null() {
+        policy_spec["matchConstraints"] = rules_for("*", "*", "*");
+    }
     binding_spec["policyName"] = json!("p");
     if binding_spec["validationActions"].is_null() {
         binding_spec["validationActions"] = json!(["Deny"]);
@@ -123,7 +134,7 @@ fn what_only_a_cluster_knows_is_settled_from_the_items() {
 
 #[test]
 fn the_policy_runs_once_for_each_parameter() {
-    let mut policy = saying("params.metadata.name");
+    let mut policy = saying("string(params.metadata.name)");
     policy["paramKind"] = json!({"apiVersion": "v1", "kind": "ConfigMap"});
     let parameter = |name, namespace| {
         let annotations = json!({"config.kubernetes.io/local-config": "true"});
@@ -133,31 +144,39 @@ fn the_policy_runs_once_for_each_parameter() {
             &json!({"name": name, "namespace": namespace, "annotations": annotations}),
         )
     };
-    let others = [
-        pod(),
+    let parameters = [
         parameter("a", "default"),
         parameter("b", "default"),
         parameter("c", "shop"),
+        parameter("d", ""),
     ];
-    let items = |reference| with_policy(policy.clone(), json!({"paramRef": reference}), &others);
+    let check = |namespace: &str, mut reference: Json, action: &str| {
+        reference["parameterNotFoundAction"] = json!(action);
+        let pod = item("v1", "Pod", &json!({"name": "web", "namespace": namespace}));
+        let others = [&parameters[..], &[pod]].concat();
+        results(&with_policy(
+            policy.clone(),
+            json!({"paramRef": reference}),
+            &others,
+        ))
+        .join(" ")
+    };
     assert_eq!(
-        results(&items(json!({"selector": {}}))),
-        ["error: denied: a", "error: denied: b"]
+        check("default", json!({"selector": {}}), "Deny"),
+        "error: denied: a error: denied: b error: denied: d"
     );
-    assert_one(
-        &items(json!({"name": "c", "namespace": "shop"})),
-        "error: denied: c",
-    );
-    assert_one(
-        &items(json!({"name": "c"})),
-        "error: denied: failed to configure binding: no params",
-    );
+    let named = |name: &str| json!({"name": name});
     assert_eq!(
-        results(&items(
-            json!({"name": "c", "parameterNotFoundAction": "Allow"})
-        )),
-        [""; 0]
+        check("default", json!({"name": "c", "namespace": "shop"}), "Deny"),
+        "error: denied: c"
     );
+    let missing = check("default", named("c"), "Deny");
+    assert!(missing.starts_with("error: denied: failed to configure binding: no params"));
+    assert_eq!(check("default", named("c"), "Allow"), "");
+    // A resource or a parameter that names no namespace may go to that of the other.
+    assert_eq!(check("", named("c"), "Allow"), "error: denied: c");
+    assert_eq!(check("shop", named("d"), "Allow"), "error: denied: d");
+    assert!(check("shop", named("e"), "Allow").starts_with("info: this binding checks nothing"));
 }
 
 #[test]
@@ -180,14 +199,28 @@ fn nothing_goes_unchecked_in_silence() {
     };
     assert_one(
         &asking("variables.may"),
-        "warning: this expression is skipped",
+        "error: ValidatingAdmissionPolicy 'p' has no verdict here: the `authorizer`",
+    );
+    assert_eq!(
+        results(&asking("object.kind == 'Pod' || variables.may")),
+        [""; 0]
     );
     assert_one(
         &asking("nowhere()"),
         "error: the expression does not compile",
     );
-    assert!(
-        results(&asking("object.spec.replicas < 3"))[0]
-            .contains("fill this field in with a default")
+    assert_one(
+        &asking("object.spec.replicas < 3"),
+        "error: denied: expression 'object.spec.replicas < 3' resulted in error: no such key",
     );
+}
+
+#[test]
+fn an_error_in_an_audit_annotation_denies_whatever_the_actions() {
+    let mut policy =
+        json!({"auditAnnotations": [{"key": "a", "valueExpression": "string(object.absent)"}]});
+    let items = |policy| with_policy(policy, json!({"validationActions": ["Audit"]}), &[pod()]);
+    assert_one(&items(policy.clone()), "error: denied: expression");
+    policy["failurePolicy"] = json!("Ignore");
+    assert_eq!(results(&items(policy)), [""; 0]);
 }

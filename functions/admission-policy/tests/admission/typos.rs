@@ -2,12 +2,11 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::{assert_one, item, pod, results, saying, with_policy};
+use crate::{assert_one, item, pod, results, rules_for, saying, with_policy};
 
 fn with_rule(group: &str, resource: &str) -> Vec<Json> {
-    let rule = json!({"apiGroups": [group], "apiVersions": ["*"], "resources": [resource], "operations": ["*"]});
     let mut policy = saying("'no'");
-    policy["matchConstraints"] = json!({"resourceRules": [rule]});
+    policy["matchConstraints"] = rules_for(group, "*", resource);
     let deployment = item("apps/v1", "Deployment", &json!({"name": "web"}));
     with_policy(policy, json!({}), &[deployment])
 }
@@ -58,9 +57,15 @@ fn a_selector_that_needs_an_absent_namespace_is_a_warning() {
         let binding = json!({"matchResources": {"namespaceSelector": {"matchLabels": labels}}});
         with_policy(saying("'no'"), binding, others)
     };
+    // A Pod that names no namespace may go to one that is selected.
+    assert_one(
+        &selecting(json!({"env": "prod"}), &[pod()]),
+        "error: denied",
+    );
+    let pod = || item("v1", "Pod", &json!({"name": "web", "namespace": "default"}));
     assert_one(
         &selecting(json!({"env": "prod"}), &[pod(), pod()]),
-        "warning: the resources in the namespace default may not be checked against p",
+        "warning: v1/Pod/default/web may violate p if the Namespace default has the labels",
     );
     let namespace = item("v1", "Namespace", &json!({"name": "default"}));
     for items in [

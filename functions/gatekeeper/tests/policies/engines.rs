@@ -49,9 +49,9 @@ fn both_engines_give_the_same_verdicts() {
 #[test]
 fn cel_wins_and_its_errors_follow_the_failure_policy() {
     let mut failing = cel();
-    failing["source"]["validations"][0]["expression"] = json!("object.spec.absent");
+    failing["source"]["validations"][0]["expression"] = json!("object.absent == 1");
     let (parameters, labels) = (json!({"label": "app"}), json!({}));
-    let expected = "error: expression 'object.spec.absent' resulted in error: no such key: spec";
+    let expected = "error: expression 'object.absent == 1' resulted in error: no such key: absent";
     assert_eq!(
         run(&[rego(), failing.clone()], &parameters, &labels),
         [expected]

@@ -65,10 +65,7 @@ fn parameters_must_fit_the_schema() {
             constraint(&json!({"parameters": parameters})),
         ]
     };
-    assert_eq!(
-        results(&with(json!({"old": ["a"], "ports": [9], "unknown": 1}))),
-        [""; 0]
-    );
+    assert_eq!(results(&with(json!({"old": ["a"], "ports": [9]}))), [""; 0]);
     assert_one_error(&with(json!({"ports": [1, "2"]})), "ports[1] does not fit");
     assert_one_error(&with(json!({"ports": [10]})), "maximum: 9");
     assert_one_error(&with(json!({"mode": "b"})), "one of [\"a\"]");

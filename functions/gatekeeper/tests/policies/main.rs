@@ -4,8 +4,11 @@ mod engines;
 mod golden;
 mod loading;
 mod matching;
+mod refusals;
 mod rego;
 mod typos;
+mod view;
+mod workloads;
 
 use krm_sdk::{Context, KubeObject, Processor, ResourceList};
 use serde_json::{Value as Json, json};

@@ -55,8 +55,8 @@ fn each_key_narrows_the_items() {
             json!({"kinds": [{"apiGroups": ["batch"]}, {"apiGroups": ["*"], "kinds": ["Namespace"]}]}),
             "job- shop",
         ),
-        (json!({"scope": "Namespaced"}), "job- web"),
-        (json!({"scope": "Cluster"}), "loose shop"),
+        (json!({"scope": "Namespaced"}), "job- loose web"),
+        (json!({"scope": "Cluster"}), "shop"),
         (json!({"name": "*o*"}), "job- loose shop"),
         (json!({"name": "job-"}), ""),
         (json!({"name": "*eb"}), "web"),
@@ -92,8 +92,9 @@ fn each_key_narrows_the_items() {
 fn a_missing_namespace_is_one_warning() {
     let rules = json!({"match": {"namespaceSelector": {"matchLabels": {"env": "prod"}}}});
     let found = results(&[rego_template(NAME_EACH), constraint(&rules), pod(), pod()]);
-    assert_eq!(found.len(), 1);
-    assert!(found[0].starts_with("warning: the resources in the namespace shop are not checked"));
+    let expected = "warning: v1/Pod/shop/web violates c if the Namespace shop has the labels that it \
+                    selects; add that Namespace";
+    assert_eq!(found, [expected]);
 }
 
 #[test]
@@ -105,7 +106,7 @@ fn the_action_gives_the_severity() {
         json!({"enforcementAction": "scoped", "scopedEnforcementActions": actions.collect::<Vec<_>>()})
     };
     for (spec, expected) in [
-        (json!({"enforcementAction": "block"}), "error: web"),
+        (json!({"enforcementAction": "deny"}), "error: web"),
         (json!({"enforcementAction": "warn"}), "warning: web"),
         (json!({"enforcementAction": "dryrun"}), "info: web"),
         (
@@ -116,9 +117,24 @@ fn the_action_gives_the_severity() {
             ]),
             "warning: web",
         ),
-        (scoped(&[("deny", "validation.gatekeeper.sh")]), ""),
+        (
+            scoped(&[("deny", "validation.gatekeeper.sh")]),
+            "error: web",
+        ),
+        (scoped(&[("warn", "vap.k8s.io")]), "warning: web"),
+        (scoped(&[("deny", "audit.gatekeeper.sh")]), "info: web"),
     ] {
         let found = results(&[rego_template(NAME_EACH), constraint(&spec), pod()]);
+        assert_eq!(found.join(" "), expected);
+    }
+}
+
+#[test]
+fn a_namespace_has_the_label_of_its_name_even_if_it_is_absent() {
+    for (name, expected) in [("shop", "error: web"), ("other", "")] {
+        let selector = json!({"matchLabels": {"kubernetes.io/metadata.name": name}});
+        let rules = json!({"match": {"namespaceSelector": selector}});
+        let found = results(&[rego_template(NAME_EACH), constraint(&rules), pod()]);
         assert_eq!(found.join(" "), expected);
     }
 }

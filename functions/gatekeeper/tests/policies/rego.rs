@@ -166,7 +166,7 @@ fn a_policy_sees_its_libraries_the_inventory_and_the_namespace() {
                 data.inventory.namespace.shop.v1.Pod[name] == input.review.object
                 data.inventory.cluster.v1.Namespace[space] == input.review.namespaceObject
                 input.parameters == {}
-                not input.review.operation
+                input.review.operation == "CREATE"
             }"#,
     });
     let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}});
