@@ -6,6 +6,7 @@
 #[expect(dead_code)]
 #[path = "../../functions/gatekeeper/src/rego"]
 mod rego {
+    mod builtins;
     mod module;
     mod repairs;
     mod tokens;
@@ -18,8 +19,8 @@ mod rego {
         error.to_string()
     }
 
-    /// Only `yaml.unmarshal` converts, and this target does not call it.
-    fn from_json(_: &()) -> regorus::Value {
+    /// Only built-ins convert, and this target calls none of those.
+    fn from_json<T>(_: &T) -> regorus::Value {
         regorus::Value::Null
     }
 }

@@ -1,5 +1,6 @@
 //! The Rego engine: one `regorus` interpreter for each template.
 
+mod builtins;
 mod inventory;
 mod module;
 mod references;
@@ -83,6 +84,7 @@ impl Policy {
         let mut engine = new_engine(syntax).map_err(Error::new)?;
         let mut uses_inventory = false;
         for (module, (name, place, _)) in modules.iter().zip(&sources) {
+            references::check_imports(module).map_err(|fault| refuse(place, fault))?;
             repairs::unknown_names::check(module, &modules, syntax)
                 .map_err(|fault| refuse(place, fault))?;
             uses_inventory |=
@@ -123,6 +125,11 @@ impl Policy {
         match outcome.map_err(|error| Fault::Evaluation(describe(&error)))? {
             Value::Undefined => Ok(Vec::new()),
             Value::Set(violations) => violations.iter().map(message).collect(),
+            // Gatekeeper reads the keys, so `violation[x] if` works there.
+            Value::Object(violations) => violations
+                .iter_sorted()
+                .map(|(key, _)| message(key))
+                .collect(),
             Value::Array(violations) => violations.iter().map(message).collect(),
             _ => Err(Fault::Evaluation(
                 "`violation` must be a set; with `if`, write `violation contains x if`".to_owned(),
@@ -144,6 +151,11 @@ fn new_engine(syntax: Syntax) -> Result<regorus::Engine, String> {
     for &(name, count, run) in repairs::builtins(syntax) {
         // In OPA a built-in that is given a bad argument is undefined.
         let extension = move |args: Vec<Value>| Ok(run(&args).unwrap_or(Value::Undefined));
+        let added = engine.add_extension(name.to_owned(), count, Box::new(extension));
+        added.map_err(|error| error.to_string())?;
+    }
+    for (name, count) in builtins::numbers::RANGES {
+        let extension = |args: Vec<Value>| Ok(builtins::numbers::range(&args)?);
         let added = engine.add_extension(name.to_owned(), count, Box::new(extension));
         added.map_err(|error| error.to_string())?;
     }

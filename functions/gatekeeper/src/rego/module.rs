@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use regorus::Source;
 use regorus::unstable::{self as ast, Parser};
 
-use super::repairs::{long_lines::LIMITS, negated_calls, parenthesis, several_bodies};
+use super::repairs::{
+    heads, long_lines::LIMITS, negated_calls, parenthesis, plain_forms, several_bodies,
+};
 use super::{describe, tree};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +40,9 @@ impl Module {
                     "line {line} of {name}: write the rule's head again before this body"
                 ));
             }
-            match negated_calls::repair(&text, &tree) {
+            let repaired = heads::repair(&text, &tree, syntax)
+                .or_else(|| plain_forms::repair(&text, &tree, syntax));
+            match repaired.or_else(|| negated_calls::repair(&text, &tree)) {
                 Some(repaired) => text = repaired,
                 None => return Ok(Self { text, tree }),
             }

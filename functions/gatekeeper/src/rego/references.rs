@@ -5,6 +5,21 @@ use regorus::unstable::Expr;
 use super::module::Module;
 use super::tree::{self, Node};
 
+/// Gatekeeper refuses any import but those of a library and of future keywords.
+pub(super) fn check_imports(module: &Module) -> Result<(), String> {
+    for import in &module.tree.imports {
+        let path = tree::path(&import.refr);
+        let fix = match path[..] {
+            ["future", ..] | ["data", "lib", ..] => continue,
+            ["rego", ..] => "remove it, and put the Rego under `code` with `version: v1`",
+            _ => "write the whole path where it is used",
+        };
+        let message = format!("Gatekeeper refuses the import of {}; {fix}", path.join("."));
+        return Err(tree::fault(import.refr.span(), &message));
+    }
+    Ok(())
+}
+
 /// Whether the module reads `data.inventory`. Any other use of `data` but `data.lib` is an error.
 pub(super) fn uses_inventory(module: &Module) -> Result<bool, String> {
     let mut expressions: Vec<&Expr> = module

@@ -4,6 +4,7 @@ mod engines;
 mod golden;
 mod loading;
 mod matching;
+mod opa;
 mod refusals;
 mod rego;
 mod typos;

@@ -125,7 +125,7 @@ fn a_long_line_is_accepted() {
 fn a_fault_is_refused_before_it_is_reached() {
     for (statement, said) in [
         ("nowhere(1)", "line 4 of rego: undefined function nowhere"),
-        ("crypto.md5(\"a\")", "undefined function crypto.md5"),
+        ("io.jwt.decode(\"a\")", "undefined function io.jwt.decode"),
         ("http.send({})", "http.send is not offered"),
         ("lower()", "lower takes 1 arguments, not 0"),
         ("unbound > 1", "unbound"),

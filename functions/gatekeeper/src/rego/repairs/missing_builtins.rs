@@ -1,9 +1,9 @@
 //! Built-ins of OPA that `regorus` lacks.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ipnet::IpNet;
-use krm_sdk::yaml::Node;
+use krm_sdk::yaml::{Node, NodeRef};
 use regorus::Value;
 
 use super::{Builtin, as_text, elements};
@@ -65,5 +65,26 @@ pub(super) const CURRENT: &[Builtin] = &[
 
 fn parse_yaml(text: &Value) -> Option<Value> {
     let node = Node::parse(as_text(text)?).ok()?;
-    Some(from_json(&krm_cel::to_json(node.view())))
+    Some(from_yaml(node.view()))
+}
+
+/// OPA reads YAML 1.1, in which `yes` and `no` are booleans, even as keys.
+fn from_yaml(node: NodeRef<'_>) -> Value {
+    if let Some(flag) = node.as_yaml_1_1_bool() {
+        return flag.into();
+    }
+    if node.is_sequence() {
+        return node.items().map(from_yaml).collect::<Vec<_>>().into();
+    }
+    if !node.is_mapping() {
+        return from_json(&krm_cel::to_json(node));
+    }
+    let entries = node.pairs().filter_map(|(key, value)| {
+        let key = match key.as_yaml_1_1_bool() {
+            Some(flag) => flag.to_string(),
+            None => key.text()?.to_owned(),
+        };
+        Some((Value::from(key), from_yaml(value)))
+    });
+    entries.collect::<BTreeMap<_, _>>().into()
 }

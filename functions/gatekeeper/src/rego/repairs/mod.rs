@@ -1,10 +1,12 @@
 //! Where `regorus` differs from OPA. Each module repairs one fault, and can be deleted when the
 //! crate no longer has it. docs/architecture.md lists them.
 
+pub(super) mod heads;
 pub(super) mod long_lines;
 mod missing_builtins;
 pub(super) mod negated_calls;
 pub(super) mod parenthesis;
+pub(super) mod plain_forms;
 mod regex;
 pub(super) mod several_bodies;
 mod sprintf;
@@ -33,14 +35,15 @@ pub(super) fn builtins(syntax: Syntax) -> impl Iterator<Item = &'static Builtin>
     ]
     .into_iter()
     .flatten()
+    .chain(super::builtins::all())
 }
 
-fn as_text(value: &Value) -> Option<&str> {
+pub(super) fn as_text(value: &Value) -> Option<&str> {
     value.as_string().ok().map(|text| &**text)
 }
 
 /// The elements of an array or a set.
-fn elements(value: &Value) -> Option<Vec<Value>> {
+pub(super) fn elements(value: &Value) -> Option<Vec<Value>> {
     match value {
         Value::Array(items) => Some(items.to_vec()),
         Value::Set(items) => Some(items.iter_sorted().cloned().collect()),

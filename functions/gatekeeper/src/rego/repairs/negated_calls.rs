@@ -113,7 +113,7 @@ fn rewrite(
 }
 
 /// The tokens of a span, which may lack the quotes of a string or an outer parenthesis.
-fn covering<'a>(tokens: &'a [Token<'a>], span: &Span) -> &'a [Token<'a>] {
+pub(super) fn covering<'a>(tokens: &'a [Token<'a>], span: &Span) -> &'a [Token<'a>] {
     let first = tokens.partition_point(|token| token.end() <= span.start as usize);
     let end = tokens.partition_point(|token| token.start < span.end as usize);
     let (mut depth, mut lowest) = (0, 0);
@@ -125,7 +125,7 @@ fn covering<'a>(tokens: &'a [Token<'a>], span: &Span) -> &'a [Token<'a>] {
 }
 
 /// As in `allowed if not f(x)`, which has no room for a second statement.
-fn is_body_without_braces(rule: &Rule, statement: &LiteralStmt) -> bool {
+pub(super) fn is_body_without_braces(rule: &Rule, statement: &LiteralStmt) -> bool {
     let Rule::Spec { bodies, .. } = rule else {
         return false;
     };

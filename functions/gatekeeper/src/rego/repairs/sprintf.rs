@@ -13,7 +13,7 @@ pub(super) const BUILTINS: &[Builtin] = &[("sprintf", 2, |args| {
 
 /// Captures the flags, the width, the precision, the number of an argument, and the verb. Go
 /// takes a width of up to a million.
-const DIRECTIVE: &str = r"(?s)%([-+# 0]*)(\d{0,6})(?:\.(\d{0,4}))?(?:\[(\d+)\])?(.?)";
+const DIRECTIVE: &str = r"(?s)%([-+# 0]*)(\*|\d{0,6})(?:\.(\*|\d{0,4}))?(?:\[(\d+)\])?(.?)";
 
 /// OPA hands Go a number or a string, and writes any other value as Rego first.
 enum Argument {
@@ -46,6 +46,10 @@ impl Argument {
         Some(match (self, verb) {
             (Self::Text(text), "s" | "v") => {
                 text.chars().take(precision.unwrap_or(usize::MAX)).collect()
+            }
+            // One that is too large for Go's `int` is a `big.Int`, which takes `%s` too.
+            (Self::Integer(integer), "s") if i64::try_from(*integer).is_err() => {
+                integer.to_string()
             }
             (Self::Text(text), "q") => quote(text),
             (Self::Text(text), "x") => text.bytes().map(|byte| format!("{byte:02x}")).collect(),
@@ -89,6 +93,22 @@ fn sprintf(format: &str, arguments: &[Argument]) -> Option<String> {
                 "" => return "%!(NOVERB)".to_owned(),
                 _ => {}
             }
+            // A star takes the width or the precision from the next argument.
+            let mut size = |index| {
+                if parts.get(index)?.as_str() != "*" {
+                    return number(index).map(|size| size as i128);
+                }
+                let argument = arguments.get(next)?;
+                next += 1;
+                match argument {
+                    Argument::Integer(size @ -65_000..=65_000) => Some(*size),
+                    _ => None,
+                }
+            };
+            let (width, precision) = (size(2).unwrap_or(0), size(3));
+            let precision = precision.and_then(|precision| usize::try_from(precision).ok());
+            let flags = &format!("{flags}{}", if width < 0 { "-" } else { "" });
+            let width = width.unsigned_abs() as usize;
             if let Some(position) = number(4) {
                 is_reordered = true;
                 if !(1..=arguments.len()).contains(&position) {
@@ -101,17 +121,17 @@ fn sprintf(format: &str, arguments: &[Argument]) -> Option<String> {
             };
             next += 1;
             let is_number = !matches!(argument, Argument::Text(_));
-            match argument.format(verb, number(3)) {
+            match argument.format(verb, precision) {
                 Some(text)
                     if is_number
                         && verb != "v"
                         && flags.contains('+')
                         && !text.starts_with('-') =>
                 {
-                    pad(&format!("+{text}"), flags, number(2).unwrap_or(0))
+                    pad(&format!("+{text}"), flags, width)
                 }
                 Some(text) if !is_number && verb == "v" && flags.contains('#') => quote(&text),
-                Some(text) => pad(&text, flags, number(2).unwrap_or(0)),
+                Some(text) => pad(&text, flags, width),
                 None => format!("%!{verb}({})", argument.with_type()),
             }
         })
