@@ -26,8 +26,8 @@ pub(super) fn edited<'a>(
     };
     // A step may rename a resource or move it to another file. The surest likeness goes first.
     pairing.pair_by(|item| match item.annotation(GENERATED_BY) {
-        Some(mark) => Ok((item.package(), item.kind(), mark)),
-        None => Err((item.place(), item.id())),
+        Some(mark) => (Some((item.package(), item.kind(), mark)), None),
+        None => (None, Some((item.place(), item.id()))),
     });
     pairing.pair_by(|item| (item.place(), item.id()));
     pairing.pair_by(|item| (item.package(), item.id()));
