@@ -23,7 +23,7 @@ pub(crate) fn namespace_of(item: &KubeObject) -> Option<&str> {
 /// A JSON value in the forms of both engines.
 pub(crate) struct Input {
     json: Rc<Json>,
-    for_rego: OnceCell<regorus::Value>,
+    for_rego: OnceCell<rego::Value>,
     for_cel: OnceCell<krm_cel::Value>,
 }
 
@@ -36,7 +36,7 @@ impl Input {
         }
     }
 
-    pub(crate) fn for_rego(&self) -> regorus::Value {
+    pub(crate) fn for_rego(&self) -> rego::Value {
         self.for_rego
             .get_or_init(|| rego::from_json(&self.json))
             .clone()

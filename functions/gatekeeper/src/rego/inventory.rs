@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 
+use krm_rego::Value;
 use krm_sdk::KubeObject;
-use regorus::Value;
 use serde_json::json;
 
 use crate::review::{namespace_of, to_json};
@@ -33,7 +33,7 @@ impl<'a> Inventory<'a> {
                 };
                 scope[item.api_version()][item.kind()][item.name()] = to_json(item);
             }
-            super::object([("inventory", super::from_json(&inventory))])
+            Value::object([("inventory", super::from_json(&inventory))])
         };
         self.data.get_or_init(build).clone()
     }

@@ -10,9 +10,8 @@ use std::hash::Hash;
 
 use allocative::Allocative;
 use derive_more::Display;
-use jiff::civil::Date;
+use jiff::ZonedDateTime;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
 use starlark::any::ProvidesStaticType;
 use starlark::collections::StarlarkHasher;
 use starlark::environment::{Methods, MethodsBuilder};
@@ -22,13 +21,15 @@ use starlark::values::{
 use starlark::{StarlarkPagablePanic, starlark_module, starlark_simple_value};
 
 use super::duration::{Duration, duration};
-use super::{layout, parse};
 use crate::fault;
 
-pub(super) const NANOSECONDS: i128 = 1_000_000_000;
+pub(super) const NANOSECONDS: i128 = krm_gotime::NANOSECONDS;
 
 #[derive(Debug, Display, Allocative, NoSerialize, ProvidesStaticType, StarlarkPagablePanic)]
-#[display("{}", layout::format(_0, "2006-01-02 15:04:05.999999999 -0700 MST"))]
+#[display(
+    "{}",
+    krm_gotime::format(_0, "2006-01-02 15:04:05.999999999 -0700 MST")
+)]
 pub(crate) struct Time(#[allocative(skip)] pub(super) ZonedDateTime);
 
 starlark_simple_value!(Time);
@@ -41,19 +42,15 @@ pub(super) fn zone(name: &str) -> starlark::Result<TimeZone> {
     }
 }
 
-fn out_of_range<E>(_: E) -> starlark::Error {
+fn out_of_range() -> starlark::Error {
     fault("the time is outside the years -9999 to 9999")
 }
 
 impl Time {
     pub(super) fn at(unix_nanoseconds: i128, zone: TimeZone) -> starlark::Result<Self> {
-        let seconds = unix_nanoseconds
-            .div_euclid(NANOSECONDS)
-            .try_into()
-            .map_err(out_of_range)?;
-        let timestamp = Timestamp::new(seconds, unix_nanoseconds.rem_euclid(NANOSECONDS) as i32)
-            .map_err(out_of_range)?;
-        Ok(Self(timestamp.to_zoned_datetime(zone)))
+        krm_gotime::unix_time(unix_nanoseconds, zone)
+            .map(Self)
+            .ok_or_else(out_of_range)
     }
 
     /// The time that a zone's clocks show some nanoseconds after the start of a month, counted from the year 0.
@@ -62,12 +59,9 @@ impl Time {
         nanoseconds: i128,
         zone: TimeZone,
     ) -> starlark::Result<Self> {
-        let year = months.div_euclid(12).try_into().map_err(out_of_range)?;
-        let first = Date::new(year, months.rem_euclid(12) as i8 + 1, 1)
-            .and_then(|date| date.to_zoned_datetime(TimeZone::UTC));
-        let in_utc = Self(first.map_err(out_of_range)?).after(nanoseconds)?;
-        let zoned = in_utc.0.datetime().to_zoned_datetime(zone);
-        zoned.map(Self).map_err(out_of_range)
+        krm_gotime::on_calendar(months, nanoseconds, zone)
+            .map(Self)
+            .ok_or_else(out_of_range)
     }
 
     pub(super) fn after(&self, nanoseconds: i128) -> starlark::Result<Self> {
@@ -94,11 +88,12 @@ impl Time {
         ];
         layouts
             .into_iter()
-            .find_map(|layout| parse::parse(text, layout, TimeZone::UTC))
+            .find_map(|layout| krm_gotime::parse(text, layout, TimeZone::UTC))
+            .map(Self)
     }
 
     pub(crate) fn to_yaml(&self) -> String {
-        layout::format(&self.0, "2006-01-02T15:04:05.999999999Z07:00")
+        krm_gotime::format(&self.0, "2006-01-02T15:04:05.999999999Z07:00")
     }
 
     fn unix_nanoseconds(&self) -> i128 {
@@ -173,7 +168,7 @@ impl<'v> StarlarkValue<'v> for Time {
 #[starlark_module]
 fn methods(builder: &mut MethodsBuilder) {
     fn format(this: &Time, layout: &str) -> starlark::Result<String> {
-        Ok(layout::format(&this.0, layout))
+        Ok(krm_gotime::format(&this.0, layout))
     }
 
     fn in_location(this: &Time, name: &str) -> starlark::Result<Time> {

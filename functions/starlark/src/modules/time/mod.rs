@@ -2,8 +2,6 @@
 
 mod duration;
 mod instant;
-mod layout;
-mod parse;
 
 use jiff::Timestamp;
 use starlark::environment::GlobalsBuilder;
@@ -61,7 +59,8 @@ fn functions(builder: &mut GlobalsBuilder) {
         #[starlark(default = RFC_3339)] format: &str,
         #[starlark(default = "UTC")] location: &str,
     ) -> starlark::Result<Time> {
-        parse::parse(x, format, zone(location)?)
+        krm_gotime::parse(x, format, zone(location)?)
+            .map(Time)
             .ok_or_else(|| fault(format!("cannot parse the time \"{x}\" as \"{format}\"")))
     }
 
