@@ -1,6 +1,6 @@
 """gatekeeper beside the real `opa`, on generated policies and on fields that are missing, null or of another type.
 
-Each program runs once for all pairs of a version. We may fail where OPA answers, but never give another answer.
+Each program runs once for all pairs of a version. Every answer must be the same.
 """
 
 import json
@@ -8,104 +8,165 @@ import os
 import random
 import re
 from collections import defaultdict
+from decimal import Decimal
 
 import pytest
 from support import load, run
 
-PAIRS = int(os.environ.get("REGO_PAIRS", "600"))
+PAIRS = int(os.environ.get("REGO_PAIRS", "2000"))
 SEED = int(os.environ.get("REGO_SEED", "1"))
 INPUTS = 20
 SPEC = "input.review.object.spec"
-VALUES = [None, True, False, 0, 1, 7, 1.5, "", "a", "v1.2.3", "a/b:c", "YQ==\n", "1h", [], ["a", "b"], [1, 2], {"a": 1}]
-FIELDS = ["c.name", "c.size", "c.inner.name", f"{SPEC}.name", f"{SPEC}.size"]
-CALLS = [
-    *["count(X)", "lower(X)", "to_number(X)", "sum(X)", "sort(X)", "is_string(X)", "type_name(X)", "crypto.sha256(X)"],
-    *['split(X, "/")', 'concat("-", X)', 'object.get(X, "a", 0)', 'sprintf("%v", [X])', "urlquery.encode(X)"],
-    *['glob.match("a/**", ["/"], X)', 'semver.compare(X, "1.5.0")', "base64.is_valid(X)", "time.parse_duration_ns(X)"],
-    *["[X]", '{"k": X}', "X[0]", "twice(X)", "[y | y := X[_]]", "{y.name | y := X[_]}"],
+NUMBERS = [0, 1, 2, 7, -3, 0.1, 0.2, 0.3, 1.5, -0.5, 2.5, 1234567.5, 0.00001]
+TEXTS = ["", "a", "é b", "v1.2.3", "a/b:c", "YQ==\n", "1h", "100m", "1.5Gi", "007", "10.0.0.0/8", "a: [yes]"]
+COLLECTIONS = [[], {}, ["a", "b"], [1, 2], [0.1, 0.2], [{"name": "a"}, 1], {"a": 1}, {"a": 1, "b": {"a": None}}]
+VALUES = [None, True, False, *NUMBERS, *TEXTS, *COLLECTIONS]
+FIELDS = ["c.name", "c.size", "c.size", "c.inner", "c.inner.name", f"{SPEC}.name", f"{SPEC}.size"]
+# In these forms, a capital letter stands for a term, and `@` for a variable that nothing else uses.
+TERMS = [
+    *["A + B", "A - B", "A * B", "A / B", "A % 2", "A + 0.1", "A * 1.1", "A / 3", "round(A)", "ceil(A)", "floor(A)"],
+    *["abs(A)", "sum([A, B, 0.2])", "max([A, B])", "to_number(A)", "units.parse(A)", "units.parse_bytes(A)"],
+    *["count(A)", "lower(A)", "sum(A)", "sort(A)", "is_string(A)", "type_name(A)", "crypto.sha256(A)"],
+    *['split(A, "/")', 'concat("-", A)', 'object.get(A, "a", B)', "object.union(A, B)", "object.subset(A, B)"],
+    *['sprintf("%v %5.1f %d", [A, B])', "urlquery.encode(A)", "substring(A, 1, 2)", "array.slice(A, B, 2)"],
+    *['glob.match("a/**", ["/"], A)', 'semver.compare(A, "1.5.0")', "base64.is_valid(A)", "time.parse_duration_ns(A)"],
+    *["yaml.marshal(A)", "yaml.unmarshal(A)", "json.marshal(A)", "regex.match(A, B)", "net.cidr_is_valid(A)"],
+    *["[A]", '{"k": A}', "{A, B}", "({A} | {B})", "({A, 1} - {B})", "(A == B)", "(A in B)", "F[0]", "F[G]", "F[_]"],
+    *["twice(A)", "grade(A)", "only_a(A)", "fallback(A)", "first(A)", "limit", "sizes[F]", "index[F]"],
+    *["[@ | @ := F[_]]", "{@.name | @ := F[_]}", "{@: A | F[@]}", "[@ | walk(F, @)]", "[A | TEST]"],
 ]
-TESTS = ["A", "not A", "A == B", "A != B", "A < B", "not A == B", "not twice(A)", "[_, A] = [1, B]"]
-RULES = {
-    "v0": ("twice(x) = [x, x] { x != null }\nfound[HEAD] { BODY }", 'violation[{"msg": json.marshal(x)}] { found[x] }'),
-    "v1": (
-        "twice(x) := [x, x] if x != null\nfound contains HEAD if { BODY }",
-        'violation contains {"msg": json.marshal(x)} if { some x in found }',
-    ),
+TESTS = [
+    *["A", "A == B", "A != B", "A < B", "A >= B", "A in B", "A + B > 0.3", "[_, A] = [1, B]"],
+    *["not A", "not A == B", "not A != B", "not A = B", "not twice(A)", "not A in B", "not F[G]", "not [A] == [B]"],
+    *['{"a": _} = A', '{"name": @, "size": @} = c.inner', "[@, _] := A; @ != B", '{"a": 1, "b": {"a": _}} = A'],
+    *["some @ in A; @ != B", "some @, _ in A; @ == B", "@ > A; @ = B", "[_, @] := walk(A); @ == B"],
+    *["every @ in A { @ != B }", "every @, _ in A { F[@]; TEST }", "count([1 | TEST]) == 0"],
+    *[f"limit == F with {SPEC}.size as G", f"not sizes[F] with {SPEC}.items as [c]", "grade(F) == G with count as 1"],
+]
+RULES = f"""
+twice(x) := [x, x] IF {{ x != null }}
+grade(x) := count(x) IF {{ count(x) > 1 }} else := x.a IF {{ true }} else := x IF {{ x < 1 }}
+only_a({{"a": x}}) := x
+first([x, _]) := x
+default fallback(_) := "none"
+fallback(x) := x + 0.1
+default limit := 0.3
+limit := {SPEC}.size
+index[item.name].at[i] := item.size IF {{ item := {SPEC}.items[i] }}
+"""
+SETS = {
+    "v0": f"""sizes[{SPEC}.items[_].size]
+found[HEAD] {{ BODY }}
+violation[{{"msg": json.marshal(x)}}] {{ found[x] }}""",
+    "v1": f"""sizes contains {SPEC}.items[_].size
+found contains HEAD if {{ BODY }}
+violation contains {{"msg": json.marshal(x)}} if {{ some x in found }}""",
 }
 
 
-def term(rng, calls=0.5):
-    field = rng.choice(FIELDS)
-    return rng.choice(CALLS).replace("X", field) if rng.random() < calls else field
+def fill(rng, form, depth):
+    """Replaces `A` and `B` by terms, `F` and `G` by fields, and `TEST` by a statement."""
+
+    def part(found):
+        if found[0] == "TEST":
+            return fill(rng, rng.choice(TESTS), depth + 1)
+        if found[0] in "AB" and rng.random() < 0.6 / (1 + 2 * depth):
+            term = fill(rng, rng.choice(TERMS), depth + 1)
+            return f"({term})" if re.match(r"[\w.]+ [-+*/%] ", term) else term
+        return rng.choice(FIELDS)
+
+    return re.sub(r"\b([ABFG]|TEST)\b", part, form.replace("@", f"v{rng.randrange(10**9)}"))
 
 
 def policy(rng, version, number):
-    # One side is a plain field, so that OPA's type checker never refuses the comparison.
-    sides = {"A": term(rng), "B": term(rng, calls=0)}
-    test = re.sub("[AB]", lambda side: sides[side[0]], rng.choice(TESTS))
-    rules = "\n".join(RULES[version]).replace("HEAD", f"[{term(rng)}]")
-    return f"package p{number}\n" + rules.replace("BODY", f"c := {SPEC}.items[_]\n{test}") + "\n"
+    tests = [fill(rng, rng.choice(TESTS), 0) for _ in range(rng.choice([0, 1, 1, 1, 2]))]
+    body = "\n".join([f"c := {SPEC}.items[_]", *tests])
+    sets = SETS[version].replace("HEAD", f"[c, {fill(rng, rng.choice(['A', *TERMS]), 0)}]").replace("BODY", body)
+    if version == "v0":
+        return f"package p{number}\nimport future.keywords.every\n{RULES.replace('IF ', '')}{sets}\n"
+    return f"package p{number}\n{RULES.replace('IF', 'if')}{sets}\n"
 
 
 def fields(rng):
-    return {key: rng.choice(VALUES) for key in ("name", "size") if rng.random() < 0.8}
+    choices = {"name": VALUES, "size": rng.choice([NUMBERS, VALUES])}
+    return {key: rng.choice(values) for key, values in choices.items() if rng.random() < 0.85}
 
 
 def resource(rng, number):
-    items = [{**fields(rng), "inner": rng.choice([fields(rng), fields(rng), None])} for _ in range(3)]
+    items = [{**fields(rng), "inner": rng.choice([fields(rng), *rng.sample(COLLECTIONS, 2), None])} for _ in range(3)]
     spec = {**fields(rng), "items": rng.choice([items] * 9 + [None])}
     return {"apiVersion": "example.com/v1", "kind": "Subject", "metadata": {"name": f"r{number}"}, "spec": spec}
 
 
-def opa_answers(folder, version, policies, resources):
-    for number, text in enumerate(policies):
-        (folder / f"p{number}.rego").write_text(text)
+def normal(message):
+    """The same text for equal values. A number keeps all its digits."""
+
+    def number(text):
+        return f"#{(Decimal(text) + 0).normalize()}"
+
+    return json.dumps(json.loads(message, parse_int=number, parse_float=number), sort_keys=True)
+
+
+def flags_of(version):
+    return ["--v0-compatible"] if version == "v0" else []
+
+
+def accepted_by_opa(folder, version, policies):
+    """Leaves in the folder the policies that OPA compiles. Its check of types refuses some that we run."""
+    for name, text in policies.items():
+        (folder / f"{name}.rego").write_text(text)
+    while (done := run("opa", "check", *flags_of(version), "--max-errors=-1", folder, check=False)).returncode:
+        refused = set(re.findall(r"(p\d+\.rego):\d+: rego_(?:type|unsafe_var)_error", done.stderr))
+        assert refused, done.stderr
+        for name in refused:
+            (folder / name).unlink()
+    return {name: text for name, text in policies.items() if (folder / f"{name}.rego").exists()}
+
+
+def opa_answers(folder, version, resources):
     query = (
         '[[p, r.metadata.name, v.msg] | r := input[_]; data[p].violation[v] with input as {"review": {"object": r}}]'
     )
-    flags = ["--v0-compatible"] if version == "v0" else []
-    done = run("opa", "eval", *flags, "-f", "raw", "-I", "-d", folder, query, stdin=json.dumps(resources))
+    done = run("opa", "eval", *flags_of(version), "-f", "raw", "-I", "-d", folder, query, stdin=json.dumps(resources))
     answers = defaultdict(set)
     for name, subject, message in json.loads(done.stdout):
-        answers[name, subject].add(json.dumps(json.loads(message), sort_keys=True))
+        answers[name, subject].add(normal(message))
     return answers
 
 
 def our_answers(version, policies, resources):
-    """The answers, and the pairs on which we failed."""
     items = list(resources)
-    for number, text in enumerate(policies):
+    for name, text in policies.items():
         code = {"engine": "Rego", "source": {"version": version, "rego": text}}
         target = {"target": "admission.k8s.gatekeeper.sh", "code": [code]}
-        template = {"crd": {"spec": {"names": {"kind": f"P{number}"}}}, "targets": [target]}
+        template = {"crd": {"spec": {"names": {"kind": name.upper()}}}, "targets": [target]}
         for api_version, kind, spec in [
             ("templates.gatekeeper.sh/v1", "ConstraintTemplate", template),
-            ("constraints.gatekeeper.sh/v1beta1", f"P{number}", {"match": {"kinds": [{"kinds": ["Subject"]}]}}),
+            ("constraints.gatekeeper.sh/v1beta1", name.upper(), {"match": {"kinds": [{"kinds": ["Subject"]}]}}),
         ]:
-            items.append({"apiVersion": api_version, "kind": kind, "metadata": {"name": f"p{number}"}, "spec": spec})
+            items.append({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
     done = run("gatekeeper", stdin=json.dumps({"kind": "ResourceList", "items": items}), check=False)
-    answers, failed = defaultdict(set), set()
+    answers = defaultdict(set)
     for result in load(done.stdout).get("results", []):
-        subject = result["resourceRef"]["name"]
         message, _, name = result["message"].partition("\nviolatedConstraint: ")
-        if name:
-            answers[name, subject].add(json.dumps(json.loads(message), sort_keys=True))
-        else:
-            found = re.search(r"against the constraint (p\d+)", message)
-            assert found, message
-            failed.add((found[1], subject))
-    return answers, failed
+        assert name, result
+        answers[name, result["resourceRef"]["name"]].add(normal(message))
+    return answers
 
 
 @pytest.mark.parametrize("version", ["v0", "v1"])
-def test_no_answer_differs_in_silence(tmp_path, version):
+def test_no_answer_differs(tmp_path, version):
     rng = random.Random(f"{SEED} {version}")
-    policies = [policy(rng, version, number) for number in range(PAIRS // 2 // INPUTS)]
+    generated = {f"p{number}": policy(rng, version, number) for number in range(PAIRS // 2 // INPUTS)}
+    policies = accepted_by_opa(tmp_path, version, generated)
     resources = [resource(rng, number) for number in range(INPUTS)]
-    theirs = opa_answers(tmp_path, version, policies, resources)
-    ours, failed = our_answers(version, policies, resources)
-    print(f"{version}: {len(policies) * INPUTS} pairs, {len(theirs)} with violations, {len(failed)} that we fail on")
-    assert theirs
-    different = {pair[0]: pair for pair in sorted({*theirs, *ours} - failed) if ours[pair] != theirs[pair]}
-    shown = [f"{policies[int(name[1:])]}OPA {theirs[pair]}\nwe {ours[pair]}" for name, pair in different.items()]
+    theirs = opa_answers(tmp_path, version, resources)
+    ours = our_answers(version, policies, resources)
+    print(f"{version}: {len(policies) * INPUTS} pairs, {len(theirs)} with violations")
+    assert len(policies) > len(generated) / 2 and len(theirs) > len(policies)
+    different = {pair[0]: pair for pair in sorted({*theirs, *ours}) if ours[pair] != theirs[pair]}
+    shown = [
+        f"{policies[name]}only OPA: {theirs[pair] - ours[pair]}\nonly we: {ours[pair] - theirs[pair]}"
+        for name, pair in different.items()
+    ]
     assert not shown, "\n\n".join(shown)

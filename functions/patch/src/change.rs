@@ -111,9 +111,11 @@ impl<'a> Change<'a> {
             )
             .about(&old));
         }
-        // A patch that replaces the annotations must not move the resource to another file.
+        // A patch that replaces the annotations must not take the resource from its file or its generator.
         for (key, value) in old.annotations() {
-            if (annotations::is_host(key) || key.starts_with("internal.kpt.dev/"))
+            if (annotations::is_host(key)
+                || key == annotations::GENERATED_BY
+                || key.starts_with("internal.kpt.dev/"))
                 && item.annotation(key).is_none()
             {
                 item.set_annotation(key, value)?;

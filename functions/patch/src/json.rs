@@ -59,7 +59,51 @@ pub(crate) fn read(patch: NodeRef<'_>) -> Result<Vec<Operation>> {
             action,
         })
     };
-    patch.items().enumerate().map(operation).collect()
+    patch
+        .items()
+        .enumerate()
+        .map(operation)
+        .collect::<Result<_>>()
+        .map(with_appends_together)
+}
+
+/// Moves each append to the last one for the same list, if nothing between them concerns that list.
+/// Apart, a flag and its value would each be skipped if the list had it somewhere.
+fn with_appends_together(operations: Vec<Operation>) -> Vec<Operation> {
+    let mut ordered = Vec::<Operation>::new();
+    for next in operations {
+        let list = next
+            .path
+            .parts
+            .split_last()
+            .filter(|(last, _)| *last == "-")
+            .map(|(_, list)| list);
+        let last = list.and_then(|list| ordered.iter().rposition(|other| other.concerns(list)));
+        let position = last.filter(|&at| add_to_one_parent(&ordered[at], &next));
+        ordered.insert(position.map_or(ordered.len(), |at| at + 1), next);
+    }
+    ordered
+}
+
+impl Operation {
+    /// Whether it reads or changes a list, or may change which list a path leads to.
+    fn concerns(&self, list: &[String]) -> bool {
+        let from = match &self.action {
+            Action::Move(from) | Action::Copy(from) => Some(from),
+            _ => None,
+        };
+        from.into_iter().chain([&self.path]).any(|pointer| {
+            let shared = pointer
+                .parts
+                .iter()
+                .zip(list)
+                .take_while(|(a, b)| a == b)
+                .count();
+            let is_key = |part: &String| part.starts_with(char::is_alphabetic);
+            !pointer.parts.get(shared).is_some_and(is_key) && pointer.parts.len() <= shared + 1
+                || shared == list.len()
+        })
+    }
 }
 
 /// The text that the operations put in a field.

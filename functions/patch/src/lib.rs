@@ -23,9 +23,12 @@ mod strategic;
 mod target;
 mod writer;
 
+use std::collections::HashSet;
+
 use krm_fields::duplicates;
 use krm_fields::links::Links;
 use krm_fields::types::FieldTypes;
+use krm_sdk::annotations::GENERATED_BY;
 use krm_sdk::query::Identities;
 use krm_sdk::{
     ConfigMapData, ConfigRules, Context, Error, Function, Generator, KubeObject, Result, Results,
@@ -66,11 +69,14 @@ impl Generator for Patch {
             );
         }
         let before = items.clone();
-        let deleted = self.apply(context, &changes, items, results)?.deleted;
+        let Pass {
+            deleted, lasting, ..
+        } = self.apply(context, &changes, items, results)?;
         leftovers::warn(&before, items, results);
         follow_renames(context, &before, items, results)?;
         let mut is_deleted = deleted.into_iter();
         items.retain(|_| is_deleted.next() != Some(true));
+        changes.retain(|change| lasting.contains(&change.number));
         if self.patches.iter().all(|entry| entry.is_repeatable()) {
             self.check_that_it_settles(context, &changes, items)?;
         }
@@ -83,6 +89,8 @@ struct Pass {
     deleted: Vec<bool>,
     /// The number of the last entry that changed it.
     editors: Vec<usize>,
+    /// The entries that were applied to an item which no generator rebuilds.
+    lasting: HashSet<usize>,
 }
 
 impl Patch {
@@ -97,6 +105,7 @@ impl Patch {
         let mut pass = Pass {
             deleted: vec![false; items.len()],
             editors: vec![0; items.len()],
+            lasting: HashSet::new(),
         };
         let (types, mut identities) = (FieldTypes::of(items), Identities::of(items));
         for change in changes {
@@ -106,6 +115,9 @@ impl Patch {
             {
                 context.check_deadline()?;
                 let old = items[position].clone();
+                if old.annotation(GENERATED_BY).is_none() {
+                    pass.lasting.insert(change.number);
+                }
                 let item = &mut items[position];
                 let mut writer = Writer::new(&old, &types, &self.merge_keys, results);
                 let fate = change.apply(item, &mut writer).map_err(blame)?;

@@ -44,6 +44,11 @@ pub(crate) fn find(
     );
     if entry.is_repeatable() && is_renamed {
         // The rest of the patch still holds for the resource under its new name.
+        results.info(format!(
+            "patches[{}] has nothing to rename, so it applies to {}",
+            change.number,
+            describe(&renamed)
+        ));
         return matching(&renamed);
     } else if entry.is_repeatable() && change.deletes_the_resource() && slip.is_none() {
         results.info(format!("patches[{}] has nothing to delete", change.number));

@@ -67,6 +67,11 @@ impl Generator for Include {
             results.warning(format!("in the base {}: {warning}", self.path));
         }
         let into = self.folder_for_copies(&folder.join(&self.path).canonicalize()?)?;
+        if let Some(other) = bases.reserve(&folder.join(&into), &self.path) {
+            return Err(Error::new(format!(
+                "the copies of `{other}` go into `{into}` too; give one of the two steps another folder as `into`"
+            )));
+        }
         // Each step has its own owner, so that two can include one base.
         let owner = format!("include:{}", into.replace('/', ":"));
         let mut outputs = Outputs::of(&owner, OwnPackage::of(config, items), items, |_| true);

@@ -9,6 +9,10 @@ use crate::{Context, KubeObject, Result};
 pub trait Bases: Send + Sync {
     /// The resources at a path that a config has. A package is rendered first, in memory.
     fn resources_at(&self, context: &Context, path: &Path) -> Result<Arc<Base>>;
+
+    /// Notes that the copies of the base at `path` go to a folder. Returns the path of another base
+    /// whose copies go there in this run.
+    fn reserve(&self, folder: &Path, path: &str) -> Option<String>;
 }
 
 /// What a folder or a file has to give.

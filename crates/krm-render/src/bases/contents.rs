@@ -32,7 +32,12 @@ pub(super) fn read(real: &Path, includer: Includer) -> Result<Base> {
             false => Package::read_paths(std::slice::from_ref(&folder), None, Access::Read),
         }
     };
-    let package = package?.sound()?;
+    let package = package?;
+    if !package.faults().is_empty() {
+        return Err(Error::new(
+            Vec::from_iter(package.faults().iter().map(ToString::to_string)).join(". "),
+        ));
+    }
     if is_package {
         return render(&folder, &package, includer);
     }
@@ -64,7 +69,7 @@ fn render(folder: &Path, package: &Package, includer: Includer) -> Result<Base> 
         Err(Error::new(format!(
             "the base {} does not render: {}",
             folder.display(),
-            errors.join("\n")
+            errors.join(". ")
         )))
     })
 }

@@ -55,6 +55,8 @@ pub(crate) struct Includer {
     /// The bases whose render led to this run, the outermost first.
     chain: Vec<PathBuf>,
     used: Mutex<Vec<Arc<Base>>>,
+    /// The path of the base whose copies go to each folder.
+    folders: Mutex<HashMap<PathBuf, String>>,
 }
 
 impl Includer {
@@ -64,6 +66,7 @@ impl Includer {
             shelf,
             chain,
             used: Mutex::default(),
+            folders: Mutex::default(),
         }
     }
 
@@ -110,6 +113,14 @@ impl Includer {
 }
 
 impl Bases for Includer {
+    fn reserve(&self, folder: &Path, path: &str) -> Option<String> {
+        let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let first = folders
+            .entry(folder.to_owned())
+            .or_insert_with(|| path.to_owned());
+        (first != path).then(|| first.clone())
+    }
+
     fn resources_at(&self, context: &Context, path: &Path) -> Result<Arc<Base>> {
         let reach = Reach::of(context)?;
         let (real, shown) = (reach.resolve(path)?, path.display());

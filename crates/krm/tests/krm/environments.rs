@@ -333,3 +333,48 @@ fn a_diagnostic_about_a_copy_names_both_files() {
         package.render("").exits(0, "");
     }
 }
+
+#[test]
+fn two_bases_cannot_share_a_folder() {
+    let package = environment(&format!(
+        "{INCLUDE}, {{image: include, configMap: {{path: ../db/base}}}}"
+    ));
+    package.write("../db/base/db.yaml", &pod("db"));
+    package.refuses("", "give one of the two steps another folder");
+    edit(&package, "Kptfile", "../db/base", "../db/base, into: db");
+    package.render("").exits(0, "");
+    assert_eq!(package.files().len(), 3);
+}
+
+#[test]
+fn a_patch_may_replace_the_annotations_of_a_copy_and_then_rename_it() {
+    let package = environment(&format!(
+        "{INCLUDE}, {{image: patch, configPath: patches.yaml}}"
+    ));
+    edit(
+        &package,
+        "../base/web.yaml",
+        "spec:\n",
+        "spec:\n  args: [--a, x]\n",
+    );
+    package.write(
+        "patches.yaml",
+        "apiVersion: fn.kpt.dev/v1alpha1\nkind: Patch\nmetadata: {name: p}\npatches:
+- target: {name: web}
+  patch:
+  - {op: add, path: /spec/args/-, value: --b}
+  - {op: add, path: /metadata/annotations, value: {tide: low}}
+  - {op: add, path: /spec/args/-, value: x}
+- {target: {name: web}, patch: [{op: replace, path: /metadata/name, value: shop}]}\n",
+    );
+    package.render("").exits(0, "");
+    edit(&package, "../base/web.yaml", "north", "south");
+    follows_the_base(&package);
+    let copy = package.read("base/web.yaml");
+    assert!(
+        ["[--a, x, \"--b\", x]", "tide: low", "name: shop"]
+            .iter()
+            .all(|text| copy.contains(text)),
+        "{copy}"
+    );
+}

@@ -21,11 +21,14 @@ fn a_faulty_template_is_an_error_even_without_a_constraint() {
         (rego_template("allow = true"), "no rule named `violation`"),
         (
             rego_template(&format!("{ALWAYS}\n\0{ALWAYS}")),
-            "line 3 of rego has a NUL character",
+            "line 3 of rego: a NUL character",
         ),
         (
-            rego_template("import future.keywords\nx := 2 if input.a { input.b }"),
-            "line 3 of rego: write the rule's head again",
+            template(json!({
+                "rego": format!("package a\n{ALWAYS}"),
+                "libs": ["package lib.a", "package lib.b\n\nx { y }"],
+            })),
+            "line 3 of libs[1]: var y is unsafe",
         ),
         (
             rego_template("violation[x] {"),

@@ -1,4 +1,4 @@
-//! Answers that must be OPA's, where `regorus` alone gives another.
+//! Answers that must be OPA's, since any other would lose a violation.
 
 use serde_json::json;
 

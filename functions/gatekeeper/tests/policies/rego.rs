@@ -1,4 +1,4 @@
-//! The Rego engine, with one test for each repair.
+//! Templates in Rego. `krm-rego` has the tests of the language itself.
 
 use serde_json::json;
 
@@ -93,10 +93,13 @@ fn a_rule_can_have_several_bodies() {
     let rules = "f(x) = {\"v\": y} { x == 1; y := \"a\" } { x == 2; y := \"b\" }\n\
                  violation[{ # head\n\"msg\": m}] { m := f(1).v } { m := 1; false }\n{ m := f(2).v }";
     assert_eq!(run(rules), ["error: a", "error: b"]);
+    let rules = "import future.keywords\nx := \"c\" if input.absent { input.review }\n\
+                 violation[{\"msg\": x}] { true }";
+    assert_eq!(run(rules), ["error: c"]);
 }
 
 #[test]
-fn the_built_ins_that_we_add_work() {
+fn the_built_ins_of_older_templates_work() {
     for body in [
         r#"re_match("^w", "web"); any([false, true]); all({true}); not all([1])"#,
         r#"set_diff({1, 2}, {2}) == {1}; cast_array({1}) == [1]; cast_set([1, 1]) == {1}"#,
@@ -149,7 +152,7 @@ fn a_policy_that_fails_does_not_pass() {
         ),
         (
             "f(x) { f(x) }\nviolation[{\"msg\": \"m\"}] { f(1) }",
-            "cannot check",
+            "does not compile: line 2 of rego: a rule cannot be recursive",
         ),
     ] {
         assert_one_error(&[rego_template(rules), for_pods(), pod()], said);
