@@ -70,6 +70,7 @@ codes! {
         UnusedMount "unused-mount" "A built-in function was given a mount, which only containers have."
         PossibleEdit "possible-edit" "A generated field changes, and nothing tells whether a person had edited it."
         NoLongerGenerated "no-longer-generated" "What a generator once made stays as an ordinary resource."
+        Updated "updated" "What a fetch or an update did, or left out."
         Saved "saved" "What became of the step that was to be saved in the Kptfile."
     }
     Fatal {
@@ -89,6 +90,8 @@ codes! {
         HandEdit "hand-edit" "The run would undo a person's edit of a generated resource."
         NotGenerated "not-generated" "A generator would change a resource that it does not own."
         DeletesCloudFolder "deletes-cloud-folder" "A Folder is no longer generated, and removing it would delete it in the cloud."
+        CannotFetch "cannot-fetch" "An upstream package cannot be fetched."
+        Conflict "conflict" "Upstream and a person changed the same thing in different ways."
         Strict "strict" "There are warnings, and the run was told to allow none."
         WouldChange "would-change" "A render would write or delete this file."
         ImageDiffers "image-differs" "A built-in and its image give different data."

@@ -46,7 +46,11 @@ impl Rules {
         let bytes =
             input::read_file(&file).map_err(|error| input::cannot_read(file.display(), error))?;
         let text = input::text(&bytes).map_err(|error| error.context(file.display()))?;
-        Ok(Self::parse(&text, Dialect::Kpt))
+        Ok(Self::of_krmignore_text(&text))
+    }
+
+    pub(crate) fn of_krmignore_text(text: &str) -> Self {
+        Self::parse(text.trim_start_matches(input::MARK), Dialect::Kpt)
     }
 
     /// As git does, this passes over a file that cannot be read.

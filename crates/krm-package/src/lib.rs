@@ -37,6 +37,7 @@ pub mod paths;
 mod platform;
 mod reach;
 mod read;
+pub mod snapshot;
 mod write;
 
 pub use crate::discovery::Packages;

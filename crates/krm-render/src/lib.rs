@@ -27,6 +27,8 @@ pub use krm_core::host::Allowed;
 pub use crate::job::{Destination, Evaluation, Input, Job};
 pub use crate::pipeline::options::Options;
 pub use crate::report::diagnostic::{Diagnostic, Excerpt, Location, StepRef};
+#[doc(hidden)]
+pub use crate::report::diff::diff_of_file;
 pub use crate::report::event::{
     Event, PlannedStep, Skip, StepOutcome, StepReport, Summary, Totals, Verdict,
 };

@@ -18,6 +18,7 @@ mod builtins;
 mod engine_link;
 mod eval;
 mod new;
+mod packages;
 mod printers;
 mod render;
 mod serve;
@@ -54,6 +55,7 @@ fn run(
         Command::Eval(arguments) => eval::eval(&arguments, registry),
         Command::Source(arguments) => eval::source(&arguments),
         Command::Sink { folder, allow } => eval::sink(&folder, allow.codes()),
+        Command::Package(command) => packages::run(*command, registry),
         Command::Serve(arguments) => serve::run(*arguments, registry),
         Command::Isolated {
             name,

@@ -60,6 +60,16 @@ impl ListRule {
             .map(|key| key.name.as_str())
     }
 
+    /// The values of an element's keys, if the list has keys and the element has the first.
+    pub fn key_of(&self, element: NodeRef<'_>) -> Option<String> {
+        match self {
+            Self::Whole => None,
+            Self::Set => element.text().map(str::to_owned),
+            Self::ByKeys(_) if self.missing_key(element).is_some() => None,
+            Self::ByKeys(keys) => Some(Vec::from_iter(keys.iter().map(|key| key.of(element).unwrap_or_default())).join("\0")),
+        }
+    }
+
     /// Whether `new` is a version of `old`. A further key that `new` leaves out matches any value.
     pub fn is_same(&self, old: NodeRef<'_>, new: NodeRef<'_>) -> bool {
         match self {

@@ -44,3 +44,18 @@ pub(crate) fn create(path: &Path, model: Option<&Metadata>, is_private: bool) ->
     }
     Ok(file)
 }
+
+pub(crate) fn is_executable(metadata: &Metadata) -> bool {
+    metadata.mode() & 0o100 != 0
+}
+
+/// Whoever can read an executable file can run it.
+pub(crate) fn set_executable(file: &File, is_executable: bool) -> io::Result<()> {
+    let metadata = file.metadata()?;
+    if self::is_executable(&metadata) == is_executable {
+        return Ok(());
+    }
+    let mode = metadata.mode() & 0o7666;
+    let runners = if is_executable { (mode & 0o444) >> 2 } else { 0 };
+    file.set_permissions(Permissions::from_mode(mode | runners))
+}

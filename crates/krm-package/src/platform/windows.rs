@@ -42,3 +42,11 @@ pub(crate) fn create(
 ) -> io::Result<File> {
     File::create_new(path)
 }
+
+pub(crate) fn is_executable(_metadata: &Metadata) -> bool {
+    false
+}
+
+pub(crate) fn set_executable(_file: &File, _is_executable: bool) -> io::Result<()> {
+    Ok(())
+}

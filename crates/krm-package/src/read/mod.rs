@@ -18,6 +18,7 @@ use self::listing::{Listing, Subpackages};
 pub(crate) use self::listing::{entries_of, has_resource_name, is_package, is_resource_file};
 use crate::input::cannot_read;
 use crate::lock::Lock;
+use crate::snapshot::{self, Snapshot};
 use crate::paths::{self, folder_of, from_working_folder, join, with_slashes};
 
 /// The name of the file that makes a folder a package.
@@ -41,6 +42,8 @@ pub struct Package {
     shown_root: PathBuf,
     /// By path from the root.
     pub(crate) files: BTreeMap<String, File>,
+    /// Every file as bytes, in the place of `files`, if it was read [whole](Self::read_whole).
+    pub(crate) whole: Snapshot,
     pub(crate) parts: Vec<Part>,
     by_directory: HashMap<Arc<str>, usize>,
     /// The folders that the user named, from the root. New files go in one of these.
@@ -71,6 +74,7 @@ impl Default for Package {
             root: PathBuf::new(),
             shown_root: "stdin".into(),
             files: BTreeMap::new(),
+            whole: Snapshot::new(),
             parts: vec![Part::default()],
             by_directory: HashMap::new(),
             named_folders: vec![String::new()],
@@ -146,6 +150,22 @@ impl Package {
         files.retain(|file| seen.insert(file.clone()));
         package.parts[0].files = files;
         package.read_files()
+    }
+
+    /// Reads every file of a folder as bytes, and parses none. It takes the lock only to commit.
+    pub fn read_whole(folder: &Path) -> Result<Self> {
+        let root = folder.canonicalize().map_err(|error| cannot_read(folder.display(), error))?;
+        Ok(Self { whole: snapshot::read(folder)?, ..Self::at(root, folder, Access::Read)? })
+    }
+
+    /// The files of a package that was read [whole](Self::read_whole).
+    pub fn snapshot(&self) -> &Snapshot {
+        &self.whole
+    }
+
+    /// What a file held when it was read.
+    pub(crate) fn bytes_of(&self, path: &str) -> Option<&[u8]> {
+        self.files.get(path).map(File::bytes).or_else(|| Some(&self.whole.get(path)?.bytes))
     }
 
     /// The files that resources from stdin would be in. They are on no disk.

@@ -8,7 +8,8 @@ use krm_core::secrets::holds_a_secret;
 use krm_core::{Error, KubeObject, Result};
 
 use super::text::rewrite;
-use crate::{File, FileNames, Package, parallel};
+use crate::snapshot::{Blob, Snapshot, folders_above};
+use crate::{File, KPTFILE, FileNames, Package, parallel};
 
 /// The files that a run would write or delete.
 #[derive(Debug)]
@@ -22,8 +23,10 @@ pub struct Changes<'a> {
 pub struct Change {
     /// The path from the root.
     pub path: String,
-    /// The new text. `None` deletes the file.
+    /// The new text. `None` deletes the file, unless it gets a `blob`.
     pub text: Option<String>,
+    /// What a file of a snapshot gets in the place of a text.
+    pub(super) blob: Option<Blob>,
     /// The real file, behind any links.
     pub(super) target: PathBuf,
     /// Whether it has a resource that was not in it, or lacks one that was.
@@ -35,7 +38,43 @@ pub struct Change {
     pub(super) is_private: bool,
 }
 
+impl Change {
+    pub(super) fn content(&self) -> Option<&[u8]> {
+        self.text.as_deref().map(str::as_bytes).or_else(|| Some(&self.blob.as_ref()?.bytes))
+    }
+}
+
 impl Package {
+    /// The changes that turn a package which was read [whole](Self::read_whole) into `new`. Kptfiles
+    /// are written last, and nothing is written through a link.
+    pub fn changes_to(&self, new: &Snapshot) -> Result<Changes<'_>> {
+        let added = new.keys().filter(|path| !self.whole.contains_key(*path));
+        FileNames::HERE.check_distinct(self.whole.keys(), added.clone())?;
+        let mut files = Vec::new();
+        for path in self.whole.keys().chain(added) {
+            let (old, blob, target) = (self.whole.get(path), new.get(path), self.root.join(path));
+            if old == blob {
+                continue;
+            }
+            let mut way = folders_above(path).chain([path.as_str()]);
+            if let Some(link) = way.find(|part| self.root.join(part).is_symlink()) {
+                let reason = format!("{} is a link; put a copy of what it leads to in its place", self.shown(link));
+                return Err(self.cannot_write(path, Error::new(reason)));
+            }
+            files.push(Change {
+                path: path.clone(),
+                text: None,
+                blob: blob.cloned(),
+                gains: target.file_name().is_some_and(|name| name != KPTFILE),
+                loses: false,
+                model: old.map(|_| target.clone()),
+                is_private: false,
+                target,
+            });
+        }
+        Ok(Changes { package: self, files })
+    }
+
     /// The files that differ once the items are in them. A file whose resources are all gone is
     /// deleted. It fails if a path leads to what is not the package's to write.
     pub fn changes(&self, items: &[KubeObject]) -> Result<Changes<'_>> {
@@ -78,6 +117,7 @@ impl Package {
         Ok(Some(Change {
             path: path.to_owned(),
             text,
+            blob: None,
             target,
             gains: stayed < items.len(),
             loses: old.is_some_and(|old| stayed < old.items().len()),
@@ -210,7 +250,7 @@ impl Changes<'_> {
     /// The same changes, less those that delete a file.
     #[must_use]
     pub fn without_deletions(mut self) -> Self {
-        self.files.retain(|change| change.text.is_some());
+        self.files.retain(|change| change.content().is_some());
         self
     }
 }

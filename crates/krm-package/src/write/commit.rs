@@ -47,7 +47,18 @@ impl Changes<'_> {
             });
         }
         folders.keep();
+        self.remove_emptied_folders();
         Ok(())
+    }
+
+    /// A snapshot has no empty folders, as a commit of git has none.
+    fn remove_emptied_folders(&self) {
+        let deleted = self.files.iter().filter(|change| change.content().is_none());
+        for change in deleted.filter(|change| self.package.whole.contains_key(&change.path)) {
+            let folders = change.target.ancestors().skip(1).take_while(|folder| *folder != self.package.root);
+            // A folder that still holds something is not removed, which ends the climb.
+            drop(folders.into_iter().try_for_each(fs::remove_dir));
+        }
     }
 
     /// Stages the texts in two waves. All of the first must be in place before any of the second.
@@ -56,7 +67,7 @@ impl Changes<'_> {
         let (mut first, mut second, mut texts) = (Vec::new(), Vec::new(), HashMap::new());
         let gainers = self.files.iter().filter(|change| change.gains).count();
         for change in &self.files {
-            let (old, text) = (package.file(&change.path), change.text.as_deref());
+            let (old, text) = (package.file(&change.path), change.content());
             if texts
                 .insert(&change.target, text)
                 .is_some_and(|other| other != text)
@@ -66,7 +77,7 @@ impl Changes<'_> {
                     "{shown} and a link to it would get different texts"
                 )));
             }
-            if old.is_none() {
+            if package.bytes_of(&change.path).is_none() {
                 folders
                     .create_above(&change.target)
                     .map_err(|error| package.cannot_write(&change.path, error))?;
@@ -75,11 +86,11 @@ impl Changes<'_> {
                 (None, _) => {}
                 // Files that trade resources have no safe order, so for a moment such a file has both the old and the new.
                 (Some(text), Some(old)) if change.gains && change.loses && gainers > 1 => {
-                    first.push((change, [text, "\n---\n", old.stream.source_text()]));
-                    second.push((change, [text, "", ""]));
+                    first.push((change, [text, b"\n---\n", old.stream.source_text().as_bytes()]));
+                    second.push((change, [text, b"", b""]));
                 }
-                (Some(text), _) if change.gains => first.push((change, [text, "", ""])),
-                (Some(text), _) => second.push((change, [text, "", ""])),
+                (Some(text), _) if change.gains => first.push((change, [text, b"", b""])),
+                (Some(text), _) => second.push((change, [text, b"", b""])),
             }
         }
         let waves = [self.stage_all(&first)?, self.stage_all(&second)?];
@@ -92,10 +103,10 @@ impl Changes<'_> {
         Ok(waves)
     }
 
-    fn stage_all<'c>(&self, texts: &[(&'c Change, [&str; 3])]) -> Result<Vec<Staged<'c>>> {
+    fn stage_all<'c>(&self, texts: &[(&'c Change, [&[u8]; 3])]) -> Result<Vec<Staged<'c>>> {
         parallel::try_map(texts, |&(change, pieces)| {
             interrupt::check()?;
-            let temporary = stage(change, &pieces.map(str::as_bytes));
+            let temporary = stage(change, &pieces);
             let temporary =
                 temporary.map_err(|error| self.package.cannot_write(&change.path, error))?;
             Ok(Staged {
@@ -112,10 +123,11 @@ impl Changes<'_> {
             .files
             .iter()
             .map(|(path, file)| (path, Some(file.bytes())));
+let read = read.chain(package.whole.iter().map(|(path, blob)| (path, Some(&*blob.bytes))));
         let new = self
             .files
             .iter()
-            .filter(|change| package.file(&change.path).is_none());
+            .filter(|change| package.bytes_of(&change.path).is_none());
         let expected: Vec<_> = read.chain(new.map(|change| (&change.path, None))).collect();
         let checked = parallel::try_map(&expected, |&(path, bytes)| {
             if input::read_file(package.root.join(path)).ok().as_deref() == bytes {
@@ -139,7 +151,7 @@ impl Changes<'_> {
                 Ok::<_, Error>(())
             })?;
         }
-        for change in self.files.iter().filter(|change| change.text.is_none()) {
+        for change in self.files.iter().filter(|change| change.content().is_none()) {
             fs::remove_file(&change.target)
                 .map_err(|error| self.package.cannot_write(&change.path, error))?;
         }
@@ -152,9 +164,9 @@ impl Changes<'_> {
         let mut new_files: Vec<&PathBuf> = Vec::new();
         for change in &self.files {
             let now = input::read_file(&change.target).ok();
-            match self.package.file(&change.path) {
-                Some(old) if now.as_deref() != Some(old.bytes()) => {
-                    stage(change, &[old.bytes()])?.persist(&change.target)?;
+            match self.package.bytes_of(&change.path) {
+                Some(old) if now.as_deref() != Some(old) => {
+                    stage(change, &[old])?.persist(&change.target)?;
                 }
                 None if now.is_some() => new_files.push(&change.target),
                 _ => {}
@@ -188,6 +200,9 @@ fn stage(change: &Change, pieces: &[&[u8]]) -> io::Result<TempPath> {
         .make_in(folder, |path| {
             platform::create(path, model.as_ref(), change.is_private)
         })?;
+    if let Some(blob) = &change.blob {
+platform::set_executable(staged.as_file(), blob.is_executable)?;
+}
     for piece in pieces {
         staged.as_file_mut().write_all(piece)?;
     }

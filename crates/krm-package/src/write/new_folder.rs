@@ -8,6 +8,7 @@ use krm_core::secrets::holds_a_secret;
 use krm_core::{Error, KubeObject, Result};
 
 use crate::interrupt::{self, Shield};
+use crate::snapshot::Blob;
 use crate::{Package, platform};
 
 /// The files of a folder that is still to be written.
@@ -21,6 +22,7 @@ struct NewFile {
     /// The file whose mode and owner it gets.
     model: Option<Metadata>,
     is_private: bool,
+    is_executable: bool,
 }
 
 impl NewFolder {
@@ -39,6 +41,7 @@ impl NewFolder {
                 bytes: bytes.unwrap_or_default(),
                 model: model.and_then(|(root, (model, _))| root.join(model).metadata().ok()),
                 is_private: items.into_iter().any(holds_a_secret),
+                is_executable: false,
                 path,
             });
         }
@@ -46,16 +49,12 @@ impl NewFolder {
     }
 
     /// Adds an ordinary file.
-    pub fn add(&mut self, path: &str, text: String) {
-        self.0.push(NewFile {
-            path: path.to_owned(),
-            bytes: text.into_bytes(),
-            model: None,
-            is_private: false,
-        });
+    pub fn add(&mut self, path: &str, content: impl Into<Blob>) {
+        let blob = content.into();
+        self.0.push(NewFile { path: path.to_owned(), bytes: blob.bytes.to_vec(), model: None, is_private: false, is_executable: blob.is_executable });
     }
 
-    /// Fails if something has the folder's name.
+/// Fails if something has the folder's name.
     pub fn check_is_free(folder: &Path) -> Result<()> {
         if folder.symlink_metadata().is_err() {
             return Ok(());
@@ -81,9 +80,12 @@ impl NewFolder {
         let written = self.0.iter().try_for_each(|file| {
             let path = folder.join(&file.path);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            platform::create(&path, file.model.as_ref(), file.is_private)?
-                .write_all(&file.bytes)?;
-            interrupt::check()
+            let mut created = platform::create(&path, file.model.as_ref(), file.is_private)?;
+            if file.is_executable {
+                platform::set_executable(&created, true)?;
+            }
+            created.write_all(&file.bytes)?;
+interrupt::check()
         });
         if let Err(error) = written {
             drop(fs::remove_dir_all(folder));

@@ -42,6 +42,11 @@ pub(crate) fn of_files(package: &Package, changes: &[Change], secrets: &Secrets)
     changes.iter().map(diff).collect()
 }
 
+/// A unified diff of one file, without the data of Secrets. `None` is a file that does not exist.
+pub fn diff_of_file(name: &str, old: Option<&str>, new: Option<&str>, secrets: &Secrets) -> String {
+    unified(&quoted(name), old, new, secrets)
+}
+
 /// A file's name as git writes it in a diff. Without quotes, `patch` ends a name at a space.
 fn quoted(name: &str) -> String {
     if !name.contains(|c: char| c.is_control() || matches!(c, ' ' | '"' | '\\')) {

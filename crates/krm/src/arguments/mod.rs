@@ -3,6 +3,7 @@
 mod eval;
 mod execution;
 mod output;
+mod packages;
 mod pairs;
 
 use std::ffi::OsString;
@@ -14,6 +15,7 @@ use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcomm
 pub(crate) use self::eval::Eval;
 pub(crate) use self::execution::{Execution, prefix};
 pub(crate) use self::output::{Allow, Format, Output};
+pub(crate) use self::packages::{PackageCommand, Update};
 pub(crate) use self::pairs::variable;
 
 /// Renders kpt packages with no container engine
@@ -21,7 +23,7 @@ pub(crate) use self::pairs::variable;
 #[command(
     name = "krm",
     version,
-    after_help = "As with kpt, `krm fn COMMAND` works too."
+    after_help = "As with kpt, `krm fn COMMAND` and `krm pkg COMMAND` work too."
 )]
 pub(crate) struct Arguments {
     #[command(subcommand)]
@@ -58,6 +60,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         allow: Allow,
     },
+    #[command(flatten)]
+    Package(Box<PackageCommand>),
     /// Serve Porch's function evaluator protocol
     Serve(Box<crate::serve::Serve>),
     /// What `serve` starts for a script
@@ -144,7 +148,7 @@ impl Arguments {
             .iter()
             .skip(1)
             .position(|word| !is_global_flag_or_its_value(word));
-        if let Some(position) = position.filter(|position| words[position + 1] == "fn") {
+        if let Some(position) = position.filter(|position| words[position + 1] == "fn" || words[position + 1] == "pkg") {
             words.remove(position + 1);
         }
         let command = Self::command().mut_args(with_optional_value);
