@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from . import environments, functions, hcl, policies, render, repository, serve
+from . import environments, functions, hcl, policies, render, repository, serve, updates
 from .measure import Setup
 
 SUITES = {
@@ -13,6 +13,7 @@ SUITES = {
     "render": render.report,
     "repository": repository.report,
     "environments": environments.report,
+    "updates": updates.report,
     "serve": serve.report,
     "hcl": hcl.report,
 }

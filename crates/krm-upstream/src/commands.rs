@@ -53,60 +53,123 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     /// The options say how a base is rendered. Their time limit holds for each run of git too.
     pub fn new(options: Options, listener: &'a mut dyn FnMut(Event)) -> Self {
-        Self { repositories: Repositories::new(options.time_limit), secrets: Secrets::new(), options, listener }
+        Self {
+            repositories: Repositories::new(options.time_limit),
+            secrets: Secrets::new(),
+            options,
+            listener,
+        }
     }
 
     fn planner(&mut self, on_conflict: OnConflict, renders: bool) -> Planner<'_> {
         let options = renders.then_some(&self.options);
-        Planner { repositories: &mut self.repositories, options, on_conflict, findings: Vec::new(), chain: Vec::new() }
+        Planner {
+            repositories: &mut self.repositories,
+            options,
+            on_conflict,
+            findings: Vec::new(),
+            chain: Vec::new(),
+        }
     }
 
     /// Copies a folder of a repository to a new folder. If `destination` exists, that is inside it.
-    pub fn get(&mut self, source: &str, destination: &Path, strategy: Strategy, is_for_deployment: bool) -> Result<()> {
+    pub fn get(
+        &mut self,
+        source: &str,
+        destination: &Path,
+        strategy: Strategy,
+        is_for_deployment: bool,
+    ) -> Result<()> {
         let source = Source::parse(source)?;
-        let folder = if destination.is_dir() { destination.join(source.name()) } else { destination.to_owned() };
+        let folder = if destination.is_dir() {
+            destination.join(source.name())
+        } else {
+            destination.to_owned()
+        };
         NewFolder::check_is_free(&folder)?;
         if let Some(parent) = folder.parent().filter(|it| *it != "" && !it.is_dir()) {
-            return Err(Error::new(format!("there is no folder {}; make it first", parent.display())));
+            return Err(Error::new(format!(
+                "there is no folder {}; make it first",
+                parent.display()
+            )));
         }
-        let (name, shown) = (folder.file_name().unwrap_or_default().to_string_lossy(), shown(&folder));
+        let (name, shown) = (
+            folder.file_name().unwrap_or_default().to_string_lossy(),
+            shown(&folder),
+        );
         let mut own = KubeObject::new("kpt.dev/v1", "Kptfile", &name);
         kptfile::set_source(&mut own, &source, strategy, None)?;
         let request = Snapshot::from([(KPTFILE.to_owned(), own.to_yaml()?.into())]);
         let mut planner = self.planner(OnConflict::Stop, false);
-        let wish = Wish { reference: None, strategy: Some(Strategy::ForceDeleteReplace) };
+        let wish = Wish {
+            reference: None,
+            strategy: Some(Strategy::ForceDeleteReplace),
+        };
         let mut files = planner.update(&request, &shown, wish, true)?;
         let findings = planner.findings;
-        kptfile::edit(&mut files, KPTFILE, &own, |own| kptfile::set_strategy(own, strategy))?;
-        let packages = Vec::from_iter(files.keys().filter_map(|path| folder_of_kptfile(path)).map(str::to_owned));
+        kptfile::edit(&mut files, KPTFILE, &own, |own| {
+            kptfile::set_strategy(own, strategy)
+        })?;
+        let packages = Vec::from_iter(
+            files
+                .keys()
+                .filter_map(|path| folder_of_kptfile(path))
+                .map(str::to_owned),
+        );
         for below in packages.iter().filter(|_| is_for_deployment) {
             let name = kptfile::read(&files, below, &shown)?.map(|it| it.name().to_owned());
             kptfile::set_context(&mut files, below, &name.unwrap_or_default())?;
         }
         if self.tell_all(&findings) == Verdict::Failed {
-            return Err(Error::new("a subpackage cannot be fetched without a conflict; nothing was written"));
+            return Err(Error::new(
+                "a subpackage cannot be fetched without a conflict; nothing was written",
+            ));
         }
         let (count, mut new) = (files.len(), NewFolder::default());
-        files.into_iter().for_each(|(path, blob)| new.add(&path, blob));
+        files
+            .into_iter()
+            .for_each(|(path, blob)| new.add(&path, blob));
         new.write(&folder)?;
         self.say(format!("fetched {count} file(s) into {shown}"));
         Ok(())
     }
 
     /// Updates packages, with their subpackages. After an error or an open conflict, none is written.
-    pub fn update(&mut self, folders: &[PathBuf], reference: Option<&str>, strategy: Option<Strategy>, (on_conflict, mode): (OnConflict, Mode)) -> Result<Verdict> {
+    pub fn update(
+        &mut self,
+        folders: &[PathBuf],
+        reference: Option<&str>,
+        strategy: Option<Strategy>,
+        (on_conflict, mode): (OnConflict, Mode),
+    ) -> Result<Verdict> {
         // A bare check asks only whether anything would change, so conflicts are no concern of it.
-        let is_bare_check = mode == Mode::Preview { checks: true, shows_diff: false };
+        let is_bare_check = mode
+            == Mode::Preview {
+                checks: true,
+                shows_diff: false,
+            };
         let (mut planned, mut verdict) = (Vec::new(), Verdict::Passed);
         for folder in folders {
             let package = read(folder)?;
-            let mut planner = self.planner(if is_bare_check { OnConflict::Local } else { on_conflict }, !is_bare_check);
-            let wish = Wish { reference, strategy: if is_bare_check { None } else { strategy } };
+            let mut planner = self.planner(
+                if is_bare_check {
+                    OnConflict::Local
+                } else {
+                    on_conflict
+                },
+                !is_bare_check,
+            );
+            let wish = Wish {
+                reference,
+                strategy: if is_bare_check { None } else { strategy },
+            };
             let outcome = planner.update(package.snapshot(), &shown(folder), wish, true);
             let findings = planner.findings;
             self.learn_secrets(package.snapshot());
             let files = match outcome {
-                Err(error) if is_bare_check && error.finding().code == Some(Code::Conflict) => Snapshot::new(),
+                Err(error) if is_bare_check && error.finding().code == Some(Code::Conflict) => {
+                    Snapshot::new()
+                }
                 outcome => outcome.map_err(|error| self.secrets.hide_in_error(error))?,
             };
             self.learn_secrets(&files);
@@ -115,29 +178,45 @@ impl<'a> Session<'a> {
             }
             planned.push((package, files));
         }
-        if !planned.iter().any(|(package, _)| has_an_upstream(package.snapshot())) {
-            return Err(Error::new("no Kptfile there has an `upstream`, so there is nothing to update from; fetch a package with `krm pkg get`"));
+        if !planned
+            .iter()
+            .any(|(package, _)| has_an_upstream(package.snapshot()))
+        {
+            return Err(Error::new(
+                "no Kptfile there has an `upstream`, so there is nothing to update from; fetch a package with `krm pkg get`",
+            ));
         } else if verdict == Verdict::Failed && on_conflict == OnConflict::Stop {
             let advice = "nothing was written; make the local files agree, or give --on-conflict with local, upstream or markers";
             return Err(Error::new(advice).with_code(Code::Conflict));
         }
-        let changes = planned.iter().map(|(package, files)| package.changes_to(files)).collect::<Result<Vec<_>>>()?;
+        let changes = planned
+            .iter()
+            .map(|(package, files)| package.changes_to(files))
+            .collect::<Result<Vec<_>>>()?;
         for ((package, files), changes) in planned.iter().zip(changes) {
             let (name, count) = (package.shown(KPTFILE), changes.files().len());
             let folder = name.strip_suffix("/Kptfile").unwrap_or(".");
             match mode {
-                _ if count == 0 && has_an_upstream(files) => self.say(format!("{folder} is up to date")),
+                _ if count == 0 && has_an_upstream(files) => {
+                    self.say(format!("{folder} is up to date"))
+                }
                 _ if count == 0 => {}
                 Mode::Write => {
                     changes.commit()?;
-                    self.say(format!("updated {count} file(s) in {folder}; now run `krm render {folder}`"));
+                    self.say(format!(
+                        "updated {count} file(s) in {folder}; now run `krm render {folder}`"
+                    ));
                 }
                 Mode::Preview { checks, shows_diff } => {
                     if shows_diff {
                         self.tell_diff(package, package.snapshot(), files);
                     }
                     self.say(format!("the upstream of {folder} has moved"));
-                    verdict = verdict.max(if checks { Verdict::Differs } else { Verdict::Passed });
+                    verdict = verdict.max(if checks {
+                        Verdict::Differs
+                    } else {
+                        Verdict::Passed
+                    });
                 }
             }
         }
@@ -145,29 +224,55 @@ impl<'a> Session<'a> {
     }
 
     /// Tells the unified diff between two versions of a package.
-    pub fn diff(&mut self, folder: &Path, reference: Option<&str>, comparisons: &[Comparison]) -> Result<()> {
+    pub fn diff(
+        &mut self,
+        folder: &Path,
+        reference: Option<&str>,
+        comparisons: &[Comparison],
+    ) -> Result<()> {
         let (package, name) = (read(folder)?, shown(folder));
         let local = package.snapshot();
-        let own = kptfile::read(local, "", &name)?.filter(|it| it.at(UPSTREAM).is_some() && it.at(LOCK).is_some());
-        let lacks_a_source = || Error::new(format!("{} has no `upstream` or no `upstreamLock`; run `krm pkg update` first", join(&name, KPTFILE)));
+        let own = kptfile::read(local, "", &name)?
+            .filter(|it| it.at(UPSTREAM).is_some() && it.at(LOCK).is_some());
+        let lacks_a_source = || {
+            Error::new(format!(
+                "{} has no `upstream` or no `upstreamLock`; run `krm pkg update` first",
+                join(&name, KPTFILE)
+            ))
+        };
         let own = own.ok_or_else(lacks_a_source)?;
         let source = kptfile::source_in(&own, UPSTREAM)?.ok_or_else(lacks_a_source)?;
-        let source = Source::new(&source.repository, &source.directory, reference.or(source.reference.as_deref()))?;
+        let source = Source::new(
+            &source.repository,
+            &source.directory,
+            reference.or(source.reference.as_deref()),
+        )?;
         for &comparison in comparisons {
             let mut planner = self.planner(OnConflict::Stop, true);
             let base = planner.base_of(&own, true)?.unwrap_or_default();
             let (old, new) = match comparison {
                 Comparison::Remote => (base, planner.upstream_of(&own, &source, &name, true)?.1),
-                Comparison::Combined => (local.clone(), planner.upstream_of(&own, &source, &name, true)?.1),
+                Comparison::Combined => (
+                    local.clone(),
+                    planner.upstream_of(&own, &source, &name, true)?.1,
+                ),
                 Comparison::Local => {
                     let (rendered, warning) = planner.rendered(&base, local);
                     planner.findings.extend(warning);
-                    let versions = Versions { base: &base, rendered: &rendered, local, upstream: &Snapshot::new(), folder: &name };
+                    let versions = Versions {
+                        base: &base,
+                        rendered: &rendered,
+                        local,
+                        upstream: &Snapshot::new(),
+                        folder: &name,
+                    };
                     (before_hand_edits(versions)?, local.clone())
                 }
             };
             let findings = planner.findings;
-            [&old, &new].into_iter().for_each(|files| self.learn_secrets(files));
+            [&old, &new]
+                .into_iter()
+                .for_each(|files| self.learn_secrets(files));
             self.tell_all(&findings);
             self.tell_diff(&package, &old, &new);
         }
@@ -175,8 +280,13 @@ impl<'a> Session<'a> {
     }
 
     fn learn_secrets(&mut self, files: &Snapshot) {
-        for text in files.values().filter_map(Blob::text).filter(|text| may_hold_a_secret(text)) {
-            self.secrets.learn(&KubeObject::parse_all(text).unwrap_or_default());
+        for text in files
+            .values()
+            .filter_map(Blob::text)
+            .filter(|text| may_hold_a_secret(text))
+        {
+            self.secrets
+                .learn(&KubeObject::parse_all(text).unwrap_or_default());
         }
     }
 
@@ -186,8 +296,12 @@ impl<'a> Session<'a> {
             let (name, versions) = (package.shown(path), [old.get(path), new.get(path)]);
             match versions.map(|it| it.map(Blob::text)) {
                 _ if versions[0] == versions[1] => {}
-                [Some(None), _] | [_, Some(None)] => diff += &format!("Binary file {name} differs\n"),
-                [old, new] => diff += &diff_of_file(&name, old.flatten(), new.flatten(), &self.secrets),
+                [Some(None), _] | [_, Some(None)] => {
+                    diff += &format!("Binary file {name} differs\n")
+                }
+                [old, new] => {
+                    diff += &diff_of_file(&name, old.flatten(), new.flatten(), &self.secrets)
+                }
             }
         }
         (self.listener)(Event::Diff(without_password(&diff)));
@@ -199,7 +313,11 @@ impl<'a> Session<'a> {
             diagnostic.message = without_password(&self.secrets.hide(&diagnostic.message));
             (self.listener)(Event::Diagnostic(diagnostic.into()));
         }
-        if findings.iter().any(|it| it.severity == Severity::Error) { Verdict::Failed } else { Verdict::Passed }
+        if findings.iter().any(|it| it.severity == Severity::Error) {
+            Verdict::Failed
+        } else {
+            Verdict::Passed
+        }
     }
 
     fn say(&mut self, message: String) {
@@ -210,7 +328,10 @@ impl<'a> Session<'a> {
 /// Writes those of a Kptfile, a package context and a README that a folder lacks. Returns their names.
 pub fn init(folder: &Path, description: Option<&str>) -> Result<Vec<String>> {
     if !folder.is_dir() {
-        return Err(Error::new(format!("there is no folder {}; make it first", folder.display())));
+        return Err(Error::new(format!(
+            "there is no folder {}; make it first",
+            folder.display()
+        )));
     }
     let package = Package::read_whole(folder)?;
     let name = package.name_of(0);
@@ -218,8 +339,14 @@ pub fn init(folder: &Path, description: Option<&str>) -> Result<Vec<String>> {
     if let Some(description) = description {
         kptfile.set_string("info.description", description)?;
     }
-    let readme = format!("# {name}\n\n{}\n\nRender it with `krm render`.\n", description.unwrap_or("A package of Kubernetes resources."));
-    files.extend([(KPTFILE.to_owned(), kptfile.to_yaml()?.into()), ("README.md".to_owned(), readme.into())]);
+    let readme = format!(
+        "# {name}\n\n{}\n\nRender it with `krm render`.\n",
+        description.unwrap_or("A package of Kubernetes resources.")
+    );
+    files.extend([
+        (KPTFILE.to_owned(), kptfile.to_yaml()?.into()),
+        ("README.md".to_owned(), readme.into()),
+    ]);
     kptfile::set_context(&mut files, "", "example")?;
     files.retain(|path, _| folder.join(path).symlink_metadata().is_err());
     let written = files.keys().map(|path| package.shown(path)).collect();
@@ -230,7 +357,10 @@ pub fn init(folder: &Path, description: Option<&str>) -> Result<Vec<String>> {
 
 fn read(folder: &Path) -> Result<Package> {
     if !folder.join(KPTFILE).is_file() {
-        return Err(Error::new(format!("{} has no Kptfile; name a package's folder", folder.display())));
+        return Err(Error::new(format!(
+            "{} has no Kptfile; name a package's folder",
+            folder.display()
+        )));
     }
     Package::read_whole(folder)
 }
@@ -241,7 +371,12 @@ fn shown(folder: &Path) -> String {
 
 fn has_an_upstream(files: &Snapshot) -> bool {
     let mut folders = files.keys().filter_map(|path| folder_of_kptfile(path));
-    folders.any(|folder| kptfile::read(files, folder, "").ok().flatten().is_some_and(|it| it.at([UPSTREAM, "git"]).is_some()))
+    folders.any(|folder| {
+        kptfile::read(files, folder, "")
+            .ok()
+            .flatten()
+            .is_some_and(|it| it.at([UPSTREAM, "git"]).is_some())
+    })
 }
 
 /// The local files, with each edited one as it was in the base. That is the rendered base if the
@@ -249,9 +384,30 @@ fn has_an_upstream(files: &Snapshot) -> bool {
 fn before_hand_edits(versions: Versions<'_>) -> Result<Snapshot> {
     let mut files = versions.local.clone();
     for path in versions.edited_files()? {
-        let own = BTreeSet::from_iter(files.get(&path).and_then(Blob::text).unwrap_or_default().lines().map(str::to_owned));
-        let distance = |blob: &&Blob| own.symmetric_difference(&blob.text().unwrap_or_default().lines().map(str::to_owned).collect()).count();
-        match [versions.base, versions.rendered].iter().filter_map(|it| it.get(&path)).min_by_key(distance) {
+        let own = BTreeSet::from_iter(
+            files
+                .get(&path)
+                .and_then(Blob::text)
+                .unwrap_or_default()
+                .lines()
+                .map(str::to_owned),
+        );
+        let distance = |blob: &&Blob| {
+            own.symmetric_difference(
+                &blob
+                    .text()
+                    .unwrap_or_default()
+                    .lines()
+                    .map(str::to_owned)
+                    .collect(),
+            )
+            .count()
+        };
+        match [versions.base, versions.rendered]
+            .iter()
+            .filter_map(|it| it.get(&path))
+            .min_by_key(distance)
+        {
             Some(blob) => files.insert(path, blob.clone()),
             None => files.remove(&path),
         };

@@ -17,8 +17,17 @@ use crate::source::{Source, without_password};
 
 /// Git sets these for its hooks, and they would lead to the hook's own repository.
 const OF_ANOTHER_REPOSITORY: [&str; 11] = [
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_DIR", "GIT_GRAFT_FILE", "GIT_INDEX_FILE", "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_QUARANTINE_PATH", "GIT_SHALLOW_FILE", "GIT_WORK_TREE",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
 ];
 
 /// The repositories of one run. Each is fetched once.
@@ -57,7 +66,10 @@ pub(crate) struct Fetched {
 
 impl Repositories {
     pub(crate) fn new(time_limit: Duration) -> Self {
-        Self { time_limit, known: HashMap::new() }
+        Self {
+            time_limit,
+            known: HashMap::new(),
+        }
     }
 
     pub(crate) fn get(&mut self, address: &str, is_trusted: bool) -> Result<&Repository> {
@@ -72,24 +84,64 @@ impl Repositories {
 impl Repository {
     fn fetch(address: &str, is_trusted: bool, time_limit: Duration) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("krm-git-").tempdir()?;
-        let mut repository = Self { address: address.to_owned(), is_trusted, time_limit, folder, refs: HashMap::new(), default_branch: None };
-        let listed = repository.git(&["ls-remote", "--symref", "--end-of-options", address, "HEAD", "refs/heads/*", "refs/tags/*"], "")?;
-        for (value, name) in String::from_utf8_lossy(&listed).lines().filter_map(|line| line.split_once('\t')) {
+        let mut repository = Self {
+            address: address.to_owned(),
+            is_trusted,
+            time_limit,
+            folder,
+            refs: HashMap::new(),
+            default_branch: None,
+        };
+        let listed = repository.git(
+            &[
+                "ls-remote",
+                "--symref",
+                "--end-of-options",
+                address,
+                "HEAD",
+                "refs/heads/*",
+                "refs/tags/*",
+            ],
+            "",
+        )?;
+        for (value, name) in String::from_utf8_lossy(&listed)
+            .lines()
+            .filter_map(|line| line.split_once('\t'))
+        {
             match value.strip_prefix("ref: refs/heads/") {
-                Some(branch) if name == "HEAD" => repository.default_branch = Some(branch.to_owned()),
-                _ if is_hash(value) => _ = repository.refs.insert(name.to_owned(), value.to_owned()),
+                Some(branch) if name == "HEAD" => {
+                    repository.default_branch = Some(branch.to_owned())
+                }
+                _ if is_hash(value) => {
+                    _ = repository.refs.insert(name.to_owned(), value.to_owned())
+                }
                 _ => {}
             }
         }
         let has_long_hashes = repository.refs.values().any(|hash| hash.len() == 64);
-        let format = if has_long_hashes { "--object-format=sha256" } else { "--object-format=sha1" };
+        let format = if has_long_hashes {
+            "--object-format=sha256"
+        } else {
+            "--object-format=sha1"
+        };
         repository.git(&["init", "--quiet", "--bare", "--template=", format], "")?;
         repository.fetch_refs(&["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"])?;
         Ok(repository)
     }
 
     fn fetch_refs(&self, wanted: &[&str]) -> Result<()> {
-        let fetch = ["-c", "maintenance.auto=false", "-c", "gc.auto=0", "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--end-of-options", &self.address];
+        let fetch = [
+            "-c",
+            "maintenance.auto=false",
+            "-c",
+            "gc.auto=0",
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-recurse-submodules",
+            "--end-of-options",
+            &self.address,
+        ];
         self.git(&[&fetch, wanted].concat(), "").map(drop)
     }
 
@@ -98,40 +150,80 @@ impl Repository {
         let asked = source.reference.clone().or(self.default_branch.clone());
         let asked = asked.ok_or_else(|| self.error("it has no default branch; give a ref"))?;
         let own = format!("{}/", source.directory);
-        let of_folders = folders_above(&own).filter(|it| !it.is_empty()).map(|folder| ("refs/tags/", format!("{folder}/{asked}")));
-        let mut candidates = of_folders.chain(["refs/heads/", "refs/tags/", ""].map(|kind| (kind, asked.clone())));
-        let (found, hash) = match candidates.find_map(|(kind, name)| Some((self.refs.get(&format!("{kind}{name}"))?, name))) {
+        let of_folders = folders_above(&own)
+            .filter(|it| !it.is_empty())
+            .map(|folder| ("refs/tags/", format!("{folder}/{asked}")));
+        let mut candidates =
+            of_folders.chain(["refs/heads/", "refs/tags/", ""].map(|kind| (kind, asked.clone())));
+        let (found, hash) = match candidates
+            .find_map(|(kind, name)| Some((self.refs.get(&format!("{kind}{name}"))?, name)))
+        {
             Some((hash, name)) => (name, hash),
             None if is_hash(&asked) => (asked.clone(), &asked),
-            None => return Err(self.error(&format!("it has no branch, tag or commit `{asked}`; check the ref"))),
+            None => {
+                return Err(self.error(&format!(
+                    "it has no branch, tag or commit `{asked}`; check the ref"
+                )));
+            }
         };
-        Ok(Revision { commit: self.commit_of(hash)?, found, asked })
+        Ok(Revision {
+            commit: self.commit_of(hash)?,
+            found,
+            asked,
+        })
     }
 
     /// The full hash of a commit. kpt may have written a short one, or that of a tag.
     pub(crate) fn commit_of(&self, hash: &str) -> Result<String> {
         if !is_hash(hash) {
-            return Err(Error::new("`upstreamLock.git.commit` must be a hexadecimal hash; restore it from your history"));
+            return Err(Error::new(
+                "`upstreamLock.git.commit` must be a hexadecimal hash; restore it from your history",
+            ));
         }
-        let look_up = || self.git(&["rev-parse", "--verify", "--end-of-options", &format!("{hash}^{{commit}}")], "");
+        let look_up = || {
+            self.git(
+                &[
+                    "rev-parse",
+                    "--verify",
+                    "--end-of-options",
+                    &format!("{hash}^{{commit}}"),
+                ],
+                "",
+            )
+        };
         // A server may still have a commit that no ref leads to any more.
         let found = look_up().or_else(|_| self.fetch_refs(&[hash]).and_then(|()| look_up()));
-        let found = found.map_err(|_| self.error(&format!("it has no commit {hash}; check the ref, or whether its history was rewritten")))?;
+        let found = found.map_err(|_| {
+            self.error(&format!(
+                "it has no commit {hash}; check the ref, or whether its history was rewritten"
+            ))
+        })?;
         Ok(String::from_utf8_lossy(&found).trim().to_owned())
     }
 
     /// `None` if the commit has no such folder.
     pub(crate) fn read(&self, commit: &str, directory: &str) -> Result<Option<Fetched>> {
         let tree = format!("{commit}:{directory}");
-        if self.git(&["cat-file", "--batch-check=%(objecttype)"], &format!("{tree}\n"))? != b"tree\n" {
+        if self.git(
+            &["cat-file", "--batch-check=%(objecttype)"],
+            &format!("{tree}\n"),
+        )? != b"tree\n"
+        {
             return Ok(None);
         }
         let listed = self.git(&["ls-tree", "-r", "-z", "--end-of-options", &tree], "")?;
-        let listed = std::str::from_utf8(&listed).map_err(|_| self.error("the name of a file in it is not UTF-8"))?;
-        let (mut fetched, mut wanted, mut request) = (Fetched::default(), Vec::new(), String::new());
-        for (details, path) in listed.split('\0').filter_map(|entry| entry.split_once('\t')) {
+        let listed = std::str::from_utf8(&listed)
+            .map_err(|_| self.error("the name of a file in it is not UTF-8"))?;
+        let (mut fetched, mut wanted, mut request) =
+            (Fetched::default(), Vec::new(), String::new());
+        for (details, path) in listed
+            .split('\0')
+            .filter_map(|entry| entry.split_once('\t'))
+        {
             if !stays_inside(path) {
-                return Err(self.error(&format!("it has the path {path:?}, which could leave the package")));
+                return Err(self.error(&format!(
+                    "it has the path {path:?}, which could leave the package"
+                )));
             }
             match details.split(' ').collect::<Vec<_>>()[..] {
                 [mode, "blob", hash] if mode != "120000" => {
@@ -144,14 +236,25 @@ impl Repository {
         let answer = self.git(&["cat-file", "--batch=%(objectsize)"], &request)?;
         let mut rest = answer.as_slice();
         for (path, is_executable) in wanted {
-            let bytes = next_blob(&mut rest).ok_or_else(|| self.error(&format!("git could not read {path}")))?;
-            fetched.files.insert(path.to_owned(), Blob { bytes: bytes.into(), is_executable });
+            let bytes = next_blob(&mut rest)
+                .ok_or_else(|| self.error(&format!("git could not read {path}")))?;
+            fetched.files.insert(
+                path.to_owned(),
+                Blob {
+                    bytes: bytes.into(),
+                    is_executable,
+                },
+            );
         }
         Ok(Some(fetched))
     }
 
     pub(crate) fn error(&self, reason: &str) -> Error {
-        Error::new(without_password(&format!("cannot fetch from {}: {reason}", self.address))).with_code(Code::CannotFetch)
+        Error::new(without_password(&format!(
+            "cannot fetch from {}: {reason}",
+            self.address
+        )))
+        .with_code(Code::CannotFetch)
     }
 
     fn git(&self, arguments: &[&str], stdin: &str) -> Result<Vec<u8>> {
@@ -159,7 +262,10 @@ impl Repository {
         for name in OF_ANOTHER_REPOSITORY {
             command.env_remove(name);
         }
-        command.arg("--git-dir").arg(self.folder.path()).args(arguments);
+        command
+            .arg("--git-dir")
+            .arg(self.folder.path())
+            .args(arguments);
         if !self.is_trusted {
             command.env("GIT_PROTOCOL_FROM_USER", "0");
         }
@@ -173,13 +279,28 @@ impl Repository {
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
         }
         let deadline = Instant::now() + self.time_limit;
-        let context = Context::new().with_deadline(deadline).with_cancellation(interrupt::flag());
+        let context = Context::new()
+            .with_deadline(deadline)
+            .with_cancellation(interrupt::flag());
         match process::run(&mut command, stdin.into(), input::limit()?, &context) {
             Ok(finished) if finished.status.success() => Ok(finished.stdout),
-            Ok(finished) => Err(self.error(&format!("git said: {}", String::from_utf8_lossy(&finished.stderr).trim()))),
-            Err(Stopped::TooMuchOutput(most)) => Err(self.error(&format!("the package is larger than {} MiB; {} sets the limit", most >> 20, input::LIMIT_VARIABLE))),
-            Err(_) if Instant::now() >= deadline => Err(self.error(&format!("git did not finish in {} s; check the server, or raise --timeout", self.time_limit.as_secs()))),
-            Err(stopped) => Err(self.error(&format!("{}; krm needs git 2.30 or later on the PATH", Error::from(stopped)))),
+            Ok(finished) => Err(self.error(&format!(
+                "git said: {}",
+                String::from_utf8_lossy(&finished.stderr).trim()
+            ))),
+            Err(Stopped::TooMuchOutput(most)) => Err(self.error(&format!(
+                "the package is larger than {} MiB; {} sets the limit",
+                most >> 20,
+                input::LIMIT_VARIABLE
+            ))),
+            Err(_) if Instant::now() >= deadline => Err(self.error(&format!(
+                "git did not finish in {} s; check the server, or raise --timeout",
+                self.time_limit.as_secs()
+            ))),
+            Err(stopped) => Err(self.error(&format!(
+                "{}; krm needs git 2.30 or later on the PATH",
+                Error::from(stopped)
+            ))),
         }
     }
 }
@@ -189,14 +310,22 @@ fn is_hash(text: &str) -> bool {
 }
 
 fn stays_inside(path: &str) -> bool {
-    let is_plain = |part: &str| !matches!(part, "" | "." | "..") && !part.trim_end_matches(['.', ' ']).eq_ignore_ascii_case(".git");
-    !path.contains('\\') && path.split('/').all(is_plain) && krm_package::paths::clean(path).is_some()
+    let is_plain = |part: &str| {
+        !matches!(part, "" | "." | "..")
+            && !part
+                .trim_end_matches(['.', ' '])
+                .eq_ignore_ascii_case(".git")
+    };
+    !path.contains('\\')
+        && path.split('/').all(is_plain)
+        && krm_package::paths::clean(path).is_some()
 }
 
 /// Takes a line with a size, that many bytes and a line break off the start.
 fn next_blob<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (line, after) = rest.split_at(rest.iter().position(|&byte| byte == b'\n')? + 1);
-    let (bytes, after) = after.split_at_checked(std::str::from_utf8(line).ok()?.trim().parse().ok()?)?;
+    let (bytes, after) =
+        after.split_at_checked(std::str::from_utf8(line).ok()?.trim().parse().ok()?)?;
     *rest = after.get(1..)?;
     Some(bytes)
 }
@@ -204,7 +333,15 @@ fn next_blob<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
 #[test]
 fn a_fetched_path_stays_inside() {
     assert!(stays_inside("a/.gitignore"));
-    for path in ["/a", "../a", "a/../b", "a\\b", ".git/config", "a/.GiT/hooks/b", ".git./a"] {
+    for path in [
+        "/a",
+        "../a",
+        "a/../b",
+        "a\\b",
+        ".git/config",
+        "a/.GiT/hooks/b",
+        ".git./a",
+    ] {
         assert!(!stays_inside(path), "{path}");
     }
 }

@@ -46,8 +46,15 @@ impl FromStr for Strategy {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let mut all = [Self::ResourceMerge, Self::FastForward, Self::ForceDeleteReplace, Self::CopyMerge].into_iter();
-        all.find(|it| it.name() == name).ok_or("give resource-merge, fast-forward, force-delete-replace or copy-merge")
+        let mut all = [
+            Self::ResourceMerge,
+            Self::FastForward,
+            Self::ForceDeleteReplace,
+            Self::CopyMerge,
+        ]
+        .into_iter();
+        all.find(|it| it.name() == name)
+            .ok_or("give resource-merge, fast-forward, force-delete-replace or copy-merge")
     }
 }
 
@@ -59,10 +66,22 @@ pub(crate) fn read(files: &Snapshot, folder: &str, name: &str) -> Result<Option<
 }
 
 /// Edits the first resource of a file, which starts as `new` if there is no such file.
-pub(crate) fn edit(files: &mut Snapshot, path: &str, new: &KubeObject, change: impl FnOnce(&mut KubeObject) -> Result<()>) -> Result<()> {
-    let blob = files.entry(path.to_owned()).or_insert(new.to_yaml()?.into());
-    let mut stream = parse(path, blob).ok_or_else(|| Error::new(format!("{path} is not a valid resource; repair it")))?;
-    if let Some(document) = stream.documents_mut().iter_mut().find(|it| it.root().is_mapping()) {
+pub(crate) fn edit(
+    files: &mut Snapshot,
+    path: &str,
+    new: &KubeObject,
+    change: impl FnOnce(&mut KubeObject) -> Result<()>,
+) -> Result<()> {
+    let blob = files
+        .entry(path.to_owned())
+        .or_insert(new.to_yaml()?.into());
+    let mut stream = parse(path, blob)
+        .ok_or_else(|| Error::new(format!("{path} is not a valid resource; repair it")))?;
+    if let Some(document) = stream
+        .documents_mut()
+        .iter_mut()
+        .find(|it| it.root().is_mapping())
+    {
         let mut resource = KubeObject::from_entry(document.entry().clone())?;
         change(&mut resource)?;
         *document.entry_mut() = resource.entry().clone();
@@ -81,27 +100,48 @@ pub(crate) fn new_kptfile(name: &str) -> Result<KubeObject> {
 pub(crate) fn set_context(files: &mut Snapshot, folder: &str, name: &str) -> Result<()> {
     let mut context = KubeObject::new("v1", "ConfigMap", "kptfile.kpt.dev");
     context.set_annotation(LOCAL_CONFIG, "true")?;
-    edit(files, &join(folder, CONTEXT_FILE), &context, |context| context.set_string("data.name", name))
+    edit(files, &join(folder, CONTEXT_FILE), &context, |context| {
+        context.set_string("data.name", name)
+    })
 }
 
 /// Gives the Kptfile of a folder these fields as `model` has them. They follow `metadata`.
-pub(crate) fn copy_fields(files: &mut Snapshot, folder: &str, model: &KubeObject, keys: &[&str]) -> Result<()> {
-    edit(files, &join(folder, KPTFILE), &new_kptfile(model.name())?, |kptfile| {
-        if keys.contains(&UPSTREAM) {
-            kptfile.set_name(model.name())?;
-        }
-        let fields = kptfile.root_mut().make_mapping()?;
-        for &key in keys {
-            let after = fields.position(UPSTREAM).filter(|_| key == LOCK).or(fields.position("metadata"));
-            let position = fields.position(key).or(after.map(|at| at + 1)).unwrap_or_default();
-            fields.remove(key);
-            if let Some(value) = model.root().get(key) {
-                let entry = model.root().entry(key).map(|it| it.to_entry());
-                fields.insert_entry(position, entry.unwrap_or_else(|| Entry::new(value.to_node()).with_key(key)));
+pub(crate) fn copy_fields(
+    files: &mut Snapshot,
+    folder: &str,
+    model: &KubeObject,
+    keys: &[&str],
+) -> Result<()> {
+    edit(
+        files,
+        &join(folder, KPTFILE),
+        &new_kptfile(model.name())?,
+        |kptfile| {
+            if keys.contains(&UPSTREAM) {
+                kptfile.set_name(model.name())?;
             }
-        }
-        Ok(())
-    })
+            let fields = kptfile.root_mut().make_mapping()?;
+            for &key in keys {
+                let after = fields
+                    .position(UPSTREAM)
+                    .filter(|_| key == LOCK)
+                    .or(fields.position("metadata"));
+                let position = fields
+                    .position(key)
+                    .or(after.map(|at| at + 1))
+                    .unwrap_or_default();
+                fields.remove(key);
+                if let Some(value) = model.root().get(key) {
+                    let entry = model.root().entry(key).map(|it| it.to_entry());
+                    fields.insert_entry(
+                        position,
+                        entry.unwrap_or_else(|| Entry::new(value.to_node()).with_key(key)),
+                    );
+                }
+            }
+            Ok(())
+        },
+    )
 }
 
 /// The source in `upstream` or in `upstreamLock`.
@@ -109,29 +149,56 @@ pub(crate) fn source_in(kptfile: &KubeObject, key: &str) -> Result<Option<Source
     let Some(git) = kptfile.at([key, "git"]).filter(|it| !it.is_null()) else {
         return Ok(None);
     };
-    let text = |key| git.get(key).filter(|it| !it.is_null()).and_then(NodeRef::text);
-    let source = Source::new(text("repo").unwrap_or_default(), text("directory").unwrap_or_default(), text("ref").filter(|it| !it.is_empty()));
-    source.map(Some).map_err(|error| error.at(kptfile, [key, "git"]))
+    let text = |key| {
+        git.get(key)
+            .filter(|it| !it.is_null())
+            .and_then(NodeRef::text)
+    };
+    let source = Source::new(
+        text("repo").unwrap_or_default(),
+        text("directory").unwrap_or_default(),
+        text("ref").filter(|it| !it.is_empty()),
+    );
+    source
+        .map(Some)
+        .map_err(|error| error.at(kptfile, [key, "git"]))
 }
 
 pub(crate) fn locked_commit(kptfile: &KubeObject) -> &str {
-    kptfile.at([LOCK, "git", "commit"]).and_then(NodeRef::text).unwrap_or_default()
+    kptfile
+        .at([LOCK, "git", "commit"])
+        .and_then(NodeRef::text)
+        .unwrap_or_default()
 }
 
 pub(crate) fn strategy_of(kptfile: &KubeObject) -> Result<Strategy> {
     let path = [UPSTREAM, "updateStrategy"];
-    let name = kptfile.at(path).and_then(NodeRef::as_str).filter(|it| !it.is_empty());
-    name.map_or(Ok(Strategy::default()), str::parse).map_err(|advice| Error::new(advice).at(kptfile, path))
+    let name = kptfile
+        .at(path)
+        .and_then(NodeRef::as_str)
+        .filter(|it| !it.is_empty());
+    name.map_or(Ok(Strategy::default()), str::parse)
+        .map_err(|advice| Error::new(advice).at(kptfile, path))
 }
 
 /// Writes the source that a package follows, and perhaps the commit that it has now.
-pub(crate) fn set_source(kptfile: &mut KubeObject, source: &Source, strategy: Strategy, revision: Option<&Revision>) -> Result<()> {
+pub(crate) fn set_source(
+    kptfile: &mut KubeObject,
+    source: &Source,
+    strategy: Strategy,
+    revision: Option<&Revision>,
+) -> Result<()> {
     let asked = revision.map(|it| &it.asked).or(source.reference.as_ref());
     let refs = [(UPSTREAM, asked), (LOCK, revision.map(|it| &it.found))];
-    for (key, reference) in refs.into_iter().filter(|(key, _)| *key == UPSTREAM || revision.is_some()) {
+    for (key, reference) in refs
+        .into_iter()
+        .filter(|(key, _)| *key == UPSTREAM || revision.is_some())
+    {
         kptfile.set_string([key, "type"], "git")?;
         // What says the same already keeps its spelling.
-        if source_in(kptfile, key).ok().flatten().is_none_or(|old| (&old.repository, &old.directory) != (&source.repository, &source.directory)) {
+        if source_in(kptfile, key).ok().flatten().is_none_or(|old| {
+            (&old.repository, &old.directory) != (&source.repository, &source.directory)
+        }) {
             kptfile.set_string([key, "git", "repo"], &source.repository)?;
             kptfile.set_string([key, "git", "directory"], &format!("/{}", source.directory))?;
         }
@@ -140,7 +207,9 @@ pub(crate) fn set_source(kptfile: &mut KubeObject, source: &Source, strategy: St
         }
     }
     set_strategy(kptfile, strategy)?;
-    revision.map_or(Ok(()), |it| kptfile.set_string([LOCK, "git", "commit"], &it.commit))
+    revision.map_or(Ok(()), |it| {
+        kptfile.set_string([LOCK, "git", "commit"], &it.commit)
+    })
 }
 
 pub(crate) fn set_strategy(kptfile: &mut KubeObject, strategy: Strategy) -> Result<()> {

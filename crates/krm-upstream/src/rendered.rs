@@ -17,8 +17,12 @@ pub(crate) fn base(base: &Snapshot, local: &Snapshot, options: &Options) -> Resu
         let Some(own) = kptfile::read(local, folder, "")? else {
             continue;
         };
-        has_mutators |= own.at("pipeline.mutators").is_some_and(|steps| !steps.is_empty());
-        let configs = config_paths(&own).into_iter().filter_map(|(_, path)| clean(&join(folder, path)));
+        has_mutators |= own
+            .at("pipeline.mutators")
+            .is_some_and(|steps| !steps.is_empty());
+        let configs = config_paths(&own)
+            .into_iter()
+            .filter_map(|(_, path)| clean(&join(folder, path)));
         for path in configs.chain([join(folder, KPTFILE), join(folder, "package-context.yaml")]) {
             copy.extend(local.get(&path).map(|blob| (path.clone(), blob.clone())));
             settings.push(path);
@@ -48,7 +52,10 @@ pub(crate) fn base(base: &Snapshot, local: &Snapshot, options: &Options) -> Resu
 }
 
 fn is_resource_name(path: &str) -> bool {
-    folder_of_kptfile(path).is_some() || [".yaml", ".yml", ".json"].iter().any(|end| path.ends_with(end))
+    folder_of_kptfile(path).is_some()
+        || [".yaml", ".yml", ".json"]
+            .iter()
+            .any(|end| path.ends_with(end))
 }
 
 pub(crate) fn folder_of_kptfile(path: &str) -> Option<&str> {
@@ -59,13 +66,22 @@ pub(crate) fn folder_of_kptfile(path: &str) -> Option<&str> {
 fn render(files: Snapshot, options: &Options) -> Result<Snapshot> {
     let scratch = tempfile::Builder::new().prefix("krm-base-").tempdir()?;
     let (folder, mut copy) = (scratch.path().join("base"), NewFolder::default());
-    files.into_iter().for_each(|(path, blob)| copy.add(&path, blob));
+    files
+        .into_iter()
+        .for_each(|(path, blob)| copy.add(&path, blob));
     copy.write(&folder)?;
     let mut job = Job::new(options.clone());
-    job.options.allowed = Code::ALL.iter().copied().filter(|code| code.can_be_allowed()).collect();
+    job.options.allowed = Code::ALL
+        .iter()
+        .copied()
+        .filter(|code| code.can_be_allowed())
+        .collect();
     let mut first_error = None;
     let verdict = job.render(&folder, &mut |event: Event| {
-        if let Some(error) = event.diagnostics().find(|it| it.severity == Severity::Error) {
+        if let Some(error) = event
+            .diagnostics()
+            .find(|it| it.severity == Severity::Error)
+        {
             first_error.get_or_insert_with(|| error.message.clone());
         }
     });

@@ -66,7 +66,10 @@ impl ListRule {
             Self::Whole => None,
             Self::Set => element.text().map(str::to_owned),
             Self::ByKeys(_) if self.missing_key(element).is_some() => None,
-            Self::ByKeys(keys) => Some(Vec::from_iter(keys.iter().map(|key| key.of(element).unwrap_or_default())).join("\0")),
+            Self::ByKeys(keys) => Some(
+                Vec::from_iter(keys.iter().map(|key| key.of(element).unwrap_or_default()))
+                    .join("\0"),
+            ),
         }
     }
 

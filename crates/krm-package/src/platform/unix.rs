@@ -56,6 +56,10 @@ pub(crate) fn set_executable(file: &File, is_executable: bool) -> io::Result<()>
         return Ok(());
     }
     let mode = metadata.mode() & 0o7666;
-    let runners = if is_executable { (mode & 0o444) >> 2 } else { 0 };
+    let runners = if is_executable {
+        (mode & 0o444) >> 2
+    } else {
+        0
+    };
     file.set_permissions(Permissions::from_mode(mode | runners))
 }

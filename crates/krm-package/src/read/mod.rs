@@ -18,8 +18,8 @@ use self::listing::{Listing, Subpackages};
 pub(crate) use self::listing::{entries_of, has_resource_name, is_package, is_resource_file};
 use crate::input::cannot_read;
 use crate::lock::Lock;
-use crate::snapshot::{self, Snapshot};
 use crate::paths::{self, folder_of, from_working_folder, join, with_slashes};
+use crate::snapshot::{self, Snapshot};
 
 /// The name of the file that makes a folder a package.
 pub const KPTFILE: &str = "Kptfile";
@@ -154,8 +154,13 @@ impl Package {
 
     /// Reads every file of a folder as bytes, and parses none. It takes the lock only to commit.
     pub fn read_whole(folder: &Path) -> Result<Self> {
-        let root = folder.canonicalize().map_err(|error| cannot_read(folder.display(), error))?;
-        Ok(Self { whole: snapshot::read(folder)?, ..Self::at(root, folder, Access::Read)? })
+        let root = folder
+            .canonicalize()
+            .map_err(|error| cannot_read(folder.display(), error))?;
+        Ok(Self {
+            whole: snapshot::read(folder)?,
+            ..Self::at(root, folder, Access::Read)?
+        })
     }
 
     /// The files of a package that was read [whole](Self::read_whole).
@@ -165,7 +170,10 @@ impl Package {
 
     /// What a file held when it was read.
     pub(crate) fn bytes_of(&self, path: &str) -> Option<&[u8]> {
-        self.files.get(path).map(File::bytes).or_else(|| Some(&self.whole.get(path)?.bytes))
+        self.files
+            .get(path)
+            .map(File::bytes)
+            .or_else(|| Some(&self.whole.get(path)?.bytes))
     }
 
     /// The files that resources from stdin would be in. They are on no disk.

@@ -9,7 +9,7 @@ use krm_core::{Error, KubeObject, Result};
 
 use super::text::rewrite;
 use crate::snapshot::{Blob, Snapshot, folders_above};
-use crate::{File, KPTFILE, FileNames, Package, parallel};
+use crate::{File, FileNames, KPTFILE, Package, parallel};
 
 /// The files that a run would write or delete.
 #[derive(Debug)]
@@ -40,7 +40,10 @@ pub struct Change {
 
 impl Change {
     pub(super) fn content(&self) -> Option<&[u8]> {
-        self.text.as_deref().map(str::as_bytes).or_else(|| Some(&self.blob.as_ref()?.bytes))
+        self.text
+            .as_deref()
+            .map(str::as_bytes)
+            .or_else(|| Some(&self.blob.as_ref()?.bytes))
     }
 }
 
@@ -58,7 +61,10 @@ impl Package {
             }
             let mut way = folders_above(path).chain([path.as_str()]);
             if let Some(link) = way.find(|part| self.root.join(part).is_symlink()) {
-                let reason = format!("{} is a link; put a copy of what it leads to in its place", self.shown(link));
+                let reason = format!(
+                    "{} is a link; put a copy of what it leads to in its place",
+                    self.shown(link)
+                );
                 return Err(self.cannot_write(path, Error::new(reason)));
             }
             files.push(Change {
@@ -72,7 +78,10 @@ impl Package {
                 target,
             });
         }
-        Ok(Changes { package: self, files })
+        Ok(Changes {
+            package: self,
+            files,
+        })
     }
 
     /// The files that differ once the items are in them. A file whose resources are all gone is

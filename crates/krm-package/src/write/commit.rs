@@ -53,9 +53,16 @@ impl Changes<'_> {
 
     /// A snapshot has no empty folders, as a commit of git has none.
     fn remove_emptied_folders(&self) {
-        let deleted = self.files.iter().filter(|change| change.content().is_none());
+        let deleted = self
+            .files
+            .iter()
+            .filter(|change| change.content().is_none());
         for change in deleted.filter(|change| self.package.whole.contains_key(&change.path)) {
-            let folders = change.target.ancestors().skip(1).take_while(|folder| *folder != self.package.root);
+            let folders = change
+                .target
+                .ancestors()
+                .skip(1)
+                .take_while(|folder| *folder != self.package.root);
             // A folder that still holds something is not removed, which ends the climb.
             drop(folders.into_iter().try_for_each(fs::remove_dir));
         }
@@ -86,7 +93,10 @@ impl Changes<'_> {
                 (None, _) => {}
                 // Files that trade resources have no safe order, so for a moment such a file has both the old and the new.
                 (Some(text), Some(old)) if change.gains && change.loses && gainers > 1 => {
-                    first.push((change, [text, b"\n---\n", old.stream.source_text().as_bytes()]));
+                    first.push((
+                        change,
+                        [text, b"\n---\n", old.stream.source_text().as_bytes()],
+                    ));
                     second.push((change, [text, b"", b""]));
                 }
                 (Some(text), _) if change.gains => first.push((change, [text, b"", b""])),
@@ -123,7 +133,12 @@ impl Changes<'_> {
             .files
             .iter()
             .map(|(path, file)| (path, Some(file.bytes())));
-let read = read.chain(package.whole.iter().map(|(path, blob)| (path, Some(&*blob.bytes))));
+        let read = read.chain(
+            package
+                .whole
+                .iter()
+                .map(|(path, blob)| (path, Some(&*blob.bytes))),
+        );
         let new = self
             .files
             .iter()
@@ -151,7 +166,11 @@ let read = read.chain(package.whole.iter().map(|(path, blob)| (path, Some(&*blob
                 Ok::<_, Error>(())
             })?;
         }
-        for change in self.files.iter().filter(|change| change.content().is_none()) {
+        for change in self
+            .files
+            .iter()
+            .filter(|change| change.content().is_none())
+        {
             fs::remove_file(&change.target)
                 .map_err(|error| self.package.cannot_write(&change.path, error))?;
         }
@@ -201,8 +220,8 @@ fn stage(change: &Change, pieces: &[&[u8]]) -> io::Result<TempPath> {
             platform::create(path, model.as_ref(), change.is_private)
         })?;
     if let Some(blob) = &change.blob {
-platform::set_executable(staged.as_file(), blob.is_executable)?;
-}
+        platform::set_executable(staged.as_file(), blob.is_executable)?;
+    }
     for piece in pieces {
         staged.as_file_mut().write_all(piece)?;
     }

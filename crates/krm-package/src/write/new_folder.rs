@@ -51,10 +51,16 @@ impl NewFolder {
     /// Adds an ordinary file.
     pub fn add(&mut self, path: &str, content: impl Into<Blob>) {
         let blob = content.into();
-        self.0.push(NewFile { path: path.to_owned(), bytes: blob.bytes.to_vec(), model: None, is_private: false, is_executable: blob.is_executable });
+        self.0.push(NewFile {
+            path: path.to_owned(),
+            bytes: blob.bytes.to_vec(),
+            model: None,
+            is_private: false,
+            is_executable: blob.is_executable,
+        });
     }
 
-/// Fails if something has the folder's name.
+    /// Fails if something has the folder's name.
     pub fn check_is_free(folder: &Path) -> Result<()> {
         if folder.symlink_metadata().is_err() {
             return Ok(());
@@ -85,7 +91,7 @@ impl NewFolder {
                 platform::set_executable(&created, true)?;
             }
             created.write_all(&file.bytes)?;
-interrupt::check()
+            interrupt::check()
         });
         if let Err(error) = written {
             drop(fs::remove_dir_all(folder));

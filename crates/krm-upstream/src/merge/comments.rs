@@ -15,7 +15,9 @@ fn head_of(slot: Slot<'_>) -> Option<String> {
 }
 
 fn line_of(slot: Slot<'_>) -> Option<String> {
-    slot.entry?.line_comment().map(|comment| comment.trim_end().to_owned())
+    slot.entry?
+        .line_comment()
+        .map(|comment| comment.trim_end().to_owned())
 }
 
 fn is_setter(comment: &str) -> bool {
@@ -29,7 +31,8 @@ enum Choice {
 }
 
 fn choose(sides: Sides<'_>, comment_of: fn(Slot<'_>) -> Option<String>) -> Choice {
-    let [base, local, upstream] = [sides.base, sides.local, sides.upstream].map(|it| it.and_then(comment_of));
+    let [base, local, upstream] =
+        [sides.base, sides.local, sides.upstream].map(|it| it.and_then(comment_of));
     match (local, upstream) {
         (own, new) if new == base || new == own => Choice::Local,
         (own, new) if own == base => Choice::Upstream(new),
@@ -48,8 +51,12 @@ pub(super) fn merge(merger: &mut Merger<'_>, sides: Sides<'_>, merged: &mut Entr
         Choice::Both { own, new } => {
             let base = sides.base.and_then(head_of).unwrap_or_default();
             let has = |text: &str, line: &str| text.lines().any(|it| it == line);
-            let news = new.lines().filter(|line| has(&own, line) || !has(&base, line));
-            let owns = own.lines().filter(|line| !has(&new, line) && !has(&base, line));
+            let news = new
+                .lines()
+                .filter(|line| has(&own, line) || !has(&base, line));
+            let owns = own
+                .lines()
+                .filter(|line| !has(&new, line) && !has(&base, line));
             if owns.clone().any(|line| !is_record(line)) {
                 merger.note(Severity::Warning, BOTH_CHANGED);
             }
@@ -63,12 +70,18 @@ pub(super) fn merge(merger: &mut Merger<'_>, sides: Sides<'_>, merged: &mut Entr
         Choice::Both { own, new } if is_setter(&own) && is_setter(&new) => {
             let base = sides.base.and_then(line_of).unwrap_or_default();
             let values = [&base, &own, &new].map(|text| quoted(text));
-            merger.conflict_of("both sides changed the setter of this field", values).then_some(Some(new))
+            merger
+                .conflict_of("both sides changed the setter of this field", values)
+                .then_some(Some(new))
         }
         Choice::Both { own, new } => {
             merger.note(Severity::Warning, BOTH_CHANGED);
             // Tools read a setter or a record only on the field's own line.
-            let (beside, above) = if is_setter(&new) || is_record(&new) { (new, own) } else { (own, new) };
+            let (beside, above) = if is_setter(&new) || is_record(&new) {
+                (new, own)
+            } else {
+                (own, new)
+            };
             head = Some(Vec::from_iter(head.into_iter().chain([above])).join("\n"));
             Some(Some(beside))
         }
@@ -86,7 +99,8 @@ pub(super) fn merge(merger: &mut Merger<'_>, sides: Sides<'_>, merged: &mut Entr
 pub(super) fn are_added(sides: Sides<'_>) -> bool {
     let comments_in = |side: Option<Slot<'_>>| {
         let mut found = HashSet::new();
-        side.and_then(|it| it.entry).inspect(|&entry| collect(entry, &mut found));
+        side.and_then(|it| it.entry)
+            .inspect(|&entry| collect(entry, &mut found));
         found
     };
     let mut own = comments_in(sides.local);
@@ -96,8 +110,15 @@ pub(super) fn are_added(sides: Sides<'_>) -> bool {
 
 fn collect(entry: EntryRef<'_>, found: &mut HashSet<String>) {
     let head = entry.head_comment().unwrap_or_default();
-    found.extend(head.lines().chain(entry.line_comment()).map(|line| line.trim().to_owned()));
+    found.extend(
+        head.lines()
+            .chain(entry.line_comment())
+            .map(|line| line.trim().to_owned()),
+    );
     if !entry.value().is_alias() {
-        entry.value().entries().for_each(|child| collect(child, found));
+        entry
+            .value()
+            .entries()
+            .for_each(|child| collect(child, found));
     }
 }

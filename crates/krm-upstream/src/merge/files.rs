@@ -13,8 +13,14 @@ use super::Versions;
 /// A file that holds resources and nothing else. Messages will call it `name`.
 pub(crate) fn parse(name: &str, blob: &Blob) -> Option<Stream> {
     let stream = Stream::parse(Input::named(name, blob.text()?)).ok()?;
-    let mut roots = stream.documents().iter().map(|it| it.root()).filter(|root| !root.is_null()).peekable();
-    let has_resources = roots.peek().is_some() && roots.all(|root| root.get("apiVersion").is_some() && root.get("kind").is_some());
+    let mut roots = stream
+        .documents()
+        .iter()
+        .map(|it| it.root())
+        .filter(|root| !root.is_null())
+        .peekable();
+    let has_resources = roots.peek().is_some()
+        && roots.all(|root| root.get("apiVersion").is_some() && root.get("kind").is_some());
     (has_resources && find_impostors(&stream).next().is_none()).then_some(stream)
 }
 
@@ -40,25 +46,51 @@ pub(super) struct Parsed(pub(super) [Version; 4]);
 impl Parsed {
     /// A file merges by resources only if it holds resources in every version that has it.
     pub(super) fn of(versions: Versions<'_>) -> Self {
-        let snapshots = [versions.base, versions.rendered, versions.local, versions.upstream];
+        let snapshots = [
+            versions.base,
+            versions.rendered,
+            versions.local,
+            versions.upstream,
+        ];
         let mut all = snapshots.map(|files| {
-            let parsed = |path: &str| Some((path.to_owned(), parse(&join(versions.folder, path), &files[path])?));
-            Version { streams: yaml_files(files).into_iter().filter_map(parsed).collect(), resources: Vec::new() }
+            let parsed = |path: &str| {
+                Some((
+                    path.to_owned(),
+                    parse(&join(versions.folder, path), &files[path])?,
+                ))
+            };
+            Version {
+                streams: yaml_files(files).into_iter().filter_map(parsed).collect(),
+                resources: Vec::new(),
+            }
         });
         let mut others = BTreeSet::new();
         for (files, version) in snapshots.iter().zip(&all) {
-            others.extend(files.keys().filter(|path| !version.streams.contains_key(*path)));
+            others.extend(
+                files
+                    .keys()
+                    .filter(|path| !version.streams.contains_key(*path)),
+            );
         }
         for (files, version) in snapshots.iter().zip(&mut all) {
             version.streams.retain(|path, _| !others.contains(path));
             for (path, stream) in &version.streams {
-                for (document, each) in stream.documents().iter().enumerate().filter(|(_, it)| !it.root().is_null()) {
-                    version.resources.extend(KubeObject::from_entry(each.entry().clone()).ok().map(|object| Resource {
-                        object,
-                        path: path.clone(),
-                        package: package_of(files, path).to_owned(),
-                        document,
-                    }));
+                for (document, each) in stream
+                    .documents()
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, it)| !it.root().is_null())
+                {
+                    version.resources.extend(
+                        KubeObject::from_entry(each.entry().clone())
+                            .ok()
+                            .map(|object| Resource {
+                                object,
+                                path: path.clone(),
+                                package: package_of(files, path).to_owned(),
+                                document,
+                            }),
+                    );
                 }
             }
         }
@@ -66,6 +98,8 @@ impl Parsed {
     }
 
     pub(super) fn has(&self, path: &str) -> bool {
-        self.0.iter().any(|version| version.streams.contains_key(path))
+        self.0
+            .iter()
+            .any(|version| version.streams.contains_key(path))
     }
 }

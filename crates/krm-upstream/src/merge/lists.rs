@@ -18,7 +18,8 @@ type Elements<'a> = [Vec<Slot<'a>>; 4];
 impl Merger<'_> {
     /// Returns whether `merged`, which starts as the local list, has changed.
     pub(super) fn merge_elements(&mut self, sides: Sides<'_>, merged: &mut Node) -> Result<bool> {
-        let elements = [sides.base, sides.rendered, sides.local, sides.upstream].map(|it| it.map(Slot::elements).unwrap_or_default());
+        let elements = [sides.base, sides.rendered, sides.local, sides.upstream]
+            .map(|it| it.map(Slot::elements).unwrap_or_default());
         let rule = self.resource_type.list_rule(self.path.steps());
         let members = match self.likenesses(&rule, &elements) {
             Some(likenesses) => self.by_keys(&elements, &likenesses),
@@ -56,12 +57,21 @@ impl Merger<'_> {
     }
 
     /// `None` for a list without keys.
-    fn likenesses<'r, 's>(&self, rule: &'r ListRule, elements: &Elements<'s>) -> Option<Vec<Likeness<'r, Slot<'s>>>> {
-        let field = |key: &'static str| move |it: &Slot<'s>| Some(it.value.get(key)?.text()?.to_owned());
+    fn likenesses<'r, 's>(
+        &self,
+        rule: &'r ListRule,
+        elements: &Elements<'s>,
+    ) -> Option<Vec<Likeness<'r, Slot<'s>>>> {
+        let field =
+            |key: &'static str| move |it: &Slot<'s>| Some(it.value.get(key)?.text()?.to_owned());
         let data = |it: &Slot<'s>| Some(canonical(it.value));
-        if self.resource.is_kptfile() && matches!(self.path.steps(), [Step::Key(first), _] if first == "pipeline") {
+        if self.resource.is_kptfile()
+            && matches!(self.path.steps(), [Step::Key(first), _] if first == "pipeline")
+        {
             let function = |it: &Slot<'s>| match it.value.get("image").and_then(NodeRef::text) {
-                Some(image) => Some(Image::parse(image).map_or(image.to_owned(), |image| image.name)),
+                Some(image) => {
+                    Some(Image::parse(image).map_or(image.to_owned(), |image| image.name))
+                }
                 None => Some(it.value.get("exec")?.text()?.to_owned()),
             };
             return Some(vec![
@@ -76,32 +86,80 @@ impl Merger<'_> {
             let names: Option<HashSet<_>> = version.iter().map(field("name")).collect();
             names.is_some_and(|names| names.len() == version.len())
         };
-        if elements.iter().flatten().all(|it| rule.key_of(it.value).is_some()) {
+        if elements
+            .iter()
+            .flatten()
+            .all(|it| rule.key_of(it.value).is_some())
+        {
             let key = move |it: &Slot<'s>| rule.key_of(it.value);
-            Some(vec![Likeness::unique(key), Likeness::in_order(data), Likeness::in_order(key)])
+            Some(vec![
+                Likeness::unique(key),
+                Likeness::in_order(data),
+                Likeness::in_order(key),
+            ])
         } else {
-            elements.iter().all(has_unique_names).then(|| vec![Likeness::unique(field("name"))])
+            elements
+                .iter()
+                .all(has_unique_names)
+                .then(|| vec![Likeness::unique(field("name"))])
         }
     }
 
     /// The members, in the order of the merged list.
-    fn by_keys<'s>(&mut self, elements: &Elements<'s>, likenesses: &[Likeness<'_, Slot<'s>>]) -> Vec<Member> {
+    fn by_keys<'s>(
+        &mut self,
+        elements: &Elements<'s>,
+        likenesses: &[Likeness<'_, Slot<'s>>],
+    ) -> Vec<Member> {
         let [base, rendered, local, upstream] = elements;
-        let mut rendered_of = pairing::pair(&pairing::except(base, []), &pairing::except(rendered, []), likenesses);
+        let mut rendered_of = pairing::pair(
+            &pairing::except(base, []),
+            &pairing::except(rendered, []),
+            likenesses,
+        );
         let unpaired = pairing::except(rendered, rendered_of.iter().copied());
         for (at, partner) in rendered_of.iter_mut().enumerate() {
             // An element whose key the pipeline rewrote has kept its position.
             *partner = partner.or(unpaired.get(at).copied().flatten().map(|_| at));
         }
         let members = pairing::members([base, rendered, local, upstream], &rendered_of, likenesses);
-        let orders = [order_by(&members, |it| it.base), order_by(&members, |it| it.local), order_by(&members, |it| it.upstream)];
-        let is_everywhere = |at: &usize| matches!(members[*at], Member { base: Some(_), local: Some(_), upstream: Some(_), .. });
-        let [old, own, new] = orders.each_ref().map(|order| Vec::from_iter(order.iter().copied().filter(is_everywhere)));
-        let positions = |order: &Vec<usize>| format!("the order {:?}", Vec::from_iter(order.iter().filter_map(|&at| members[at].base)));
-        let takes_new_order = new != old && new != own && (own == old || self.conflict_of("both sides reordered this list", [&old, &own, &new].map(positions)));
+        let orders = [
+            order_by(&members, |it| it.base),
+            order_by(&members, |it| it.local),
+            order_by(&members, |it| it.upstream),
+        ];
+        let is_everywhere = |at: &usize| {
+            matches!(
+                members[*at],
+                Member {
+                    base: Some(_),
+                    local: Some(_),
+                    upstream: Some(_),
+                    ..
+                }
+            )
+        };
+        let [old, own, new] = orders
+            .each_ref()
+            .map(|order| Vec::from_iter(order.iter().copied().filter(is_everywhere)));
+        let positions = |order: &Vec<usize>| {
+            format!(
+                "the order {:?}",
+                Vec::from_iter(order.iter().filter_map(|&at| members[at].base))
+            )
+        };
+        let takes_new_order = new != old
+            && new != own
+            && (own == old
+                || self.conflict_of(
+                    "both sides reordered this list",
+                    [&old, &own, &new].map(positions),
+                ));
         let [_, mut local_order, mut upstream_order] = orders;
         let order = if takes_new_order {
-            weave(&mut upstream_order, &local_order, |at| members[at].local.is_none());
+            weave(&mut upstream_order, &local_order, |at| {
+                members[at].local.is_none()
+            });
             upstream_order
         } else {
             weave(&mut local_order, &upstream_order, |_| false);
@@ -112,33 +170,64 @@ impl Merger<'_> {
 
     /// The members, in the order of the merged list, where each element counts as one line.
     fn by_position(&mut self, elements: &Elements<'_>) -> Vec<Member> {
-        let [base, rendered, mut local, upstream] = elements.each_ref().map(|all| Vec::from_iter(all.iter().map(|it| canonical(it.value))));
+        let [base, rendered, mut local, upstream] = elements
+            .each_ref()
+            .map(|all| Vec::from_iter(all.iter().map(|it| canonical(it.value))));
         let is_aligned = rendered.len() == base.len();
         // What the pipeline made of an element stands for that element.
-        for own in local.iter_mut().filter(|own| is_aligned && !base.contains(own)) {
+        for own in local
+            .iter_mut()
+            .filter(|own| is_aligned && !base.contains(own))
+        {
             if let Some(at) = rendered.iter().position(|it| it == own) {
                 own.clone_from(&base[at]);
             }
         }
         let rendered_at = |at: usize| is_aligned.then_some(at);
-        let only_local = |range: Range<usize>| range.map(|at| Member { local: Some(at), ..Member::default() });
-        let only_upstream = |range: Range<usize>| range.map(|at| Member { upstream: Some(at), ..Member::default() });
+        let only_local = |range: Range<usize>| {
+            range.map(|at| Member {
+                local: Some(at),
+                ..Member::default()
+            })
+        };
+        let only_upstream = |range: Range<usize>| {
+            range.map(|at| Member {
+                upstream: Some(at),
+                ..Member::default()
+            })
+        };
         let mut members = Vec::new();
         for region in lines::regions([&base, &local, &upstream], false) {
-            let (old, own, new) = (&base[region.base.clone()], &local[region.local.clone()], &upstream[region.upstream.clone()]);
+            let (old, own, new) = (
+                &base[region.base.clone()],
+                &local[region.local.clone()],
+                &upstream[region.upstream.clone()],
+            );
             if own == old && own.len() == new.len() {
                 // Each stays or changes in its place, so its comments can merge.
                 let triples = region.base.zip(region.local).zip(region.upstream);
-                members.extend(triples.map(|((base, local), upstream)| Member { base: Some(base), rendered: rendered_at(base), local: Some(local), upstream: Some(upstream) }));
+                members.extend(triples.map(|((base, local), upstream)| Member {
+                    base: Some(base),
+                    rendered: rendered_at(base),
+                    local: Some(local),
+                    upstream: Some(upstream),
+                }));
             } else if new == old || new == own {
                 members.extend(only_local(region.local));
             } else if own == old {
                 members.extend(only_upstream(region.upstream));
-                members.extend(region.base.zip(region.local).map(|(base, local)| Member { base: Some(base), rendered: rendered_at(base), local: Some(local), upstream: None }));
+                members.extend(region.base.zip(region.local).map(|(base, local)| Member {
+                    base: Some(base),
+                    rendered: rendered_at(base),
+                    local: Some(local),
+                    upstream: None,
+                }));
             } else if old.is_empty() {
                 members.extend(only_upstream(region.upstream));
                 members.extend(only_local(region.local));
-            } else if own.iter().all(|it| rendered.contains(it)) && local == rendered || self.conflict_in(elements, &region) {
+            } else if own.iter().all(|it| rendered.contains(it)) && local == rendered
+                || self.conflict_in(elements, &region)
+            {
                 members.extend(only_upstream(region.upstream));
             } else {
                 members.extend(only_local(region.local));
@@ -147,9 +236,22 @@ impl Merger<'_> {
         members
     }
 
-    fn conflict_in(&mut self, [base, _, local, upstream]: &Elements<'_>, region: &lines::Region) -> bool {
-        let stretches = [&base[region.base.clone()], &local[region.local.clone()], &upstream[region.upstream.clone()]];
-        let listed = |all: &[Slot<'_>]| format!("[{}]", Vec::from_iter(all.iter().map(|it| shown(Some(it.value)))).join(", "));
+    fn conflict_in(
+        &mut self,
+        [base, _, local, upstream]: &Elements<'_>,
+        region: &lines::Region,
+    ) -> bool {
+        let stretches = [
+            &base[region.base.clone()],
+            &local[region.local.clone()],
+            &upstream[region.upstream.clone()],
+        ];
+        let listed = |all: &[Slot<'_>]| {
+            format!(
+                "[{}]",
+                Vec::from_iter(all.iter().map(|it| shown(Some(it.value)))).join(", ")
+            )
+        };
         self.conflict_of("both sides changed these elements", stretches.map(listed))
     }
 }
@@ -157,11 +259,18 @@ impl Merger<'_> {
 /// A text that is equal for equal data.
 fn canonical(value: NodeRef<'_>) -> String {
     if value.is_mapping() {
-        let mut fields = Vec::from_iter(value.fields().map(|(key, value)| format!("{key:?}:{}", canonical(value))));
+        let mut fields = Vec::from_iter(
+            value
+                .fields()
+                .map(|(key, value)| format!("{key:?}:{}", canonical(value))),
+        );
         fields.sort();
         format!("{{{}}}", fields.join(","))
     } else if value.is_sequence() {
-        format!("[{}]", Vec::from_iter(value.items().map(canonical)).join(","))
+        format!(
+            "[{}]",
+            Vec::from_iter(value.items().map(canonical)).join(",")
+        )
     } else if value.is_null() {
         "null".to_owned()
     } else {

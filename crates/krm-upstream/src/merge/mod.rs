@@ -94,14 +94,20 @@ impl Referee {
     }
 }
 
-const REMOVED_LOCALLY: &str = "upstream changed this, but it was removed locally, and stays removed";
+const REMOVED_LOCALLY: &str =
+    "upstream changed this, but it was removed locally, and stays removed";
 
 impl Versions<'_> {
     /// Merges upstream's changes into the local files.
     pub fn merge(self, on_conflict: OnConflict) -> Result<Merged> {
         let parsed = Parsed::of(self);
         let mut merged = self.merge_parsed(&parsed, on_conflict)?;
-        if on_conflict == OnConflict::Markers && merged.findings.iter().any(|it| it.severity == Severity::Error) {
+        if on_conflict == OnConflict::Markers
+            && merged
+                .findings
+                .iter()
+                .any(|it| it.severity == Severity::Error)
+        {
             // The two outcomes differ exactly where there are conflicts.
             let theirs = self.merge_parsed(&parsed, OnConflict::Upstream)?.files;
             merged.files = lines::with_markers(merged.files, &theirs);
@@ -123,27 +129,55 @@ impl Versions<'_> {
     }
 
     fn paths(&self) -> BTreeSet<&String> {
-        self.base.keys().chain(self.local.keys()).chain(self.upstream.keys()).collect()
+        self.base
+            .keys()
+            .chain(self.local.keys())
+            .chain(self.upstream.keys())
+            .collect()
     }
 
     fn merge_parsed(self, parsed: &Parsed, on_conflict: OnConflict) -> Result<Merged> {
-        let mut referee = Referee { on_conflict, findings: Vec::new() };
+        let mut referee = Referee {
+            on_conflict,
+            findings: Vec::new(),
+        };
         let mut files = resources::merge(self, parsed, &mut referee)?;
         for path in self.paths().into_iter().filter(|path| !parsed.has(path)) {
-            files.extend(self.merge_other_file(path, &mut referee).map(|blob| (path.clone(), blob)));
+            files.extend(
+                self.merge_other_file(path, &mut referee)
+                    .map(|blob| (path.clone(), blob)),
+            );
         }
         for (path, blob) in &mut files {
-            let [base, local, upstream] = [self.base, self.local, self.upstream].map(|it| it.get(path).map(|it| it.is_executable));
-            blob.is_executable = if local == base { upstream.or(local) } else { local.or(upstream) }.unwrap_or_default();
+            let [base, local, upstream] = [self.base, self.local, self.upstream]
+                .map(|it| it.get(path).map(|it| it.is_executable));
+            blob.is_executable = if local == base {
+                upstream.or(local)
+            } else {
+                local.or(upstream)
+            }
+            .unwrap_or_default();
         }
-        Ok(Merged { files, findings: referee.findings })
+        Ok(Merged {
+            files,
+            findings: referee.findings,
+        })
     }
 
     /// A file without resources merges by lines, and a binary one as one value.
     fn merge_other_file(self, path: &str, referee: &mut Referee) -> Option<Blob> {
-        let [base, rendered, local, upstream] = [self.base, self.rendered, self.local, self.upstream].map(|it| it.get(path));
-        let is_same = |a: Option<&Blob>, b: Option<&Blob>| a.map(|it| &it.bytes) == b.map(|it| &it.bytes);
-        let at_line = |line, message: String| Finding::from(Error::in_source_file(message, &join(self.folder, path), line, 1));
+        let [base, rendered, local, upstream] =
+            [self.base, self.rendered, self.local, self.upstream].map(|it| it.get(path));
+        let is_same =
+            |a: Option<&Blob>, b: Option<&Blob>| a.map(|it| &it.bytes) == b.map(|it| &it.bytes);
+        let at_line = |line, message: String| {
+            Finding::from(Error::in_source_file(
+                message,
+                &join(self.folder, path),
+                line,
+                1,
+            ))
+        };
         if is_same(base, upstream) || is_same(local, upstream) {
             return local.cloned();
         } else if is_same(local, base) || local.is_some() && is_same(local, rendered) {
@@ -157,18 +191,37 @@ impl Versions<'_> {
             }
             return None;
         };
-        let reason = match (base.map_or(Some(""), Blob::text), local.text(), upstream.map(Blob::text)) {
+        let reason = match (
+            base.map_or(Some(""), Blob::text),
+            local.text(),
+            upstream.map(Blob::text),
+        ) {
             (Some(base), Some(own), Some(Some(new))) => {
-                let is_secret = [own, new].into_iter().any(krm_core::secrets::may_hold_a_secret);
+                let is_secret = [own, new]
+                    .into_iter()
+                    .any(krm_core::secrets::may_hold_a_secret);
                 let text = lines::merge([base, own, new], |line, versions| {
-                    let shown = versions.map(|text| if is_secret { values::HIDDEN.to_owned() } else { values::quoted(&text) });
-                    referee.conflict(at_line(line, values::three_values("both sides changed these lines", &shown)))
+                    let shown = versions.map(|text| {
+                        if is_secret {
+                            values::HIDDEN.to_owned()
+                        } else {
+                            values::quoted(&text)
+                        }
+                    });
+                    referee.conflict(at_line(
+                        line,
+                        values::three_values("both sides changed these lines", &shown),
+                    ))
                 });
                 return Some(local.with_text(text));
             }
             (_, _, None) => "upstream removed this file, which was edited locally",
             _ => "both sides changed this binary file",
         };
-        if referee.conflict(at_line(1, reason.to_owned())) { upstream.cloned() } else { Some(local.clone()) }
+        if referee.conflict(at_line(1, reason.to_owned())) {
+            upstream.cloned()
+        } else {
+            Some(local.clone())
+        }
     }
 }

@@ -11,26 +11,38 @@ pub(super) struct Member {
     pub(super) upstream: Option<usize>,
 }
 
+type KeyOf<'a, T> = Box<dyn Fn(&T) -> Option<String> + 'a>;
+
 /// One way to tell that two are the same thing.
 pub(super) struct Likeness<'a, T> {
-    pub(super) key_of: Box<dyn Fn(&T) -> Option<String> + 'a>,
+    key_of: KeyOf<'a, T>,
     /// Whether several with one key are paired in their order. Otherwise none of them is.
-    pub(super) takes_turns: bool,
+    takes_turns: bool,
 }
 
 impl<'a, T> Likeness<'a, T> {
     pub(super) fn unique(key_of: impl Fn(&T) -> Option<String> + 'a) -> Self {
-        Self { key_of: Box::new(key_of), takes_turns: false }
+        Self {
+            key_of: Box::new(key_of),
+            takes_turns: false,
+        }
     }
 
     pub(super) fn in_order(key_of: impl Fn(&T) -> Option<String> + 'a) -> Self {
-        Self { key_of: Box::new(key_of), takes_turns: true }
+        Self {
+            key_of: Box::new(key_of),
+            takes_turns: true,
+        }
     }
 }
 
 /// For each of `old`, its position in `new`. What is `None` on either side takes no part. The surest
 /// likeness goes first.
-pub(super) fn pair<T>(old: &[Option<&T>], new: &[Option<&T>], likenesses: &[Likeness<'_, T>]) -> Vec<Option<usize>> {
+pub(super) fn pair<T>(
+    old: &[Option<&T>],
+    new: &[Option<&T>],
+    likenesses: &[Likeness<'_, T>],
+) -> Vec<Option<usize>> {
     let (mut partners, mut singles) = (vec![None; old.len()], [old.to_vec(), new.to_vec()]);
     for likeness in likenesses {
         let mut groups = HashMap::<String, [Vec<usize>; 2]>::new();
@@ -53,32 +65,73 @@ pub(super) fn pair<T>(old: &[Option<&T>], new: &[Option<&T>], likenesses: &[Like
 }
 
 /// All of a version, apart from the positions that are `taken`.
-pub(super) fn except<T>(all: &[T], taken: impl IntoIterator<Item = Option<usize>>) -> Vec<Option<&T>> {
+pub(super) fn except<T>(
+    all: &[T],
+    taken: impl IntoIterator<Item = Option<usize>>,
+) -> Vec<Option<&T>> {
     let mut left = Vec::from_iter(all.iter().map(Some));
-    taken.into_iter().flatten().for_each(|position| left[position] = None);
+    taken
+        .into_iter()
+        .flatten()
+        .for_each(|position| left[position] = None);
     left
 }
 
 /// The members of the base, rendered, local and upstream versions. `rendered_of` has the rendered
 /// position of each of the base's.
-pub(super) fn members<T>([base, rendered, local, upstream]: [&[T]; 4], rendered_of: &[Option<usize>], likenesses: &[Likeness<'_, T>]) -> Vec<Member> {
+pub(super) fn members<T>(
+    [base, rendered, local, upstream]: [&[T]; 4],
+    rendered_of: &[Option<usize>],
+    likenesses: &[Likeness<'_, T>],
+) -> Vec<Member> {
     let all_of_base = except(base, []);
     let upstream_of = pair(&all_of_base, &except(upstream, []), likenesses);
     let mut local_of = pair(&all_of_base, &except(local, []), likenesses);
     // The pipeline may have rewritten a key.
-    let as_rendered = rendered_of.iter().zip(&local_of).map(|(at, found)| Some(&rendered[at.filter(|_| found.is_none())?]));
-    let by_rendered = pair(&Vec::from_iter(as_rendered), &except(local, local_of.iter().copied()), likenesses);
-    local_of.iter_mut().zip(by_rendered).for_each(|(found, other)| *found = found.or(other));
-    let mut members = Vec::from_iter((0..base.len()).map(|at| Member { base: Some(at), rendered: rendered_of[at], local: local_of[at], upstream: upstream_of[at] }));
+    let as_rendered = rendered_of
+        .iter()
+        .zip(&local_of)
+        .map(|(at, found)| Some(&rendered[at.filter(|_| found.is_none())?]));
+    let by_rendered = pair(
+        &Vec::from_iter(as_rendered),
+        &except(local, local_of.iter().copied()),
+        likenesses,
+    );
+    local_of
+        .iter_mut()
+        .zip(by_rendered)
+        .for_each(|(found, other)| *found = found.or(other));
+    let mut members = Vec::from_iter((0..base.len()).map(|at| Member {
+        base: Some(at),
+        rendered: rendered_of[at],
+        local: local_of[at],
+        upstream: upstream_of[at],
+    }));
 
     let added = except(local, local_of);
     let upstream_twins = pair(&added, &except(upstream, upstream_of), likenesses);
-    let rendered_twins = pair(&added, &except(rendered, rendered_of.iter().copied()), likenesses);
+    let rendered_twins = pair(
+        &added,
+        &except(rendered, rendered_of.iter().copied()),
+        likenesses,
+    );
     for at in (0..local.len()).filter(|&at| added[at].is_some()) {
-        members.push(Member { base: None, rendered: rendered_twins[at], local: Some(at), upstream: upstream_twins[at] });
+        members.push(Member {
+            base: None,
+            rendered: rendered_twins[at],
+            local: Some(at),
+            upstream: upstream_twins[at],
+        });
     }
     let new = except(upstream, members.iter().map(|member| member.upstream));
-    members.extend((0..upstream.len()).filter(|&at| new[at].is_some()).map(|at| Member { upstream: Some(at), ..Member::default() }));
+    members.extend(
+        (0..upstream.len())
+            .filter(|&at| new[at].is_some())
+            .map(|at| Member {
+                upstream: Some(at),
+                ..Member::default()
+            }),
+    );
     members
 }
 
@@ -98,12 +151,20 @@ pub(super) fn weave(order: &mut Vec<usize>, others: &[usize], yields_to: impl Fn
         gaps[gap].push(member);
     }
     let old = std::mem::take(order).into_iter().map(Some).chain([None]);
-    *order = gaps.into_iter().zip(old).flat_map(|(before, member)| before.into_iter().chain(member)).collect();
+    *order = gaps
+        .into_iter()
+        .zip(old)
+        .flat_map(|(before, member)| before.into_iter().chain(member))
+        .collect();
 }
 
 /// The numbers of the members that one version has, in that version's order.
-pub(super) fn order_by(members: &[Member], position_of: impl Fn(&Member) -> Option<usize>) -> Vec<usize> {
-    let mut order = Vec::from_iter((0..members.len()).filter(|&at| position_of(&members[at]).is_some()));
+pub(super) fn order_by(
+    members: &[Member],
+    position_of: impl Fn(&Member) -> Option<usize>,
+) -> Vec<usize> {
+    let mut order =
+        Vec::from_iter((0..members.len()).filter(|&at| position_of(&members[at]).is_some()));
     order.sort_by_key(|&at| position_of(&members[at]));
     order
 }

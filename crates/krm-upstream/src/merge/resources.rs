@@ -18,29 +18,60 @@ use crate::records::{align, origin_of};
 /// kpt's identity of a resource, apart from its file. A package has one Kptfile, whatever its name.
 fn identity(resource: &Resource, has_namespace: bool) -> String {
     let object = &resource.object;
-    let (namespace, name) = if object.is_kptfile() { ("", "") } else { origin_of(object) };
-    [&resource.package, object.group(), object.kind(), if has_namespace { namespace } else { "" }, name].join("\0")
+    let (namespace, name) = if object.is_kptfile() {
+        ("", "")
+    } else {
+        origin_of(object)
+    };
+    [
+        resource.package.as_str(),
+        object.group(),
+        object.kind(),
+        if has_namespace { namespace } else { "" },
+        name,
+    ]
+    .join("\0")
 }
 
 fn members_of(Parsed([base, rendered, local, upstream]): &Parsed) -> Result<Vec<Member>> {
     let in_file = |it: &Resource| format!("{}\0{}", it.path, identity(it, true));
     let likenesses = [
         // A person who copies a resource copies its records too.
-        Likeness::in_order(|it: &Resource| Some(format!("{}\0{}", in_file(it), it.object.reference()))),
+        Likeness::in_order(|it: &Resource| {
+            Some(format!("{}\0{}", in_file(it), it.object.reference()))
+        }),
         Likeness::unique(|it| Some(in_file(it))),
         Likeness::unique(|it| Some(identity(it, true))),
         Likeness::unique(|it| Some(identity(it, false))),
     ];
-    let rendered_of = pairing::pair(&pairing::except(&base.resources, []), &pairing::except(&rendered.resources, []), &likenesses);
+    let rendered_of = pairing::pair(
+        &pairing::except(&base.resources, []),
+        &pairing::except(&rendered.resources, []),
+        &likenesses,
+    );
     let versions = [base, rendered, local, upstream].map(|it| it.resources.as_slice());
     let members = pairing::members(versions, &rendered_of, &likenesses);
 
     let mut strays = HashMap::<_, Vec<_>>::new();
-    for stray in members.iter().filter(|it| it.base.is_none()).filter_map(|it| it.local) {
-        strays.entry(identity(&local.resources[stray], true)).or_default().push(&local.resources[stray].object);
+    for stray in members
+        .iter()
+        .filter(|it| it.base.is_none())
+        .filter_map(|it| it.local)
+    {
+        strays
+            .entry(identity(&local.resources[stray], true))
+            .or_default()
+            .push(&local.resources[stray].object);
     }
-    for lost in members.iter().filter(|it| it.local.is_none()).filter_map(|it| it.base) {
-        if let Some([_, second, ..]) = strays.get(&identity(&base.resources[lost], true)).map(Vec::as_slice) {
+    for lost in members
+        .iter()
+        .filter(|it| it.local.is_none())
+        .filter_map(|it| it.base)
+    {
+        if let Some([_, second, ..]) = strays
+            .get(&identity(&base.resources[lost], true))
+            .map(Vec::as_slice)
+        {
             let message = "several resources have the records of one upstream resource; remove the `kpt-merge` comment and the `upstream-identifier` annotation from the copies";
             return Err(Error::new(message).at(second, "metadata"));
         }
@@ -65,8 +96,16 @@ impl Aligned {
     }
 
     fn sides(&self) -> Sides<'_> {
-        let [base, rendered, local, upstream] = self.0.each_ref().map(|it| it.as_ref().map(|it| Slot::of(it.entry().view())));
-        Sides { base, rendered, local, upstream }
+        let [base, rendered, local, upstream] = self
+            .0
+            .each_ref()
+            .map(|it| it.as_ref().map(|it| Slot::of(it.entry().view())));
+        Sides {
+            base,
+            rendered,
+            local,
+            upstream,
+        }
     }
 }
 
@@ -84,7 +123,9 @@ pub(super) fn edited_files(parsed: &Parsed) -> Result<BTreeSet<String>> {
     let mut edited = BTreeSet::new();
     for member in members_of(parsed)? {
         let [base, _, local, _] = resources_of(parsed, member);
-        let is_moved = base.zip(local).is_some_and(|(base, local)| base.path != local.path);
+        let is_moved = base
+            .zip(local)
+            .is_some_and(|(base, local)| base.path != local.path);
         if is_moved || Aligned::of(parsed, member)?.sides().is_edited() {
             edited.extend(base.into_iter().chain(local).map(|it| it.path.clone()));
         }
@@ -93,33 +134,63 @@ pub(super) fn edited_files(parsed: &Parsed) -> Result<BTreeSet<String>> {
 }
 
 /// The merged files, of those that merge by resources.
-pub(super) fn merge(versions: Versions<'_>, parsed: &Parsed, referee: &mut Referee) -> Result<Snapshot> {
+pub(super) fn merge(
+    versions: Versions<'_>,
+    parsed: &Parsed,
+    referee: &mut Referee,
+) -> Result<Snapshot> {
     let members = members_of(parsed)?;
     let [.., local, upstream] = &parsed.0;
-    let all = Vec::from_iter(upstream.resources.iter().chain(&local.resources).map(|it| it.object.clone()));
+    let all = Vec::from_iter(
+        upstream
+            .resources
+            .iter()
+            .chain(&local.resources)
+            .map(|it| it.object.clone()),
+    );
     let types = FieldTypes::of(&all);
     let mut by_file = BTreeMap::<&str, Vec<(Member, Entry)>>::new();
     // A file that nothing local has touched is upstream's, to the byte.
     let is_touched = |path: &&String| versions.local.get(*path) != versions.base.get(*path);
-    let mut touched = BTreeSet::from_iter(versions.paths().into_iter().filter(is_touched).map(String::as_str));
+    let mut touched = BTreeSet::from_iter(
+        versions
+            .paths()
+            .into_iter()
+            .filter(is_touched)
+            .map(String::as_str),
+    );
     for member in members {
         let [base, _, own, new] = resources_of(parsed, member);
         let Some(subject) = own.or(new) else {
             continue;
         };
-        let paths = [base, own, new].into_iter().flatten().map(|it| it.path.as_str());
-        if base.map(|it| &it.path) != own.map(|it| &it.path) || paths.clone().any(|path| touched.contains(path)) {
+        let paths = [base, own, new]
+            .into_iter()
+            .flatten()
+            .map(|it| it.path.as_str());
+        if base.map(|it| &it.path) != own.map(|it| &it.path)
+            || paths.clone().any(|path| touched.contains(path))
+        {
             touched.extend(paths);
         }
         let text_of = |it: Option<&Resource>| it.map(|it| it.object.to_yaml()).transpose();
-        let outcome = if text_of(base)? == text_of(new)? || new.is_some() && own.is_some_and(|it| is_generated(&it.object)) {
+        let outcome = if text_of(base)? == text_of(new)?
+            || new.is_some() && own.is_some_and(|it| is_generated(&it.object))
+        {
             // The next render rebuilds what is generated.
             Outcome::Keep
-        } else if let Some(new) = new.filter(|_| base.is_some()) && text_of(base)? == text_of(own)? {
+        } else if let Some(new) = new.filter(|_| base.is_some())
+            && text_of(base)? == text_of(own)?
+        {
             Outcome::Put(new.object.entry().clone())
         } else {
             let resource_type = types.of_resource(&subject.object);
-            let mut merger = Merger { referee, resource: &subject.object, resource_type, path: Path::new() };
+            let mut merger = Merger {
+                referee,
+                resource: &subject.object,
+                resource_type,
+                path: Path::new(),
+            };
             merger.merge(Aligned::of(parsed, member)?.sides())?
         };
         let entry = match (outcome, own) {
@@ -149,20 +220,29 @@ fn text_of_file(parsed: &Parsed, path: &str, members: &[(Member, Entry)]) -> Res
         (Some(local), _) => (local.clone(), 2),
         (None, upstream) => (upstream.cloned().unwrap_or_default(), 3),
     };
-    let document_in = |side: usize, at: usize| resources_of(parsed, members[at].0)[side].filter(|it| it.path == path).map(|it| it.document);
+    let document_in = |side: usize, at: usize| {
+        resources_of(parsed, members[at].0)[side]
+            .filter(|it| it.path == path)
+            .map(|it| it.document)
+    };
     let [mut order, upstream_order] = [frame, 3].map(|side| {
-        let mut order = Vec::from_iter((0..members.len()).filter(|&at| document_in(side, at).is_some()));
+        let mut order =
+            Vec::from_iter((0..members.len()).filter(|&at| document_in(side, at).is_some()));
         order.sort_by_key(|&at| document_in(side, at));
         order
     });
     weave(&mut order, &upstream_order, |_| false);
     weave(&mut order, &Vec::from_iter(0..members.len()), |_| false);
 
-    let mut old = std::mem::take(stream.documents_mut()).into_iter().enumerate().peekable();
+    let mut old = std::mem::take(stream.documents_mut())
+        .into_iter()
+        .enumerate()
+        .peekable();
     for at in order {
         let (position, entry) = (document_in(frame, at), members[at].1.clone());
         let mut document = Document::from(entry.clone());
-        while let Some((number, mut passed)) = old.next_if(|(number, _)| Some(*number) <= position) {
+        while let Some((number, mut passed)) = old.next_if(|(number, _)| Some(*number) <= position)
+        {
             if Some(number) == position {
                 *passed.entry_mut() = entry.clone();
                 document = passed;
@@ -172,12 +252,19 @@ fn text_of_file(parsed: &Parsed, path: &str, members: &[(Member, Entry)]) -> Res
         }
         stream.documents_mut().push(document);
     }
-    stream.documents_mut().extend(old.map(|(_, it)| it).filter(|it| it.root().is_null()));
+    stream
+        .documents_mut()
+        .extend(old.map(|(_, it)| it).filter(|it| it.root().is_null()));
     let text = stream.to_yaml()?;
-    let [old_header, new_header] = [base, upstream].map(|it| it.map(|it| header_of(it.source_text())));
+    let [old_header, new_header] =
+        [base, upstream].map(|it| it.map(|it| header_of(it.source_text())));
     Ok(match old_header.zip(new_header) {
-        Some((old, new)) if old != new && !old.is_empty() && header_of(&text) == old => text.replacen(old, new, 1),
-        Some(("", new)) if header_of(&text).is_empty() && !text.starts_with(['-', '\u{feff}']) => format!("{new}{text}"),
+        Some((old, new)) if old != new && !old.is_empty() && header_of(&text) == old => {
+            text.replacen(old, new, 1)
+        }
+        Some(("", new)) if header_of(&text).is_empty() && !text.starts_with(['-', '\u{feff}']) => {
+            format!("{new}{text}")
+        }
         _ => text,
     })
 }
@@ -185,9 +272,15 @@ fn text_of_file(parsed: &Parsed, path: &str, members: &[(Member, Entry)]) -> Res
 /// The comments above a file's first `---` with that line. They belong to no resource.
 fn header_of(text: &str) -> &str {
     let mut lines = text.split_inclusive('\n');
-    let length: usize = lines.clone().take_while(|line| line.starts_with('#') || line.trim().is_empty()).map(str::len).sum();
+    let length: usize = lines
+        .clone()
+        .take_while(|line| line.starts_with('#') || line.trim().is_empty())
+        .map(str::len)
+        .sum();
     match lines.find(|line| !line.starts_with('#') && !line.trim().is_empty()) {
-        Some(separator) if length > 0 && separator.trim_end() == "---" => &text[..length + separator.len()],
+        Some(separator) if length > 0 && separator.trim_end() == "---" => {
+            &text[..length + separator.len()]
+        }
         _ => "",
     }
 }

@@ -21,21 +21,34 @@ pub(super) struct Slot<'a> {
 
 impl<'a> Slot<'a> {
     pub(super) fn of(entry: EntryRef<'a>) -> Self {
-        Self { value: entry.value(), entry: Some(entry), lends_its_head: false }
+        Self {
+            value: entry.value(),
+            entry: Some(entry),
+            lends_its_head: false,
+        }
     }
 
     pub(super) fn field(self, key: &str) -> Option<Self> {
         let has_no_key = self.entry.is_some_and(|entry| entry.key().is_none());
         let is_first = || self.value.entries().next().and_then(|it| it.key()?.text()) == Some(key);
-        Some(Self { value: self.value.get(key)?, entry: self.value.entry(key), lends_its_head: has_no_key && is_first() })
+        Some(Self {
+            value: self.value.get(key)?,
+            entry: self.value.entry(key),
+            lends_its_head: has_no_key && is_first(),
+        })
     }
 
     pub(super) fn elements(self) -> Vec<Self> {
-        self.value.entries().filter(|_| self.value.is_sequence()).map(Self::of).collect()
+        self.value
+            .entries()
+            .filter(|_| self.value.is_sequence())
+            .map(Self::of)
+            .collect()
     }
 
     pub(super) fn to_entry(self) -> Entry {
-        self.entry.map_or_else(|| Entry::new(self.value.to_node()), EntryRef::to_entry)
+        self.entry
+            .map_or_else(|| Entry::new(self.value.to_node()), EntryRef::to_entry)
     }
 }
 
@@ -56,8 +69,14 @@ pub(super) fn is_same(a: Option<Slot<'_>>, b: Option<Slot<'_>>) -> bool {
 
 impl<'a> Sides<'a> {
     fn field(self, key: &str) -> Self {
-        let [base, rendered, local, upstream] = [self.base, self.rendered, self.local, self.upstream].map(|it| it?.field(key));
-        Self { base, rendered, local, upstream }
+        let [base, rendered, local, upstream] =
+            [self.base, self.rendered, self.local, self.upstream].map(|it| it?.field(key));
+        Self {
+            base,
+            rendered,
+            local,
+            upstream,
+        }
     }
 
     /// Whether a person has changed the local data, or added a comment to it.
@@ -75,10 +94,26 @@ impl<'a> Sides<'a> {
                 let mut keys = local.value.fields().chain(base.value.fields());
                 keys.any(|(key, _)| self.field(key).has_edited_data())
             }
-            (Some(local), Some(base)) if local.value.is_sequence() && base.value.is_sequence() && local.value.len() == base.value.len() => {
+            (Some(local), Some(base))
+                if local.value.is_sequence()
+                    && base.value.is_sequence()
+                    && local.value.len() == base.value.len() =>
+            {
                 let rendered = self.rendered.map(Slot::elements).unwrap_or_default();
-                let mut pairs = local.elements().into_iter().zip(base.elements()).enumerate();
-                pairs.any(|(at, (local, base))| Self { base: Some(base), rendered: rendered.get(at).copied(), local: Some(local), upstream: None }.has_edited_data())
+                let mut pairs = local
+                    .elements()
+                    .into_iter()
+                    .zip(base.elements())
+                    .enumerate();
+                pairs.any(|(at, (local, base))| {
+                    Self {
+                        base: Some(base),
+                        rendered: rendered.get(at).copied(),
+                        local: Some(local),
+                        upstream: None,
+                    }
+                    .has_edited_data()
+                })
             }
             _ => true,
         }
@@ -106,23 +141,44 @@ impl Merger<'_> {
         Ok(match (sides.base, sides.local, sides.upstream) {
             (_, Some(local), Some(upstream)) => {
                 let mut entry = local.to_entry();
-                let has_new_value = self.merge_value(sides, (local, upstream), entry.value_mut())?;
+                let has_new_value =
+                    self.merge_value(sides, (local, upstream), entry.value_mut())?;
                 let has_new_comments = comments::merge(self, sides, &mut entry);
-                if has_new_value || has_new_comments { Outcome::Put(entry) } else { Outcome::Keep }
+                if has_new_value || has_new_comments {
+                    Outcome::Put(entry)
+                } else {
+                    Outcome::Keep
+                }
             }
             (None, None, Some(upstream)) => Outcome::Put(upstream.to_entry()),
             (Some(_), None, Some(_)) if !is_same(sides.base, sides.upstream) => {
                 self.note(Severity::Info, REMOVED_LOCALLY);
                 Outcome::Keep
             }
-            (Some(_), Some(_), None) if !sides.is_edited() || self.conflict("upstream removed this, and it was edited locally", sides) => Outcome::Remove,
+            (Some(_), Some(_), None)
+                if !sides.is_edited()
+                    || self.conflict("upstream removed this, and it was edited locally", sides) =>
+            {
+                Outcome::Remove
+            }
             _ => Outcome::Keep,
         })
     }
 
     /// Returns whether `merged`, which starts as the local value, has changed.
-    fn merge_value(&mut self, sides: Sides<'_>, (local, upstream): (Slot<'_>, Slot<'_>), merged: &mut Node) -> Result<bool> {
-        let all_are = |is: fn(NodeRef<'_>) -> bool| is(local.value) && is(upstream.value) && sides.base.is_none_or(|it| is(it.value) || it.value.is_null());
+    fn merge_value(
+        &mut self,
+        sides: Sides<'_>,
+        (local, upstream): (Slot<'_>, Slot<'_>),
+        merged: &mut Node,
+    ) -> Result<bool> {
+        let all_are = |is: fn(NodeRef<'_>) -> bool| {
+            is(local.value)
+                && is(upstream.value)
+                && sides
+                    .base
+                    .is_none_or(|it| is(it.value) || it.value.is_null())
+        };
         if all_are(|it| it.is_mapping()) {
             return self.merge_fields(sides, (local, upstream), merged);
         } else if all_are(|it| it.is_sequence()) {
@@ -131,10 +187,17 @@ impl Merger<'_> {
             return Ok(false);
         }
         if sides.has_edited_data() {
-            let texts = [sides.base, sides.local, sides.upstream].map(|it| it?.value.as_str().filter(|text| text.trim_end().contains('\n')));
+            let texts = [sides.base, sides.local, sides.upstream].map(|it| {
+                it?.value
+                    .as_str()
+                    .filter(|text| text.trim_end().contains('\n'))
+            });
             if let [Some(base), Some(own), Some(new)] = texts {
                 let text = lines::merge([base, own, new], |_, versions| {
-                    self.conflict_of("both sides changed these lines", versions.map(|text| quoted(&text)))
+                    self.conflict_of(
+                        "both sides changed these lines",
+                        versions.map(|text| quoted(&text)),
+                    )
                 });
                 *merged = Node::styled(text, local.value.style().unwrap_or(Style::Literal));
                 return Ok(true);
@@ -146,8 +209,16 @@ impl Merger<'_> {
         Ok(true)
     }
 
-    fn merge_fields(&mut self, sides: Sides<'_>, (local, upstream): (Slot<'_>, Slot<'_>), merged: &mut Node) -> Result<bool> {
-        let only_local = local.value.fields().filter(|(key, _)| upstream.value.get(key).is_none());
+    fn merge_fields(
+        &mut self,
+        sides: Sides<'_>,
+        (local, upstream): (Slot<'_>, Slot<'_>),
+        merged: &mut Node,
+    ) -> Result<bool> {
+        let only_local = local
+            .value
+            .fields()
+            .filter(|(key, _)| upstream.value.get(key).is_none());
         let (mut has_changed, mut predecessor) = (false, None);
         for (key, _) in upstream.value.fields().chain(only_local) {
             self.path.push(key);
@@ -159,7 +230,11 @@ impl Merger<'_> {
                 Outcome::Remove => _ = merged.make_mapping()?.remove(key),
                 Outcome::Put(entry) => {
                     let fields = merged.make_mapping()?;
-                    let entry = if entry.key().is_some() { entry } else { entry.with_key(key) };
+                    let entry = if entry.key().is_some() {
+                        entry
+                    } else {
+                        entry.with_key(key)
+                    };
                     match fields.position(key) {
                         Some(position) => fields.entries_mut()[position] = entry,
                         None => {
@@ -181,14 +256,18 @@ impl Merger<'_> {
         if self.path.steps().is_empty() {
             return self.referee.conflict(self.finding(Severity::Error, reason));
         }
-        self.conflict_of(reason, [sides.base, sides.local, sides.upstream].map(|side| shown(side.map(|it| it.value))))
+        self.conflict_of(
+            reason,
+            [sides.base, sides.local, sides.upstream].map(|side| shown(side.map(|it| it.value))),
+        )
     }
 
     pub(super) fn conflict_of(&mut self, reason: &str, mut values: [String; 3]) -> bool {
         if krm_core::secrets::holds_a_secret(self.resource) {
             values.fill(HIDDEN.to_owned());
         }
-        self.referee.conflict(self.finding(Severity::Error, &three_values(reason, &values)))
+        self.referee
+            .conflict(self.finding(Severity::Error, &three_values(reason, &values)))
     }
 
     pub(super) fn note(&mut self, severity: Severity, message: &str) {
@@ -197,7 +276,11 @@ impl Merger<'_> {
 
     fn finding(&self, severity: Severity, message: &str) -> Finding {
         let mut finding = Finding::new(severity, message);
-        if self.path.steps().is_empty() { finding.about(self.resource) } else { finding.at(self.resource, &self.path) };
+        if self.path.steps().is_empty() {
+            finding.about(self.resource)
+        } else {
+            finding.at(self.resource, &self.path)
+        };
         finding
     }
 }

@@ -148,7 +148,9 @@ impl Arguments {
             .iter()
             .skip(1)
             .position(|word| !is_global_flag_or_its_value(word));
-        if let Some(position) = position.filter(|position| words[position + 1] == "fn" || words[position + 1] == "pkg") {
+        if let Some(position) =
+            position.filter(|position| words[position + 1] == "fn" || words[position + 1] == "pkg")
+        {
             words.remove(position + 1);
         }
         let command = Self::command().mut_args(with_optional_value);

@@ -71,7 +71,8 @@ impl Format {
     pub(crate) fn of_environment() -> Self {
         match std::env::var("KRM_FORMAT").unwrap_or_default().as_str() {
             "" => Self::Text,
-            name => Self::from_str(name, true).unwrap_or_else(|_| refuse("KRM_FORMAT must be text, json, sarif or github")),
+            name => Self::from_str(name, true)
+                .unwrap_or_else(|_| refuse("KRM_FORMAT must be text, json, sarif or github")),
         }
     }
 }
@@ -98,10 +99,10 @@ impl Output {
             Some(format) => format,
             None if stdout_is_taken || self.prints_data() => Format::Text,
             None => Format::of_environment(),
-}
-}
+        }
+    }
 
-/// A job that sends its outcome where these flags say.
+    /// A job that sends its outcome where these flags say.
     pub(crate) fn job(&self, options: Options) -> Job {
         let mut job = Job::new(options);
         job.destination = match &self.output {

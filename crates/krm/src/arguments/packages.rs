@@ -23,7 +23,12 @@ pub(crate) enum PackageCommand {
         #[arg(long)]
         for_deployment: bool,
         /// How long one run of git may take
-        #[arg(long, value_name = "SECONDS", env = "KRM_TIMEOUT", default_value_t = 300)]
+        #[arg(
+            long,
+            value_name = "SECONDS",
+            env = "KRM_TIMEOUT",
+            default_value_t = 300
+        )]
         timeout: u32,
     },
     /// Merge upstream's changes into a fetched package
