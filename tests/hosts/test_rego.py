@@ -17,7 +17,8 @@ PAIRS = int(os.environ.get("REGO_PAIRS", "2000"))
 SEED = int(os.environ.get("REGO_SEED", "1"))
 INPUTS = 20
 SPEC = "input.review.object.spec"
-NUMBERS = [0, 1, 2, 7, -3, 0.1, 0.2, 0.3, 1.5, -0.5, 2.5, 1234567.5, 0.00001]
+# Python and a cluster spell a smaller number differently, so the two programs would not get the same input.
+NUMBERS = [0, 1, 2, 7, -3, 0.1, 0.2, 0.3, 1.5, -0.5, 2.5, 1234567.5, 0.0001]
 TEXTS = ["", "a", "é b", "v1.2.3", "a/b:c", "YQ==\n", "1h", "100m", "1.5Gi", "007", "10.0.0.0/8", "a: [yes]"]
 COLLECTIONS = [[], {}, ["a", "b"], [1, 2], [0.1, 0.2], [{"name": "a"}, 1], {"a": 1}, {"a": 1, "b": {"a": None}}]
 VALUES = [None, True, False, *NUMBERS, *TEXTS, *COLLECTIONS]
@@ -33,7 +34,7 @@ TERMS = [
     *["yaml.marshal(A)", "yaml.unmarshal(A)", "json.marshal(A)", "regex.match(A, B)", "net.cidr_is_valid(A)"],
     *["[A]", '{"k": A}', "{A, B}", "({A} | {B})", "({A, 1} - {B})", "(A == B)", "(A in B)", "F[0]", "F[G]", "F[_]"],
     *["twice(A)", "grade(A)", "only_a(A)", "fallback(A)", "first(A)", "limit", "sizes[F]", "index[F]"],
-    *["[@ | @ := F[_]]", "{@.name | @ := F[_]}", "{@: A | F[@]}", "[@ | walk(F, @)]", "[A | TEST]"],
+    *["[@ | @ := F[_]]", "{@.name | @ := F[_]}", "{@: A | F[@]}", "[@ | walk(F, @)]", "[[A] | TEST]"],
 ]
 TESTS = [
     *["A", "A == B", "A != B", "A < B", "A >= B", "A in B", "A + B > 0.3", "[_, A] = [1, B]"],

@@ -73,20 +73,27 @@ impl Parser<'_> {
             "04" | "4" => self.seconds += self.number(least, 2, 59)? * 60,
             "05" | "5" => self.seconds += self.number(least, 2, 59)?,
             "PM" | "pm" => self.is_afternoon = Some(self.name(&["AM", "PM"], false)? == 1),
-            "MST" => {
-                // Like Go, it takes the name of another zone for no offset at all.
-                let length = self.rest.bytes().take_while(u8::is_ascii_uppercase).count();
-                if !(3..=5).contains(&length) {
-                    return None;
-                }
-                (self.is_utc, self.rest) = (self.rest.starts_with("UTC"), &self.rest[length..]);
-            }
+            "MST" => self.zone_name()?,
             _ if field.starts_with('Z') && self.rest.starts_with('Z') => {
                 (self.is_utc, self.rest) = (true, &self.rest[1..])
             }
             _ => self.offset = Some(self.offset(field)?),
         }
         Some(())
+    }
+
+    /// Like Go, it takes the name of another zone for no offset at all, even `GMT+3` or `+03`.
+    fn zone_name(&mut self) -> Option<()> {
+        let length = self.rest.bytes().take_while(u8::is_ascii_uppercase).count();
+        let (name, rest) = self.rest.split_at(length);
+        (self.is_utc, self.rest) = (name.starts_with("UTC"), rest);
+        if matches!(name, "" | "GMT")
+            && let Some(hours) = rest.strip_prefix(['+', '-'])
+        {
+            self.rest = hours;
+            return self.number(1, 4, 23).map(drop);
+        }
+        (3..=5).contains(&length).then_some(())
     }
 
     fn after_spaces(&mut self) -> &mut Self {

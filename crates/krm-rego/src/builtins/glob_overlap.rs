@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use super::{Args, Defined, Outcome, Table};
+use crate::error::Error;
 use crate::limits::check_items;
 
 pub(super) const TABLE: Table = &[("regex.globs_match", 2, globs_match)];
@@ -90,5 +91,25 @@ fn globs_match(args: &Args<'_>) -> Outcome {
             open.push((i + usize::from(!a.repeats), j + usize::from(!b.repeats)));
         }
     }
-    Ok(seen.contains(&(left.len(), right.len())).into())
+    let has_common_text = seen.contains(&(left.len(), right.len()));
+    // OPA misses some of these texts, so its answer is not known.
+    if has_common_text
+        && (has_adjacent_repeats(args.text(0)?) || has_adjacent_repeats(args.text(1)?))
+    {
+        return Err(Error::invalid(
+            "regex.globs_match does not support two repeats in a row, as in `a*b*`",
+        )
+        .into());
+    }
+    Ok(has_common_text.into())
+}
+
+fn has_adjacent_repeats(pattern: &str) -> bool {
+    let parts: Vec<_> = pattern.split_inclusive(['*', '+']).collect();
+    let is_one_repeat = |part: &&str| {
+        part.strip_suffix(['*', '+'])
+            .and_then(tokens)
+            .is_some_and(|tokens| tokens.len() == 1)
+    };
+    parts.iter().skip(1).any(is_one_repeat)
 }

@@ -10,7 +10,7 @@ use crate::value::json::{self, Layout};
 
 pub(super) const TABLE: Table = &[
     ("json.marshal", 1, |args| {
-        Ok(json::write(&args[0], None)?.into())
+        Ok(json::write(writable(args)?, None)?.into())
     }),
     ("json.marshal_with_options", 2, marshal_with_options),
     ("json.unmarshal", 1, unmarshal),
@@ -18,6 +18,14 @@ pub(super) const TABLE: Table = &[
     ("json.filter", 2, |args| select(args, Listed::Kept)),
     ("json.remove", 2, |args| select(args, Listed::Removed)),
 ];
+
+/// The first argument, unless JSON cannot hold it.
+pub(super) fn writable<'a>(args: &Args<'a>) -> Outcome<&'a Value> {
+    args.values
+        .first()
+        .filter(|value| json::can_be_written(value))
+        .defined()
+}
 
 fn unmarshal(args: &Args<'_>) -> Outcome {
     json::parse(args.text(0)?)?.defined()
@@ -40,7 +48,7 @@ fn marshal_with_options(args: &Args<'_>) -> Outcome {
             _ => return Err(Failure::Undefined),
         }
     }
-    Ok(json::write(&args[0], is_pretty.then_some(layout))?.into())
+    Ok(json::write(writable(args)?, is_pretty.then_some(layout))?.into())
 }
 
 /// The keys of a path, which is an array or a JSON pointer such as `/a/b`.

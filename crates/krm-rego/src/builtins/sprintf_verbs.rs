@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use krm_gocompat::{format_float, quote};
+use krm_gocompat::format_float;
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive};
 
 use super::encoding::to_hex;
 use crate::error::Result;
-use crate::value::{Value, bytes};
+use crate::value::Value;
+use crate::value::bytes::{self, quote};
 
 /// A float has no more digits than this, and Rust refuses a far greater precision.
 const MAX_FLOAT_DIGITS: usize = 1_100;

@@ -4,6 +4,7 @@ use krm_yaml::{Kind, NodeRef, Stream};
 
 use super::arguments::is_valid;
 use super::encoding::decode_base64;
+use super::json::writable;
 use super::yaml_scalars::{Position, write_scalar};
 use super::{Args, Defined, Failure, Outcome, Table};
 use crate::error::{Error, Result};
@@ -18,7 +19,7 @@ pub(super) const TABLE: Table = &[
     ("yaml.is_valid", 1, |args| is_valid(unmarshal(args))),
     ("yaml.marshal", 1, |args| {
         let mut out = String::new();
-        write(&args[0], 0, &mut out)?;
+        write(writable(args)?, 0, &mut out)?;
         start_line(0, &mut out);
         Ok(out.into())
     }),

@@ -36,3 +36,14 @@ pub(crate) fn from_text(text: &str) -> Cow<'_, [u8]> {
     }
     bytes.into()
 }
+
+/// As Go's `%q`, which writes a stray byte as `\xff`.
+pub(crate) fn quote(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for chunk in from_text(text).utf8_chunks() {
+        let valid = krm_gocompat::quote(chunk.valid());
+        quoted.push_str(&valid[1..valid.len() - 1]);
+        quoted.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02x}")));
+    }
+    quoted + "\""
+}

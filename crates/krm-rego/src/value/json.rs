@@ -107,6 +107,21 @@ impl Reader<'_> {
     }
 }
 
+/// Go refuses to write a number that `to_number` has read from text such as `007`.
+pub(crate) fn can_be_written(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => is_number(&number.to_string()),
+        Value::Object(object) => object
+            .iter()
+            .all(|(key, value)| can_be_written(key) && can_be_written(value)),
+        _ => value
+            .as_list()
+            .unwrap_or_default()
+            .iter()
+            .all(can_be_written),
+    }
+}
+
 /// JSON has no `+1`, `01`, `.5` or `1.`.
 fn is_number(text: &str) -> bool {
     let mantissa = text.split(['e', 'E']).next().unwrap_or(text);

@@ -1,6 +1,6 @@
 //! Values as Rego writes them, for `sprintf`, `print` and template strings.
 
-use super::Value;
+use super::{Value, bytes};
 use crate::error::Result;
 use crate::limits::check_string;
 
@@ -21,7 +21,7 @@ fn write(value: &Value, out: &mut String) -> Result<()> {
         Value::Null => out.push_str("null"),
         Value::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
         Value::Number(number) => out.push_str(&number.to_string()),
-        Value::String(text) => out.push_str(&krm_gocompat::quote(text)),
+        Value::String(text) => out.push_str(&bytes::quote(text)),
         Value::Set(members) if members.is_empty() => out.push_str("set()"),
         Value::Array(_) | Value::Set(_) | Value::Object(_) => {
             let is_array = matches!(value, Value::Array(_));

@@ -56,6 +56,10 @@ fn strings_and_formats_follow_go() {
             r#"glob.match("*", [], "a.b"), glob.match("*", null, "a.b")"#,
             "false, true",
         ),
+        (
+            r#"time.parse_ns("RFC822", "02 Jan 06 15:04 GMT+3"), hex.decode("61ff")"#,
+            r#"1136214240000000000, "a\xff""#,
+        ),
         (r#"base64.encode(base64.decode("//4="))"#, r#""//4=""#),
         (
             r#"yaml.marshal({"a10": "yes", "a9": [1, "a: b"]})"#,
@@ -86,6 +90,7 @@ fn a_bad_argument_is_undefined() {
         "max([])",
         "object.get(input.list, 0, 0)",
         r#"to_number("1Gi")"#,
+        r#"json.marshal([to_number("007")])"#,
         r#"regex.match("(", "a")"#,
         r#"json.unmarshal("1 2")"#,
     ] {
