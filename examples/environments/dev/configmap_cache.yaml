@@ -1,7 +1,7 @@
 # Source: cache/templates/settings.yaml
 apiVersion: v1
 kind: ConfigMap
-# krm-generated: data=DCtPx6HskaxcSouD9H3OtDP-naAzs6HKxSek from=5d8360-8cc697 by=render-helm-chart@2a2d
+# krm-generated: data=DCtPx6HskaxcSouD9H3OtDP-naAzs6HKxSek from=5d8360-8cc697 by=render-helm-chart@a82a2d
 metadata:
   name: cache
   annotations:

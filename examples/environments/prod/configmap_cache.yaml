@@ -1,7 +1,7 @@
 # Source: cache/templates/settings.yaml
 apiVersion: v1
 kind: ConfigMap
-# krm-generated: data=g4HNmTDJ6CnlrzHyUaULCRZJFTH9WCIa3Sd7 from=3e0abf-b8a185 by=render-helm-chart@2a2d
+# krm-generated: data=g4HNmTDJ6CnlrzHyUaULCRZJFTH9WCIa3Sd7 from=3e0abf-b8a185 by=render-helm-chart@a82a2d
 metadata:
   name: cache
   annotations:

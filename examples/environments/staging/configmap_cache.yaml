@@ -1,7 +1,7 @@
 # Source: cache/templates/settings.yaml
 apiVersion: v1
 kind: ConfigMap
-# krm-generated: data=x6L3xYgya-KZcjwrLXD9rgOD332UaCyCXQzR from=af7dab-7cdeff by=render-helm-chart@2a2d
+# krm-generated: data=x6L3xYgya-KZcjwrLXD9rgOD332UaCyCXQzR from=af7dab-7cdeff by=render-helm-chart@a82a2d
 metadata:
   name: cache
   annotations:

@@ -1,7 +1,7 @@
 apiVersion: apps/v1
 kind: Deployment
 # krm-copied: text=d6d12b comments=587d23 from=../base
-# krm-generated: data=oQKdo9kaovt8vttzVxRs72HL2t73170DBPy1 from=ab5af5-b64915 by=include@e5ec
+# krm-generated: data=oQKdo9kaovt8vttzVxRs72HL2t73170DBPy1 from=ab5af5-b64915 by=include@d4e5ec
 metadata:
   name: web
   annotations:
@@ -26,7 +26,7 @@ spec:
 apiVersion: v1
 kind: Service
 # krm-copied: text=143ab4 comments=000000 from=../base
-# krm-generated: data=vIONIZ7_S4GkQLQK1-nZW7-_U03iPQhdJJp6 from=9bdc10-b64915 by=include@e5ec
+# krm-generated: data=vIONIZ7_S4GkQLQK1-nZW7-_U03iPQhdJJp6 from=9bdc10-b64915 by=include@d4e5ec
 metadata:
   name: web
   annotations:

@@ -1,7 +1,7 @@
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 # krm-copied: text=19df8d comments=000000 from=../policies
-# krm-generated: data=Tr8-VEH7AEGRDGs1SNiSoIS6hKu3k22dXGz8 from=3ebf4e-b64915 by=include@5a01
+# krm-generated: data=Tr8-VEH7AEGRDGs1SNiSoIS6hKu3k22dXGz8 from=3ebf4e-b64915 by=include@c05a01
 metadata:
   name: pinned-images
   annotations:
@@ -18,7 +18,7 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 # krm-copied: text=b17fce comments=000000 from=../policies
-# krm-generated: data=AtUW6x3naVr5nX6iQQTKkIT0yCVfLJwe7fg9 from=16d502-b64915 by=include@5a01
+# krm-generated: data=AtUW6x3naVr5nX6iQQTKkIT0yCVfLJwe7fg9 from=16d502-b64915 by=include@c05a01
 metadata:
   name: pinned-images
   annotations:

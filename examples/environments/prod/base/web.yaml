@@ -1,7 +1,7 @@
 apiVersion: apps/v1
 kind: Deployment
 # krm-copied: text=d6d12b comments=587d23 from=../base
-# krm-generated: data=PoaB8ughuBXzbiX8V8iXHKcCiUH-y-RFz-md from=ab5af5-748b2f by=include@e5ec
+# krm-generated: data=PoaB8ughuBXzbiX8V8iXHKcCiUH-y-RFz-md from=ab5af5-748b2f by=include@d4e5ec
 metadata:
   name: web
   annotations:
@@ -28,7 +28,7 @@ spec:
 apiVersion: v1
 kind: Service
 # krm-copied: text=143ab4 comments=000000 from=../base
-# krm-generated: data=11Irt_PkRM3KDFkoZbg_PJcCyPytWl1QeqQK from=9bdc10-748b2f by=include@e5ec
+# krm-generated: data=11Irt_PkRM3KDFkoZbg_PJcCyPytWl1QeqQK from=9bdc10-748b2f by=include@d4e5ec
 metadata:
   name: web
   annotations:

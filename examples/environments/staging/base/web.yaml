@@ -1,7 +1,7 @@
 apiVersion: apps/v1
 kind: Deployment
 # krm-copied: text=d6d12b comments=587d23 from=../base
-# krm-generated: data=lpY4ZieE0yGA1wCJDr6dOwOkZDIWjkItSBDM from=ab5af5-07e8f7 by=include@e5ec
+# krm-generated: data=lpY4ZieE0yGA1wCJDr6dOwOkZDIWjkItSBDM from=ab5af5-07e8f7 by=include@d4e5ec
 metadata:
   name: web
   annotations:
@@ -26,7 +26,7 @@ spec:
 apiVersion: v1
 kind: Service
 # krm-copied: text=143ab4 comments=000000 from=../base
-# krm-generated: data=LAHkZIdAH6QUcRtCdLyJLa5YK_5HN5-RivtU from=9bdc10-07e8f7 by=include@e5ec
+# krm-generated: data=LAHkZIdAH6QUcRtCdLyJLa5YK_5HN5-RivtU from=9bdc10-07e8f7 by=include@d4e5ec
 metadata:
   name: web
   annotations:
