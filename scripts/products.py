@@ -59,7 +59,7 @@ def product_of(package: dict[str, Any]) -> Product:
         folder=folder,
         ships=settings["ships"],
         is_linux_only=settings.get("linux-only", False),
-        max_bytes=int(settings.get("max-megabytes", 4) * 1_000_000),
+        max_bytes=int(settings.get("max-megabytes", 5) * 1_000_000),
         user=settings.get("user", 65534),
         image_files=settings.get("image-files", []),
         programs=settings.get("programs", []),

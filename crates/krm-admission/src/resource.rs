@@ -116,6 +116,17 @@ impl<'a> Resource<'a> {
         })
     }
 
+    /// The name of its kind in URLs and rules, such as `deployments`.
+    pub fn plural(&self) -> String {
+        let defined = self
+            .cluster
+            .defined(self.group, self.kind, "spec.names.plural");
+        match defined.and_then(|plural| plural.as_str()) {
+            Some(plural) => plural.to_owned(),
+            None => krm_fields::typos::english_plural(&self.kind.to_lowercase()),
+        }
+    }
+
     /// Whether it is a Namespace, which match rules treat as if it were inside itself.
     pub fn is_namespace(&self) -> bool {
         (self.group, self.kind) == ("", "Namespace")

@@ -69,6 +69,8 @@ impl<'a> Checker<'a> {
             .check(self.context, request, found.version)
             .map_err(|limit| limit.context(activity).about(policy))?;
         match (found.doubt, findings.first()) {
+            // A match condition may have passed over a workload, and not its Pod.
+            (None, None) if policy.at("spec.matchConditions").is_some() => Ok(Outcome::Unmatched),
             (None, None) => Ok(Outcome::Passed),
             (Some(_), None) => Ok(Outcome::Unmatched),
             (Some(doubt), Some(first)) => {

@@ -70,6 +70,15 @@ pub(crate) struct Matcher<'a> {
     is_exact: bool,
 }
 
+const RULE_KEYS: &[&str] = &[
+    "apiGroups",
+    "apiVersions",
+    "operations",
+    "resourceNames",
+    "resources",
+    "scope",
+];
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Rule {
@@ -160,6 +169,13 @@ impl<'a> Matcher<'a> {
     /// match its kind.
     pub(crate) fn warn_of_typos(&self, requests: &[Request<'_>], results: &mut Results) {
         report_unknown_keys(self.object, &self.path, KEYS, results);
+        // A rule without its misspelt `resourceNames` would exclude every resource.
+        for list in ["resourceRules", "excludeResourceRules"].map(|key| self.path.clone().with(key))
+        {
+            for index in 0..self.object.follow(&list).map_or(0, |rules| rules.len()) {
+                report_unknown_keys(self.object, &list.clone().with(index), RULE_KEYS, results);
+            }
+        }
         for request in requests {
             let item = request.resource.item;
             if self.included.iter().any(|rule| rule.is_meant_for(item))

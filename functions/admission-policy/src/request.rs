@@ -6,8 +6,6 @@ use std::rc::Rc;
 
 use krm_admission::Resource;
 use krm_cel::Value;
-use krm_fields::typos::english_plural;
-use krm_sdk::yaml::NodeRef;
 use serde_json::json;
 
 /// The values of `namespaceObject` that have been needed so far, by name.
@@ -31,12 +29,7 @@ pub(crate) struct Values {
 
 impl<'a> Request<'a> {
     pub(crate) fn new(resource: Resource<'a>, namespaces: &'a Namespaces) -> Self {
-        let (cluster, group, kind) = (resource.cluster, resource.group, resource.kind);
-        let defined = cluster.defined(group, kind, "spec.names.plural");
-        let plural = match defined.and_then(NodeRef::as_str) {
-            Some(plural) => plural.to_owned(),
-            None => english_plural(&kind.to_lowercase()),
-        };
+        let plural = resource.plural();
         Self {
             resource,
             plural,

@@ -99,8 +99,15 @@ impl<'a> Review<'a> {
         self.request.get_or_init(|| {
             let resource = &self.resource;
             let (group, version, kind) = (resource.group, resource.version, resource.kind);
+            let own_kind = json!({"group": group, "version": version, "kind": kind});
+            let collection =
+                json!({"group": group, "version": version, "resource": resource.plural()});
             let mut request = json!({
-                "kind": {"group": group, "version": version, "kind": kind},
+                "kind": own_kind,
+                "requestKind": own_kind,
+                "resource": collection,
+                "requestResource": collection,
+                "dryRun": false,
                 "name": resource.name,
                 "operation": "CREATE",
                 "oldObject": null,

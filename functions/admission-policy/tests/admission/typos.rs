@@ -78,3 +78,13 @@ fn a_selector_that_needs_an_absent_namespace_is_a_warning() {
         assert_eq!(results(&items), [""; 0]);
     }
 }
+
+#[test]
+fn a_misspelt_key_of_a_rule_does_not_exclude_everything() {
+    let mut policy = saying("'no'");
+    policy["matchConstraints"] = rules_for("", "v1", "pods");
+    let mut excluded = policy["matchConstraints"]["resourceRules"].clone();
+    excluded[0]["resourceName"] = json!(["legacy"]);
+    policy["matchConstraints"]["excludeResourceRules"] = excluded;
+    assert_one(&with_policy(policy, json!({}), &[pod()]), "error: ");
+}

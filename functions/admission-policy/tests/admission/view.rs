@@ -91,3 +91,16 @@ fn a_match_condition_gets_no_namespace_object() {
         "error: denied: default",
     );
 }
+
+#[test]
+fn a_match_condition_for_pods_checks_the_pod_of_a_workload() {
+    let mut policy = crate::saying("'no'");
+    policy["matchConditions"] =
+        json!([{"name": "pods", "expression": "request.kind.kind == 'Pod'"}]);
+    let mut workload = crate::item("apps/v1", "Deployment", &json!({"name": "web"}));
+    workload["spec"] = json!({"template": {"spec": {"containers": [{"name": "web"}]}}});
+    crate::assert_one(
+        &crate::with_policy(policy, json!({}), &[workload]),
+        "error: denied",
+    );
+}

@@ -20,10 +20,11 @@ fn loose_pod() -> Json {
 fn a_resource_is_reviewed_as_a_new_one_in_default() {
     let fields = "[input.review.operation, input.review.userInfo, input.review.oldObject, \
                   input.review.namespace, input.review.object.metadata.namespace, \
-                  input.review.object.spec.restartPolicy]";
+                  input.review.object.spec.restartPolicy, input.review.resource.resource, \
+                  input.review.requestKind.kind, input.review.dryRun]";
     assert_eq!(
         results(&[printing(fields), for_pods(), loose_pod()]),
-        [r#"error: ["CREATE",{},null,"default","default","Always"]"#]
+        [r#"error: ["CREATE",{},null,"default","default","Always","pods","Pod",false]"#]
     );
     let validation = json!({
         "expression": "request.operation != 'CREATE' || oldObject != null",
