@@ -39,7 +39,8 @@ def test_kpt_shows_the_results_of_a_failing_image(tmp_path):
 @pytest.mark.parametrize("name", BINARIES)
 def test_a_binary_runs_in_an_empty_root(tmp_path, name):
     shutil.copy(BIN / name, tmp_path)
-    assert name in run("unshare", "--map-root-user", "--root", tmp_path, f"/{name}", "--version").stdout
+    version = run("unshare", "--map-root-user", "--root", tmp_path, f"/{name}", "--version").stdout
+    assert name.removeprefix("krm-") in version
 
 
 def test_the_checksums_hold():
