@@ -58,10 +58,16 @@ index[item.name].at[i] := item.size IF {{ item := {SPEC}.items[i] }}
 SETS = {
     "v0": f"""sizes[{SPEC}.items[_].size]
 found[HEAD] {{ BODY }}
-violation[{{"msg": json.marshal(x)}}] {{ found[x] }}""",
+violation[{{"msg": json.marshal(x)}}] {{
+  spec := json.unmarshal(input.review.object.encoded)
+  found[x] with input.review.object.spec as spec
+}}""",
     "v1": f"""sizes contains {SPEC}.items[_].size
 found contains HEAD if {{ BODY }}
-violation contains {{"msg": json.marshal(x)}} if {{ some x in found }}""",
+violation contains {{"msg": json.marshal(x)}} if {{
+  spec := json.unmarshal(input.review.object.encoded)
+  some x in found with input.review.object.spec as spec
+}}""",
 }
 
 
@@ -96,7 +102,9 @@ def fields(rng):
 def resource(rng, number):
     items = [{**fields(rng), "inner": rng.choice([fields(rng), *rng.sample(COLLECTIONS, 2), None])} for _ in range(3)]
     spec = {**fields(rng), "items": rng.choice([items] * 9 + [None])}
-    return {"apiVersion": "example.com/v1", "kind": "Subject", "metadata": {"name": f"r{number}"}, "spec": spec}
+    # As text, the spec keeps the null fields that a cluster would drop before any policy saw them.
+    metadata = {"name": f"r{number}"}
+    return {"apiVersion": "example.com/v1", "kind": "Subject", "metadata": metadata, "encoded": json.dumps(spec)}
 
 
 def normal(message):

@@ -263,3 +263,29 @@ fn generated_edits_all_survive() {
         assert_eq!(spec_of(&merge(text_of(&merged), &upstream)), both, "{seed}");
     }
 }
+
+#[test]
+fn a_removed_subpackage_leaves_nothing_to_its_parent() {
+    let kptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: sub}\n";
+    let base = Snapshot::from([("sub/Kptfile".to_owned(), kptfile.to_owned().into())]);
+    let (mut grown, none) = (base.clone(), Snapshot::new());
+    grown.insert("sub/a.yaml".to_owned(), HEAD.to_owned().into());
+    for (rendered, local, upstream, is_a_conflict) in [
+        (&base, &none, &grown, false),
+        (&grown, &grown, &none, false),
+        (&base, &grown, &none, true),
+    ] {
+        let versions = Versions {
+            base: &base,
+            rendered,
+            local,
+            upstream,
+            folder: "p",
+        };
+        let merged = versions.merge(OnConflict::Stop).unwrap();
+        assert_eq!(
+            (has_conflicts(&merged), merged.files.len()),
+            (is_a_conflict, is_a_conflict.into())
+        );
+    }
+}

@@ -17,6 +17,7 @@ mod lines;
 mod lists;
 mod pairing;
 mod resources;
+mod subpackages;
 mod values;
 
 use std::collections::BTreeSet;
@@ -148,6 +149,7 @@ impl Versions<'_> {
                     .map(|blob| (path.clone(), blob)),
             );
         }
+        subpackages::drop_leftovers(self, &mut files, &mut referee);
         for (path, blob) in &mut files {
             let [base, local, upstream] = [self.base, self.local, self.upstream]
                 .map(|it| it.get(path).map(|it| it.is_executable));

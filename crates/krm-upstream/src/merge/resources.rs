@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use krm_core::annotations::GENERATED_BY;
 use krm_core::generated::has_fingerprint;
-use krm_core::yaml::{Document, Entry, Path};
+use krm_core::yaml::{Document, Entry, Path, Stream};
 use krm_core::{Error, KubeObject, Result};
 use krm_fields::types::FieldTypes;
 use krm_package::snapshot::Snapshot;
@@ -256,6 +256,21 @@ fn text_of_file(parsed: &Parsed, path: &str, members: &[(Member, Entry)]) -> Res
         .documents_mut()
         .extend(old.map(|(_, it)| it).filter(|it| it.root().is_null()));
     let text = stream.to_yaml()?;
+    // People commit this text, so it is read once more.
+    let data_of = |stream: &Stream| {
+        Vec::from_iter(
+            stream
+                .documents()
+                .iter()
+                .filter(|it| !it.root().is_null())
+                .map(|it| it.root().to_node()),
+        )
+    };
+    if !Stream::parse(text.as_str()).is_ok_and(|read| data_of(&read) == data_of(&stream)) {
+        return Err(Error::new(format!(
+            "{path} would not read back as it was merged; this is a bug in krm"
+        )));
+    }
     let [old_header, new_header] =
         [base, upstream].map(|it| it.map(|it| header_of(it.source_text())));
     Ok(match old_header.zip(new_header) {
