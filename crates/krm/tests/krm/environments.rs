@@ -372,7 +372,7 @@ fn a_patch_may_replace_the_annotations_of_a_copy_and_then_rename_it() {
     follows_the_base(&package);
     let copy = package.read("base/web.yaml");
     assert!(
-        ["[--a, x, \"--b\", x]", "tide: low", "name: shop"]
+        ["[--a, x, --b, x]", "tide: low", "name: shop"]
             .iter()
             .all(|text| copy.contains(text)),
         "{copy}"
