@@ -144,3 +144,18 @@ def test_init_writes_what_is_missing(tmp_path):
     files = read_files(tmp_path / "shop")
     assert (sorted(files), files["README.md"]) == (["Kptfile", "README.md", "package-context.yaml"], "Mine.\n")
     run("krm", "render", "--check", "shop", cwd=tmp_path)
+
+
+def test_a_locked_subpackage_is_fetched_as_it_is_and_keeps_its_edits(tmp_path):
+    commit(tmp_path / "lib", "v1", {"a.yaml": MAP})
+    write_files(tmp_path, {"up/app/notes.txt": "one\n"})
+    run("krm", "get", f"{tmp_path}/lib.git", tmp_path / "up/app/lib")
+    commit(tmp_path / "up", "v1", {})
+    commit(tmp_path / "lib", "v2", {"later.txt": ""})
+    run("krm", "get", f"{tmp_path}/up.git/app", "--strategy=fast-forward", cwd=tmp_path)
+    assert not (tmp_path / "app/lib/later.txt").exists()
+    edited = tmp_path / "app/lib/a.yaml"
+    edited.write_text(edited.read_text().replace("low", "mine"))
+    commit(tmp_path / "up", "v2", {"app/notes.txt": "two\n"})
+    run("krm", "update", "app", cwd=tmp_path, env={"GIT_ALLOW_PROTOCOL": "file"})
+    assert "mine" in edited.read_text() and (tmp_path / "app/notes.txt").read_text() == "two\n"

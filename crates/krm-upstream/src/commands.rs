@@ -67,6 +67,7 @@ impl<'a> Session<'a> {
             repositories: &mut self.repositories,
             options,
             on_conflict,
+            keeps_locks: false,
             findings: Vec::new(),
             chain: Vec::new(),
         }
@@ -101,6 +102,7 @@ impl<'a> Session<'a> {
         kptfile::set_source(&mut own, &source, strategy, None)?;
         let request = Snapshot::from([(KPTFILE.to_owned(), own.to_yaml()?.into())]);
         let mut planner = self.planner(OnConflict::Stop, false);
+        planner.keeps_locks = true;
         let wish = Wish {
             reference: None,
             strategy: Some(Strategy::ForceDeleteReplace),

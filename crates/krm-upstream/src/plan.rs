@@ -21,6 +21,8 @@ pub(crate) struct Planner<'a> {
     /// How the base is rendered. Without them it is not.
     pub(crate) options: Option<&'a Options>,
     pub(crate) on_conflict: OnConflict,
+    /// Whether a package that has a lock stays at that commit, as it does in a fetch.
+    pub(crate) keeps_locks: bool,
     pub(crate) findings: Vec<Finding>,
     /// The sources of the packages above the present one.
     pub(crate) chain: Vec<Source>,
@@ -52,6 +54,9 @@ impl Planner<'_> {
         else {
             return self.update_subpackages(local.clone(), folder, |_| is_trusted);
         };
+        if self.keeps_locks && own.at(LOCK).is_some() {
+            return self.update_subpackages(local.clone(), folder, |_| false);
+        }
         let source = Source::new(
             &old_source.repository,
             &old_source.directory,
@@ -67,7 +72,7 @@ impl Planner<'_> {
         let strategy = wish
             .strategy
             .map_or_else(|| kptfile::strategy_of(&own), Ok)?;
-        let (revision, mut upstream) = self.upstream_of(&own, &source, folder, is_trusted)?;
+        let (mut revision, mut upstream) = self.upstream_of(&own, &source, folder, is_trusted)?;
         let is_replaced = strategy == Strategy::ForceDeleteReplace;
         let mut base = if is_replaced {
             None
@@ -103,6 +108,17 @@ impl Planner<'_> {
                 .files
             }
         };
+        // kpt may have locked this very commit by a short hash, or by that of a tag.
+        let locked = kptfile::locked_commit(&own);
+        if !locked.is_empty()
+            && self
+                .repositories
+                .get(&source.repository, is_trusted)?
+                .commit_of(locked)
+                .is_ok_and(|it| it == revision.commit)
+        {
+            locked.clone_into(&mut revision.commit);
+        }
         kptfile::set_source(&mut own, &source, strategy, Some(&revision))?;
         if has_markers(&files) {
             set_source_among_markers(&mut files, &own)?;
@@ -206,14 +222,14 @@ impl Planner<'_> {
         folder: &str,
         strategy: Strategy,
     ) -> Result<Snapshot> {
-        if strategy == Strategy::CopyMerge {
+        if base == upstream {
+            return Ok(local.clone());
+        } else if strategy == Strategy::CopyMerge {
             let added = local.iter().filter(|(path, _)| !base.contains_key(*path));
             return Ok(added
                 .chain(upstream)
                 .map(|(path, blob)| (path.clone(), blob.clone()))
                 .collect());
-        } else if base == upstream {
-            return Ok(local.clone());
         }
         let (rendered, warning) = self.rendered(base, local);
         self.findings.extend(warning);
@@ -234,10 +250,10 @@ impl Planner<'_> {
                 );
                 return Err(Error::new(message).with_code(Code::Conflict));
             }
-            let of_others = local.iter().filter(|(path, _)| {
-                !base.contains_key(*path) && is_in_a_fetched_subpackage(local, path)
-            });
-            if of_others.count() == 0 {
+            if !local
+                .keys()
+                .any(|path| is_in_a_fetched_subpackage(local, path))
+            {
                 return Ok(upstream.clone());
             }
         }

@@ -289,3 +289,62 @@ fn a_removed_subpackage_leaves_nothing_to_its_parent() {
         );
     }
 }
+
+#[test]
+fn lists_are_not_joined_where_that_would_be_wrong() {
+    for (base, local, upstream, wanted) in [
+        (
+            "  a: [a]\n",
+            "  a: [a, x]\n",
+            "  a: [a, x, y]\n",
+            Some("  a: [a, x, y]\n"),
+        ),
+        (
+            "  b: 1\n",
+            "  b: 1\n  a: [mine]\n",
+            "  b: 1\n  a: [theirs]\n",
+            None,
+        ),
+        (
+            "  a: [a, b, c]\n",
+            "  a: [b, c, a]\n",
+            "  a: [b, a, c]\n",
+            None,
+        ),
+    ] {
+        check([base, base, local, upstream], wanted);
+    }
+    let [base, local, upstream] = [80, 8080, 81].map(|port| format!("  containers:\n  - name: a\n    ports:\n    - name: http\n      containerPort: {port}\n"));
+    check([&base, &base, &local, &upstream], None);
+}
+
+#[test]
+fn a_header_is_not_lost_with_its_file() {
+    let (base, local) = (file(HEAD), file(&format!("# Mine.\n---\n{HEAD}")));
+    let versions = Versions {
+        base: &base,
+        rendered: &base,
+        local: &local,
+        upstream: &Snapshot::new(),
+        folder: "p",
+    };
+    assert!(has_conflicts(&versions.merge(OnConflict::Stop).unwrap()));
+    assert_eq!(versions.edited_files().unwrap(), ["a.yaml"]);
+}
+
+#[test]
+fn a_written_resource_takes_the_place_of_a_generated_one() {
+    let generated = file(&HEAD.replace(
+        "spec:\n",
+        "  annotations: {fn.kpt.dev/generated-by: gen//web}\n",
+    ));
+    let upstream = Snapshot::from([("b.yaml".to_owned(), HEAD.to_owned().into())]);
+    let versions = Versions {
+        base: &Snapshot::new(),
+        rendered: &generated,
+        local: &generated,
+        upstream: &upstream,
+        folder: "p",
+    };
+    assert_eq!(versions.merge(OnConflict::Stop).unwrap().files, upstream);
+}

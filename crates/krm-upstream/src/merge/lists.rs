@@ -23,6 +23,15 @@ impl Merger<'_> {
         let rule = self.resource_type.list_rule(self.path.steps());
         let members = match self.likenesses(&rule, &elements) {
             Some(likenesses) => self.by_keys(&elements, &likenesses),
+            None if is_rewritten_twice(sides, &elements) => {
+                let takes_upstream = !sides.has_edited_data()
+                    || self.conflict("both sides changed this list", sides);
+                let Some(upstream) = sides.upstream.filter(|_| takes_upstream) else {
+                    return Ok(false);
+                };
+                *merged = upstream.value.to_node();
+                return Ok(true);
+            }
             None => self.by_position(&elements),
         };
         let [base, rendered, local, upstream] = &elements;
@@ -76,10 +85,10 @@ impl Merger<'_> {
             };
             return Some(vec![
                 Likeness::unique(field("name")),
-                Likeness::unique(function),
+                Likeness::unique(function).only_with_the_base(),
                 Likeness::unique(field("configPath")),
                 Likeness::in_order(data),
-                Likeness::in_order(function),
+                Likeness::in_order(function).only_with_the_base(),
             ]);
         }
         let has_unique_names = |version: &Vec<Slot<'s>>| {
@@ -96,6 +105,8 @@ impl Merger<'_> {
                 Likeness::unique(key),
                 Likeness::in_order(data),
                 Likeness::in_order(key),
+                // A port whose number changed still has its name.
+                Likeness::unique(field("name")),
             ])
         } else {
             elements
@@ -223,8 +234,16 @@ impl Merger<'_> {
                     upstream: None,
                 }));
             } else if old.is_empty() {
-                members.extend(only_upstream(region.upstream));
-                members.extend(only_local(region.local));
+                // What both sides inserted comes once, if all of one insertion is in the other.
+                let holds = |all: &[String], part: &[String]| {
+                    all.windows(part.len()).any(|window| window == part)
+                };
+                if !holds(own, new) {
+                    members.extend(only_upstream(region.upstream));
+                }
+                if !holds(new, own) {
+                    members.extend(only_local(region.local));
+                }
             } else if own.iter().all(|it| rendered.contains(it)) && local == rendered
                 || self.conflict_in(elements, &region)
             {
@@ -254,6 +273,17 @@ impl Merger<'_> {
         };
         self.conflict_of("both sides changed these elements", stretches.map(listed))
     }
+}
+
+/// Whether each side has a new list, or a new order, of its own. Without keys those cannot be joined.
+fn is_rewritten_twice(sides: Sides<'_>, elements: &Elements<'_>) -> bool {
+    let [base, _, local, upstream] = elements
+        .each_ref()
+        .map(|all| Vec::from_iter(all.iter().map(|it| canonical(it.value))));
+    let is_reordered = |list: &Vec<String>| {
+        *list != base && list.len() == base.len() && list.iter().all(|it| base.contains(it))
+    };
+    local != upstream && (sides.base.is_none() || is_reordered(&local) && is_reordered(&upstream))
 }
 
 /// A text that is equal for equal data.

@@ -15,6 +15,7 @@ mod comments;
 pub(crate) mod files;
 mod lines;
 mod lists;
+mod loose_comments;
 mod pairing;
 mod resources;
 mod subpackages;
@@ -122,10 +123,19 @@ impl Versions<'_> {
         let mut edited = resources::edited_files(&parsed)?;
         for path in self.paths().into_iter().filter(|path| !parsed.has(path)) {
             let local = self.local.get(path);
-            if local != self.base.get(path) && local != self.rendered.get(path) {
+            if local != self.base.get(path)
+                && local != self.rendered.get(path)
+                && !loose_comments::is_only_reformatted(self, path)
+            {
                 edited.insert(path.clone());
             }
         }
+        edited.extend(
+            self.local
+                .keys()
+                .filter(|path| !loose_comments::added(self, path).is_empty())
+                .cloned(),
+        );
         Ok(edited.into_iter().collect())
     }
 
@@ -148,6 +158,9 @@ impl Versions<'_> {
                 self.merge_other_file(path, &mut referee)
                     .map(|blob| (path.clone(), blob)),
             );
+        }
+        for path in self.local.keys().filter(|path| parsed.has(path)) {
+            loose_comments::guard(self, path, &mut files, &mut referee);
         }
         subpackages::drop_leftovers(self, &mut files, &mut referee);
         for (path, blob) in &mut files {
@@ -182,7 +195,10 @@ impl Versions<'_> {
         };
         if is_same(base, upstream) || is_same(local, upstream) {
             return local.cloned();
-        } else if is_same(local, base) || local.is_some() && is_same(local, rendered) {
+        } else if is_same(local, base)
+            || local.is_some() && is_same(local, rendered)
+            || loose_comments::is_only_reformatted(self, path)
+        {
             return upstream.cloned();
         }
         let Some(local) = local else {

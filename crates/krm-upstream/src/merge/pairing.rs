@@ -18,6 +18,8 @@ pub(super) struct Likeness<'a, T> {
     key_of: KeyOf<'a, T>,
     /// Whether several with one key are paired in their order. Otherwise none of them is.
     takes_turns: bool,
+    /// Whether it is sure enough to pair two that each side has added.
+    pairs_additions: bool,
 }
 
 impl<'a, T> Likeness<'a, T> {
@@ -25,6 +27,14 @@ impl<'a, T> Likeness<'a, T> {
         Self {
             key_of: Box::new(key_of),
             takes_turns: false,
+            pairs_additions: true,
+        }
+    }
+
+    pub(super) fn only_with_the_base(self) -> Self {
+        Self {
+            pairs_additions: false,
+            ..self
         }
     }
 
@@ -32,16 +42,17 @@ impl<'a, T> Likeness<'a, T> {
         Self {
             key_of: Box::new(key_of),
             takes_turns: true,
+            pairs_additions: true,
         }
     }
 }
 
 /// For each of `old`, its position in `new`. What is `None` on either side takes no part. The surest
 /// likeness goes first.
-pub(super) fn pair<T>(
+pub(super) fn pair<'a, 'k: 'a, T: 'a>(
     old: &[Option<&T>],
     new: &[Option<&T>],
-    likenesses: &[Likeness<'_, T>],
+    likenesses: impl IntoIterator<Item = &'a Likeness<'k, T>>,
 ) -> Vec<Option<usize>> {
     let (mut partners, mut singles) = (vec![None; old.len()], [old.to_vec(), new.to_vec()]);
     for likeness in likenesses {
@@ -109,7 +120,11 @@ pub(super) fn members<T>(
     }));
 
     let added = except(local, local_of);
-    let upstream_twins = pair(&added, &except(upstream, upstream_of), likenesses);
+    let upstream_twins = pair(
+        &added,
+        &except(upstream, upstream_of),
+        likenesses.iter().filter(|it| it.pairs_additions),
+    );
     let rendered_twins = pair(
         &added,
         &except(rendered, rendered_of.iter().copied()),

@@ -34,7 +34,7 @@ fn identity(resource: &Resource, has_namespace: bool) -> String {
 }
 
 fn members_of(Parsed([base, rendered, local, upstream]): &Parsed) -> Result<Vec<Member>> {
-    let in_file = |it: &Resource| format!("{}\0{}", it.path, identity(it, true));
+    let in_file = |it: &Resource| format!("{}{}", it.path, &identity(it, true)[it.package.len()..]);
     let likenesses = [
         // A person who copies a resource copies its records too.
         Likeness::in_order(|it: &Resource| {
@@ -173,9 +173,38 @@ pub(super) fn merge(
         {
             touched.extend(paths);
         }
+        let is_now_written = new.is_some_and(|it| !is_generated(&it.object))
+            && own.is_some_and(|it| is_generated(&it.object));
+        if let Some(new) =
+            new.filter(|_| is_now_written && base.is_none_or(|it| is_generated(&it.object)))
+        {
+            // Upstream now writes what a step used to generate, and that step would remove the local one.
+            let aligned = Aligned::of(parsed, member)?;
+            let resource_type = types.of_resource(&subject.object);
+            let mut merger = Merger {
+                referee,
+                resource: &subject.object,
+                resource_type,
+                path: Path::new(),
+            };
+            if !aligned.sides().is_edited()
+                || merger.conflict(
+                    "upstream now writes this generated resource, which was edited locally",
+                    aligned.sides(),
+                )
+            {
+                by_file
+                    .entry(&new.path)
+                    .or_default()
+                    .push((member, new.object.entry().clone()));
+                continue;
+            }
+        }
         let text_of = |it: Option<&Resource>| it.map(|it| it.object.to_yaml()).transpose();
         let outcome = if text_of(base)? == text_of(new)?
-            || new.is_some() && own.is_some_and(|it| is_generated(&it.object))
+            || [own, new]
+                .iter()
+                .all(|it| it.is_some_and(|it| is_generated(&it.object)))
         {
             // The next render rebuilds what is generated.
             Outcome::Keep
