@@ -121,7 +121,9 @@ fn rotating() -> Package {
 fn ctrl_c_or_sigterm_while_writing_finishes_or_undoes_it() {
     let (untouched, finished) = (rotating().files(), rotating());
     finished.render("").exits(0, "");
-    for signal in ["INT", "TERM"] {
+    // A job in the background inherits an order to ignore Ctrl-C, which krm obeys.
+    let hears_ctrl_c = finished.shell("kill -INT $$").code.is_none();
+    for signal in ["TERM"].into_iter().chain(hears_ctrl_c.then_some("INT")) {
         let was_in_time = (0..50).any(|_| {
             let package = rotating();
             let mut render = Command::new(KRM)
