@@ -159,3 +159,26 @@ def test_a_locked_subpackage_is_fetched_as_it_is_and_keeps_its_edits(tmp_path):
     commit(tmp_path / "up", "v2", {"app/notes.txt": "two\n"})
     run("krm", "update", "app", cwd=tmp_path, env={"GIT_ALLOW_PROTOCOL": "file"})
     assert "mine" in edited.read_text() and (tmp_path / "app/notes.txt").read_text() == "two\n"
+
+
+def test_what_a_parent_wrote_into_a_subpackage_is_no_edit(tmp_path):
+    steps = "pipeline:\n  mutators:\n  - {image: set-labels, configMap: {team: tides}}\n"
+    kptfile = f"apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata:\n  name: app\n{steps}"
+    files = {"lib/a.yaml": MAP, "lib/b.txt": "", "app/Kptfile": kptfile}
+    commit(tmp_path / "up", "v1", files | {"app/lib/Kptfile": reference(tmp_path / "up", "/lib", "main")})
+    run("krm", "get", f"{tmp_path}/up.git/app", cwd=tmp_path)
+    run("krm", "render", "app", cwd=tmp_path)
+    assert "tides" in (tmp_path / "app/lib/a.yaml").read_text()
+    (tmp_path / "up/lib/a.yaml").unlink()
+    commit(tmp_path / "up", "v2", {})
+    run("krm", "update", "app", cwd=tmp_path)
+    assert not (tmp_path / "app/lib/a.yaml").exists()
+
+
+def test_a_package_for_deployment_can_fast_forward(tmp_path):
+    commit(tmp_path / "up", "v1", {"app/a.yaml": MAP})
+    run("krm", "get", f"{tmp_path}/up.git/app", "--for-deployment", "--strategy=fast-forward", cwd=tmp_path)
+    commit(tmp_path / "up", "v2", {"app/a.yaml": MAP.replace("low", "high")})
+    run("krm", "update", "app", cwd=tmp_path)
+    files = read_files(tmp_path / "app")
+    assert "high" in files["a.yaml"] and load(files["package-context.yaml"])["data"] == {"name": "app"}

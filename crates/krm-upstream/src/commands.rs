@@ -68,6 +68,8 @@ impl<'a> Session<'a> {
             options,
             on_conflict,
             keeps_locks: false,
+            top: Snapshot::new(),
+            below: String::new(),
             findings: Vec::new(),
             chain: Vec::new(),
         }
@@ -165,6 +167,7 @@ impl<'a> Session<'a> {
                 reference,
                 strategy: if is_bare_check { None } else { strategy },
             };
+            planner.top.clone_from(package.snapshot());
             let outcome = planner.update(package.snapshot(), &shown(folder), wish, true);
             let findings = planner.findings;
             self.learn_secrets(package.snapshot());

@@ -15,7 +15,7 @@ use crate::source::Source;
 
 pub(crate) const UPSTREAM: &str = "upstream";
 pub(crate) const LOCK: &str = "upstreamLock";
-const CONTEXT_FILE: &str = "package-context.yaml";
+pub(crate) const CONTEXT_FILE: &str = "package-context.yaml";
 
 /// How an update treats local edits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

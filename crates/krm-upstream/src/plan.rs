@@ -24,6 +24,9 @@ pub(crate) struct Planner<'a> {
     /// Whether a package that has a lock stays at that commit, as it does in a fetch.
     pub(crate) keeps_locks: bool,
     pub(crate) findings: Vec<Finding>,
+    /// The local files of the top package, and the folder of the present one among them.
+    pub(crate) top: Snapshot,
+    pub(crate) below: String,
     /// The sources of the packages above the present one.
     pub(crate) chain: Vec<Source>,
 }
@@ -203,7 +206,8 @@ impl Planner<'_> {
         let Some(options) = self.options.filter(|_| base != local) else {
             return (base.clone(), None);
         };
-        match rendered::base(base, local, options) {
+        let in_its_parents = self.rendered_in_its_parents(base, options);
+        match in_its_parents.map_or_else(|| rendered::base(base, local, options), Ok) {
             Ok(rendered) => (rendered, None),
             Err(error) => {
                 let message = format!(
@@ -214,6 +218,25 @@ impl Planner<'_> {
                 (base.clone(), Some(warning))
             }
         }
+    }
+
+    /// The pipelines above a subpackage write to it too.
+    fn rendered_in_its_parents(&self, base: &Snapshot, options: &Options) -> Option<Snapshot> {
+        if self.below.is_empty() {
+            return None;
+        }
+        let (start, mut whole) = (format!("{}/", self.below), self.top.clone());
+        whole.retain(|path, _| !path.starts_with(&start));
+        whole.extend(
+            base.iter()
+                .map(|(path, blob)| (join(&self.below, path), blob.clone())),
+        );
+        let rendered = rendered::base(&whole, &self.top, options).ok()?.into_iter();
+        Some(
+            rendered
+                .filter_map(|(path, blob)| Some((path.strip_prefix(&start)?.to_owned(), blob)))
+                .collect(),
+        )
     }
 
     fn combine(
@@ -242,7 +265,8 @@ impl Planner<'_> {
         };
         if strategy == Strategy::FastForward {
             let mut edited = versions.edited_files()?;
-            edited.retain(|path| !is_in_a_fetched_subpackage(local, path));
+            // `get --for-deployment` writes the package context.
+            edited.retain(|path| !is_in_a_fetched_subpackage(local, path) && !is_a_context(path));
             if !edited.is_empty() {
                 let files = Vec::from_iter(edited.iter().map(|path| join(folder, path))).join(", ");
                 let message = format!(
@@ -250,10 +274,11 @@ impl Planner<'_> {
                 );
                 return Err(Error::new(message).with_code(Code::Conflict));
             }
-            if !local
-                .keys()
-                .any(|path| is_in_a_fetched_subpackage(local, path))
-            {
+            let is_its_own = |path: &String| {
+                is_in_a_fetched_subpackage(local, path)
+                    || is_a_context(path) && local.get(path) != base.get(path)
+            };
+            if !local.keys().any(is_its_own) {
                 return Ok(upstream.clone());
             }
         }
@@ -275,6 +300,8 @@ impl Planner<'_> {
             let own: Snapshot = own
                 .map(|(path, blob)| (path[start.len()..].to_owned(), blob))
                 .collect();
+            let above = self.below.clone();
+            self.below = join(&above, &below);
             let updated = match has_markers(&own) {
                 true => own,
                 false => self.update(
@@ -284,6 +311,7 @@ impl Planner<'_> {
                     is_trusted(&join(&below, KPTFILE)),
                 )?,
             };
+            self.below = above;
             files.extend(
                 updated
                     .into_iter()
@@ -299,6 +327,10 @@ fn as_fetched(mut files: Snapshot, own: &KubeObject) -> Result<Snapshot> {
     kptfile::copy_fields(&mut files, "", own, &[UPSTREAM, LOCK])
         .map_err(|error| error.context("upstream's package"))?;
     Ok(files)
+}
+
+fn is_a_context(path: &str) -> bool {
+    path.rsplit('/').next() == Some(kptfile::CONTEXT_FILE)
 }
 
 fn subpackages(files: &Snapshot) -> impl Iterator<Item = &str> {

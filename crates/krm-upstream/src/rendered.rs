@@ -23,7 +23,7 @@ pub(crate) fn base(base: &Snapshot, local: &Snapshot, options: &Options) -> Resu
         let configs = config_paths(&own)
             .into_iter()
             .filter_map(|(_, path)| clean(&join(folder, path)));
-        for path in configs.chain([join(folder, KPTFILE), join(folder, "package-context.yaml")]) {
+        for path in configs.chain([join(folder, KPTFILE), join(folder, kptfile::CONTEXT_FILE)]) {
             copy.extend(local.get(&path).map(|blob| (path.clone(), blob.clone())));
             settings.push(path);
         }

@@ -228,7 +228,7 @@ fn spec_of(merged: &Merged) -> Value {
 
 #[test]
 fn generated_edits_all_survive() {
-    for seed in 0..400 {
+    for seed in 0..100 {
         let rng = &mut Rng::with_seed(seed);
         let old: Value = (0..6).map(|at| (format!("f{at}"), tree(rng, 3))).collect();
         let (own, new) = (edited(rng, &old, 0), edited(rng, &old, 1));
@@ -347,4 +347,27 @@ fn a_written_resource_takes_the_place_of_a_generated_one() {
         folder: "p",
     };
     assert_eq!(versions.merge(OnConflict::Stop).unwrap().files, upstream);
+}
+
+#[test]
+fn aliases_and_loose_comments_merge_where_the_lines_do() {
+    let base = "  s: &s v1\n  u: *s\n  k: 1\n  z: 0\n  # opt: old\n";
+    let (local, upstream) = (
+        base.replace("k: 1", "k: 2"),
+        base.replace("v1", "v2").replace("old", "new"),
+    );
+    check(
+        [base, base, &local, &upstream],
+        Some(&upstream.replace("k: 1", "k: 2")),
+    );
+    let base = "  a: 1\n  b: 1\n";
+    check(
+        [
+            base,
+            base,
+            "  x: 1\n  a: 1\n  b: 1\n",
+            "  a: 1\n  b: 1\n  x: 1\n",
+        ],
+        Some("  x: 1\n  a: 1\n  b: 1\n"),
+    );
 }

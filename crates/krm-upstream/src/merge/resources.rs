@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use krm_core::annotations::GENERATED_BY;
 use krm_core::generated::has_fingerprint;
-use krm_core::yaml::{Document, Entry, Path, Stream};
+use krm_core::yaml::{Document, Entry, Node, NodeRef, Path, Stream};
 use krm_core::{Error, KubeObject, Result};
 use krm_fields::types::FieldTypes;
 use krm_package::snapshot::Snapshot;
@@ -12,7 +12,7 @@ use krm_package::snapshot::Snapshot;
 use super::files::{Parsed, Resource};
 use super::pairing::{self, Likeness, Member, weave};
 use super::values::{Merger, Outcome, Sides, Slot};
-use super::{Referee, Versions};
+use super::{Referee, Versions, lines};
 use crate::records::{align, origin_of};
 
 /// kpt's identity of a resource, apart from its file. A package has one Kptfile, whatever its name.
@@ -235,11 +235,70 @@ pub(super) fn merge(
     for (path, members) in by_file {
         let blob = match versions.upstream.get(path) {
             Some(blob) if !touched.contains(path) => blob.clone(),
-            _ => text_of_file(parsed, path, &members)?.into(),
+            _ => {
+                let text = text_of_file(parsed, path, &members)?;
+                by_lines(versions, path)
+                    .filter(|other| is_as_right(other, &text))
+                    .unwrap_or(text)
+                    .into()
+            }
         };
         files.insert(path.to_owned(), blob);
     }
     Ok(files)
+}
+
+/// The file merged by lines, if that has no conflict. Where it gives the right data, it is the better
+/// text: it keeps aliases, and merges the comments that belong to no field.
+fn by_lines(versions: Versions<'_>, path: &str) -> Option<String> {
+    let [base, local, upstream] =
+        [versions.base, versions.local, versions.upstream].map(|files| files.get(path)?.text());
+    let mut is_clean = true;
+    let text = lines::merge([base?, local?, upstream?], |_, _| {
+        is_clean = false;
+        false
+    });
+    is_clean.then_some(text)
+}
+
+/// Both sides may have added one key in different places, and a reader would see only the last.
+fn is_as_right(other: &str, text: &str) -> bool {
+    fn repeats_in(value: NodeRef<'_>) -> usize {
+        let own = value
+            .entries()
+            .filter(|_| value.is_mapping())
+            .count()
+            .saturating_sub(value.len());
+        let children = value
+            .entries()
+            .map(|it| it.value())
+            .filter(|it| !it.is_alias());
+        own + children.map(repeats_in).sum::<usize>()
+    }
+    let repeated_keys = |roots: &[Node]| {
+        roots
+            .iter()
+            .map(|root| repeats_in(root.view()))
+            .sum::<usize>()
+    };
+    data_of(other)
+        .zip(data_of(text))
+        .is_some_and(|(other, right)| {
+            other == right && repeated_keys(&other) <= repeated_keys(&right)
+        })
+}
+
+fn roots_of(stream: &Stream) -> Vec<Node> {
+    let roots = stream.documents().iter().map(Document::root);
+    roots
+        .filter(|root| !root.is_null())
+        .map(NodeRef::to_node)
+        .collect()
+}
+
+/// `None` for a text that does not parse.
+fn data_of(text: &str) -> Option<Vec<Node>> {
+    Some(roots_of(&Stream::parse(text).ok()?))
 }
 
 /// The local file, or else upstream's, with these resources in it.
@@ -286,16 +345,7 @@ fn text_of_file(parsed: &Parsed, path: &str, members: &[(Member, Entry)]) -> Res
         .extend(old.map(|(_, it)| it).filter(|it| it.root().is_null()));
     let text = stream.to_yaml()?;
     // People commit this text, so it is read once more.
-    let data_of = |stream: &Stream| {
-        Vec::from_iter(
-            stream
-                .documents()
-                .iter()
-                .filter(|it| !it.root().is_null())
-                .map(|it| it.root().to_node()),
-        )
-    };
-    if !Stream::parse(text.as_str()).is_ok_and(|read| data_of(&read) == data_of(&stream)) {
+    if data_of(&text) != Some(roots_of(&stream)) {
         return Err(Error::new(format!(
             "{path} would not read back as it was merged; this is a bug in krm"
         )));
