@@ -33,12 +33,12 @@ fn readers(folder: &str) -> Vec<Package> {
                 &format!("load('./{folder}/owners.star', 'owner')\n{OWNER}"),
             ),
             (
-                "../shared/map.yaml",
+                "../common/map.yaml",
                 "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: m}\ndata: {a: heron}\n",
             ),
-            ("../shared/owners.star", "def owner():\n  return 'heron'\n"),
+            ("../common/owners.star", "def owner():\n  return 'heron'\n"),
             (
-                "../shared/main.star",
+                "../common/main.star",
                 &format!("def owner():\n  return 'heron'\n{OWNER}"),
             ),
         ])
@@ -56,7 +56,7 @@ fn reads(package: &Package, flags: &str) {
 
 #[test]
 fn a_package_reads_in_its_repository_or_its_root() {
-    for package in readers("../shared") {
+    for package in readers("../common") {
         package.refuses("", "give krm a --root");
         reads(&package, "--root .");
         package.write("../.git", "gitdir: elsewhere\n");
@@ -69,14 +69,14 @@ fn a_package_reads_in_its_repository_or_its_root() {
 #[test]
 fn a_package_reads_nothing_in_git_or_through_a_link_that_leaves() {
     for package in readers("../.git/x") {
-        package.shell("mkdir .git && mv shared .git/x").exits(0, "");
+        package.shell("mkdir .git && mv common .git/x").exits(0, "");
         package.refuses("", "leads into .git");
     }
     for links in [
-        "ln -s ../shared repo/shared",
-        "mkdir repo/shared && ln -s \"$PWD\"/shared/* repo/shared",
+        "ln -s ../common repo/common",
+        "mkdir repo/common && ln -s \"$PWD\"/common/* repo/common",
     ] {
-        for package in readers("../shared") {
+        for package in readers("../common") {
             let run = package.shell(&format!(
                 "mkdir -p repo/.git && mv p repo && {links} && krm render repo/p --for-apply"
             ));
