@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use krm_core::query::LabelSelector;
 use krm_core::yaml::NodeRef;
 use krm_core::{KubeObject, Scope};
 use serde_json::Value as Json;
@@ -115,8 +116,22 @@ impl<'a> Cluster<'a> {
         }
     }
 
+    /// Whether a selector takes a Namespace. `None` if that depends on a label which the items do not tell.
+    pub fn selects_namespace(&self, selector: &LabelSelector, namespace: &str) -> Option<bool> {
+        let mut answer = Some(true);
+        for requirement in &selector.requirements {
+            if requirement.allows(self.namespace_label(namespace, &requirement.key)) {
+                continue;
+            } else if self.knows_namespace_label(namespace, &requirement.key) {
+                return Some(false);
+            }
+            answer = None;
+        }
+        answer
+    }
+
     /// Whether the items tell if a Namespace has a label.
-    pub fn knows_namespace_label(&self, namespace: &str, key: &str) -> bool {
+    fn knows_namespace_label(&self, namespace: &str, key: &str) -> bool {
         key == NAME_LABEL || self.namespaces.contains_key(namespace)
     }
 

@@ -136,17 +136,13 @@ impl<'a> Matcher<'a> {
         }
         // A resource that names no namespace yet may go to one that is selected.
         if let Placement::Namespace(name) = resource.placement {
-            for requirement in &self.namespace_labels.requirements {
-                if requirement.allows(resource.cluster.namespace_label(name, &requirement.key)) {
-                    continue;
-                }
-                if resource
-                    .cluster
-                    .knows_namespace_label(name, &requirement.key)
-                {
-                    return None;
-                }
-                found.doubt = Some(Doubt::LabelsOf(name));
+            match resource
+                .cluster
+                .selects_namespace(&self.namespace_labels, name)
+            {
+                Some(true) => {}
+                Some(false) => return None,
+                None => found.doubt = Some(Doubt::LabelsOf(name)),
             }
         }
         Some(found)

@@ -127,20 +127,14 @@ impl Rules {
     }
 
     fn test_namespace_labels<'r>(&self, resource: &Resource<'r>, name: &'r str) -> Match<'r> {
-        let mut answer = Match::Yes;
-        for requirement in &self.namespace_labels.requirements {
-            if requirement.allows(resource.cluster.namespace_label(name, &requirement.key)) {
-                continue;
-            }
-            if resource
-                .cluster
-                .knows_namespace_label(name, &requirement.key)
-            {
-                return Match::No;
-            }
-            answer = Match::Perhaps(Doubt::LabelsOf(name));
+        match resource
+            .cluster
+            .selects_namespace(&self.namespace_labels, name)
+        {
+            Some(true) => Match::Yes,
+            Some(false) => Match::No,
+            None => Match::Perhaps(Doubt::LabelsOf(name)),
         }
-        answer
     }
 
     /// Whether `kinds` seems to be meant for the item, but does not match it.

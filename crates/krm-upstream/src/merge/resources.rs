@@ -173,6 +173,13 @@ pub(super) fn merge(
         {
             touched.extend(paths);
         }
+        let resource_type = types.of_resource(&subject.object);
+        let mut merger = Merger {
+            referee,
+            resource: &subject.object,
+            resource_type,
+            path: Path::new(),
+        };
         let is_now_written = new.is_some_and(|it| !is_generated(&it.object))
             && own.is_some_and(|it| is_generated(&it.object));
         if let Some(new) =
@@ -180,13 +187,6 @@ pub(super) fn merge(
         {
             // Upstream now writes what a step used to generate, and that step would remove the local one.
             let aligned = Aligned::of(parsed, member)?;
-            let resource_type = types.of_resource(&subject.object);
-            let mut merger = Merger {
-                referee,
-                resource: &subject.object,
-                resource_type,
-                path: Path::new(),
-            };
             if !aligned.sides().is_edited()
                 || merger.conflict(
                     "upstream now writes this generated resource, which was edited locally",
@@ -201,7 +201,8 @@ pub(super) fn merge(
             }
         }
         let text_of = |it: Option<&Resource>| it.map(|it| it.object.to_yaml()).transpose();
-        let outcome = if text_of(base)? == text_of(new)?
+        let base_text = text_of(base)?;
+        let outcome = if base_text == text_of(new)?
             || [own, new]
                 .iter()
                 .all(|it| it.is_some_and(|it| is_generated(&it.object)))
@@ -209,17 +210,10 @@ pub(super) fn merge(
             // The next render rebuilds what is generated.
             Outcome::Keep
         } else if let Some(new) = new.filter(|_| base.is_some())
-            && text_of(base)? == text_of(own)?
+            && base_text == text_of(own)?
         {
             Outcome::Put(new.object.entry().clone())
         } else {
-            let resource_type = types.of_resource(&subject.object);
-            let mut merger = Merger {
-                referee,
-                resource: &subject.object,
-                resource_type,
-                path: Path::new(),
-            };
             merger.merge(Aligned::of(parsed, member)?.sides())?
         };
         let entry = match (outcome, own) {
