@@ -163,8 +163,11 @@ def running(name: str, flags: dict[str, object], log: Path) -> Iterator[subproce
 
 
 @contextmanager
-def start(folder: Path) -> Iterator[ApiServer]:
-    """Runs etcd and kube-apiserver, with their files and logs in `folder`."""
+def start(folder: Path, *, admits_accounts: bool = False) -> Iterator[ApiServer]:
+    """Runs etcd and kube-apiserver, with their files and logs in `folder`.
+
+    With `admits_accounts`, a Pod needs its ServiceAccount as in a cluster, though no controller creates `default`.
+    """
     client_port, peer_port, port = free_ports(3)
     client_url, peer_url = f"http://{HOST}:{client_port}", f"http://{HOST}:{peer_port}"
     token, key = secrets.token_hex(16), rsa.generate_private_key(public_exponent=65537, key_size=2048)
@@ -194,7 +197,7 @@ def start(folder: Path) -> Iterator[ApiServer]:
         "service-account-issuer": f"https://{HOST}:{port}",
         "service-cluster-ip-range": "10.96.0.0/16",
         "authorization-mode": "RBAC",
-        "disable-admission-plugins": "ServiceAccount",
+        "disable-admission-plugins": "" if admits_accounts else "ServiceAccount",
         # Clusters allow this, and node agents need it.
         "allow-privileged": "true",
     }

@@ -133,7 +133,7 @@ class Generator:
                 initContainers=[[], [first], [first]],
                 hostNetwork=[False, True, True],
                 hostPID=[False, True],
-                automountServiceAccountToken=[False],
+                automountServiceAccountToken=[False, True],
                 enableServiceLinks=[False],
                 dnsPolicy=["", "Default"],
                 serviceAccountName=["", "new"],

@@ -8,7 +8,9 @@ import os
 import random
 import re
 
+import pytest
 from admission import API_VERSION, OURS, enforced, everything, policy_and_binding, resource
+from api_server import start
 from generated_resources import Generator
 from support import dump_all, load, run
 
@@ -95,8 +97,16 @@ spec: {minAvailable: 0, selector: {}}
 """
 
 
+ACCOUNTS = [
+    resource("v1", "ServiceAccount", "default"),
+    resource("v1", "ServiceAccount", "new", imagePullSecrets=[{"name": "registry"}]),
+    resource("v1", "ServiceAccount", "old", automountServiceAccountToken=False),
+]
+
+
 def without_what_a_cluster_chooses(seen, written):
     """Removes the fields that docs/policies.md lists as absent."""
+    seen = json.loads(re.sub(r"kube-api-access-\w+", "kube-api-access-xxxxx", json.dumps(seen)))
     seen = json.loads(json.dumps(seen).replace(seen["metadata"]["uid"], PLACEHOLDER_UID))
     del seen["metadata"]["uid"], seen["metadata"]["creationTimestamp"]
     if seen["kind"] == "Service":
@@ -131,7 +141,16 @@ def printed(message):
     return json.JSONDecoder().raw_decode(message[message.index("{") :])[0]
 
 
-def test_a_policy_sees_the_object_that_it_sees_in_the_server(api_server):
+@pytest.fixture
+def server_with_accounts(tmp_path):
+    with start(tmp_path, admits_accounts=True) as server:
+        for account in ACCOUNTS:
+            assert server.create(account).accepted
+        yield server
+
+
+def test_a_policy_sees_the_object_that_it_sees_in_the_server(server_with_accounts):
+    api_server = server_with_accounts
     rng = random.Random(1)
     generator = Generator(rng, OURS | {"app": "a", "role": "r"})
     texts = WRITTEN_BY_HAND.split("---\n")
@@ -141,7 +160,7 @@ def test_a_policy_sees_the_object_that_it_sees_in_the_server(api_server):
     policy = policy_and_binding("print", PRINTER, {"validationActions": ["Deny"]})
     views = {}
     for function, policies in [("admission-policy", dump_all(policy)), ("gatekeeper", REGO_PRINTER)]:
-        results = our_results(function, policies.split("---\n") + texts)
+        results = our_results(function, [*policies.split("---\n"), *dump_all(ACCOUNTS).split("---\n"), *texts])
         views[function] = {result["resourceRef"]["name"]: result["message"] for result in results}
 
     found, refusals = set(), []
@@ -245,6 +264,45 @@ object.spec.list.map(x, [x.a, x.b]).size() > 0
 ['a'].all(i, x, [x, 'c'].size() > 0 && [i, 1].size() > 0)
 object.spec.list.all(i, x, [x, object.kind].size() > 0)
 (object.spec.?a.orValue([]) + object.spec.?b.orValue([])).all(x, [x, object.kind].size() > 0)
+has(object.spec.hostPID) != 'true'
+size(object.spec.list) == '1'
+size(object.spec.list) == 1.0
+size(object.spec.list) < 1.5
+size(object.spec.list) > '1'
+request.name == 1
+request.name + 1 == 'a'
+request.name in ['a']
+1 in ['a']
+1 in request.userInfo.groups
+'a' in request.name
+'a' in {'a': 1}
+object.kind in [1]
+['a'] == [1]
+['a'] == []
+[object.kind] == [1]
+object.?kind == 'a'
+object.?kind == optional.of('a')
+object.?kind.orValue('') == 1
+object.spec.?a.orValue([]) == ['a']
+quantity('1') == 1
+quantity('1') == quantity(object.kind)
+request.name && true
+!request.name
+(true ? 1 : 'a') == 1
+(true ? object.kind : 'a') == 1
+object.kind.startsWith(['a'])
+object.kind.matches(1)
+object.kind.split('-', 2) == ['a']
+object.kind.split('-').contains('a')
+object.kind.split('-').exists(x, x == 1)
+object.kind.split('-').map(x, size(x)).exists(x, x == 1)
+['a'].all(i, x, i == 0 && x == 'a')
+{'a': 1}.all(k, v, k == 'a' && v == 1)
+{'a': 1}.all(k, k == 'a')
+['a'].transformMap(i, x, x)[0] == 'a'
+variables.test == 'true'
+object.spec.a * 2 == 2
+object.spec.a - object.spec.b == 2.0
 """.strip().splitlines()
 MESSAGES = ["object.kind", "'a' + object.kind", "object.kind + object.kind", "request.name", "variables.field", "1"]
 VARIABLES = [
@@ -266,6 +324,14 @@ def policy_specs():
     for text in ["object.kind", "string(object.kind)", "null", "1", "variables.test ? 'a' : ''"]:
         yield {"auditAnnotations": [{"key": "a", "valueExpression": text}]}
     yield {"matchConditions": [{"expression": "true"}]}
+    for names in (["a b"], ["a", "a"], ["example.com/A_b"], ["a" * 64]):
+        yield {"matchConditions": [{"name": name, "expression": "true"} for name in names]}
+        yield {"auditAnnotations": [{"key": name, "valueExpression": "'a'"} for name in names]}
+    yield {"auditAnnotations": [{"valueExpression": "'a'"}]}
+    yield from ({"variables": [{"name": name, "expression": "1"}]} for name in ["my-var", "1a", "_A1", "namespace"])
+    for reason in ["Denied", "Forbidden", "Invalid", "RequestEntityTooLarge", "Unauthorized"]:
+        yield {"validations": [{"expression": "true", "reason": reason}]}
+    yield {"validations": [{"expression": "true", "mesage": "a"}]}
     yield from ({"validations": [{"expression": "true", "message": text}]} for text in ["a\nb", "a\n"])
     yield from ({"validations": [{"expression": text}]} for text in ["true &&\ntrue"])
     yield from [{"matchConstraints": {}}, rule(apiGroups=["*", ""]), rule(operations=["*", "CREATE"])]
@@ -273,7 +339,7 @@ def policy_specs():
 
 def binding_specs():
     yield from ({"validationActions": actions} for actions in (["Deny", "Warn"], ["Deny", "Audit"], ["Deny", "Deny"]))
-    for action in ({}, {"parameterNotFoundAction": "Deny"}):
+    for action in ({}, {"parameterNotFoundAction": "Deny"}, {"parameterNotFoundAction": "Deny", "namspace": "a"}):
         yield {"paramRef": {"name": "a"} | action}
 
 

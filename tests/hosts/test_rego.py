@@ -121,7 +121,7 @@ def flags_of(version):
 
 
 def accepted_by_opa(folder, version, policies):
-    """Leaves in the folder the policies that OPA compiles. Its check of types refuses some that we run."""
+    """Leaves in the folder the policies that OPA compiles."""
     for name, text in policies.items():
         (folder / f"{name}.rego").write_text(text)
     while (done := run("opa", "check", *flags_of(version), "--max-errors=-1", folder, check=False)).returncode:
@@ -143,7 +143,7 @@ def opa_answers(folder, version, resources):
     return answers
 
 
-def our_answers(version, policies, resources):
+def our_results(version, policies, resources):
     items = list(resources)
     for name, text in policies.items():
         code = {"engine": "Rego", "source": {"version": version, "rego": text}}
@@ -155,8 +155,12 @@ def our_answers(version, policies, resources):
         ]:
             items.append({"apiVersion": api_version, "kind": kind, "metadata": {"name": name}, "spec": spec})
     done = run("gatekeeper", stdin=json.dumps({"kind": "ResourceList", "items": items}), check=False)
+    return load(done.stdout).get("results", [])
+
+
+def our_answers(version, policies, resources):
     answers = defaultdict(set)
-    for result in load(done.stdout).get("results", []):
+    for result in our_results(version, policies, resources):
         message, _, name = result["message"].partition("\nviolatedConstraint: ")
         assert name, result
         answers[name, result["resourceRef"]["name"]].add(normal(message))
@@ -179,3 +183,19 @@ def test_no_answer_differs(tmp_path, version):
         for name, pair in different.items()
     ]
     assert not shown, "\n\n".join(shown)
+
+
+def test_what_is_refused_for_its_types_is_refused_by_opa(tmp_path, monkeypatch):
+    """With literals in the place of most fields, many statements can never hold."""
+    literals = ["1", '"a"', "true", "null", "[1]", '["a"]', "[]", '{"a"}', '{"a": 1}', "limit", "sizes", "index"]
+    monkeypatch.setattr(f"{__name__}.FIELDS", [*FIELDS, *(f"literal{n}" for n in range(len(literals)))])
+    constants = "".join(f"literal{number} := {text}\n" for number, text in enumerate(literals))
+    rng = random.Random(SEED)
+    generated = {f"p{number}": policy(rng, "v1", number) + constants for number in range(PAIRS // 4)}
+    results = our_results("v1", generated, [])
+    ours = {result["resourceRef"]["name"]: result["message"] for result in results if result["severity"] == "error"}
+    accepted = accepted_by_opa(tmp_path, "v1", generated)
+    print(f"OPA refuses {len(generated) - len(accepted)} of {len(generated)}, and we {len(ours)}")
+    wrong = [f"{accepted[name]}{message}" for name, message in ours.items() if name in accepted]
+    assert not wrong, "\n\n".join(wrong)
+    assert len(ours) > (len(generated) - len(accepted)) * 2 / 3

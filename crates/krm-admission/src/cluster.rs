@@ -1,4 +1,4 @@
-//! What a cluster would know, as far as the items tell: its kinds and its Namespaces.
+//! What a cluster would know, as far as the items tell: its kinds, Namespaces and accounts.
 
 use std::collections::{HashMap, HashSet};
 
@@ -44,12 +44,14 @@ impl<'a> Placement<'a> {
     }
 }
 
-/// The CustomResourceDefinitions and Namespaces among the items.
+/// The CustomResourceDefinitions, Namespaces and ServiceAccounts among the items.
 #[derive(Default)]
 pub struct Cluster<'a> {
     /// By the group and kind that they define.
     definitions: HashMap<(&'a str, &'a str), &'a KubeObject>,
     namespaces: HashMap<&'a str, &'a KubeObject>,
+    /// By namespace and name.
+    service_accounts: HashMap<(Option<&'a str>, &'a str), &'a KubeObject>,
     kinds_seen_in_a_namespace: HashSet<(&'a str, &'a str)>,
 }
 
@@ -62,6 +64,10 @@ impl<'a> Cluster<'a> {
             match (item.group(), item.kind()) {
                 ("", "Namespace") => {
                     cluster.namespaces.insert(item.name(), item);
+                }
+                ("", "ServiceAccount") => {
+                    let key = (written_namespace(item), item.name());
+                    cluster.service_accounts.insert(key, item);
                 }
                 ("apiextensions.k8s.io", "CustomResourceDefinition") => {
                     let defined = (text("spec.group"), text("spec.names.kind"));
@@ -114,6 +120,18 @@ impl<'a> Cluster<'a> {
             _ if item.is_kptfile() || item.is_local_config() => Placement::Cluster,
             _ => Placement::Unknown,
         }
+    }
+
+    /// The account of a Pod. One that names no namespace yet may go to the Pod's.
+    pub(crate) fn service_account<'s>(
+        &'s self,
+        pod: Placement<'s>,
+        name: &'s str,
+    ) -> Option<&'s KubeObject> {
+        let in_namespace = |namespace| self.service_accounts.get(&(namespace, name));
+        in_namespace(pod.namespace())
+            .or(in_namespace(None))
+            .copied()
     }
 
     /// Whether a selector takes a Namespace. `None` if that depends on a label which the items do not tell.

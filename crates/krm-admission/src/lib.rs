@@ -26,6 +26,7 @@ mod kubectl;
 mod quantity;
 mod resource;
 mod round_trip;
+mod service_account;
 mod versions;
 
 pub use crate::cluster::{Cluster, Placement};

@@ -9,11 +9,12 @@ use serde_json::{Value as Json, json};
 
 use crate::edit::{remove, set};
 use crate::{
-    Cluster, Placement, as_sent, controllers, custom, defaults, go_types, round_trip, versions,
+    Cluster, Placement, as_sent, controllers, custom, defaults, go_types, round_trip,
+    service_account, versions,
 };
 
 /// Stands for the five random characters that a cluster adds to a `generateName`.
-const RANDOM_SUFFIX: &str = "xxxxx";
+pub(crate) const RANDOM_SUFFIX: &str = "xxxxx";
 
 /// An item, or what a controller would make of a template inside it.
 ///
@@ -68,6 +69,14 @@ impl<'a> Resource<'a> {
             owner: None,
             object: OnceCell::new(),
         }
+    }
+
+    /// The same item in a namespace, if the items do not tell whether its kind has them.
+    pub fn if_namespaced(&self) -> Option<Self> {
+        (self.placement == Placement::Unknown).then(|| Self {
+            placement: Placement::AnyNamespace,
+            ..Self::new(self.item, self.cluster)
+        })
     }
 
     /// The Pod that a built-in workload would create.
@@ -173,6 +182,9 @@ impl<'a> Resource<'a> {
                 }
                 round_trip::through(go_type, &mut object);
                 defaults::prepare_for_creation(self.kind, &mut object);
+                if let ("Pod", Some(spec)) = (self.kind, object.get_mut("spec")) {
+                    service_account::admit(self, spec);
+                }
             }
             None => self.convert_custom(&mut object),
         }

@@ -143,3 +143,23 @@ spec: {jobTemplate: {spec: {template: {metadata: {labels: {app: a}}}}}}
         "Job"
     );
 }
+
+#[test]
+fn a_pod_gets_what_its_account_gives() {
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: shop}, spec: {containers: [{name: a}]}}";
+    let spec = &seen_among(&[pod])["spec"];
+    assert_eq!(spec["serviceAccountName"], "default");
+    assert_eq!(
+        spec["containers"][0]["volumeMounts"][0]["name"],
+        spec["volumes"][0]["name"]
+    );
+    assert_eq!(spec["volumes"][0]["name"], "kube-api-access-xxxxx");
+
+    let account = "{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: shop}, \
+                   automountServiceAccountToken: false, imagePullSecrets: [{name: registry}]}";
+    let spec = &seen_among(&[account, pod])["spec"];
+    assert_eq!(spec.get("volumes"), None);
+    assert_eq!(spec["imagePullSecrets"], json!([{"name": "registry"}]));
+    let elsewhere = account.replace("shop", "other");
+    assert!(seen_among(&[&elsewhere, pod])["spec"]["volumes"].is_array());
+}

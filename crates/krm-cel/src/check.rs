@@ -9,6 +9,7 @@ use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValu
 
 use crate::expression::Expression;
 use crate::library::{self, Dialect};
+use crate::overloads::argument_fault;
 use crate::syntax::{dotted_name, name_of};
 use crate::types::{BOOL, EMPTY_LIST, NAMESPACE, NULL, OPTIONAL, REQUEST, Type, result_type};
 
@@ -33,8 +34,8 @@ pub(crate) struct Uses {
     /// Positions in [`Declared::variables`].
     pub(crate) variables: BTreeSet<usize>,
     pub(crate) authorizer: bool,
-    /// What is wrong with its first list or map of mixed types, which Kubernetes refuses.
-    pub(crate) mixed_literal: Option<String>,
+    /// Its first fault of types. We could evaluate it, but Kubernetes refuses it.
+    pub(crate) type_fault: Option<String>,
     /// The first variable that holds an optional value, and of which it asks a field with `.?`.
     pub(crate) optional_variable: Option<String>,
 }
@@ -183,7 +184,10 @@ impl<'a> Checker<'a> {
                     "expected type '{expected}' but found '{got}'; a list or map must have one type"
                 );
                 if self.declared.dialect == Dialect::Kubernetes {
-                    self.uses.mixed_literal.get_or_insert(fault);
+                    let advice = "so wrap each element in `dyn()`";
+                    self.uses
+                        .type_fault
+                        .get_or_insert(format!("{fault}, {advice}"));
                 } else if expected != got && expected != "dyn" && got != "dyn" {
                     return Err(fault);
                 }
@@ -251,6 +255,13 @@ impl<'a> Checker<'a> {
                 "{}: there is no such function with {count} arguments",
                 undeclared(name)
             ));
+        }
+        match (argument_fault(name, &types), dialect) {
+            (Some(fault), Dialect::Kubernetes) => {
+                self.uses.type_fault.get_or_insert(fault);
+            }
+            (Some(fault), Dialect::Kpt) => return Err(fault),
+            (None, _) => {}
         }
         Ok(result_type(name, &types))
     }

@@ -22,6 +22,7 @@ mod eval;
 mod limits;
 mod program;
 mod syntax;
+mod types;
 mod value;
 
 pub use crate::error::{Error, ErrorKind, Place, Result};

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use krm_sdk::{Context, Finding, Result, Results, Severity};
 
 use crate::binding::Binding;
+use crate::matching::Doubt;
 use crate::request::Request;
 
 pub(crate) struct Checker<'a> {
@@ -13,6 +14,16 @@ pub(crate) struct Checker<'a> {
     results: &'a mut Results,
     /// So that a policy warns of each doubt once.
     reported_doubts: HashSet<String>,
+}
+
+/// Why a request is checked.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Item,
+    /// It is the item again, as it would be if its kind were namespaced.
+    IfNamespaced,
+    /// It is the Pod of a workload that had this outcome.
+    PodOf(Outcome),
 }
 
 /// What one binding says of one request.
@@ -40,23 +51,28 @@ impl<'a> Checker<'a> {
 
     /// Fails only if a limit is passed. The next item would pass it too, so the run ends then.
     pub(crate) fn check(&mut self, request: &Request<'_>) -> Result<()> {
-        let pod = request.pod();
+        let (pod, namespaced) = (request.pod(), request.if_namespaced());
         for binding in self.bindings {
-            let outcome = self.check_request(binding, request, Outcome::Unmatched)?;
-            // One fault is reported once: for the workload, or else for its Pod.
-            if let Some(pod) = pod.as_ref().filter(|_| outcome != Outcome::Violated) {
-                self.check_request(binding, pod, outcome)?;
+            let outcome = self.check_request(binding, request, Origin::Item)?;
+            // One fault is reported once: for the item, or else for what it may lead to.
+            if outcome == Outcome::Violated {
+                continue;
+            }
+            if let Some(pod) = &pod {
+                self.check_request(binding, pod, Origin::PodOf(outcome))?;
+            }
+            if let Some(namespaced) = &namespaced {
+                self.check_request(binding, namespaced, Origin::IfNamespaced)?;
             }
         }
         Ok(())
     }
 
-    /// `of_workload` is the outcome of the resource that would create this one.
     fn check_request(
         &mut self,
         binding: &Binding<'_>,
         request: &Request<'_>,
-        of_workload: Outcome,
+        origin: Origin,
     ) -> Result<Outcome> {
         let Some(found) = binding.test(request) else {
             return Ok(Outcome::Unmatched);
@@ -68,9 +84,11 @@ impl<'a> Checker<'a> {
         let findings = binding
             .check(self.context, request, found.version)
             .map_err(|limit| limit.context(activity).about(policy))?;
-        match (found.doubt, findings.first()) {
+        let of_scope =
+            (origin == Origin::IfNamespaced).then_some(Doubt::ScopeOf(request.resource.kind));
+        match (found.doubt.or(of_scope), findings.first()) {
             // A match condition may have passed over a workload, and not its Pod.
-            (None, None) if policy.at("spec.matchConditions").is_some() => Ok(Outcome::Unmatched),
+            (None, None) if binding.policy.validator.has_conditions() => Ok(Outcome::Unmatched),
             (None, None) => Ok(Outcome::Passed),
             (Some(_), None) => Ok(Outcome::Unmatched),
             (Some(doubt), Some(first)) => {
@@ -80,7 +98,7 @@ impl<'a> Checker<'a> {
                 }
                 Ok(Outcome::Unmatched)
             }
-            (None, Some(first)) if of_workload == Outcome::Passed => {
+            (None, Some(first)) if origin == Origin::PodOf(Outcome::Passed) => {
                 let said = &first.message;
                 let message = format!("{reference} passes {name}, but its Pods would not: {said}");
                 self.results.push(caution(first, message)).about(policy);

@@ -232,16 +232,19 @@ impl Rule {
         let fits = has(&self.operations, "CREATE")
             && self.fits_kind(request)
             && (names.is_empty() || names.contains(&resource.name));
-        let doubt = match (self.scope.as_deref(), resource.placement) {
-            _ if !fits => return None,
-            (Some("Cluster"), Placement::Namespace(_) | Placement::AnyNamespace)
-            | (Some("Namespaced"), Placement::Cluster) => return None,
-            (Some("Namespaced"), Placement::Unknown) => Some(Doubt::ScopeOf(resource.kind)),
-            _ => None,
+        let other_scope = match resource.placement.namespace() {
+            Some(_) => "Cluster",
+            None => "Namespaced",
         };
+        if !fits || self.scope.as_deref() == Some(other_scope) {
+            return None;
+        }
         if has(&self.api_versions, resource.version) {
             let version = resource.version;
-            return Some(Match { version, doubt });
+            return Some(Match {
+                version,
+                doubt: None,
+            });
         }
         if is_exact {
             return None;
@@ -250,13 +253,16 @@ impl Rule {
         let versions = || self.api_versions.iter().map(String::as_str);
         let is_served = |version: &&str| resource.is_served_in(version);
         if let Some(version) = versions().find(|version| is_served(version) == Some(true)) {
-            return Some(Match { version, doubt });
+            return Some(Match {
+                version,
+                doubt: None,
+            });
         }
         let version = versions().next()?;
         let names_the_kind = self.resources.contains(&request.plural);
         let doubt = match (is_served(&version), names_the_kind) {
             // Whoever wrote the rule knew this kind in that version.
-            (None, true) => doubt,
+            (None, true) => None,
             (Some(_), false) => return None,
             (None, false) | (Some(_), true) => Some(Doubt::Version(version)),
         };

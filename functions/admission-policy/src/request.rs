@@ -43,6 +43,11 @@ impl<'a> Request<'a> {
         Some(Self::new(self.resource.pod()?, self.namespaces))
     }
 
+    /// The same request in a namespace, if the items do not tell whether its kind has them.
+    pub(crate) fn if_namespaced(&self) -> Option<Self> {
+        Some(Self::new(self.resource.if_namespaced()?, self.namespaces))
+    }
+
     /// The namespace in the request, where a Namespace stands for itself.
     pub(crate) fn own_namespace(&self) -> Option<&str> {
         if self.resource.is_namespace() {

@@ -34,6 +34,8 @@ struct Subject<'a> {
 #[derive(Clone, Copy)]
 enum Origin {
     Item,
+    /// The item again, as it would be if its kind were namespaced.
+    IfNamespaced,
     /// An ExpansionTemplate made it, and may set the severity.
     Expansion(Option<Severity>),
     /// It is the Pod of a built-in workload. The numbers are positions among the subjects.
@@ -78,6 +80,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Outcome> {
         let (source, of_workload) = match subject.origin {
             Origin::Item => (Source::Original, Outcome::Unmatched),
+            Origin::IfNamespaced => (Source::Original, earlier[0]),
             Origin::Expansion(_) => (Source::Generated, Outcome::Unmatched),
             Origin::Pod {
                 twin: Some(twin), ..
@@ -93,11 +96,16 @@ impl<'a> Checker<'a, '_> {
         let resource = &subject.review.resource;
         let doubt = match constraint.rules.test(resource, source) {
             Match::No => return Ok(Outcome::Unmatched),
+            Match::Yes if matches!(subject.origin, Origin::IfNamespaced) => {
+                Some(Doubt::ScopeOf(resource.kind))
+            }
             Match::Yes => None,
             Match::Perhaps(doubt) => Some(doubt),
         };
         let findings = self.evaluate(constraint, subject, reference)?;
         match (doubt, findings.first()) {
+            // A match condition may have passed over a workload, and not its Pod.
+            (None, None) if self.templates.has_conditions(constraint) => Ok(Outcome::Unmatched),
             (None, None) => Ok(Outcome::Passed),
             (Some(_), None) => Ok(Outcome::Unmatched),
             (Some(doubt), Some(_)) => {
@@ -122,7 +130,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// The item, then what ExpansionTemplates make of it, then the Pods of all those.
+    /// The item, then what ExpansionTemplates make of it, then the Pods of all those, and last
+    /// the item in a namespace if its scope is unknown.
     fn subjects_of(&mut self, resource: Resource<'a>) -> Result<Vec<Subject<'a>>> {
         let (item, namespaces) = (resource.item, self.namespaces);
         let subject = |resource, origin| Subject {
@@ -171,6 +180,9 @@ impl<'a> Checker<'a, '_> {
             position += 1;
         }
         subjects.append(&mut pods);
+        if let Some(namespaced) = subjects[0].review.resource.if_namespaced() {
+            subjects.push(subject(namespaced, Origin::IfNamespaced));
+        }
         Ok(subjects)
     }
 

@@ -29,6 +29,7 @@ mod matching;
 mod rego;
 mod review;
 mod schema;
+mod structure;
 mod template;
 mod typos;
 

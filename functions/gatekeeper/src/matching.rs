@@ -119,9 +119,6 @@ impl Rules {
         match resource.placement {
             _ if !fits => Match::No,
             Placement::Namespace(name) => self.test_namespace_labels(resource, name),
-            Placement::Unknown if self.written.scope.as_deref() == Some("Namespaced") => {
-                Match::Perhaps(Doubt::ScopeOf(resource.kind))
-            }
             Placement::AnyNamespace | Placement::Cluster | Placement::Unknown => Match::Yes,
         }
     }
@@ -166,7 +163,7 @@ impl Rules {
 
     fn fits_scope(&self, placement: Placement<'_>) -> bool {
         match self.written.scope.as_deref() {
-            Some("Namespaced") => placement != Placement::Cluster,
+            Some("Namespaced") => placement.namespace().is_some(),
             Some("Cluster") => placement.namespace().is_none(),
             _ => true,
         }

@@ -111,7 +111,8 @@ impl<'a> Review<'a> {
                 "name": resource.name,
                 "operation": "CREATE",
                 "oldObject": null,
-                "userInfo": {},
+                // A real request always has these two, and `not startswith(username, …)` needs one.
+                "userInfo": {"username": "", "groups": []},
             });
             if let Some(namespace) = resource.placement.namespace() {
                 request["namespace"] = namespace.into();

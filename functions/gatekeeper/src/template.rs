@@ -9,8 +9,10 @@ use krm_sdk::{Code, Context, Error, KubeObject, Result, Results};
 use crate::constraint::Constraint;
 use crate::rego::{self, Inventory};
 use crate::review::Review;
+use crate::structure;
 
 const KIND: [&str; 5] = ["spec", "crd", "spec", "names", "kind"];
+const SCHEMA: [&str; 5] = ["spec", "crd", "spec", "validation", "openAPIV3Schema"];
 const TARGET: &str = "admission.k8s.gatekeeper.sh";
 
 /// What Gatekeeper declares for every template in CEL. There, `params` is the whole constraint.
@@ -76,6 +78,12 @@ impl<'a> Templates<'a> {
                 Err(error) => drop(results.push(error.clone())),
             }
             let template = engine.ok().map(|engine| Template { object, engine });
+            if template
+                .as_ref()
+                .is_some_and(|template| !template.has_legacy_schema())
+            {
+                structure::report(object, &SCHEMA.into(), results);
+            }
             templates.0.insert(kind, template);
         }
         Ok(templates)
@@ -87,6 +95,13 @@ impl<'a> Templates<'a> {
 
     pub(crate) fn get(&self, kind: &str) -> Option<&Template<'a>> {
         self.0.get(kind)?.as_ref()
+    }
+
+    pub(crate) fn has_conditions(&self, constraint: &Constraint<'_>) -> bool {
+        let engine = self
+            .get(constraint.object.kind())
+            .map(|template| &template.engine);
+        matches!(engine, Some(Engine::Cel(validator)) if validator.has_conditions())
     }
 
     /// The message of each violation.
@@ -137,8 +152,7 @@ impl<'a> Templates<'a> {
 impl Template<'_> {
     /// The schema of its constraints' parameters.
     pub(crate) fn schema(&self) -> Option<NodeRef<'_>> {
-        self.object
-            .at(["spec", "crd", "spec", "validation", "openAPIV3Schema"])
+        self.object.at(SCHEMA)
     }
 
     /// Whether its constraints may have parameters that the schema does not list.
@@ -168,12 +182,17 @@ fn compile(
     if kind.is_empty() {
         return Err(Error::new("the template names no kind for its constraints").at(object, KIND));
     }
-    if !object.name().eq_ignore_ascii_case(kind) {
+    if object.name() != kind.to_lowercase() {
         let message = format!(
             "the name of a template for {kind} must be {}",
             kind.to_lowercase()
         );
-        return Err(Error::new(message).at(object, ["metadata", "name"]));
+        if !object.name().eq_ignore_ascii_case(kind) {
+            return Err(Error::new(message).at(object, ["metadata", "name"]));
+        }
+        results
+            .fault(Code::RefusedPolicy, message)
+            .at(object, ["metadata", "name"]);
     }
     let targets = Path::from(["spec", "targets"]);
     let target = targets.clone().with(0);

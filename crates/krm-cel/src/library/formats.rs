@@ -95,3 +95,8 @@ fn is_name(text: &str) -> bool {
 fn is_date(text: &str) -> bool {
     matches(r"\d{4}-\d\d-\d\d", text) && text.parse::<chrono::NaiveDate>().is_ok()
 }
+
+/// Whether a text could be the key of a label, as the names in a policy must.
+pub fn is_qualified_name(text: &str) -> bool {
+    fits("qualifiedName", text) == Some(true)
+}

@@ -2,7 +2,7 @@
 
 mod arguments;
 mod collections;
-mod formats;
+pub(crate) mod formats;
 pub(crate) mod guards;
 mod network;
 mod printing;

@@ -119,6 +119,11 @@ impl Validator {
         &self.refusals
     }
 
+    /// Whether a match condition may pass over a resource, which then has no failures.
+    pub fn has_conditions(&self) -> bool {
+        !self.conditions.is_empty()
+    }
+
     /// Whether the policy has `failurePolicy: Ignore`.
     pub fn ignores_errors(&self) -> bool {
         self.ignores_errors

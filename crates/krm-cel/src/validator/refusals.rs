@@ -30,8 +30,8 @@ pub(super) fn of(expression: &Expression, role: Role) -> Option<Finding> {
 }
 
 fn why_refused(expression: &Expression, role: Role) -> Option<String> {
-    if let Some(fault) = &expression.uses.mixed_literal {
-        return Some(format!("{fault}, so wrap each element in `dyn()`"));
+    if let Some(fault) = &expression.uses.type_fault {
+        return Some(fault.clone());
     }
     if role == Role::AdmissionCondition && !expression.uses.variables.is_empty() {
         return Some("a match condition cannot use `variables`".to_owned());

@@ -7,36 +7,40 @@ use crate::limits::check_items;
 use crate::value::{Set, Value};
 
 pub(super) const TABLE: Table = &[
-    ("count", 1, |args| match &args[0] {
-        Value::String(text) => Ok(text.chars().count().into()),
-        Value::Object(object) => Ok(object.len().into()),
-        _ => Ok(args.list(0)?.len().into()),
-    }),
-    ("max", 1, |args| {
+    (
+        "count",
+        "string|object|list -> number",
+        |args| match &args[0] {
+            Value::String(text) => Ok(text.chars().count().into()),
+            Value::Object(object) => Ok(object.len().into()),
+            _ => Ok(args.list(0)?.len().into()),
+        },
+    ),
+    ("max", "list -> any", |args| {
         args.list(0)?.iter().max().cloned().defined()
     }),
-    ("min", 1, |args| {
+    ("min", "list -> any", |args| {
         args.list(0)?.iter().min().cloned().defined()
     }),
-    ("sort", 1, |args| {
+    ("sort", "list -> array", |args| {
         let mut items = args.list(0)?.to_vec();
         items.sort();
         Ok(Value::array(items))
     }),
-    ("array.concat", 2, |args| {
+    ("array.concat", "array, array -> array", |args| {
         Ok(Value::array(args.array(0)?.iter().chain(args.array(1)?)))
     }),
-    ("array.reverse", 1, |args| {
+    ("array.reverse", "array -> array", |args| {
         Ok(Value::array(args.array(0)?.iter().rev()))
     }),
-    ("array.flatten", 1, flatten),
-    ("array.slice", 3, slice),
-    ("union", 1, |args| {
+    ("array.flatten", "array -> array", flatten),
+    ("array.slice", "array, number, number -> array", slice),
+    ("union", "set<set> -> set", |args| {
         let members: BTreeSet<&Value> =
             sets(args)?.into_iter().flat_map(|set| set.iter()).collect();
         Ok(Value::set(members))
     }),
-    ("intersection", 1, |args| {
+    ("intersection", "set<set> -> set", |args| {
         let sets = sets(args)?;
         let candidates = sets.iter().take(1).flat_map(|first| first.iter());
         Ok(Value::set(candidates.filter(|member| {

@@ -27,30 +27,48 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(&base64::alphabet::STANDARD, 
 const BASE64_URL: GeneralPurpose = GeneralPurpose::new(&base64::alphabet::URL_SAFE, LIKE_GO);
 
 pub(super) const TABLE: Table = &[
-    ("crypto.md5", 1, hash::<md5::Md5>),
-    ("crypto.sha1", 1, hash::<sha1::Sha1>),
-    ("crypto.sha256", 1, hash::<sha2::Sha256>),
-    ("crypto.hmac.md5", 2, sign::<md5::Md5>),
-    ("crypto.hmac.sha1", 2, sign::<sha1::Sha1>),
-    ("crypto.hmac.sha256", 2, sign::<sha2::Sha256>),
-    ("crypto.hmac.sha512", 2, sign::<sha2::Sha512>),
-    ("crypto.hmac.equal", 2, |args| {
+    ("crypto.md5", "string -> string", hash::<md5::Md5>),
+    ("crypto.sha1", "string -> string", hash::<sha1::Sha1>),
+    ("crypto.sha256", "string -> string", hash::<sha2::Sha256>),
+    (
+        "crypto.hmac.md5",
+        "string, string -> string",
+        sign::<md5::Md5>,
+    ),
+    (
+        "crypto.hmac.sha1",
+        "string, string -> string",
+        sign::<sha1::Sha1>,
+    ),
+    (
+        "crypto.hmac.sha256",
+        "string, string -> string",
+        sign::<sha2::Sha256>,
+    ),
+    (
+        "crypto.hmac.sha512",
+        "string, string -> string",
+        sign::<sha2::Sha512>,
+    ),
+    ("crypto.hmac.equal", "string, string -> boolean", |args| {
         Ok((args.text(0)? == args.text(1)?).into())
     }),
-    ("base64.encode", 1, |args| {
+    ("base64.encode", "string -> string", |args| {
         Ok(BASE64.encode(bytes_of(args, 0)?).into())
     }),
-    ("base64.decode", 1, |args| decode_base64(args.text(0)?)),
-    ("base64.is_valid", 1, |args| {
+    ("base64.decode", "string -> string", |args| {
+        decode_base64(args.text(0)?)
+    }),
+    ("base64.is_valid", "string -> boolean", |args| {
         is_valid(args.text(0).and_then(decode_base64))
     }),
-    ("base64url.encode", 1, |args| {
+    ("base64url.encode", "string -> string", |args| {
         Ok(BASE64_URL.encode(bytes_of(args, 0)?).into())
     }),
-    ("base64url.encode_no_pad", 1, |args| {
+    ("base64url.encode_no_pad", "string -> string", |args| {
         Ok(URL_SAFE_NO_PAD.encode(bytes_of(args, 0)?).into())
     }),
-    ("base64url.decode", 1, |args| {
+    ("base64url.decode", "string -> string", |args| {
         let text = args.text(0)?;
         let missing = if text.ends_with('=') {
             0
@@ -59,22 +77,20 @@ pub(super) const TABLE: Table = &[
         };
         decode(&BASE64_URL, &[text, &"=".repeat(missing)].concat())
     }),
-    ("hex.encode", 1, |args| {
+    ("hex.encode", "string -> string", |args| {
         Ok(to_hex(&bytes_of(args, 0)?).into())
     }),
-    ("hex.decode", 1, |args| {
+    ("hex.decode", "string -> string", |args| {
         Ok(bytes::to_text(&from_hex(args.text(0)?).defined()?).into())
     }),
-    (
-        "urlquery.encode",
-        1,
-        |args| Ok(escape(args.text(0)?).into()),
-    ),
-    ("urlquery.decode", 1, |args| {
+    ("urlquery.encode", "string -> string", |args| {
+        Ok(escape(args.text(0)?).into())
+    }),
+    ("urlquery.decode", "string -> string", |args| {
         Ok(unescape(args.text(0)?)?.into())
     }),
-    ("urlquery.encode_object", 1, encode_object),
-    ("urlquery.decode_object", 1, decode_object),
+    ("urlquery.encode_object", "object -> string", encode_object),
+    ("urlquery.decode_object", "string -> object", decode_object),
 ];
 
 fn bytes_of<'a>(args: &Args<'a>, position: usize) -> Outcome<Cow<'a, [u8]>> {

@@ -6,12 +6,16 @@ use super::{Defined, Table};
 use crate::value::Value;
 
 pub(super) const TABLE: Table = &[
-    ("glob.match", 3, |args| {
-        let pattern =
-            to_regex(args.text(0)?, &any_but_delimiters(&args[1]).defined()?).defined()?;
-        Ok(compiled(args, &pattern)?.is_match(args.text(2)?).into())
-    }),
-    ("glob.quote_meta", 1, |args| {
+    (
+        "glob.match",
+        "string, null|array<string>, string -> boolean",
+        |args| {
+            let pattern =
+                to_regex(args.text(0)?, &any_but_delimiters(&args[1]).defined()?).defined()?;
+            Ok(compiled(args, &pattern)?.is_match(args.text(2)?).into())
+        },
+    ),
+    ("glob.quote_meta", "string -> string", |args| {
         let mut quoted = String::new();
         for c in args.text(0)?.chars() {
             if r"*?\[]{}".contains(c) {

@@ -7,7 +7,11 @@ use super::{Args, Defined, Outcome, Table};
 use crate::error::Error;
 use crate::limits::check_items;
 
-pub(super) const TABLE: Table = &[("regex.globs_match", 2, globs_match)];
+pub(super) const TABLE: Table = &[(
+    "regex.globs_match",
+    "string, string -> boolean",
+    globs_match,
+)];
 
 #[derive(Clone)]
 struct Token {

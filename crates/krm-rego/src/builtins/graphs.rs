@@ -8,8 +8,12 @@ use crate::limits::{MAX_VALUE_DEPTH, check_items};
 use crate::value::{Object, Value};
 
 pub(super) const TABLE: Table = &[
-    ("graph.reachable", 2, reachable),
-    ("graph.reachable_paths", 2, reachable_paths),
+    ("graph.reachable", "object, list -> set", reachable),
+    (
+        "graph.reachable_paths",
+        "object, list -> set<array>",
+        reachable_paths,
+    ),
 ];
 
 /// `None` if the node is not in the graph.

@@ -9,14 +9,24 @@ use crate::value::Value;
 use crate::value::json::{self, Layout};
 
 pub(super) const TABLE: Table = &[
-    ("json.marshal", 1, |args| {
+    ("json.marshal", "any -> string", |args| {
         Ok(json::write(writable(args)?, None)?.into())
     }),
-    ("json.marshal_with_options", 2, marshal_with_options),
-    ("json.unmarshal", 1, unmarshal),
-    ("json.is_valid", 1, |args| is_valid(unmarshal(args))),
-    ("json.filter", 2, |args| select(args, Listed::Kept)),
-    ("json.remove", 2, |args| select(args, Listed::Removed)),
+    (
+        "json.marshal_with_options",
+        "any, object -> string",
+        marshal_with_options,
+    ),
+    ("json.unmarshal", "string -> any", unmarshal),
+    ("json.is_valid", "string -> boolean", |args| {
+        is_valid(unmarshal(args))
+    }),
+    ("json.filter", "object, list -> any", |args| {
+        select(args, Listed::Kept)
+    }),
+    ("json.remove", "object, list -> any", |args| {
+        select(args, Listed::Removed)
+    }),
 ];
 
 /// The first argument, unless JSON cannot hold it.

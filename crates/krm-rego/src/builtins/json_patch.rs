@@ -4,7 +4,7 @@ use super::json::parse_path;
 use super::{Args, Defined, Outcome, Table};
 use crate::value::Value;
 
-pub(super) const TABLE: Table = &[("json.patch", 2, patch)];
+pub(super) const TABLE: Table = &[("json.patch", "any, array<object> -> any", patch)];
 
 fn patch(args: &Args<'_>) -> Outcome {
     let mut document = args[0].clone();

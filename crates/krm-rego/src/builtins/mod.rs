@@ -1,4 +1,4 @@
-//! The built-in functions. Each file has a table of their names, parameter counts and code.
+//! The built-in functions. Each file has a table of their names, types and code.
 
 mod arguments;
 mod collections;
@@ -30,10 +30,12 @@ use std::cell::OnceCell;
 use self::arguments::{Args, Defined, Failure, Outcome};
 use crate::error::Result;
 use crate::limits::Timer;
+use crate::types::Signature;
 use crate::value::Value;
 
 type Code = fn(&Args<'_>) -> Outcome;
-type Table = &'static [(&'static str, usize, Code)];
+/// [`Signature::parse`] reads the second column.
+type Table = &'static [(&'static str, &'static str, Code)];
 
 const TABLES: [Table; 19] = [
     operators::TABLE,
@@ -59,8 +61,8 @@ const TABLES: [Table; 19] = [
 
 #[derive(Clone, Copy)]
 pub(crate) struct Builtin {
-    name: &'static str,
-    pub(crate) parameter_count: usize,
+    pub(crate) name: &'static str,
+    signature: &'static str,
     code: Code,
 }
 
@@ -71,6 +73,10 @@ impl PartialEq for Builtin {
 }
 
 impl Builtin {
+    pub(crate) fn signature(&self) -> Signature {
+        Signature::parse(self.signature)
+    }
+
     /// A bad argument makes the call undefined. A limit makes it fail.
     pub(crate) fn call(
         &self,
@@ -95,10 +101,10 @@ impl Builtin {
 }
 
 fn find_in(table: Table, wanted: &str) -> Option<Builtin> {
-    let &(name, parameter_count, code) = table.iter().find(|(name, ..)| *name == wanted)?;
+    let &(name, signature, code) = table.iter().find(|(name, ..)| *name == wanted)?;
     Some(Builtin {
         name,
-        parameter_count,
+        signature,
         code,
     })
 }

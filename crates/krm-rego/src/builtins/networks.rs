@@ -14,15 +14,21 @@ use crate::value::Value;
 const MAPPED_PREFIX: u8 = 96;
 
 pub(super) const TABLE: Table = &[
-    ("net.cidr_is_valid", 1, |args| is_valid(network_at(args, 0))),
-    ("net.cidr_contains", 2, contains),
-    ("net.cidr_contains_matches", 2, contains_matches),
-    ("net.cidr_intersects", 2, |args| {
+    ("net.cidr_is_valid", "string -> boolean", |args| {
+        is_valid(network_at(args, 0))
+    }),
+    ("net.cidr_contains", "string, string -> boolean", contains),
+    (
+        "net.cidr_contains_matches",
+        "string|object|list, string|object|list -> set<array>",
+        contains_matches,
+    ),
+    ("net.cidr_intersects", "string, string -> boolean", |args| {
         let (a, b) = (network_at(args, 0)?, network_at(args, 1)?);
         Ok((a.contains(&b) || b.contains(&a)).into())
     }),
-    ("net.cidr_expand", 1, expand),
-    ("net.cidr_merge", 1, merge),
+    ("net.cidr_expand", "string -> set<string>", expand),
+    ("net.cidr_merge", "list<string> -> set<string>", merge),
 ];
 
 /// To Go, an address of IPv4 is the same however it is written.

@@ -9,9 +9,13 @@ use crate::limits::{MAX_DIGITS, check_items, number_too_long};
 use crate::value::{Number, Operation, Value};
 
 pub(super) const TABLE: Table = &[
-    ("sum", 1, |args| fold(args, 0, Operation::Add)),
-    ("product", 1, |args| fold(args, 1, Operation::Multiply)),
-    ("abs", 1, |args| {
+    ("sum", "list<number> -> number", |args| {
+        fold(args, 0, Operation::Add)
+    }),
+    ("product", "list<number> -> number", |args| {
+        fold(args, 1, Operation::Multiply)
+    }),
+    ("abs", "number -> number", |args| {
         let number = args.number(0)?;
         let operation = if number.is_negative() {
             Operation::Subtract
@@ -23,13 +27,13 @@ pub(super) const TABLE: Table = &[
             .defined()?
             .into())
     }),
-    ("round", 1, |args| {
+    ("round", "number -> number", |args| {
         let (numerator, denominator) = args.number(0)?.rounded_fraction();
         let and_a_half = &numerator * 2 + numerator.signum() * &denominator;
         integer(Number::truncate_fraction(&and_a_half, &(denominator * 2)))
     }),
     // OPA looks at the sign of the truncated number, so it treats -0.5 as it does 0.5.
-    ("ceil", 1, |args| {
+    ("ceil", "number -> number", |args| {
         let (whole, has_fraction) = truncate(args.number(0)?);
         integer(if has_fraction && !whole.is_negative() {
             whole + 1
@@ -37,7 +41,7 @@ pub(super) const TABLE: Table = &[
             whole
         })
     }),
-    ("floor", 1, |args| {
+    ("floor", "number -> number", |args| {
         let (whole, has_fraction) = truncate(args.number(0)?);
         integer(if has_fraction && whole.is_negative() {
             whole - 1
@@ -45,40 +49,52 @@ pub(super) const TABLE: Table = &[
             whole
         })
     }),
-    ("numbers.range", 2, |args| range(args, &1.into())),
-    ("numbers.range_step", 3, |args| range(args, &args.whole(2)?)),
-    ("bits.and", 2, |args| {
+    ("numbers.range", "number, number -> array<number>", |args| {
+        range(args, &1.into())
+    }),
+    (
+        "numbers.range_step",
+        "number, number, number -> array<number>",
+        |args| range(args, &args.whole(2)?),
+    ),
+    ("bits.and", "number, number -> number", |args| {
         integer(args.whole(0)? & args.whole(1)?)
     }),
-    ("bits.or", 2, |args| {
+    ("bits.or", "number, number -> number", |args| {
         integer(args.whole(0)? | args.whole(1)?)
     }),
-    ("bits.xor", 2, |args| {
+    ("bits.xor", "number, number -> number", |args| {
         integer(args.whole(0)? ^ args.whole(1)?)
     }),
-    ("bits.negate", 1, |args| integer(!args.whole(0)?)),
-    ("bits.rsh", 2, |args| {
+    ("bits.negate", "number -> number", |args| {
+        integer(!args.whole(0)?)
+    }),
+    ("bits.rsh", "number, number -> number", |args| {
         integer(args.whole(0)? >> shift(args)?)
     }),
-    ("bits.lsh", 2, |args| {
+    ("bits.lsh", "number, number -> number", |args| {
         let (number, shift) = (args.whole(0)?, shift(args)?);
         if shift > MAX_DIGITS * 4 {
             return Err(number_too_long().into());
         }
         integer(number << shift)
     }),
-    ("format_int", 2, |args| {
+    ("format_int", "number, number -> string", |args| {
         let base = Some(args.integer(1)?)
             .filter(|base| matches!(base, 2 | 8 | 10 | 16))
             .defined()?;
         Ok(truncate(args.number(0)?).0.to_str_radix(base as u32).into())
     }),
-    ("to_number", 1, |args| match &args[0] {
-        Value::Null => Ok(0_i64.into()),
-        Value::Bool(flag) => Ok(i64::from(*flag).into()),
-        Value::Number(_) => Ok(args[0].clone()),
-        _ => parse(args.text(0)?),
-    }),
+    (
+        "to_number",
+        "null|boolean|number|string -> number",
+        |args| match &args[0] {
+            Value::Null => Ok(0_i64.into()),
+            Value::Bool(flag) => Ok(i64::from(*flag).into()),
+            Value::Number(_) => Ok(args[0].clone()),
+            _ => parse(args.text(0)?),
+        },
+    ),
 ];
 
 pub(super) fn integer(integer: BigInt) -> Outcome {

@@ -6,7 +6,7 @@ use super::{Args, Defined, Outcome, Table};
 use crate::value::{Object, Value};
 
 pub(super) const TABLE: Table = &[
-    ("object.get", 3, |args| {
+    ("object.get", "object, any, any -> any", |args| {
         let object = args.object(0)?;
         let found = match &args[1] {
             Value::Array(path) => path.iter().try_fold(&args[0], Value::get),
@@ -14,23 +14,23 @@ pub(super) const TABLE: Table = &[
         };
         Ok(found.unwrap_or(&args[2]).clone())
     }),
-    ("object.keys", 1, |args| {
+    ("object.keys", "object -> set", |args| {
         Ok(Value::set(args.object(0)?.iter().map(|(key, _)| key)))
     }),
-    ("object.filter", 2, |args| {
+    ("object.filter", "object, object|list -> any", |args| {
         select(args, |is_listed| is_listed)
     }),
-    ("object.remove", 2, |args| {
+    ("object.remove", "object, object|list -> any", |args| {
         select(args, |is_listed| !is_listed)
     }),
-    ("object.union", 2, |args| {
+    ("object.union", "object, object -> any", |args| {
         Ok(union(&[args.object(0)?, args.object(1)?]))
     }),
-    ("object.union_n", 1, |args| {
+    ("object.union_n", "array<object> -> any", |args| {
         let objects: Option<Vec<_>> = args.array(0)?.iter().map(Value::as_object).collect();
         Ok(union(&objects.defined()?))
     }),
-    ("object.subset", 2, subset),
+    ("object.subset", "object|list, object|list -> any", subset),
 ];
 
 fn select(args: &Args<'_>, keeps: fn(bool) -> bool) -> Outcome {

@@ -8,47 +8,85 @@ use crate::value::{Number, Operation, Value};
 const UNDEFINED: &str = "<undefined>";
 
 pub(super) const TABLE: Table = &[
-    ("equal", 2, |args| Ok((args[0] == args[1]).into())),
-    ("neq", 2, |args| Ok((args[0] != args[1]).into())),
-    ("lt", 2, |args| Ok((args[0] < args[1]).into())),
-    ("lte", 2, |args| Ok((args[0] <= args[1]).into())),
-    ("gt", 2, |args| Ok((args[0] > args[1]).into())),
-    ("gte", 2, |args| Ok((args[0] >= args[1]).into())),
-    ("plus", 2, |args| calculate(args, Operation::Add)),
-    ("minus", 2, |args| match args[0] {
-        Value::Set(_) => difference(args),
-        _ => calculate(args, Operation::Subtract),
+    ("equal", "any, any -> boolean", |args| {
+        Ok((args[0] == args[1]).into())
     }),
-    ("mul", 2, |args| calculate(args, Operation::Multiply)),
-    ("div", 2, |args| calculate(args, Operation::Divide)),
-    ("rem", 2, remainder),
-    ("or", 2, |args| {
+    ("neq", "any, any -> boolean", |args| {
+        Ok((args[0] != args[1]).into())
+    }),
+    ("lt", "any, any -> boolean", |args| {
+        Ok((args[0] < args[1]).into())
+    }),
+    ("lte", "any, any -> boolean", |args| {
+        Ok((args[0] <= args[1]).into())
+    }),
+    ("gt", "any, any -> boolean", |args| {
+        Ok((args[0] > args[1]).into())
+    }),
+    ("gte", "any, any -> boolean", |args| {
+        Ok((args[0] >= args[1]).into())
+    }),
+    ("plus", "number, number -> number", |args| {
+        calculate(args, Operation::Add)
+    }),
+    (
+        "minus",
+        "number|set, number|set -> number|set",
+        |args| match args[0] {
+            Value::Set(_) => difference(args),
+            _ => calculate(args, Operation::Subtract),
+        },
+    ),
+    ("mul", "number, number -> number", |args| {
+        calculate(args, Operation::Multiply)
+    }),
+    ("div", "number, number -> number", |args| {
+        calculate(args, Operation::Divide)
+    }),
+    ("rem", "number, number -> number", remainder),
+    ("or", "set, set -> set", |args| {
         Ok(Value::set(args.set(0)?.iter().chain(args.set(1)?.iter())))
     }),
-    ("and", 2, |args| {
+    ("and", "set, set -> set", |args| {
         let other = args.set(1)?;
         Ok(Value::set(
             args.set(0)?.iter().filter(|member| other.contains(member)),
         ))
     }),
-    ("internal.member_2", 2, |args| {
+    ("internal.member_2", "any, any -> boolean", |args| {
         Ok(has_item(&args[1], &args[0]).into())
     }),
-    ("internal.member_3", 3, |args| {
+    ("internal.member_3", "any, any, any -> boolean", |args| {
         let has_keys = !matches!(args[2], Value::Set(_));
         Ok((has_keys && args[2].get(&args[0]) == Some(&args[1])).into())
     }),
-    ("internal.template_string", 1, template_string),
-    ("internal.print", 1, print),
-    ("trace", 1, |args| args.text(0).map(|_| true.into())),
-    ("type_name", 1, |args| Ok(type_name(&args[0]).into())),
-    ("is_null", 1, |args| is_type(args, "null")),
-    ("is_boolean", 1, |args| is_type(args, "boolean")),
-    ("is_number", 1, |args| is_type(args, "number")),
-    ("is_string", 1, |args| is_type(args, "string")),
-    ("is_array", 1, |args| is_type(args, "array")),
-    ("is_object", 1, |args| is_type(args, "object")),
-    ("is_set", 1, |args| is_type(args, "set")),
+    (
+        "internal.template_string",
+        "array -> string",
+        template_string,
+    ),
+    ("internal.print", "array<set> -> any", print),
+    ("trace", "string -> boolean", |args| {
+        args.text(0).map(|_| true.into())
+    }),
+    ("type_name", "any -> string", |args| {
+        Ok(type_name(&args[0]).into())
+    }),
+    ("is_null", "any -> boolean", |args| is_type(args, "null")),
+    ("is_boolean", "any -> boolean", |args| {
+        is_type(args, "boolean")
+    }),
+    ("is_number", "any -> boolean", |args| {
+        is_type(args, "number")
+    }),
+    ("is_string", "any -> boolean", |args| {
+        is_type(args, "string")
+    }),
+    ("is_array", "any -> boolean", |args| is_type(args, "array")),
+    ("is_object", "any -> boolean", |args| {
+        is_type(args, "object")
+    }),
+    ("is_set", "any -> boolean", |args| is_type(args, "set")),
 ];
 
 pub(super) fn type_name(value: &Value) -> &'static str {

@@ -7,32 +7,44 @@ use crate::limits::{check_items, check_string};
 use crate::value::Value;
 
 pub(super) const TABLE: Table = &[
-    ("regex.match", 2, is_match),
-    ("regex.is_valid", 1, |args| {
+    ("regex.match", "string, string -> boolean", is_match),
+    ("regex.is_valid", "string -> boolean", |args| {
         is_valid(args.text(0).and_then(|pattern| compiled(args, pattern)))
     }),
-    ("regex.split", 2, split),
-    ("regex.replace", 3, replace),
-    ("regex.find_n", 3, |args| {
-        let regex = compiled(args, args.text(0)?)?;
-        let found = regex.find_iter(args.text(1)?).take(limit(args)?);
-        collect(args, found.map(|found| found.as_str().into()))
-    }),
-    ("regex.find_all_string_submatch_n", 3, |args| {
-        let regex = compiled(args, args.text(0)?)?;
-        let found = regex.captures_iter(args.text(1)?).take(limit(args)?);
-        collect(
-            args,
-            found.map(|groups| {
-                Value::array(
-                    groups
-                        .iter()
-                        .map(|group| group.map_or("", |group| group.as_str())),
-                )
-            }),
-        )
-    }),
-    ("regex.template_match", 4, template_match),
+    ("regex.split", "string, string -> array<string>", split),
+    ("regex.replace", "string, string, string -> string", replace),
+    (
+        "regex.find_n",
+        "string, string, number -> array<string>",
+        |args| {
+            let regex = compiled(args, args.text(0)?)?;
+            let found = regex.find_iter(args.text(1)?).take(limit(args)?);
+            collect(args, found.map(|found| found.as_str().into()))
+        },
+    ),
+    (
+        "regex.find_all_string_submatch_n",
+        "string, string, number -> array<array>",
+        |args| {
+            let regex = compiled(args, args.text(0)?)?;
+            let found = regex.captures_iter(args.text(1)?).take(limit(args)?);
+            collect(
+                args,
+                found.map(|groups| {
+                    Value::array(
+                        groups
+                            .iter()
+                            .map(|group| group.map_or("", |group| group.as_str())),
+                    )
+                }),
+            )
+        },
+    ),
+    (
+        "regex.template_match",
+        "string, string, string, string -> boolean",
+        template_match,
+    ),
 ];
 
 /// A pattern for exactly this character, inside or outside a class.

@@ -7,7 +7,7 @@ use crate::limits::check_string;
 
 const MAX_WIDTH: usize = 1_000_000;
 
-pub(super) const TABLE: Table = &[("sprintf", 2, sprintf)];
+pub(super) const TABLE: Table = &[("sprintf", "string, array -> string", sprintf)];
 
 fn sprintf(args: &Args<'_>) -> Outcome {
     let arguments = args

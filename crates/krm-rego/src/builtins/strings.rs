@@ -6,36 +6,44 @@ use crate::limits::{check_items, check_string};
 use crate::value::{Value, bytes};
 
 pub(super) const TABLE: Table = &[
-    ("concat", 2, concat),
-    ("contains", 2, |args| {
+    ("concat", "string, list<string> -> string", concat),
+    ("contains", "string, string -> boolean", |args| {
         Ok(args.text(0)?.contains(args.text(1)?).into())
     }),
-    ("startswith", 2, |args| {
+    ("startswith", "string, string -> boolean", |args| {
         Ok(args.text(0)?.starts_with(args.text(1)?).into())
     }),
-    ("endswith", 2, |args| {
+    ("endswith", "string, string -> boolean", |args| {
         Ok(args.text(0)?.ends_with(args.text(1)?).into())
     }),
-    ("strings.any_prefix_match", 2, |args| {
-        any_pair(args, |text, part| text.starts_with(part))
-    }),
-    ("strings.any_suffix_match", 2, |args| {
-        any_pair(args, |text, part| text.ends_with(part))
-    }),
-    ("strings.count", 2, |args| {
+    (
+        "strings.any_prefix_match",
+        "string|list<string>, string|list<string> -> boolean",
+        |args| any_pair(args, |text, part| text.starts_with(part)),
+    ),
+    (
+        "strings.any_suffix_match",
+        "string|list<string>, string|list<string> -> boolean",
+        |args| any_pair(args, |text, part| text.ends_with(part)),
+    ),
+    ("strings.count", "string, string -> number", |args| {
         Ok(args.text(0)?.matches(args.text(1)?).count().into())
     }),
-    ("strings.reverse", 1, |args| {
+    ("strings.reverse", "string -> string", |args| {
         Ok(args.text(0)?.chars().rev().collect::<String>().into())
     }),
-    ("indexof", 2, |args| {
+    ("indexof", "string, string -> number", |args| {
         let text = args.text(0)?;
         Ok(text.find(sought(args)?).map_or((-1_i64).into(), |start| {
             text[..start].chars().count().into()
         }))
     }),
-    ("indexof_n", 2, all_positions),
-    ("substring", 3, |args| {
+    (
+        "indexof_n",
+        "string, string -> array<number>",
+        all_positions,
+    ),
+    ("substring", "string, number, number -> string", |args| {
         let start = usize::try_from(args.integer(1)?).ok().defined()?;
         let length = usize::try_from(args.integer(2)?).unwrap_or(usize::MAX);
         Ok(args
@@ -46,37 +54,39 @@ pub(super) const TABLE: Table = &[
             .collect::<String>()
             .into())
     }),
-    ("lower", 1, |args| {
+    ("lower", "string -> string", |args| {
         Ok(args.text(0)?.chars().map(lower).collect::<String>().into())
     }),
-    ("upper", 1, |args| {
+    ("upper", "string -> string", |args| {
         Ok(args.text(0)?.chars().map(upper).collect::<String>().into())
     }),
-    ("split", 2, split),
-    ("replace", 3, |args| {
+    ("split", "string, string -> array<string>", split),
+    ("replace", "string, string, string -> string", |args| {
         let (text, old, new) = (args.text(0)?, args.text(1)?, args.text(2)?);
         check_string(text.matches(old).count().saturating_mul(new.len()))?;
         Ok(text.replace(old, new).into())
     }),
-    ("strings.replace_n", 2, replace_all),
-    ("trim", 2, |args| {
+    ("strings.replace_n", "object, string -> string", replace_all),
+    ("trim", "string, string -> string", |args| {
         Ok(args.text(0)?.trim_matches(one_of(args.text(1)?)).into())
     }),
-    ("trim_left", 2, |args| {
+    ("trim_left", "string, string -> string", |args| {
         Ok(args
             .text(0)?
             .trim_start_matches(one_of(args.text(1)?))
             .into())
     }),
-    ("trim_right", 2, |args| {
+    ("trim_right", "string, string -> string", |args| {
         Ok(args.text(0)?.trim_end_matches(one_of(args.text(1)?)).into())
     }),
-    ("trim_space", 1, |args| Ok(args.text(0)?.trim().into())),
-    ("trim_prefix", 2, |args| {
+    ("trim_space", "string -> string", |args| {
+        Ok(args.text(0)?.trim().into())
+    }),
+    ("trim_prefix", "string, string -> string", |args| {
         let text = args.text(0)?;
         Ok(text.strip_prefix(args.text(1)?).unwrap_or(text).into())
     }),
-    ("trim_suffix", 2, |args| {
+    ("trim_suffix", "string, string -> string", |args| {
         let text = args.text(0)?;
         Ok(text.strip_suffix(args.text(1)?).unwrap_or(text).into())
     }),

@@ -13,20 +13,20 @@ const RFC3339: &str = "2006-01-02T15:04:05Z07:00";
 const RFC3339_NANO: &str = "2006-01-02T15:04:05.999999999Z07:00";
 
 pub(super) const TABLE: Table = &[
-    ("time.now_ns", 0, |args| {
+    ("time.now_ns", "-> number", |args| {
         let now = || i64::try_from(Timestamp::now().as_nanosecond()).unwrap_or(i64::MAX);
         Ok((*args.environment.now.get_or_init(now)).into())
     }),
-    ("time.parse_ns", 2, |args| {
+    ("time.parse_ns", "string, string -> number", |args| {
         parse(args.text(1)?, layout(args.text(0)?))
     }),
-    ("time.parse_rfc3339_ns", 1, |args| {
+    ("time.parse_rfc3339_ns", "string -> number", |args| {
         parse(args.text(0)?, RFC3339)
     }),
-    ("time.parse_duration_ns", 1, |args| {
+    ("time.parse_duration_ns", "string -> number", |args| {
         Ok(duration(args.text(0)?).defined()?.into())
     }),
-    ("time.format", 1, |args| {
+    ("time.format", "number|array -> string", |args| {
         let name = args
             .array(0)
             .ok()
@@ -40,21 +40,29 @@ pub(super) const TABLE: Table = &[
         };
         Ok(krm_gotime::format(&time_at(args, 0)?, layout).into())
     }),
-    ("time.date", 1, |args| {
+    ("time.date", "number|array -> array<number>", |args| {
         Ok(Value::array(
             fields(&time_at(args, 0)?)[..3].iter().copied(),
         ))
     }),
-    ("time.clock", 1, |args| {
+    ("time.clock", "number|array -> array<number>", |args| {
         Ok(Value::array(
             fields(&time_at(args, 0)?)[3..].iter().copied(),
         ))
     }),
-    ("time.weekday", 1, |args| {
+    ("time.weekday", "number|array -> string", |args| {
         Ok(krm_gotime::format(&time_at(args, 0)?, "Monday").into())
     }),
-    ("time.add_date", 4, add_date),
-    ("time.diff", 2, difference),
+    (
+        "time.add_date",
+        "number, number, number, number -> number",
+        add_date,
+    ),
+    (
+        "time.diff",
+        "number|array, number|array -> array<number>",
+        difference,
+    ),
 ];
 
 /// OPA knows some of Go's layouts by name.

@@ -13,8 +13,8 @@ const MILLI: (u64, u64) = (1_152_921_504_606_847, 1 << 60);
 const DECIMALS: usize = 10;
 
 pub(super) const TABLE: Table = &[
-    ("units.parse", 1, parse),
-    ("units.parse_bytes", 1, parse_bytes),
+    ("units.parse", "string -> number", parse),
+    ("units.parse_bytes", "string -> number", parse_bytes),
 ];
 
 /// The number and the unit. An `e` is an exponent only if a digit or a sign follows it.

@@ -7,7 +7,7 @@ use crate::value::Value;
 /// From October 1582 to 1970, in ticks of 100 nanoseconds.
 const TICKS_BEFORE_UNIX: i64 = 122_192_928_000_000_000;
 
-pub(super) const TABLE: Table = &[("uuid.parse", 1, parse)];
+pub(super) const TABLE: Table = &[("uuid.parse", "string -> object", parse)];
 
 /// It may have braces or `urn:uuid:` around it, or lack the dashes.
 fn to_bytes(text: &str) -> Option<Vec<u8>> {

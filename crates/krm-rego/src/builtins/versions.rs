@@ -6,8 +6,10 @@ use super::arguments::is_valid;
 use super::{Args, Defined, Outcome, Table};
 
 pub(super) const TABLE: Table = &[
-    ("semver.is_valid", 1, |args| is_valid(version_at(args, 0))),
-    ("semver.compare", 2, |args| {
+    ("semver.is_valid", "any -> boolean", |args| {
+        is_valid(version_at(args, 0))
+    }),
+    ("semver.compare", "string, string -> number", |args| {
         let order: Ordering = version_at(args, 0)?.cmp(&version_at(args, 1)?);
         Ok((order as i64).into())
     }),

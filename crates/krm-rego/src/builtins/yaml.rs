@@ -15,9 +15,11 @@ use crate::value::{Number, Value, json};
 const MAX_SIMPLE_KEY: usize = 128;
 
 pub(super) const TABLE: Table = &[
-    ("yaml.unmarshal", 1, unmarshal),
-    ("yaml.is_valid", 1, |args| is_valid(unmarshal(args))),
-    ("yaml.marshal", 1, |args| {
+    ("yaml.unmarshal", "string -> any", unmarshal),
+    ("yaml.is_valid", "string -> boolean", |args| {
+        is_valid(unmarshal(args))
+    }),
+    ("yaml.marshal", "any -> string", |args| {
         let mut out = String::new();
         write(writable(args)?, 0, &mut out)?;
         start_line(0, &mut out);

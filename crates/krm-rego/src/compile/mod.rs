@@ -12,6 +12,7 @@ mod recursion;
 mod statements;
 mod terms;
 mod tree;
+mod type_check;
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,8 +26,8 @@ use crate::syntax::Module;
 use crate::syntax::tree::{Rule, Statement, Term};
 
 impl Program {
-    /// Compiles modules. It refuses an unknown function, an unsafe variable and recursion, even in
-    /// a rule that nothing uses.
+    /// Compiles modules. It refuses an unknown function, an unsafe variable, recursion and a fault
+    /// of types, even in a rule that nothing uses.
     pub fn compile(modules: &[Module]) -> Result<Self> {
         let mut program = Self::empty();
         let mut rule_names: HashMap<&[String], HashSet<&str>> = HashMap::new();
@@ -54,7 +55,7 @@ impl Program {
                 add_definitions(&mut program.nodes[node], rule, definitions)?;
             }
         }
-        dependencies.refuse_cycles(&program)?;
+        type_check::check(&program, &dependencies.in_order(&program)?)?;
         for node in &mut program.nodes {
             node.is_constant = has_one_constant(node);
         }

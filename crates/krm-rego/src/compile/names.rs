@@ -90,7 +90,10 @@ impl<'a> Names<'a> {
         let deprecated =
             || builtins::find_deprecated(&name).filter(|_| self.module.version == Version::V0);
         let builtin = builtins::find(&name).or_else(deprecated)?;
-        Some((Function::Builtin(builtin), builtin.parameter_count))
+        Some((
+            Function::Builtin(builtin),
+            builtin.signature().parameters.len(),
+        ))
     }
 }
 

@@ -29,15 +29,22 @@ impl Dependencies {
         self.0[node].extend(needed.iter().map(|(id, place)| (*id, Some(*place))));
     }
 
-    /// A depth-first search with a stack of its own, since a chain of rules can be very long.
-    pub(super) fn refuse_cycles(&self, program: &Program) -> Result<()> {
+    /// Each node, after those that it needs. A cycle is an error.
+    ///
+    /// This is a depth-first search with a stack of its own, since a chain of rules can be very long.
+    pub(super) fn in_order(&self, program: &Program) -> Result<Vec<NodeId>> {
+        let mut order = Vec::new();
         let mut visits = vec![Visit::NotYet; self.0.len()];
         for start in 0..self.0.len() {
+            if visits[start] == Visit::Done {
+                continue;
+            }
             // Each open node, and how many of its dependencies have been entered.
             let mut path = vec![(start, 0)];
             while let Some((id, entered)) = path.last_mut() {
                 let Some(&(next, _)) = self.0[*id].get(*entered) else {
                     visits[*id] = Visit::Done;
+                    order.push(*id);
                     path.pop();
                     continue;
                 };
@@ -50,7 +57,7 @@ impl Dependencies {
                 }
             }
         }
-        Ok(())
+        Ok(order)
     }
 
     fn cycle(&self, program: &Program, path: &[(NodeId, usize)], first: NodeId) -> Error {

@@ -77,3 +77,56 @@ fn a_binding_or_a_policy_that_a_cluster_refuses_is_an_error() {
     let expected = "error: a cluster refuses a policy without resourceRules";
     assert_one(&with_policy(policy, json!({}), &[]), expected);
 }
+
+#[test]
+fn a_comparison_of_different_types_is_refused() {
+    for expression in [
+        "has(object.spec) != 'true'",
+        "size(object.spec) != '1'",
+        "!(1 in ['a'])",
+    ] {
+        assert_one(
+            &validating(expression),
+            "error: a cluster refuses this expression: `",
+        );
+    }
+    assert_eq!(
+        results(&validating("size(object.spec) < 1.5 && object.kind != 1")),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_name_or_a_reason_that_a_cluster_refuses_is_an_error() {
+    let condition = |name| json!({"name": name, "expression": "true"});
+    for (key, list, what) in [
+        (
+            "variables",
+            json!([condition("my-var")]),
+            "this name of a variable",
+        ),
+        ("matchConditions", json!([condition("a b")]), "this name"),
+        (
+            "matchConditions",
+            json!([condition("a"), condition("a")]),
+            "a match condition with the name of another",
+        ),
+        (
+            "auditAnnotations",
+            json!([{"valueExpression": "'a'"}]),
+            "an audit annotation without a key",
+        ),
+        (
+            "validations",
+            json!([{"expression": "true", "reason": "Denied"}]),
+            "this reason",
+        ),
+    ] {
+        let mut policy = json!({"validations": [{"expression": "true"}]});
+        policy[key] = list;
+        assert_one(
+            &with_policy(policy, json!({}), &[]),
+            &format!("error: a cluster refuses {what}"),
+        );
+    }
+}

@@ -56,7 +56,7 @@ fn a_faulty_constraint_is_an_error() {
 #[test]
 fn parameters_must_fit_the_schema() {
     let mut template = rego_template("violation[x] { x := input.absent }");
-    template["spec"]["crd"]["spec"]["validation"] = json!({"openAPIV3Schema": {"properties": {
+    template["spec"]["crd"]["spec"]["validation"] = json!({"legacySchema": true, "openAPIV3Schema": {"properties": {
         "old": {"type": "array", "items": "string"},
         "ports": {"items": {"type": "integer", "maximum": 9}},
         "mode": {"enum": ["a"]},

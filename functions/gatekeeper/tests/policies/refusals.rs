@@ -88,3 +88,69 @@ fn match_conditions_in_the_plural_exempt_nothing() {
     found.sort_by_key(String::len);
     assert_eq!(found, expected);
 }
+
+#[test]
+fn a_v1_template_needs_a_structural_schema_and_a_name_in_lower_case() {
+    let with_schema = |schema| {
+        let mut template = rego_template("violation[x] { x := input.absent }");
+        template["spec"]["crd"]["spec"]["validation"] = json!({"openAPIV3Schema": schema});
+        [template]
+    };
+    let with_field = |field| with_schema(json!({"type": "object", "properties": {"a": field}}));
+    assert_one_error(&with_schema(json!({"properties": {}})), "give it a `type`");
+    assert_one_error(&with_field(json!({"type": "int"})), "give it a `type`");
+    assert_one_error(
+        &with_field(json!({"type": "array"})),
+        "give the array `items`",
+    );
+    assert_one_error(
+        &with_field(json!({"type": "array", "items": "string"})),
+        "write a map",
+    );
+    for fine in [
+        json!({"x-kubernetes-int-or-string": true}),
+        json!({"type": "object", "additionalProperties": true}),
+    ] {
+        assert_eq!(results(&with_field(fine)), [""; 0]);
+    }
+    let [mut template] = with_schema(json!({"type": "object"}));
+    template["metadata"]["name"] = json!("Rule");
+    assert_one_error(&[template], "must be rule");
+}
+
+#[test]
+fn a_statement_whose_types_can_never_hold_is_refused() {
+    let with = |statement| {
+        [rego_template(&format!(
+            "most := 3\nviolation[1] {{ {statement} }}"
+        ))]
+    };
+    for (statement, said) in [
+        (
+            r#"startswith(input.a, ["a"])"#,
+            "argument 2 of startswith must have the type string, not array of string",
+        ),
+        (
+            r#"count(input.a) == "1""#,
+            "their types are number and string",
+        ),
+        (
+            r#"x := split(input.a, "/")[0]; not x == 1"#,
+            "their types are string and number",
+        ),
+        (
+            r#"concat(",", [most])"#,
+            "array or set of string, not array of number",
+        ),
+        ("most.a", "the type number has no fields"),
+    ] {
+        assert_one_error(&with(statement), said);
+    }
+    for statement in [
+        r#"count(input.a) != "1""#,
+        r#"[1, "a"][input.i] == 1"#,
+        "concat(input.a, [])",
+    ] {
+        assert_eq!(results(&with(statement)), [""; 0]);
+    }
+}

@@ -6,10 +6,13 @@ use crate::{constraint, rego_template, results};
 
 fn warnings(constraint: Json) -> Vec<String> {
     let mut template = rego_template("violation[x] { x := input.absent }");
-    template["spec"]["crd"]["spec"]["validation"] = json!({"openAPIV3Schema": {"properties": {
-        "repos": {"type": "array"},
-        "labels": {"items": {"properties": {"allowedRegex": {}}}},
-    }}});
+    let label = json!({"type": "object", "properties": {"allowedRegex": {"type": "string"}}});
+    let properties = json!({
+        "repos": {"type": "array", "items": {"type": "string"}},
+        "labels": {"type": "array", "items": label},
+    });
+    template["spec"]["crd"]["spec"]["validation"] =
+        json!({"openAPIV3Schema": {"type": "object", "properties": properties}});
     let item = |api_version, kind| json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "web"}});
     results(&[
         template,

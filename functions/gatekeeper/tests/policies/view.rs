@@ -24,7 +24,9 @@ fn a_resource_is_reviewed_as_a_new_one_in_default() {
                   input.review.requestKind.kind, input.review.dryRun]";
     assert_eq!(
         results(&[printing(fields), for_pods(), loose_pod()]),
-        [r#"error: ["CREATE",{},null,"default","default","Always","pods","Pod",false]"#]
+        [
+            r#"error: ["CREATE",{"groups":[],"username":""},null,"default","default","Always","pods","Pod",false]"#
+        ]
     );
     let validation = json!({
         "expression": "request.operation != 'CREATE' || oldObject != null",
@@ -38,7 +40,7 @@ fn a_resource_is_reviewed_as_a_new_one_in_default() {
 #[test]
 fn parameters_get_the_defaults_of_the_schema() {
     let mut template = printing("input.parameters");
-    template["spec"]["crd"]["spec"]["validation"] = json!({"openAPIV3Schema": {"properties": {
+    template["spec"]["crd"]["spec"]["validation"] = json!({"legacySchema": true, "openAPIV3Schema": {"properties": {
         "most": {"default": 3},
         "ports": {"items": {"properties": {"protocol": {"default": "TCP"}}}},
     }}});
@@ -75,4 +77,48 @@ fn unselected_resources_give_policies_but_are_not_checked() {
 #[test]
 fn an_input_without_a_constraint_has_no_result() {
     assert_eq!(results(&[printing("1"), pod()]), [""; 0]);
+}
+
+#[test]
+fn an_exemption_for_system_users_exempts_nobody() {
+    let rule =
+        r#"violation[{"msg": "no"}] { not startswith(input.review.userInfo.username, "system:") }"#;
+    assert_eq!(
+        results(&[rego_template(rule), for_pods(), pod()]),
+        ["error: no"]
+    );
+}
+
+#[test]
+fn a_kind_of_unknown_scope_is_reviewed_in_a_namespace_too() {
+    let route =
+        json!({"apiVersion": "example.com/v1", "kind": "Route", "metadata": {"name": "web"}});
+    let for_routes = constraint(&json!({"match": {"kinds": [{"kinds": ["Route"]}]}}));
+    assert_eq!(
+        results(&[
+            printing("input.review.object.metadata.namespace"),
+            for_routes,
+            route
+        ]),
+        [
+            "warning: example.com/v1/Route/web violates c if a Route is namespaced; give it a namespace, or add its CRD"
+        ]
+    );
+}
+
+#[test]
+fn a_match_condition_for_pods_takes_those_of_a_workload() {
+    let source = json!({
+        "matchCondition": [{"name": "pods", "expression": "request.kind.kind == 'Pod'"}],
+        "validations": [{"expression": "!has(object.spec.hostPID)", "message": "no"}],
+    });
+    let policy = template(json!({"code": [{"engine": "K8sNativeValidation", "source": source}]}));
+    let workload = json!({
+        "apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"},
+        "spec": {"template": {"spec": {"hostPID": true}}},
+    });
+    assert_eq!(
+        results(&[policy, constraint(&json!({})), workload]),
+        ["error: no"]
+    );
 }
