@@ -303,6 +303,25 @@ object.kind.split('-').map(x, size(x)).exists(x, x == 1)
 variables.test == 'true'
 object.spec.a * 2 == 2
 object.spec.a - object.spec.b == 2.0
+request.kind == 'Pod'
+type(object.kind) == 'string'
+type(object.kind) == string
+request.name.a == 1
+string(quantity('1')) == ''
+request.kind == request.requestKind
+request.namespace != null
+request.userInfo != null && namespaceObject != null && object.?a != null
+(true ? 'a' : null) == 'a'
+'a' + variables.tests == 'a'
+variables.tests + [false] == [true]
+has(namespaceObject.labels)
+has(request.object)
+has(request.options) && has(request.userInfo.extra) && has(namespaceObject.status)
+object.kind.matches('^(?!kube).*')
+quantity('1') <= quantity('2')
+quantity('1').isLessThan('1Gi')
+size(object.kind) * 0.5 > 1.0
+string(object.kind.split('-')) == ''
 """.strip().splitlines()
 MESSAGES = ["object.kind", "'a' + object.kind", "object.kind + object.kind", "request.name", "variables.field", "1"]
 VARIABLES = [
@@ -335,6 +354,10 @@ def policy_specs():
     yield from ({"validations": [{"expression": "true", "message": text}]} for text in ["a\nb", "a\n"])
     yield from ({"validations": [{"expression": text}]} for text in ["true &&\ntrue"])
     yield from [{"matchConstraints": {}}, rule(apiGroups=["*", ""]), rule(operations=["*", "CREATE"])]
+    yield from [rule(resources=["*", "pods"]), rule(resources=["*", "pods/exec"])]
+    yield {"paramKind": None, "validations": [{"expression": "params == null"}]}
+    for labels in ({"a": "kube-*"}, {"a b": "c"}, {"example.com/a": ""}):
+        yield {"matchConstraints": everything() | {"objectSelector": {"matchLabels": labels}}}
 
 
 def binding_specs():

@@ -50,8 +50,7 @@ pub struct Cluster<'a> {
     /// By the group and kind that they define.
     definitions: HashMap<(&'a str, &'a str), &'a KubeObject>,
     namespaces: HashMap<&'a str, &'a KubeObject>,
-    /// By namespace and name.
-    service_accounts: HashMap<(Option<&'a str>, &'a str), &'a KubeObject>,
+    service_accounts: HashMap<&'a str, Vec<&'a KubeObject>>,
     kinds_seen_in_a_namespace: HashSet<(&'a str, &'a str)>,
 }
 
@@ -66,8 +65,11 @@ impl<'a> Cluster<'a> {
                     cluster.namespaces.insert(item.name(), item);
                 }
                 ("", "ServiceAccount") => {
-                    let key = (written_namespace(item), item.name());
-                    cluster.service_accounts.insert(key, item);
+                    cluster
+                        .service_accounts
+                        .entry(item.name())
+                        .or_default()
+                        .push(item);
                 }
                 ("apiextensions.k8s.io", "CustomResourceDefinition") => {
                     let defined = (text("spec.group"), text("spec.names.kind"));
@@ -117,20 +119,29 @@ impl<'a> Cluster<'a> {
             (Some(true), None) => Placement::AnyNamespace,
             _ if self.kinds_seen_in_a_namespace.contains(&(group, kind)) => Placement::AnyNamespace,
             // No cluster gets these, so there is nothing to find out.
-            _ if item.is_kptfile() || item.is_local_config() => Placement::Cluster,
+            _ if item.is_kptfile()
+                || item.is_local_config()
+                || item.group() == "kustomize.config.k8s.io" =>
+            {
+                Placement::Cluster
+            }
+            _ if is_named_as_cluster_scoped(kind) => Placement::Cluster,
             _ => Placement::Unknown,
         }
     }
 
-    /// The account of a Pod. One that names no namespace yet may go to the Pod's.
-    pub(crate) fn service_account<'s>(
-        &'s self,
-        pod: Placement<'s>,
-        name: &'s str,
-    ) -> Option<&'s KubeObject> {
-        let in_namespace = |namespace| self.service_accounts.get(&(namespace, name));
+    /// The account of a Pod. If either names no namespace yet, it may go to that of the other.
+    pub(crate) fn service_account(&self, pod: Placement<'_>, name: &str) -> Option<&'a KubeObject> {
+        let accounts = self.service_accounts.get(name)?;
+        let in_namespace = |namespace| {
+            accounts
+                .iter()
+                .find(|account| written_namespace(account) == namespace)
+        };
+        let anywhere = accounts.first().filter(|_| pod == Placement::AnyNamespace);
         in_namespace(pod.namespace())
             .or(in_namespace(None))
+            .or(anywhere)
             .copied()
     }
 
@@ -172,4 +183,11 @@ impl<'a> Cluster<'a> {
 
 fn written_namespace(item: &KubeObject) -> Option<&str> {
     item.namespace().filter(|namespace| !namespace.is_empty())
+}
+
+/// By convention, as with a ClusterIssuer or a GatewayClass.
+fn is_named_as_cluster_scoped(kind: &str) -> bool {
+    kind.strip_prefix("Cluster")
+        .is_some_and(|rest| !rest.is_empty())
+        || kind.ends_with("Class")
 }

@@ -160,6 +160,11 @@ fn a_pod_gets_what_its_account_gives() {
     let spec = &seen_among(&[account, pod])["spec"];
     assert_eq!(spec.get("volumes"), None);
     assert_eq!(spec["imagePullSecrets"], json!([{"name": "registry"}]));
+    let loose_pod = pod.replace(", namespace: shop", "");
+    assert_eq!(
+        seen_among(&[account, &loose_pod])["spec"].get("volumes"),
+        None
+    );
     let elsewhere = account.replace("shop", "other");
     assert!(seen_among(&[&elsewhere, pod])["spec"]["volumes"].is_array());
 }

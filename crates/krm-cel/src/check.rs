@@ -10,14 +10,17 @@ use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, LiteralValu
 use crate::expression::Expression;
 use crate::library::{self, Dialect};
 use crate::overloads::argument_fault;
+use crate::patterns::cached_regex;
 use crate::syntax::{dotted_name, name_of};
-use crate::types::{BOOL, EMPTY_LIST, NAMESPACE, NULL, OPTIONAL, REQUEST, Type, result_type};
+use crate::types::{
+    BOOL, EMPTY_LIST, NAMESPACE, NULL, OPTIONAL, REQUEST, Type, is_among, result_type,
+};
 
 const TYPE_NAMES: &str = "bool bytes double int list map null_type optional_type string type uint \
                           google.protobuf.Duration google.protobuf.Timestamp";
 
 pub(crate) fn is_type_name(expression: &IdedExpr) -> bool {
-    dotted_name(expression).is_some_and(|name| TYPE_NAMES.split(' ').any(|known| known == name))
+    dotted_name(expression).is_some_and(|name| is_among(TYPE_NAMES, &name))
 }
 
 /// What an expression may refer to.
@@ -34,6 +37,7 @@ pub(crate) struct Uses {
     /// Positions in [`Declared::variables`].
     pub(crate) variables: BTreeSet<usize>,
     pub(crate) authorizer: bool,
+    pub(crate) params: bool,
     /// Its first fault of types. We could evaluate it, but Kubernetes refuses it.
     pub(crate) type_fault: Option<String>,
     /// The first variable that holds an optional value, and of which it asks a field with `.?`.
@@ -79,7 +83,11 @@ impl<'a> Checker<'a> {
                 let field = if self.is_variables(&select.operand) {
                     self.variable(&select.field)?
                 } else {
-                    self.infer(&select.operand)?.field(&select.field)
+                    let holder = self.infer(&select.operand)?;
+                    if holder.lacks_field(&select.field) {
+                        self.refuse(format!("undefined field '{}'", select.field))?;
+                    }
+                    holder.field(&select.field)
                 };
                 if select.test { BOOL } else { field }
             }
@@ -125,7 +133,10 @@ impl<'a> Checker<'a> {
             (Dialect::Kubernetes, "variables") => {
                 self.uses.variables.extend(0..self.declared.variables.len());
             }
-            (Dialect::Kubernetes, "object" | "oldObject" | "params") => return Ok(Type::Dyn),
+            (Dialect::Kubernetes, "object" | "oldObject" | "params") => {
+                self.uses.params |= name == "params";
+                return Ok(Type::Dyn);
+            }
             (Dialect::Kubernetes, "namespaceObject") => return Ok(NAMESPACE),
             (Dialect::Kubernetes, "request") => return Ok(REQUEST),
             (Dialect::Kpt, "resources") => return Ok(Type::Dyn),
@@ -144,12 +155,7 @@ impl<'a> Checker<'a> {
         self.uses.variables.insert(position);
         let (_, expression) = &self.declared.variables[position];
         self.uses.authorizer |= expression.uses.authorizer;
-        // Kubernetes forgets some of what it knows about the type of a variable.
-        Ok(match &expression.result_type {
-            Type::Dyn => Type::Dyn,
-            Type::Scalar(name @ ("bool" | "int" | "string")) => Type::Scalar(name),
-            _ => Type::Unknown,
-        })
+        Ok(expression.result_type.as_variable())
     }
 
     /// Notes `variables.x.?field`, where `x` holds an optional value.
@@ -256,14 +262,30 @@ impl<'a> Checker<'a> {
                 undeclared(name)
             ));
         }
-        match (argument_fault(name, &types), dialect) {
-            (Some(fault), Dialect::Kubernetes) => {
-                self.uses.type_fault.get_or_insert(fault);
-            }
-            (Some(fault), Dialect::Kpt) => return Err(fault),
-            (None, _) => {}
+        if let Some(fault) = argument_fault(name, &types).or_else(|| pattern_fault(call)) {
+            self.refuse(fault)?;
         }
         Ok(result_type(name, &types))
+    }
+
+    /// A policy still runs if its refusal is allowed. A `when` does not.
+    fn refuse(&mut self, fault: String) -> Result<(), String> {
+        if self.declared.dialect == Dialect::Kpt {
+            return Err(fault);
+        }
+        self.uses.type_fault.get_or_insert(fault);
+        Ok(())
+    }
+}
+
+/// A constant pattern is compiled with its expression.
+fn pattern_fault(call: &CallExpr) -> Option<String> {
+    let takes_pattern = call.target.is_some() && is_among("find findAll matches", &call.func_name);
+    match &call.args.first()?.expr {
+        Expr::Literal(LiteralValue::String(pattern)) if takes_pattern => {
+            Some(cached_regex(pattern.inner()).err()?.to_string())
+        }
+        _ => None,
     }
 }
 

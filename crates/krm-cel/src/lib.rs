@@ -20,6 +20,7 @@ mod check;
 mod condition;
 mod expression;
 mod library;
+mod names;
 mod overloads;
 mod patterns;
 mod rewrite;
@@ -29,8 +30,7 @@ mod validator;
 mod value;
 
 pub use crate::condition::step_condition;
-pub use crate::library::formats::is_qualified_name;
+pub use crate::names::{is_identifier, is_qualified_name, report_invalid_labels};
 pub use crate::patterns::cached_regex;
-pub use crate::syntax::is_identifier;
 pub use crate::validator::{Failure, PolicyKind, Validator, Verdict};
 pub use crate::value::{Value, to_json};

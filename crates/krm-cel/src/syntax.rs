@@ -60,13 +60,3 @@ pub(crate) fn children(expression: &mut IdedExpr) -> Vec<&mut IdedExpr> {
         Expr::Ident(_) | Expr::Literal(_) | Expr::Struct(_) | Expr::Unspecified => Vec::new(),
     }
 }
-
-const KEYWORDS: &str = "as break const continue else false for function if import in let loop \
-                        namespace null package return true var void while";
-
-/// Whether a text can be the name of a variable.
-pub fn is_identifier(text: &str) -> bool {
-    text.starts_with(|c: char| !c.is_ascii_digit())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        && !KEYWORDS.split(' ').any(|keyword| keyword == text)
-}

@@ -74,6 +74,31 @@ impl Type {
         }
     }
 
+    /// Whether Kubernetes declares the fields of this type, and not that one.
+    pub(crate) fn lacks_field(&self, key: &str) -> bool {
+        let declared = match self.name() {
+            "AdmissionRequest" => {
+                "dryRun kind name namespace operation options requestKind requestResource \
+                 requestSubResource resource subResource userInfo"
+            }
+            "GroupVersion" => "group kind resource version",
+            "Namespace" => "metadata spec status",
+            "UserInfo" => "extra groups uid username",
+            "bool" | "double" | "int" | "string" => "",
+            _ => return false,
+        };
+        !is_among(declared, key)
+    }
+
+    /// Kubernetes forgets some of what it knows about the type of a variable.
+    pub(crate) fn as_variable(&self) -> Self {
+        match self {
+            Self::Dyn | Self::Scalar("bool" | "double" | "int" | "string") => self.clone(),
+            Self::Holding(name @ ("list" | "map"), held) => Self::holding(name, held.as_variable()),
+            _ => Self::Unknown,
+        }
+    }
+
     /// The type of a value that has one of two types. `[]`, where a loop starts, fits any list.
     pub(crate) fn or(self, other: Self) -> Self {
         if self == other || other == EMPTY_LIST {
@@ -101,13 +126,12 @@ impl Type {
 
 /// `arguments` start with the receiver of a method.
 pub(crate) fn result_type(function: &str, arguments: &[Type]) -> Type {
-    let is_among = |names: &str| names.split(' ').any(|name| name == function);
     let optional = |held: Type| Type::holding(OPTIONAL, held);
     match (function, arguments) {
-        _ if is_among(PREDICATES) || function.starts_with("is") => BOOL,
-        _ if is_among(GIVING_STRINGS) => STRING,
-        _ if is_among(GIVING_INTEGERS) => INT,
-        (_, [_, right]) if is_among(ARITHMETIC) && *right == INT => INT,
+        _ if is_among(PREDICATES, function) || function.starts_with("is") => BOOL,
+        _ if is_among(GIVING_STRINGS, function) => STRING,
+        _ if is_among(GIVING_INTEGERS, function) => INT,
+        (_, [_, right]) if is_among(ARITHMETIC, function) && *right == INT => INT,
         // The other operand picks the overload, and so the type.
         (operators::ADD, [Type::Dyn, other] | [other, Type::Dyn]) => match other {
             Type::Dyn | Type::Scalar("string" | "int") => other.clone(),
@@ -132,6 +156,12 @@ pub(crate) fn result_type(function: &str, arguments: &[Type]) -> Type {
         ("quantity" | "add" | "sub", _) => Type::Scalar("Quantity"),
         ("double" | "asApproximateFloat", _) => Type::Scalar("double"),
         ("dyn", _) => Type::Dyn,
+        ("type", _) => Type::Scalar("type"),
         _ => Type::Unknown,
     }
+}
+
+/// `names` has spaces between its words.
+pub(crate) fn is_among(names: &str, name: &str) -> bool {
+    names.split(' ').any(|known| known == name)
 }

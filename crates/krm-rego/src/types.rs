@@ -15,6 +15,7 @@ pub(crate) struct Kinds(u8);
 impl Kinds {
     pub(crate) const NONE: Self = Self(0);
     pub(crate) const ANY: Self = Self(0b111_1111);
+    pub(crate) const NUMBER: Self = Self(1 << 2);
     pub(crate) const ARRAY: Self = Self(1 << 4);
     pub(crate) const OBJECT: Self = Self(1 << 5);
     pub(crate) const SET: Self = Self(1 << 6);
@@ -24,7 +25,7 @@ impl Kinds {
         match value {
             Value::Null => Self(1),
             Value::Bool(_) => Self(1 << 1),
-            Value::Number(_) => Self(1 << 2),
+            Value::Number(_) => Self::NUMBER,
             Value::String(_) => Self(1 << 3),
             Value::Array(_) => Self::ARRAY,
             Value::Object(_) => Self::OBJECT,
@@ -83,7 +84,7 @@ impl Type {
     }
 
     pub(crate) fn of(value: &Value) -> Self {
-        let elements = value.entries().map(|(_, element)| Kinds::of(&element));
+        let elements = value.entries().map(|(_, element)| Kinds::of(element));
         Self::holding(Kinds::of(value), elements)
     }
 

@@ -112,11 +112,16 @@ pub(crate) fn report_binding(binding: &KubeObject, results: &mut Results) {
 }
 
 fn report_rules(object: &KubeObject, matcher: &str, results: &mut Results) {
+    for key in ["namespaceSelector", "objectSelector"] {
+        krm_cel::report_invalid_labels(object, &Path::from(matcher).with(key), results);
+    }
     for list in ["resourceRules", "excludeResourceRules"] {
         for rule in entries(object, &format!("{matcher}.{list}")) {
-            for key in ["apiGroups", "apiVersions", "operations"] {
+            for key in ["apiGroups", "apiVersions", "operations", "resources"] {
                 let place = rule.clone().with(key);
-                let listed = texts(object, &place);
+                let mut listed = texts(object, &place);
+                // `*` does not cover subresources.
+                listed.retain(|entry| !entry.contains('/'));
                 if listed.len() > 1 && listed.contains(&"*") {
                     refuse(object, place, "`*` beside other entries", results);
                 }

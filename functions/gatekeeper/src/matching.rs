@@ -95,6 +95,9 @@ impl Rules {
                 .fault(Code::RefusedPolicy, message)
                 .at(constraint, at("scope"));
         }
+        for key in ["labelSelector", "namespaceSelector"] {
+            krm_cel::report_invalid_labels(constraint, &at(key), results);
+        }
         Ok(Self {
             written,
             labels: LabelSelector::read(constraint, &at("labelSelector"))?,

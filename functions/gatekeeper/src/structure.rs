@@ -44,6 +44,8 @@ fn fault(schema: NodeRef<'_>) -> Option<String> {
     match schema.get("type").and_then(NodeRef::as_str) {
         _ if !schema.is_mapping() => Some("write a map, such as `{type: string}`".to_owned()),
         Some("array") if schema.get("items").is_none() => Some("give the array `items`".to_owned()),
+        _ if is_on("uniqueItems") => Some("remove `uniqueItems`".to_owned()),
+        _ if is_on("required") => Some("list the field in its parent's `required`".to_owned()),
         Some(name) if TYPES.contains(&name) => None,
         None if needs_no_type => None,
         _ => Some(format!("give it a `type` of {}", TYPES.join(", "))),

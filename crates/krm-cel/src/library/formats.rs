@@ -51,7 +51,7 @@ fn named<'b, 'v>(name: &str) -> Returned<'b, 'v> {
 }
 
 /// `None` if there is no such format.
-fn fits(format: &str, text: &str) -> Option<bool> {
+pub(crate) fn fits(format: &str, text: &str) -> Option<bool> {
     Some(match format {
         "dns1123Label" => text.len() <= 63 && matches(LABEL, text),
         "dns1035Label" => fits("dns1123Label", text)? && text.starts_with(char::is_alphabetic),
@@ -94,9 +94,4 @@ fn is_name(text: &str) -> bool {
 
 fn is_date(text: &str) -> bool {
     matches(r"\d{4}-\d\d-\d\d", text) && text.parse::<chrono::NaiveDate>().is_ok()
-}
-
-/// Whether a text could be the key of a label, as the names in a policy must.
-pub fn is_qualified_name(text: &str) -> bool {
-    fits("qualifiedName", text) == Some(true)
 }

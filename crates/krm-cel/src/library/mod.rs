@@ -19,6 +19,7 @@ use cel::common::types::{DYN_TYPE, Type};
 use cel::{DeclarationError, Env};
 
 pub(crate) use self::special::Special;
+use crate::types::is_among;
 
 /// Which functions an expression may call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +112,7 @@ pub(crate) fn has_method(dialect: Dialect, name: &str, argument_count: usize) ->
 
 fn is_listed(table: &[&str], name: &str, argument_count: usize) -> bool {
     let names = table.get(argument_count);
-    names.is_some_and(|names| names.split(' ').any(|known| known == name))
+    names.is_some_and(|names| is_among(names, name))
 }
 
 fn is_ours(dialect: Dialect, name: &str, is_method: bool, argument_count: usize) -> bool {

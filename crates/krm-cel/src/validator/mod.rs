@@ -32,6 +32,7 @@ pub struct Validator {
     validations: Vec<Validation>,
     audit_annotations: Vec<Expression>,
     ignores_errors: bool,
+    lacks_params: bool,
     refusals: Vec<Finding>,
 }
 
@@ -74,7 +75,12 @@ impl Validator {
             PolicyKind::Admission => (&[][..], "matchConditions", Role::AdmissionCondition),
             PolicyKind::Template { variables } => (variables, "matchCondition", Role::Test),
         };
-        let mut validator = Self::default();
+        let param_kind = policy.at(path.clone().with("paramKind"));
+        let mut validator = Self {
+            lacks_params: matches!(kind, PolicyKind::Admission)
+                && param_kind.is_none_or(NodeRef::is_null),
+            ..Self::default()
+        };
         for (name, source) in own_variables {
             let expression =
                 Expression::compile(source, validator.declared()).map_err(Error::new)?;
@@ -175,7 +181,7 @@ impl Validator {
         let expression = Expression::compile(source, self.declared()).map_err(|fault| {
             Error::new(format!("the expression does not compile: {fault}")).at(policy, place)
         })?;
-        if let Some(mut finding) = refusals::of(&expression, role) {
+        if let Some(mut finding) = refusals::of(&expression, role, self.lacks_params) {
             finding.at(policy, place);
             self.refusals.push(finding);
         }

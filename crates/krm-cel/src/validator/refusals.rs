@@ -16,8 +16,8 @@ pub(super) enum Role {
     AuditAnnotation,
 }
 
-pub(super) fn of(expression: &Expression, role: Role) -> Option<Finding> {
-    if let Some(reason) = why_refused(expression, role) {
+pub(super) fn of(expression: &Expression, role: Role, lacks_params: bool) -> Option<Finding> {
+    if let Some(reason) = why_refused(expression, role, lacks_params) {
         let message = format!("a cluster refuses this expression: {reason}");
         return Some(Finding::fault(Code::RefusedPolicy, message));
     }
@@ -29,9 +29,12 @@ pub(super) fn of(expression: &Expression, role: Role) -> Option<Finding> {
     Some(Finding::new(Severity::Warning, message))
 }
 
-fn why_refused(expression: &Expression, role: Role) -> Option<String> {
+fn why_refused(expression: &Expression, role: Role, lacks_params: bool) -> Option<String> {
     if let Some(fault) = &expression.uses.type_fault {
         return Some(fault.clone());
+    }
+    if lacks_params && expression.uses.params {
+        return Some("it uses `params`, but the policy has no `paramKind`".to_owned());
     }
     if role == Role::AdmissionCondition && !expression.uses.variables.is_empty() {
         return Some("a match condition cannot use `variables`".to_owned());

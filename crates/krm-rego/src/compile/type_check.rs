@@ -7,7 +7,7 @@
 use crate::error::{Error, Result};
 use crate::program::{
     Action, Block, Branch, Construct, Function, NodeId, NodeKind, Operand, Pattern, Program, ROOT,
-    Source,
+    Slot, Source,
 };
 use crate::syntax::tree::Collection;
 use crate::types::{Kinds, Type};
@@ -30,6 +30,7 @@ pub(super) fn check(program: &Program, order: &[NodeId]) -> Result<()> {
                     id,
                     rules: &rules,
                     slots,
+                    typed: Vec::new(),
                 }
                 .block(block)?,
             );
@@ -54,19 +55,27 @@ struct Checker<'a> {
     /// The value of each node, or the result if it is a function.
     rules: &'a [Type],
     slots: Vec<Type>,
+    /// The slots that have a type, in the order in which they got it.
+    typed: Vec<Slot>,
 }
 
 impl Checker<'_> {
     /// Gives the type of the block's value.
     fn block(&mut self, block: &Block) -> Result<Type> {
+        let typed_before = self.typed.len();
         for step in &block.steps {
             self.action(&step.action)
                 .map_err(|error| error.at(step.place))?;
         }
-        Ok(block
+        let value = block
             .outputs
             .last()
-            .map_or(Type::ANY, |value| self.operand(value)))
+            .map_or(Type::ANY, |value| self.operand(value));
+        // A later comprehension may use the same name, and so the same slot, for another value.
+        for slot in self.typed.drain(typed_before..) {
+            self.slots[slot] = Type::ANY;
+        }
+        Ok(value)
     }
 
     fn action(&mut self, action: &Action) -> Result<()> {
@@ -84,9 +93,15 @@ impl Checker<'_> {
                 }
             }
             Action::Each {
-                collection, value, ..
+                collection,
+                key,
+                value,
             } => {
-                let element = element_of(self.operand(collection))?;
+                let holder = self.operand(collection);
+                let element = element_of(holder)?;
+                if let (Pattern::Bind(_), Kinds::SET) = (key, holder.kinds) {
+                    self.pattern(key, element)?;
+                }
                 self.pattern(value, element)
             }
             Action::Walk { .. } => Ok(()),
@@ -95,7 +110,10 @@ impl Checker<'_> {
 
     fn pattern(&mut self, pattern: &Pattern, found: Type) -> Result<()> {
         match pattern {
-            Pattern::Bind(slot) => self.slots[*slot] = found,
+            Pattern::Bind(slot) => {
+                self.slots[*slot] = found;
+                self.typed.push(*slot);
+            }
             Pattern::Equal(operand) => compare(found, self.operand(operand))?,
             Pattern::Array(_) => compare(found, Type::new(Kinds::ARRAY))?,
             Pattern::Object(_) => compare(found, Type::new(Kinds::OBJECT))?,
@@ -106,9 +124,7 @@ impl Checker<'_> {
 
     fn source(&mut self, source: &Source) -> Result<Type> {
         match source {
-            Source::Lookup(start, keys) => keys
-                .iter()
-                .try_fold(self.operand(start), |holder, _| element_of(holder)),
+            Source::Lookup(start, keys) => self.lookup(self.operand(start), keys),
             Source::Input(_) | Source::DataKeys(_) => Ok(Type::ANY),
             Source::Data(path) => self.data(path),
             Source::Call(Function::Rule(id), _) => Ok(self.rules[*id]),
@@ -153,7 +169,19 @@ impl Checker<'_> {
         if nodes[package].children.get(&own_name) != Some(&self.id) {
             return Ok(Type::ANY);
         }
-        keys.try_fold(self.rules[id], |holder, _| element_of(holder))
+        self.lookup(self.rules[id], keys.as_slice())
+    }
+
+    fn lookup(&self, start: Type, keys: &[Operand]) -> Result<Type> {
+        keys.iter().try_fold(start, |holder, key| {
+            let key = self.operand(key).kinds;
+            if holder.kinds == Kinds::ARRAY && !key.overlaps(Kinds::NUMBER) {
+                return Err(Error::invalid(format!(
+                    "the index of an array must have the type number, not {key}"
+                )));
+            }
+            element_of(holder)
+        })
     }
 
     fn operand(&self, operand: &Operand) -> Type {

@@ -84,6 +84,9 @@ fn a_comparison_of_different_types_is_refused() {
         "has(object.spec) != 'true'",
         "size(object.spec) != '1'",
         "!(1 in ['a'])",
+        "request.kind == 'Pod'",
+        "request.name != null",
+        "type(object.kind) == 'string'",
     ] {
         assert_one(
             &validating(expression),
@@ -129,4 +132,27 @@ fn a_name_or_a_reason_that_a_cluster_refuses_is_an_error() {
             &format!("error: a cluster refuses {what}"),
         );
     }
+}
+
+#[test]
+fn an_unknown_field_a_bad_pattern_and_absent_params_are_refused() {
+    for expression in [
+        "has(request.object)",
+        "true || object.kind.matches('(?!a)')",
+        "params == null",
+    ] {
+        assert_one(
+            &validating(expression),
+            "error: a cluster refuses this expression",
+        );
+    }
+    let selector =
+        json!({"matchExpressions": [{"key": "a", "operator": "NotIn", "values": ["kube-*"]}]});
+    let binding = json!({"matchResources": {"namespaceSelector": selector}});
+    let items = with_policy(
+        json!({"validations": [{"expression": "true"}]}),
+        binding,
+        &[],
+    );
+    assert_one(&items, "error: a cluster refuses `kube-*` in a selector");
 }

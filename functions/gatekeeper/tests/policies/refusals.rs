@@ -143,6 +143,11 @@ fn a_statement_whose_types_can_never_hold_is_refused() {
             "array or set of string, not array of number",
         ),
         ("most.a", "the type number has no fields"),
+        (r#"split(input.a, "/")["1"]"#, "the index of an array"),
+        (
+            r#"names := {"a"}; names[name]; name.image"#,
+            "the type string has no fields",
+        ),
     ] {
         assert_one_error(&with(statement), said);
     }
@@ -150,6 +155,7 @@ fn a_statement_whose_types_can_never_hold_is_refused() {
         r#"count(input.a) != "1""#,
         r#"[1, "a"][input.i] == 1"#,
         "concat(input.a, [])",
+        "a := [v | v = lower(input.a)]; b := [p | walk(input.a, [p, v]); v.x]; a != b",
     ] {
         assert_eq!(results(&with(statement)), [""; 0]);
     }
