@@ -22,6 +22,7 @@ class Product:
     ships: str
     is_linux_only: bool
     max_bytes: int
+    features: list[str]
     user: int
     image_files: list[str]
     programs: list[str]
@@ -60,6 +61,7 @@ def product_of(package: dict[str, Any]) -> Product:
         ships=settings["ships"],
         is_linux_only=settings.get("linux-only", False),
         max_bytes=int(settings.get("max-megabytes", 5) * 1_000_000),
+        features=settings.get("features", []),
         user=settings.get("user", 65534),
         image_files=settings.get("image-files", []),
         programs=settings.get("programs", []),

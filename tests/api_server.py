@@ -11,8 +11,8 @@ import socket
 import ssl
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,8 @@ class ApiServer:
         self.port, self.token, self.certificate = port, token, certificate
         self.url = f"https://{HOST}:{port}"
         self._tls = ssl.create_default_context(cafile=certificate)
+        self.away: Callable[[], AbstractContextManager[None]]
+        """Stops kube-apiserver for the time of a `with`, and then starts it on the same port and data."""
         self._kinds: dict[tuple[str, str], Resource] = {}
 
     def request(self, method: str, path: str, body: str = "", content_type: str = "application/json") -> Answer:
@@ -201,15 +203,27 @@ def start(folder: Path, *, admits_accounts: bool = False) -> Iterator[ApiServer]
         # Clusters allow this, and node agents need it.
         "allow-privileged": "true",
     }
-    with (
-        running("etcd", etcd_flags, folder / "etcd.log") as etcd,
-        running("kube-apiserver", server_flags, folder / "kube-apiserver.log") as process,
-    ):
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not (server := connect(port, token, folder / "apiserver.crt")):
-            assert etcd.poll() is None and process.poll() is None, f"the server stopped: see the logs in {folder}"
-            assert time.monotonic() < deadline, f"the server is not ready: see the logs in {folder}"
-            time.sleep(0.2)
+    with running("etcd", etcd_flags, folder / "etcd.log") as etcd, ExitStack() as own_process:
+
+        def launch() -> ApiServer:
+            process = own_process.enter_context(running("kube-apiserver", server_flags, folder / "kube-apiserver.log"))
+            deadline = time.monotonic() + PATIENCE_SECONDS
+            while not (server := connect(port, token, folder / "apiserver.crt")):
+                assert etcd.poll() is None and process.poll() is None, f"the server stopped: see the logs in {folder}"
+                assert time.monotonic() < deadline, f"the server is not ready: see the logs in {folder}"
+                time.sleep(0.2)
+            return server
+
+        @contextmanager
+        def away() -> Iterator[None]:
+            own_process.close()
+            try:
+                yield
+            finally:
+                launch()
+
+        server = launch()
+        server.away = away
         yield server
 
 

@@ -15,5 +15,3 @@ spec:
     - latest
     - unstable
     path: krm/admission-policy
-  podExecutor:
-    timeToLive: 30m

@@ -17,5 +17,3 @@ spec:
     - v0.1
     - v0.1.0
     path: krm/annotate-apply-time-mutations
-  podExecutor:
-    timeToLive: 30m

@@ -20,8 +20,3 @@ spec:
     - v0.1.4
     - v0.1.5
     path: krm/apply-replacements
-  podExecutor:
-    tags:
-    - v0.1.1
-    - v0.1.0
-    timeToLive: 30m

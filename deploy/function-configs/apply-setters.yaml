@@ -23,9 +23,3 @@ spec:
     - v0.3
     - v0.3.0
     path: krm/apply-setters
-  podExecutor:
-    tags:
-    - v0.1.1
-    - v0.1.0
-    - v0.1
-    timeToLive: 30m

@@ -23,5 +23,3 @@ spec:
     - v0.3
     - v0.3.0
     path: krm/ensure-name-substring
-  podExecutor:
-    timeToLive: 30m

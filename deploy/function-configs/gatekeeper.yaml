@@ -23,5 +23,3 @@ spec:
     - v0.2.0
     - v0.2.1
     path: krm/gatekeeper
-  podExecutor:
-    timeToLive: 30m

@@ -15,5 +15,3 @@ spec:
     - latest
     - unstable
     path: krm/generate-configmap
-  podExecutor:
-    timeToLive: 30m

@@ -17,7 +17,3 @@ spec:
     - v0.1.0
     - v0.1.1
     path: krm/generate-folders
-  podExecutor:
-    tags:
-    - unstable
-    timeToLive: 30m

@@ -19,5 +19,3 @@ spec:
     - v0.1.1
     - v0.1.2
     path: krm/kubeconform
-  podExecutor:
-    timeToLive: 30m

@@ -22,5 +22,3 @@ spec:
     - v0.3
     - v0.3.0
     path: krm/kubeval
-  podExecutor:
-    timeToLive: 30m

@@ -14,5 +14,3 @@ spec:
     tags:
     - latest
     path: krm/krm-patch
-  podExecutor:
-    timeToLive: 30m

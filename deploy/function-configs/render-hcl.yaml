@@ -15,5 +15,3 @@ spec:
     - latest
     - unstable
     path: krm/render-hcl
-  podExecutor:
-    timeToLive: 30m

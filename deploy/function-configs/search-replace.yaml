@@ -24,5 +24,3 @@ spec:
     - v0.2.3
     - v0.2.4
     path: krm/search-replace
-  podExecutor:
-    timeToLive: 30m

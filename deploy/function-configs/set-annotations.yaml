@@ -25,5 +25,3 @@ spec:
     - v0.1.7
     - v0.1.8
     path: krm/set-annotations
-  podExecutor:
-    timeToLive: 30m

@@ -24,5 +24,3 @@ spec:
     - v0.2.2
     - v0.2.3
     path: krm/set-image
-  podExecutor:
-    timeToLive: 30m

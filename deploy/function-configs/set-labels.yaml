@@ -22,13 +22,3 @@ spec:
     - v0.2.4
     - v0.2.5
     path: krm/set-labels
-  podExecutor:
-    tags:
-    - v0.1.5
-    - v0.1.4
-    - v0.1.3
-    - v0.1.2
-    - v0.1.1
-    - v0.1.0
-    - v0.1
-    timeToLive: 30m

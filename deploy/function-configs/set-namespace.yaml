@@ -23,14 +23,3 @@ spec:
     - v0.4.5
     - v0.4.6
     path: krm/set-namespace
-  podExecutor:
-    tags:
-    - v0.2.0
-    - v0.2
-    - v0.1.4
-    - v0.1.3
-    - v0.1.2
-    - v0.1.1
-    - v0.1.0
-    - v0.1
-    timeToLive: 30m

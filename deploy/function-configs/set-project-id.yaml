@@ -17,8 +17,3 @@ spec:
     - v0.2
     - v0.2.0
     path: krm/set-project-id
-  podExecutor:
-    tags:
-    - v0.1.0
-    - v0.1
-    timeToLive: 30m

@@ -30,5 +30,3 @@ spec:
     - v0.5.5
     - v0.5.6
     path: krm/starlark
-  podExecutor:
-    timeToLive: 30m

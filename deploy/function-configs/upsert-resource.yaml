@@ -23,5 +23,3 @@ spec:
     - v0.2.3
     - v0.2.4
     path: krm/upsert-resource
-  podExecutor:
-    timeToLive: 30m

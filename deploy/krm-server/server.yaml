@@ -10,8 +10,8 @@ spec:
     metadata:
       labels: {app: krm-server}
     spec:
-      automountServiceAccountToken: false
-      terminationGracePeriodSeconds: 130 # above --timeout
+      serviceAccountName: krm-server
+      terminationGracePeriodSeconds: 130 # above --timeout and the sleep below
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -22,6 +22,7 @@ spec:
         - serve
         - --address=0.0.0.0:9445
         - --metrics-address=0.0.0.0:9464
+        - --pod-namespace=porch-fn-system
         - --upstream=function-runner:9445 # kpt-set: --upstream=${upstream}
         # The memory limit below must hold this many scripts of this size, each with 512 MiB more for its stack.
         - --concurrency=4
@@ -31,6 +32,10 @@ spec:
         - {name: metrics, containerPort: 9464}
         readinessProbe:
           grpc: {port: 9445}
+        # Clients connect again often, and may be sent here until the Service has dropped this pod.
+        lifecycle:
+          preStop:
+            sleep: {seconds: 5}
         resources:
           requests: {cpu: 250m, memory: 256Mi}
           limits: {memory: 5Gi}

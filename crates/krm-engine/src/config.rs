@@ -73,7 +73,7 @@ impl Registry {
             let base = std::path::absolute(binaries.or(file.parent()).unwrap_or(path).join("."))?;
             for object in KubeObject::parse_all(Input::named(file.display().to_string(), text))? {
                 if object.kind() == "FunctionConfig" {
-                    configs.push(FunctionConfig::from_object(&object, &base, self)?);
+                    configs.push(self.read_config(&object, &base)?);
                 } else if object.kind().is_empty() && object.at("functions").is_some() {
                     configs.extend(FunctionConfig::from_runner_config(&object, &base)?);
                 } else if !path.is_dir() {
@@ -84,9 +84,33 @@ impl Registry {
         }
         Ok(configs)
     }
+
+    /// Reads one FunctionConfig object. A binary's relative path starts at `binaries`.
+    pub fn read_config(&self, object: &KubeObject, binaries: &Path) -> Result<FunctionConfig> {
+        FunctionConfig::from_object(object, binaries, self)
+    }
 }
 
 impl FunctionConfig {
+    /// The program of its `binaryExecutor`.
+    pub fn binary(&self) -> Option<&Path> {
+        self.binary.as_ref().map(|(path, _)| path.as_path())
+    }
+
+    /// Removes its `binaryExecutor`, and gives the images that this would have run.
+    pub fn take_binary(&mut self) -> Vec<Image> {
+        let (_, tags) = self.binary.take().unwrap_or_default();
+        let mut images = Vec::new();
+        for prefix in &self.prefixes {
+            let name = format!("{prefix}/{}", self.name);
+            let written = tags
+                .iter()
+                .map(|tag| format!("{}:{tag}", name.trim_start_matches('/')));
+            images.extend(written.filter_map(|image| Image::parse(&image).ok()));
+        }
+        images
+    }
+
     /// The files that a path stands for: itself, or the YAML and JSON files of a folder.
     pub fn files(path: &Path) -> Result<Vec<PathBuf>> {
         if !path.is_dir() {

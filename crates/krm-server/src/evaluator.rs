@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use krm_core::{Context, Need};
 use krm_engine::{
-    Binary, Cause, Constraint, Executor, Image, InProcess, Isolated, Outcome, Permissions,
-    Registry, Report, Target,
+    Binary, Cause, Constraint, Executor, Image, InProcess, Isolated, Outcome, Permissions, Report,
+    Target,
 };
-use tokio::sync::{OwnedSemaphorePermit, SemaphorePermit, watch};
+use tokio::sync::{OwnedSemaphorePermit, SemaphorePermit};
 use tonic::{Code, Request, Response, Status};
 
 use crate::Settings;
 use crate::answer;
+use crate::configs::Configs;
 use crate::gate::{Deadline, too_large};
 use crate::lane::{BUSY, LANES, Lane};
 use crate::metrics::Metrics;
@@ -22,10 +23,12 @@ use crate::proto::{EvaluateFunctionRequest, EvaluateFunctionResponse};
 use crate::upstream::{Forward, Upstream};
 
 const MAX_IMAGE_SHOWN: usize = 300;
+/// Porch does not repeat a call, so one that comes a moment early waits.
+const WAIT_FOR_READINESS: Duration = Duration::from_secs(5);
 
 pub(crate) struct Evaluator {
     settings: Arc<Settings>,
-    registry: watch::Receiver<Registry>,
+    configs: Arc<Configs>,
     upstream: Option<Upstream>,
     threads: Lane,
     children: Lane,
@@ -81,7 +84,7 @@ impl Drop for Call<'_> {
 impl Evaluator {
     pub(crate) fn new(
         settings: Arc<Settings>,
-        registry: watch::Receiver<Registry>,
+        configs: Arc<Configs>,
         metrics: Arc<Metrics>,
     ) -> krm_core::Result<Self> {
         let connect = |address: &str| Upstream::connect(address, settings.max_message_bytes);
@@ -92,13 +95,16 @@ impl Evaluator {
             children,
             forwarded,
             settings,
-            registry,
+            configs,
             upstream,
             metrics,
         })
     }
 
-    fn find(&self, request: &EvaluateFunctionRequest) -> Result<Option<(String, Target)>, Status> {
+    async fn find(
+        &self,
+        request: &EvaluateFunctionRequest,
+    ) -> Result<Option<(String, Target)>, Status> {
         let constraint = Constraint::parse(&request.tag);
         let image = match Image::parse(&request.image) {
             Err(error) if !request.tag.is_empty() => {
@@ -107,11 +113,19 @@ impl Evaluator {
             Ok(image) if constraint.is_some() || request.tag.is_empty() => image,
             _ => return Ok(None),
         };
-        Ok(self
-            .registry
-            .borrow()
-            .resolve(&image, constraint.as_ref())
-            .map(|(target, _)| (image.name, target)))
+        let resolve = || {
+            self.configs
+                .ask(|registry| registry.resolve(&image, constraint.as_ref()))
+        };
+        let mut resolved = resolve();
+        if resolved.is_none() {
+            let _ = tokio::time::timeout(WAIT_FOR_READINESS, self.configs.ready()).await;
+            resolved = resolve();
+        }
+        let resolved = resolved.ok_or_else(|| {
+            Status::unavailable("the server cannot list the FunctionConfigs; its log says why")
+        })?;
+        Ok(resolved.map(|(target, _)| (image.name, target)))
     }
 
     /// The executor of a target, its lane, and its name in the metrics.
@@ -147,7 +161,7 @@ impl Evaluator {
         request: EvaluateFunctionRequest,
         call: &mut Call<'_>,
     ) -> Result<EvaluateFunctionResponse, Status> {
-        let found = self.find(&request)?;
+        let found = self.find(&request).await?;
         let found =
             found.and_then(|(function, target)| Some((function, self.executor_of(target)?)));
         let Some((function, (executor, lane, kind))) = found else {

@@ -31,9 +31,13 @@ use std::time::Duration;
 
 use krm_core::{Error, Result};
 use tokio::net::TcpListener;
+use tonic::server::NamedService;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
+use tonic_health::ServingStatus;
+use tonic_health::server::HealthReporter;
 
+use crate::configs::Configs;
 use crate::evaluator::Evaluator;
 use crate::gate::Gate;
 use crate::metrics::Metrics;
@@ -54,18 +58,28 @@ pub fn serve(settings: Settings) -> Result<()> {
 }
 
 async fn run(settings: Arc<Settings>) -> Result<()> {
-    let registry = configs::load_and_watch(Arc::clone(&settings))?;
+    let configs = Configs::follow(&settings).await?;
     let metrics = Arc::new(Metrics::new());
-    let evaluator = Evaluator::new(Arc::clone(&settings), registry, Arc::clone(&metrics))?;
+    let evaluator = Evaluator::new(
+        Arc::clone(&settings),
+        Arc::clone(&configs),
+        Arc::clone(&metrics),
+    )?;
     let (reporter, health) = tonic_health::server::health_reporter();
-    reporter.set_serving::<Gate>().await;
+    let is_ready = configs.ask(|_| ()).is_some();
+    report_health(&reporter, is_ready).await;
     let reflection = || {
         let builder = tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(DESCRIPTORS);
         builder.register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     let gate = Gate::new(evaluator, Arc::clone(&settings), Arc::clone(&metrics));
-    let router = Server::builder()
+    let mut server = Server::builder();
+    if let Some(age) = settings.connection_age {
+        // With a grace period too, tonic would close the connection without telling the client.
+        server = server.max_connection_age(age);
+    }
+    let router = server
         .add_service(gate)
         .add_service(health)
         .add_service(reflection().build_v1()?)
@@ -80,18 +94,33 @@ async fn run(settings: Arc<Settings>) -> Result<()> {
     let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
     let mut serving =
         tokio::spawn(router.serve_with_incoming_shutdown(incoming, async { drop(stopped.await) }));
+    let report_readiness = async {
+        configs.ready().await;
+        report_health(&reporter, true).await;
+        std::future::pending().await
+    };
     tokio::select! {
         ended = &mut serving => return Ok(ended??),
         () = stop => tracing::info!("draining"),
+        () = report_readiness => {}
     }
-    reporter
-        .set_service_status("", tonic_health::ServingStatus::NotServing)
-        .await;
+    report_health(&reporter, false).await;
     let _ = stopping.send(());
     // No call outlasts its limit, but a client can keep a stream of health or reflection open for ever.
     tokio::time::timeout(settings.time_limit + Duration::from_secs(1), serving)
         .await
         .map_or(Ok(()), |ended| Ok(ended??))
+}
+
+async fn report_health(reporter: &HealthReporter, is_serving: bool) {
+    let status = if is_serving {
+        ServingStatus::Serving
+    } else {
+        ServingStatus::NotServing
+    };
+    for service in ["", Gate::NAME] {
+        reporter.set_service_status(service, status).await;
+    }
 }
 
 async fn listen(address: &str) -> Result<TcpListener> {

@@ -20,6 +20,10 @@ pub struct Settings {
     pub configs: Vec<PathBuf>,
     /// The folder in which the configs' relative paths start. By default that is each file's own.
     pub functions: Option<PathBuf>,
+    /// The namespace whose FunctionConfigs are watched. This needs the cargo feature `cluster`.
+    pub pod_namespace: Option<String>,
+    /// After this time a connection is ended gracefully, so that its client may reach another replica.
+    pub connection_age: Option<Duration>,
     /// The `host:port` of the evaluator for all other images.
     pub upstream: Option<String>,
     /// The largest request or answer.
@@ -46,6 +50,8 @@ impl Settings {
             registry,
             configs: Vec::new(),
             functions: None,
+            pod_namespace: None,
+            connection_age: Some(Duration::from_secs(30)),
             upstream: None,
             max_message_bytes: 64 << 20,
             concurrency: 16,

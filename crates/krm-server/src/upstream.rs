@@ -1,5 +1,6 @@
 //! The executor that passes a call on to another evaluator, such as Porch's own function-runner.
 
+use std::error::Error as _;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -9,11 +10,11 @@ use krm_engine::process::Finished;
 use krm_engine::{Executor, Failure, Outcome, Reply, Report, Request};
 use tokio::runtime::Handle;
 use tonic::transport::{Channel, Endpoint};
-use tonic::{Code, Status};
+use tonic::{Code, Response, Status};
 
 use crate::gate::too_large;
-use crate::proto::EvaluateFunctionRequest;
 use crate::proto::function_evaluator_client::FunctionEvaluatorClient;
+use crate::proto::{EvaluateFunctionRequest, EvaluateFunctionResponse};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
@@ -41,6 +42,19 @@ impl Upstream {
             client,
             max_message_bytes,
         })
+    }
+
+    /// When the upstream ends an old connection, tonic can lose a call that it has not sent yet.
+    /// Only such a fault of the connection has a source. An answer of the upstream has none.
+    async fn send(
+        &self,
+        request: EvaluateFunctionRequest,
+    ) -> Result<Response<EvaluateFunctionResponse>, Status> {
+        let mut client = self.client.clone();
+        match client.evaluate_function(request.clone()).await {
+            Err(status) if status.source().is_some() => client.evaluate_function(request).await,
+            answer => answer,
+        }
     }
 }
 
@@ -95,14 +109,13 @@ impl Executor for Forward {
             resource_list: request.to_text()?,
             ..self.request.clone()
         };
-        let mut client = self.upstream.client.clone();
         let answer = self.runtime.block_on(async {
             tokio::select! {
-                answer = client.evaluate_function(request) => answer,
+                answer = self.upstream.send(request) => answer,
                 () = cancellation(context) => Err(Status::cancelled("the call was cancelled")),
             }
         });
-        match answer.map(tonic::Response::into_inner) {
+        match answer.map(Response::into_inner) {
             Ok(answer) => Ok(Reply::Written(Finished::passed(
                 answer.resource_list,
                 answer.log,

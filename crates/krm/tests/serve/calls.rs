@@ -323,3 +323,15 @@ async fn a_long_error_of_the_upstream_keeps_its_code_and_its_start() {
         "the causexxx",
     );
 }
+
+#[test]
+#[cfg(not(feature = "cluster"))]
+fn without_the_feature_the_flag_says_how_to_get_it() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_krm"));
+    let output = command
+        .args(["serve", "--pod-namespace=a"])
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("add `--features cluster`"));
+}

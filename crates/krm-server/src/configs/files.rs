@@ -1,13 +1,13 @@
-//! The registry, kept in step with the config files.
+//! Follows the config files.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use krm_core::{Error, Result};
-use krm_engine::{FunctionConfig, Permissions, Registry};
-use tokio::sync::watch;
+use krm_engine::FunctionConfig;
 
+use super::Configs;
 use crate::Settings;
 
 /// Kubernetes swaps a mounted ConfigMap by a link, which file events tend to miss. So the files are compared.
@@ -16,19 +16,23 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 type Contents = Vec<(PathBuf, Option<Vec<u8>>)>;
 
 /// Reads the configs, and then again whenever their files change.
-pub(crate) fn load_and_watch(settings: Arc<Settings>) -> Result<watch::Receiver<Registry>> {
+pub(super) fn load_and_watch(settings: Arc<Settings>, configs: &Arc<Configs>) -> Result<()> {
     let mut seen = contents(&settings);
-    let (registry, receiver) = watch::channel(read(&settings)?);
+    configs.set_from_files(read(&settings)?);
+    let configs = Arc::downgrade(configs);
     std::thread::spawn(move || {
-        while !registry.is_closed() {
+        loop {
             std::thread::sleep(POLL_INTERVAL);
+            let Some(configs) = configs.upgrade() else {
+                return;
+            };
             let before = std::mem::replace(&mut seen, contents(&settings));
             if before == seen {
                 continue;
             }
             match refuse_emptied(&before, &seen).and_then(|()| read(&settings)) {
                 Ok(new) => {
-                    drop(registry.send_replace(new));
+                    configs.set_from_files(new);
                     tracing::info!("the function configs were read again");
                 }
                 Err(error) => {
@@ -37,7 +41,7 @@ pub(crate) fn load_and_watch(settings: Arc<Settings>) -> Result<watch::Receiver<
             }
         }
     });
-    Ok(receiver)
+    Ok(())
 }
 
 /// A file that is being written is empty at first.
@@ -60,15 +64,11 @@ fn contents(settings: &Settings) -> Contents {
         .collect()
 }
 
-fn read(settings: &Settings) -> Result<Registry> {
+fn read(settings: &Settings) -> Result<Vec<FunctionConfig>> {
     let registry = &settings.registry;
     let mut configs = Vec::new();
     for path in &settings.configs {
         configs.extend(registry.read_configs(path, settings.functions.as_deref())?);
     }
-    // The image of a built-in that cannot run here goes to a binary or upstream.
-    let allowed = registry
-        .clone()
-        .retain(|function| Permissions::none().can_run(function));
-    Ok(allowed.with_configs(configs))
+    Ok(configs)
 }
