@@ -110,7 +110,7 @@ def test_two_replicas_follow_a_config_through_its_life_and_a_restart(cluster):
         cluster.set_path("mine", "../outside")
         cluster.create("broken", "one", goExecutor={"tags": ["v2"]})
         all_answer(both, "mine:v1", "NOT_FOUND")
-        eventually(lambda: "is not a file inside --functions" in cluster.status("mine").get("error", ""))
+        eventually(lambda: "is not a program inside --functions" in cluster.status("mine").get("error", ""))
         eventually(lambda: "`broken` is not built in" in cluster.status("broken").get("error", ""))
         assert cluster.status("mine")[OBSERVED] == 1
 

@@ -140,7 +140,7 @@ impl ResourceList {
             }
             let mut sent = item.with_host_annotations()?;
             sent.confine_host_annotations();
-            items.entries_mut().push(sent.entry().clone());
+            items.entries_mut().push(sent.into_entry());
         }
 
         match &self.function_config {

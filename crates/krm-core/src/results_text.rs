@@ -86,7 +86,7 @@ fn push_field(text: &mut String, field: &FieldRef) -> Option<()> {
 }
 
 fn push_line(text: &mut String, label: &str, value: &str) -> Option<()> {
-    if value.bytes().any(|byte| byte == b'\n') {
+    if value.as_bytes().contains(&b'\n') {
         return None;
     }
     text.push_str(label);

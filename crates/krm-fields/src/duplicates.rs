@@ -1,7 +1,8 @@
 //! Resources that share an identity. A cluster keeps only the last of them.
 
 use foldhash::{HashMap, HashMapExt};
-use krm_core::annotations::UPSTREAM_IDENTIFIER;
+use krm_core::annotations::{UPSTREAM_IDENTIFIER, is_host};
+use krm_core::yaml::NodeRef;
 use krm_core::{Code, Finding, KubeObject, ResourceId, Results, Severity};
 
 /// A resource that has the identity of an earlier one.
@@ -34,7 +35,7 @@ pub fn among(items: &[KubeObject]) -> Vec<Duplicate> {
         }
         let first = *firsts.entry(item.id()).or_insert(position);
         if first != position {
-            let differs = data_of(&items[first]) != data_of(item);
+            let differs = !have_same_data(&items[first], item);
             found.push(Duplicate {
                 first,
                 position,
@@ -54,14 +55,39 @@ pub fn is_for_a_cluster(item: &KubeObject) -> bool {
     !is_for_a_tool && !item.is_local_config()
 }
 
-/// The resource without what only says where it came from.
-fn data_of(item: &KubeObject) -> KubeObject {
-    let mut data = item.without_host_annotations();
-    data.remove_annotation(UPSTREAM_IDENTIFIER);
-    if data.annotations().next().is_none() {
-        data.remove("metadata.annotations");
-    }
-    data
+/// Whether two resources are equal, but for what only says where each came from.
+fn have_same_data(one: &KubeObject, other: &KubeObject) -> bool {
+    let (one, other) = (Some(one.root()), Some(other.root()));
+    let (own, others) = (field(one, "metadata"), field(other, "metadata"));
+    let tells_origin = |key: &str| is_host(key) || key == UPSTREAM_IDENTIFIER;
+    are_equal_but_for(one, other, |key| key == "metadata")
+        && are_equal_but_for(own, others, |key| key == "annotations")
+        && are_equal_but_for(
+            field(own, "annotations"),
+            field(others, "annotations"),
+            tells_origin,
+        )
+}
+
+fn field<'a>(map: Option<NodeRef<'a>>, key: &str) -> Option<NodeRef<'a>> {
+    map?.get(key)
+}
+
+/// A map that is absent counts as empty.
+fn are_equal_but_for(
+    one: Option<NodeRef<'_>>,
+    other: Option<NodeRef<'_>>,
+    is_left_out: impl Fn(&str) -> bool,
+) -> bool {
+    let count = |map: Option<NodeRef<'_>>| {
+        map.into_iter()
+            .flat_map(NodeRef::fields)
+            .filter(|(key, _)| !is_left_out(key))
+            .count()
+    };
+    let mut fields = one.into_iter().flat_map(NodeRef::fields);
+    count(one) == count(other)
+        && fields.all(|(key, value)| is_left_out(key) || field(other, key) == Some(value))
 }
 
 /// The duplicates in `after` that had two identities in `before`, each with its finding.

@@ -37,4 +37,4 @@ pub mod typos;
 mod walk;
 
 pub use crate::spec::FieldSpec;
-pub use crate::walk::Walk;
+pub use crate::walk::{Site, Walk};

@@ -1,6 +1,6 @@
 //! Visiting every value of a resource as it is written, with its comments.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use krm_core::annotations::{self, UPSTREAM_IDENTIFIER};
 use krm_core::yaml::{Entry, Kind, Node, NodeRef, Path, Step, Style};
@@ -19,6 +19,19 @@ impl<'a> Trail<'a> {
     /// The way as a trail.
     pub fn of(path: &'a Path) -> Self {
         Self(path)
+    }
+
+    /// Its text, as `to_string` gives it but sooner.
+    pub fn text(self) -> String {
+        let mut text = String::with_capacity(64);
+        for (position, step) in self.0.steps().iter().enumerate() {
+            match step {
+                Step::Index(index) => text.extend(["[", &index.to_string(), "]"]),
+                Step::Key(key) if position == 0 => text.push_str(key),
+                Step::Key(key) => text.extend([".", key]),
+            }
+        }
+        text
     }
 
     /// The way as a path.
@@ -40,21 +53,13 @@ impl<'a> Trail<'a> {
 
 impl fmt::Display for Trail<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .steps()
-            .iter()
-            .enumerate()
-            .try_for_each(|(position, step)| match step {
-                Step::Index(index) => write!(f, "[{index}]"),
-                Step::Key(key) if position == 0 => f.write_str(key),
-                Step::Key(key) => f.write_char('.').and_then(|()| f.write_str(key)),
-            })
+        f.write_str(&self.text())
     }
 }
 
 /// Calls `visit` on each scalar, and on each list that is the value of a key, before its elements. In a map the lists come
 /// first. Aliases are not visited, and follow the edits of their anchors. With a `comment`, values whose
-/// comments cannot hold that text may be passed over.
+/// line comments cannot hold that text may be passed over.
 ///
 /// A comment ends its line, so the brackets around a value whose comment `visit` changes become blocks.
 pub fn visit(
@@ -84,6 +89,16 @@ impl Visitor<'_> {
     fn enters(&self, collection: NodeRef<'_>) -> bool {
         self.comment
             .is_none_or(|text| collection.may_have_comment(text))
+    }
+
+    fn may_be_wanted(&self, scalar: &Entry) -> bool {
+        let has = |text| {
+            scalar
+                .view()
+                .line_comment()
+                .is_some_and(|comment| comment.contains(text))
+        };
+        self.comment.is_none_or(has)
     }
 
     /// Returns whether a comment in it changed.
@@ -127,6 +142,9 @@ impl Visitor<'_> {
                 } else {
                     value.text().is_some()
                 };
+                if is_visited && !is_first_pass && !self.may_be_wanted(entry) {
+                    continue;
+                }
                 if value.is_alias() || !is_visited && (is_first_pass || !self.enters(value)) {
                     continue;
                 }

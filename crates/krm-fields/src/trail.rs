@@ -14,13 +14,28 @@ pub enum Turn<'a> {
     Index(usize),
 }
 
+impl Turn<'_> {
+    pub(crate) fn is(self, step: &Step) -> bool {
+        match (self, step) {
+            (Self::Key(own), Step::Key(key)) => own == key,
+            (Self::Index(own), Step::Index(index)) => own == *index,
+            _ => false,
+        }
+    }
+}
+
+impl From<Turn<'_>> for Step {
+    fn from(turn: Turn<'_>) -> Self {
+        match turn {
+            Turn::Key(key) => key.into(),
+            Turn::Index(index) => index.into(),
+        }
+    }
+}
+
 /// The trail as a path that owns its keys.
 pub fn to_path(trail: &[Turn<'_>]) -> Path {
-    let steps = trail.iter().map(|turn| match *turn {
-        Turn::Key(key) => Step::from(key),
-        Turn::Index(index) => Step::Index(index),
-    });
-    steps.collect()
+    trail.iter().copied().collect()
 }
 
 /// The keys without the indexes, which still name the field after its list was reordered.

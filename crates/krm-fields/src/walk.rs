@@ -6,6 +6,8 @@ use krm_core::yaml::limits::MAX_DEPTH;
 use krm_core::yaml::{Kind, NodeRef, Path, Step};
 use krm_core::{Error, KubeObject, Result};
 
+use crate::trail::Turn;
+
 /// How to follow a path: keys joined by `/`, where `\/` is a slash in a key and `key[]` is every element of a list.
 /// The key `*` is every element of a list or every value of a map, and `\*` is a star in a key.
 ///
@@ -52,129 +54,201 @@ impl Walk {
 
     /// The fields that `path` reaches from the field at `base`. An empty path reaches that field itself.
     pub fn sites_under(self, item: &KubeObject, base: &Path, path: &str) -> Result<Vec<Path>> {
+        let mut sites = Vec::new();
+        self.for_each_site(item, base, path, &mut |site| {
+            sites.push(site.path());
+            Ok(())
+        })?;
+        Ok(sites)
+    }
+
+    /// Calls `found` on each field that [`sites_under`](Self::sites_under) would list. It makes no paths.
+    pub fn for_each_site(
+        self,
+        item: &KubeObject,
+        base: &Path,
+        path: &str,
+        found: &mut dyn FnMut(Site<'_>) -> Result<()>,
+    ) -> Result<()> {
         let mut walker = Walker {
             walk: self,
             item,
             base,
-            trail: Vec::new(),
-            sites: Vec::new(),
+            found,
         };
-        walker.visit(item.follow(base), path.strip_prefix('/').unwrap_or(path))?;
-        Ok(walker.sites)
+        walker.visit(
+            item.follow(base),
+            path.strip_prefix('/').unwrap_or(path),
+            None,
+        )
     }
 }
 
-/// A [`Step`] that borrows its key, since most branches lead nowhere.
-enum Trace<'p> {
-    Key(Cow<'p, str>),
-    Index(usize),
+/// A field that a [`Walk`] has reached.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    /// Its value, unless that is absent or null.
+    pub value: Option<NodeRef<'a>>,
+    base: &'a Path,
+    last: Option<&'a Trace<'a>>,
 }
 
-struct Walker<'a, 'p> {
+impl Site<'_> {
+    /// Its path, from the top of the item.
+    pub fn path(self) -> Path {
+        let mut steps: Vec<Step> = self.traces().map(|trace| trace.turn.into()).collect();
+        steps.extend(self.base.steps().iter().rev().cloned());
+        steps.into_iter().rev().collect::<Path>()
+    }
+
+    /// Whether this is its path.
+    pub fn is_at(self, path: &Path) -> bool {
+        let (base, depth) = (self.base.steps(), depth_of(self.last));
+        let Some((start, rest)) = path.steps().split_at_checked(base.len()) else {
+            return false;
+        };
+        rest.len() == depth
+            && self
+                .traces()
+                .zip(rest.iter().rev())
+                .all(|(trace, step)| trace.turn.is(step))
+            && start == base
+    }
+
+    /// From the last step back to the base.
+    fn traces(&self) -> impl Iterator<Item = &Trace<'_>> {
+        std::iter::successors(self.last, |trace| trace.before)
+    }
+}
+
+/// The last step of a way. The steps lie on the stack, since most branches lead nowhere.
+struct Trace<'a> {
+    turn: Turn<'a>,
+    before: Option<&'a Trace<'a>>,
+    depth: usize,
+}
+
+type Way<'a> = Option<&'a Trace<'a>>;
+
+fn depth_of(way: Way<'_>) -> usize {
+    way.map_or(0, |last| last.depth)
+}
+
+fn extended<'a>(before: Way<'a>, turn: Turn<'a>) -> Trace<'a> {
+    Trace {
+        turn,
+        before,
+        depth: depth_of(before) + 1,
+    }
+}
+
+struct Walker<'a> {
     walk: Walk,
     item: &'a KubeObject,
     base: &'a Path,
-    trail: Vec<Trace<'p>>,
-    sites: Vec<Path>,
+    found: &'a mut dyn FnMut(Site<'_>) -> Result<()>,
 }
 
-impl<'a, 'p> Walker<'a, 'p> {
-    fn visit(&mut self, node: Option<NodeRef<'a>>, path: &'p str) -> Result<()> {
+impl Walker<'_> {
+    fn visit(&mut self, node: Option<NodeRef<'_>>, path: &str, way: Way<'_>) -> Result<()> {
         let node = node.filter(|node| !node.is_null());
         if node.is_none() && !self.walk.creates {
             return Ok(());
+        } else if path.is_empty() {
+            return (self.found)(Site {
+                value: node,
+                base: self.base,
+                last: way,
+            });
         }
         let (key, rest) = split_first(path);
         match node {
-            _ if path.is_empty() => {
-                self.sites.push(self.here());
-                return Ok(());
-            }
-            _ if self.trail.len() > MAX_DEPTH => {
+            _ if depth_of(way) > MAX_DEPTH => {
                 return Err(
                     Error::new(format!("a field path may have {MAX_DEPTH} keys at most"))
                         .about(self.item),
                 );
             }
-            _ if key == "*" => return self.visit_all(node, rest),
-            Some(list) if list.is_sequence() && self.walk.enters_any_list => {
-                return self.visit_elements(list, path);
+            _ if key == "*" => return self.visit_all(node, rest, way),
+            Some(list) if self.walk.enters_any_list && list.is_sequence() => {
+                return self.visit_elements(list, path, way);
             }
-            Some(other) if !other.is_mapping() => return self.wrong_shape(other, Kind::Mapping),
+            Some(other) if !other.is_mapping() => {
+                return self.wrong_shape(other, Kind::Mapping, way);
+            }
             _ => {}
         }
         let list_key = key.strip_suffix("[]").or(key.strip_suffix("[*]"));
         let key = unescape(list_key.unwrap_or(key));
-        let child = node
-            .and_then(|map| map.get(&key))
-            .filter(|child| !child.is_null());
-        self.trail.push(Trace::Key(key));
-        match (list_key, child) {
-            (None, _) => self.visit(child, rest)?,
-            (Some(_), None) => {}
-            (Some(_), Some(list)) if list.is_sequence() => self.visit_elements(list, rest)?,
-            (Some(_), Some(other)) => self.wrong_shape(other, Kind::Sequence)?,
+        let child = node.and_then(|map| map.get(&key));
+        let way = Some(&extended(way, Turn::Key(&key)));
+        match child {
+            _ if list_key.is_none() => self.visit(child, rest, way),
+            Some(list) if list.is_sequence() => self.visit_elements(list, rest, way),
+            Some(other) if !other.is_null() => self.wrong_shape(other, Kind::Sequence, way),
+            _ => Ok(()),
         }
-        self.trail.pop();
-        Ok(())
     }
 
     /// Follows a `*`, which creates nothing.
-    fn visit_all(&mut self, node: Option<NodeRef<'a>>, path: &'p str) -> Result<()> {
+    fn visit_all(&mut self, node: Option<NodeRef<'_>>, path: &str, way: Way<'_>) -> Result<()> {
         match node {
             None => Ok(()),
-            Some(list) if list.is_sequence() => self.visit_elements(list, path),
+            Some(list) if list.is_sequence() => self.visit_elements(list, path, way),
             Some(map) if map.is_mapping() => {
                 for (key, value) in map.pairs() {
-                    let key = key.text().unwrap_or_default().to_owned();
-                    self.trail.push(Trace::Key(key.into()));
-                    self.visit(Some(value), path)?;
-                    self.trail.pop();
+                    let turn = Turn::Key(key.text().unwrap_or_default());
+                    self.visit(Some(value), path, Some(&extended(way, turn)))?;
                 }
                 Ok(())
             }
-            Some(other) => self.wrong_shape(other, Kind::Sequence),
+            Some(other) => self.wrong_shape(other, Kind::Sequence, way),
         }
     }
 
-    fn visit_elements(&mut self, list: NodeRef<'a>, path: &'p str) -> Result<()> {
+    fn visit_elements(&mut self, list: NodeRef<'_>, path: &str, way: Way<'_>) -> Result<()> {
         for (index, element) in list
             .items()
             .enumerate()
             .filter(|(_, element)| !element.is_null())
         {
-            self.trail.push(Trace::Index(index));
-            self.visit(Some(element), path)?;
-            self.trail.pop();
+            self.visit(
+                Some(element),
+                path,
+                Some(&extended(way, Turn::Index(index))),
+            )?;
         }
         Ok(())
     }
 
-    fn wrong_shape(&self, found: NodeRef<'_>, expected: Kind) -> Result<()> {
+    fn wrong_shape(&self, found: NodeRef<'_>, expected: Kind, way: Way<'_>) -> Result<()> {
         if self.walk.skips_wrong_shapes {
             return Ok(());
         }
+        let site = Site {
+            value: Some(found),
+            base: self.base,
+            last: way,
+        };
         Err(
             Error::new(format!("expected {expected}, found {}", found.kind()))
-                .at(self.item, self.here()),
+                .at(self.item, site.path()),
         )
-    }
-
-    fn here(&self) -> Path {
-        let steps = self.trail.iter().map(|trace| match trace {
-            Trace::Key(key) => Step::from(&**key),
-            Trace::Index(index) => Step::Index(*index),
-        });
-        self.base.steps().iter().cloned().chain(steps).collect()
     }
 }
 
 /// The first key, as it is written, and the path after it.
 pub(crate) fn split_first(path: &str) -> (&str, &str) {
     let bytes = path.as_bytes();
-    let is_separator = |&at: &usize| bytes[at] == b'/' && bytes[..at].last() != Some(&b'\\');
-    let end = (0..bytes.len()).find(is_separator);
-    end.map_or((path, ""), |end| (&path[..end], &path[end + 1..]))
+    let mut start = 0;
+    while let Some(length) = bytes[start..].iter().position(|&byte| byte == b'/') {
+        let end = start + length;
+        if bytes[..end].last() != Some(&b'\\') {
+            return (&path[..end], &path[end + 1..]);
+        }
+        start = end + 1;
+    }
+    (path, "")
 }
 
 pub(crate) fn unescape(key: &str) -> Cow<'_, str> {

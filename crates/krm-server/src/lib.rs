@@ -13,6 +13,7 @@
 
 mod answer;
 mod configs;
+mod connection;
 mod evaluator;
 mod gate;
 mod lane;
@@ -31,6 +32,7 @@ use std::time::Duration;
 
 use krm_core::{Error, Result};
 use tokio::net::TcpListener;
+use tonic::codegen::tokio_stream::StreamExt;
 use tonic::server::NamedService;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
@@ -38,6 +40,7 @@ use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
 use crate::configs::Configs;
+use crate::connection::Connection;
 use crate::evaluator::Evaluator;
 use crate::gate::Gate;
 use crate::metrics::Metrics;
@@ -91,7 +94,9 @@ async fn run(settings: Arc<Settings>) -> Result<()> {
     tracing::info!(address = %listener.local_addr()?, metrics = %metrics_listener.local_addr()?, "listening");
     tokio::spawn(metrics.serve(metrics_listener));
     let (stopping, stopped) = tokio::sync::oneshot::channel();
-    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+    let incoming = TcpIncoming::from(listener)
+        .with_nodelay(Some(true))
+        .map(|socket| socket.map(Connection::new));
     let mut serving =
         tokio::spawn(router.serve_with_incoming_shutdown(incoming, async { drop(stopped.await) }));
     let report_readiness = async {

@@ -3,6 +3,7 @@
 use krm_core::KubeObject;
 use krm_core::yaml::{EntryRef, NodeRef, Path, nearest_name};
 use krm_fields::trail::{self, Turn};
+use memchr::{memchr, memrchr};
 
 use crate::{MARK, Pattern, is_omitted};
 
@@ -22,8 +23,10 @@ pub fn near_marks(item: &KubeObject) -> Vec<NearMark> {
         trail: Vec::new(),
         found: Vec::new(),
     };
-    search.check(item.entry().view());
-    search.below(item.root());
+    if item.entry().view().may_have_comments() {
+        search.check(item.entry().view());
+        search.below(item.root());
+    }
     search.found
 }
 
@@ -68,14 +71,17 @@ impl<'a> Search<'a> {
 /// Whether a text has a comment about a setter that is not plainly a good mark after `key: value`.
 fn has_doubtful_comment(text: &str) -> bool {
     let mut rest = text;
-    while let Some((before, after)) = rest.split_once('#') {
-        let line = before.rsplit('\n').next().unwrap_or_default();
-        let comment;
-        (comment, rest) = after.split_once('\n').unwrap_or((after, ""));
+    while let Some(hash) = memchr(b'#', rest.as_bytes()) {
+        let start = memrchr(b'\n', &rest.as_bytes()[..hash]).map_or(0, |at| at + 1);
+        let end = memchr(b'\n', &rest.as_bytes()[hash..]).map_or(rest.len(), |at| hash + at);
+        let (line, comment) = (&rest[start..hash], &rest[hash + 1..end]);
+        rest = &rest[end..];
         let follows_scalar = line
             .trim_end()
             .ends_with(|end: char| end.is_alphanumeric() || end == '"')
-            && !line.bytes().any(|byte| b"&!{[?".contains(&byte));
+            && !line
+                .bytes()
+                .any(|byte| matches!(byte, b'&' | b'!' | b'{' | b'[' | b'?'));
         let is_doubtful = match comment.strip_prefix(&MARK[1..]) {
             Some(pattern) => !follows_scalar || Pattern::new(pattern).names().next().is_none(),
             None => comment.contains("${") || comment.contains(MARK),

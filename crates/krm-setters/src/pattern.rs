@@ -15,12 +15,11 @@ impl<'a> Pattern<'a> {
     /// Every text is a pattern.
     pub fn new(text: &'a str) -> Self {
         let (mut parts, mut tail) = (Vec::new(), text);
-        while let Some((literal, (name, rest))) = tail
-            .split_once("${")
-            .and_then(|(before, after)| Some((before, after.split_once('}')?)))
+        while let Some(start) = tail.as_bytes().windows(2).position(|pair| pair == b"${")
+            && let Some(length) = tail[start..].bytes().position(|byte| byte == b'}')
         {
-            parts.push((literal, name));
-            tail = rest;
+            parts.push((&tail[..start], &tail[start + 2..start + length]));
+            tail = &tail[start + length + 1..];
         }
         Self { text, parts, tail }
     }

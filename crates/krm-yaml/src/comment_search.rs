@@ -1,8 +1,9 @@
-//! Quick tests that let a search for comments pass over most of a tree.
+//! Quick tests that let a search for comments or words pass over most of a tree.
 
-use crate::NodeRef;
+use crate::layout::Layout;
 use crate::source::Shape;
 use crate::view::View;
+use crate::{EntryRef, NodeRef};
 
 impl NodeRef<'_> {
     /// Whether a comment on or inside it could hold this text. It is quick, and `false` is certain, so a search for
@@ -20,10 +21,16 @@ impl NodeRef<'_> {
                 let mut end = slot.end();
                 // The comment on the last line lies past the end of the value. If another value
                 // comes first, the line is not read: in JSON it can be the whole input.
-                let next = crate::text::trim_start(&source.text[end..])
-                    .trim_start_matches([' ', '\t', ',', ']', '}']);
+                let ends_its_line = slot.shape.is_block_collection();
+                let is_gap = |byte: &u8| matches!(byte, b' ' | b'\t' | b',' | b']' | b'}');
+                let next = || {
+                    source.text.as_bytes()[end..]
+                        .iter()
+                        .copied()
+                        .find(|byte| !is_gap(byte))
+                };
                 let is_closed = slot.shape.is_inline() && slot.shape != Shape::FlowPair;
-                if !is_closed || next.starts_with(['#', ':']) {
+                if !ends_its_line && (!is_closed || matches!(next(), Some(b'#' | b':'))) {
                     end += crate::text::rest_of_line(&source.text, end).len();
                 }
                 test(&source.text[slot.start()..end])
@@ -34,6 +41,18 @@ impl NodeRef<'_> {
                     || values.any(|value| value.text().is_none() && value.may_have_comment_in(test))
             }
             _ => true,
+        }
+    }
+
+    /// Whether a key or a scalar in it could hold a word. `test` looks for that word in a text, which
+    /// may be YAML. `false` is certain, unless the word has white space or a quote.
+    pub fn may_have_word(self, test: &impl Fn(&str) -> bool) -> bool {
+        match self.0 {
+            View::Parsed(source, id) if source.is_ordinary => {
+                let written = source.raw(id);
+                test(written) || memchr::memchr(b'\\', written.as_bytes()).is_some()
+            }
+            _ => self.text().is_none_or(test),
         }
     }
 
@@ -49,8 +68,9 @@ impl NodeRef<'_> {
         if !source.is_ordinary || !own.shape.is_block_collection() || has_odd_keys {
             return true;
         }
-        let has_hash =
-            |start: usize, end: usize| source.text.as_bytes()[start..end].contains(&b'#');
+        let has_hash = |start: usize, end: usize| {
+            memchr::memchr(b'#', &source.text.as_bytes()[start..end]).is_some()
+        };
         let mut start = own.start();
         for child in source.children(id).map(|child| source.slot(child)) {
             if child.shape.is_block_collection() {
@@ -64,6 +84,15 @@ impl NodeRef<'_> {
     }
 }
 
+impl EntryRef<'_> {
+    /// Whether it could have a comment above it, on it or inside it. `false` is certain.
+    pub fn may_have_comments(self) -> bool {
+        self.comments.is_some()
+            || self.layout.is_some_and(Layout::may_have_head_comment)
+            || self.value.may_have_comment("")
+    }
+}
+
 fn has_after_a_hash(written: &str, text: &str) -> bool {
     let Some(hash) = memchr::memchr(b'#', written.as_bytes()) else {
         return false;
@@ -72,5 +101,6 @@ fn has_after_a_hash(written: &str, text: &str) -> bool {
     let Some(&first) = text.as_bytes().first() else {
         return true;
     };
-    memchr::memchr_iter(first, rest).any(|at| rest[at..].starts_with(text.as_bytes()))
+    rest.starts_with(text.as_bytes())
+        || memchr::memchr_iter(first, rest).any(|at| rest[at..].starts_with(text.as_bytes()))
 }

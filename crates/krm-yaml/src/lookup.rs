@@ -49,6 +49,12 @@ impl<'a> Iterator for KeySlots<'a> {
     }
 }
 
+/// Keys that have different bits differ. There are [`LONG`] bits.
+#[inline(always)]
+pub(crate) fn bit_of_key(length: usize, first: u8) -> u64 {
+    1 << ((length * 5 + usize::from(first)) % LONG)
+}
+
 /// Works out [`Slot::has_simple_keys`] for the mapping that has just ended.
 pub(crate) fn are_simple_keys(text: &str, slots: &[Slot], mapping: SlotId) -> bool {
     let keys = KeySlots {
@@ -58,14 +64,15 @@ pub(crate) fn are_simple_keys(text: &str, slots: &[Slot], mapping: SlotId) -> bo
     let name_of = |key: &Slot| &text.as_bytes()[key.start()..key.end()];
     // A key is compared with the others only if an earlier one has its bit.
     let mut seen = 0_u64;
-    for (key, value) in keys.clone() {
+    for (count, (key, value)) in keys.clone().enumerate() {
         let (Some(length), Some(&first)) = (key.plain_length(), text.as_bytes().get(key.start()))
         else {
             return false;
         };
-        let bit = 1 << ((length * 5 + usize::from(first)) % 64);
+        let bit = bit_of_key(length, first);
         let mut earlier = keys.clone().take_while(|(_, other)| *other < value);
         if first == b'<'
+            || count == LONG
             || seen & bit != 0 && earlier.any(|(other, _)| name_of(other) == name_of(key))
         {
             return false;
@@ -115,6 +122,7 @@ impl Source {
     }
 
     /// Whether a collection has more than [`LONG`] entries.
+    #[inline]
     pub(crate) fn is_long(&self, collection: SlotId) -> bool {
         if self.slot(collection).has_simple_keys {
             return false;

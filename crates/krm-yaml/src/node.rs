@@ -274,17 +274,27 @@ impl Node {
 
     /// As [`make_at`](Self::make_at), for a path that you keep. It saves a copy of that path.
     pub fn make_along(&mut self, steps: &[Step]) -> Result<&mut Node> {
-        self.check_creatable(steps)?;
-        steps.iter().try_fold(self, |node, step| match step {
-            Step::Key(key) => node.field_or_null(key, || key.into()),
-            Step::Index(index) => {
-                if node.view().item(*index).is_none() {
-                    node.make_sequence()?.push(Node::null());
-                }
-                node.element_mut(*index)
-                    .ok_or_else(|| Error::new("expected a list"))
-            }
-        })
+        // Along keys alone, all that can fail comes before anything is created.
+        if steps.len() > MAX_DEPTH || steps.iter().any(|step| matches!(step, Step::Index(_))) {
+            self.check_creatable(steps)?;
+        }
+        let mut node = self;
+        for (depth, step) in steps.iter().enumerate() {
+            let next = match step {
+                Step::Key(key) => node.field_or_null(key, || key.into()),
+                Step::Index(index) => node.element_or_null(*index),
+            };
+            node = next.map_err(|error| error.under(&steps[..depth]))?;
+        }
+        Ok(node)
+    }
+
+    fn element_or_null(&mut self, index: usize) -> Result<&mut Node> {
+        if self.view().item(index).is_none() {
+            self.make_sequence()?.push(Node::null());
+        }
+        self.element_mut(index)
+            .ok_or_else(|| Error::new("expected a list"))
     }
 
     fn check_creatable(&self, steps: &[Step]) -> Result<()> {

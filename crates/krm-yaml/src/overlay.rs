@@ -6,6 +6,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::collection::Collection;
 use crate::entry::Role;
 use crate::node::Repr;
@@ -28,16 +30,14 @@ pub(crate) struct Overlay {
     pub(crate) source: Arc<Source>,
     pub(crate) id: SlotId,
     /// The values in the order of their slots, and then the new keys in the order of their adding.
-    pub(crate) changes: Vec<Change>,
+    /// Most overlays have one.
+    pub(crate) changes: SmallVec<[Change; 1]>,
 }
 
 /// Whether a collection is simple enough for an overlay: a short block, with no anchor and no `<<`.
+#[inline]
 fn can_overlay(source: &Source, id: SlotId) -> bool {
-    let shape = source.slot(id).shape;
-    source.is_ordinary
-        && shape.is_block_collection()
-        && !source.is_long(id)
-        && (!source.may_merge || shape.is_sequence() || source.keys_named(id, "<<").is_empty())
+    source.is_ordinary && source.slot(id).shape.is_block_collection() && !source.is_long(id)
 }
 
 impl Overlay {
@@ -108,7 +108,7 @@ impl Overlay {
         let position = self.changes.partition_point(is_earlier);
         if !matches!(self.changes.get(position), Some(Change::Value(own, _)) if *own == slot) {
             let value = Node(Repr::Parsed(self.source.clone(), slot));
-            self.insert(position, Change::Value(slot, value));
+            self.changes.insert(position, Change::Value(slot, value));
         }
         self.changes[position].value_mut()
     }
@@ -116,15 +116,10 @@ impl Overlay {
     fn added_mut(&mut self, key: &str, new_key: impl FnOnce() -> Node) -> &mut Node {
         let position = self.position_of_added(key).unwrap_or(self.changes.len());
         if position == self.changes.len() {
-            self.insert(position, Change::Added(new_key(), Node::null()));
+            self.changes
+                .insert(position, Change::Added(new_key(), Node::null()));
         }
         self.changes[position].value_mut()
-    }
-
-    fn insert(&mut self, position: usize, change: Change) {
-        // Most overlays keep one change, and a list would make room for four.
-        self.changes.reserve_exact(1);
-        self.changes.insert(position, change);
     }
 }
 
@@ -201,7 +196,7 @@ impl Node {
             self.0 = Repr::Overlay(Arc::new(Overlay {
                 source: source.clone(),
                 id: *id,
-                changes: Vec::with_capacity(1),
+                changes: SmallVec::new(),
             }));
         }
         let Repr::Overlay(overlay) = &mut self.0 else {
@@ -228,7 +223,7 @@ fn as_overlay(opened: &Collection) -> Option<Overlay> {
     if !can_overlay(source, *id) || opened.is_flow || opened.keeps_entries_apart {
         return None;
     }
-    let (mut changes, mut next) = (Vec::new(), id + 1);
+    let (mut changes, mut next) = (SmallVec::new(), id + 1);
     for entry in &opened.entries {
         let layout = entry.view().layout?;
         let is_as_parsed = layout.is_child_of(source, *id)
@@ -241,7 +236,6 @@ fn as_overlay(opened: &Collection) -> Option<Overlay> {
         }
         next = layout.slots().end;
         if !entry.value.view().is_value_of(layout) {
-            changes.reserve_exact(1);
             changes.push(Change::Value(layout.value(), entry.value.clone()));
         }
     }

@@ -1,7 +1,50 @@
 //! Which styles can hold a string, so that kyaml, the Kubernetes clients and PyYAML all read it back.
 
-use crate::scalar::{digits_and_radix, without_sign};
+use crate::scalar::{digits_and_radix, without_sign, without_underscores};
 use crate::{Kind, text};
+
+/// For each byte, where it means nothing to YAML.
+const BYTE_CLASSES: [ByteClass; 256] = {
+    let (mut classes, mut byte) = ([ByteClass::Other; 256], 0_u8);
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'/' | b'_' => ByteClass::Word,
+            b'-' | b'.' => ByteClass::InsideWord,
+            b' ' | b'!' | b'"' | b'$'..=b'9' | b';'..=b'~' => ByteClass::InsideText,
+            _ => ByteClass::Other,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum ByteClass {
+    Other,
+    /// Inside a plain scalar that is not in flow.
+    InsideText,
+    /// Anywhere but at the start.
+    InsideWord,
+    /// Anywhere.
+    Word,
+}
+
+#[inline(always)]
+pub(crate) fn starts_word(byte: u8) -> bool {
+    BYTE_CLASSES[usize::from(byte)] == ByteClass::Word
+}
+
+/// A quick test that nothing after the start of a text keeps it from being plain.
+fn is_harmless(text: &str, in_flow: bool) -> bool {
+    let least = if in_flow {
+        ByteClass::InsideWord
+    } else {
+        ByteClass::InsideText
+    };
+    text.bytes()
+        .all(|byte| BYTE_CLASSES[usize::from(byte)] >= least)
+        && !text.ends_with(' ')
+}
 
 /// Whether a character can be written only as an escape.
 pub(crate) fn needs_escape(c: char) -> bool {
@@ -27,27 +70,31 @@ pub(crate) fn fits_plain(text: &str, in_flow: bool) -> bool {
         [first, ..] if first.is_ascii_alphanumeric() => true,
         [first, ..] => !b" ,[]{}#&*!|>'\"%@`".contains(first),
     };
-    let is_harmless =
-        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'/' | b'_');
     let goes_on_well = || {
-        !text.ends_with([' ', ':'])
-            && !text
-                .as_bytes()
-                .windows(2)
-                .any(|pair| pair == b": " || pair == b" #")
-            && !text.contains(|c| match c {
-                ',' | '[' | ']' | '{' | '}' | ':' | '?' => in_flow,
-                ' '..='~' => false,
-                _ => matches!(c, '\n' | '\t') || needs_escape(c),
-            })
+        let bytes = text.as_bytes();
+        let fits = |(at, byte): (usize, &u8)| match byte {
+            b',' | b'[' | b']' | b'{' | b'}' | b'?' => !in_flow,
+            b':' => !in_flow && bytes.get(at + 1).is_some_and(|next| *next != b' '),
+            b'#' => bytes[..at].last() != Some(&b' '),
+            _ => *byte >= b' ' && *byte != 0x7f,
+        };
+        !text.ends_with(' ')
+            && bytes.iter().enumerate().all(fits)
+            && (text.is_ascii() || !text.contains(needs_escape))
     };
-    starts_well
-        && !text::is_document_marker(text)
-        && (text.bytes().all(is_harmless) || goes_on_well())
+    starts_well && !text::is_document_marker(text) && (is_harmless(text, in_flow) || goes_on_well())
 }
 
 /// Whether a new string can go without quotes.
 pub(crate) fn is_safe_plain_string(text: &str, in_flow: bool) -> bool {
+    // Most start with a letter. Those that could be a boolean or a null are short, and start with one of these.
+    if let [first, ..] = text.as_bytes()
+        && first.is_ascii_alphabetic()
+        && (text.len() > "false".len() || !matches!(first | 0x20, b'f' | b'n' | b'o' | b't' | b'y'))
+        && is_harmless(text, in_flow)
+    {
+        return true;
+    }
     fits_plain(text, in_flow)
         && !text.starts_with(['-', '?', ':'])
         && !text.starts_with("...")
@@ -135,7 +182,7 @@ fn is_on_the_calendar(text: &str) -> bool {
 }
 
 fn is_number_of_any_size(text: &str) -> bool {
-    let text = text.replace('_', "");
+    let text = without_underscores(text);
     let unsigned = without_sign(&text);
     let (digits, radix) = digits_and_radix(unsigned);
     // go-yaml also takes a sign after the base, as in `0b-1`.

@@ -1,5 +1,6 @@
 //! What a scalar's text means. Plain scalars are typed as kpt and kustomize type them, but dates are strings.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -105,6 +106,13 @@ pub(crate) fn parse_bool(text: &str) -> Option<bool> {
     }
 }
 
+pub(crate) fn without_underscores(text: &str) -> Cow<'_, str> {
+    match text.bytes().any(|byte| byte == b'_') {
+        true => text.replace('_', "").into(),
+        false => text.into(),
+    }
+}
+
 pub(crate) fn without_sign(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
 }
@@ -121,7 +129,7 @@ pub(crate) fn digits_and_radix(unsigned: &str) -> (&str, u32) {
 }
 
 pub(crate) fn parse_int(text: &str) -> Option<i128> {
-    let text = text.replace('_', "");
+    let text = without_underscores(text);
     let (digits, radix) = digits_and_radix(without_sign(&text));
     if digits.starts_with('+') {
         return None;
@@ -138,8 +146,7 @@ pub(crate) fn parse_float(text: &str) -> Option<f64> {
         (_, ".inf" | ".Inf" | ".INF") => Some(f64::INFINITY),
         _ if text.starts_with('.') && text.contains('_') => None,
         // Rust also reads `inf` and `nan`, and overflows to infinity. Go takes those for strings.
-        _ => text
-            .replace('_', "")
+        _ => without_underscores(text)
             .parse()
             .ok()
             .filter(|value: &f64| value.is_finite()),

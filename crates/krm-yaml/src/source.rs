@@ -153,7 +153,7 @@ pub(crate) struct Source {
     pub(crate) has_bom: bool,
     pub(crate) newline: &'static str,
     pub(crate) tape: Tape,
-    /// The scanner read it, so it has no anchor, tag, `?` key or CRLF, and no tab between tokens.
+    /// The scanner read it, so it has no anchor, tag, `<<`, `?` key or CRLF, and no tab between tokens.
     pub(crate) is_ordinary: bool,
     /// If this is false, no mapping has a `<<` key.
     pub(crate) may_merge: bool,

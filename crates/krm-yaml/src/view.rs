@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::collection::Collection;
 use crate::entry::Entries;
 use crate::fields::Fields;
-use crate::lookup::KeySlots;
+use crate::lookup::{KeySlots, bit_of_key};
 use crate::node::Repr;
 use crate::overlay::{Overlay, OverlayContents};
 use crate::scalar::{self, Scalar};
@@ -189,6 +189,13 @@ impl<'a> NodeRef<'a> {
 
     /// The value of a key, if this is a mapping that has it. Keys match by their text.
     pub fn get(self, key: &str) -> Option<NodeRef<'a>> {
+        self.get_constant(key)
+    }
+
+    /// As [`get`](Self::get). It is compiled into its caller, which halves the work for a constant key.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn get_constant(self, key: &str) -> Option<NodeRef<'a>> {
         let Some((source, keys, overlay)) = self.simple_keys() else {
             return self.get_from_any(key);
         };
@@ -518,7 +525,7 @@ fn has_repeats_or_merges(pairs: &[(NodeRef<'_>, NodeRef<'_>)]) -> bool {
         || pairs.iter().enumerate().any(|(index, (key, _))| {
             let text = key.text();
             let bytes = text.unwrap_or_default().as_bytes();
-            let bit = 1 << ((bytes.len() * 5 + usize::from(*bytes.first().unwrap_or(&0))) % 64);
+            let bit = bit_of_key(bytes.len(), *bytes.first().unwrap_or(&0));
             let may_repeat = seen & bit != 0;
             seen |= bit;
             text == Some("<<")

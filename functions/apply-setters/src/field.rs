@@ -31,6 +31,8 @@ pub(crate) struct Change {
     /// The position of its item.
     pub(crate) item: usize,
     pub(crate) path: Path,
+    /// The path as results name it.
+    field: String,
     old: String,
     pub(crate) new: String,
     is_sensitive: bool,
@@ -52,20 +54,21 @@ impl Field<'_> {
             refusal = scalars::set_text(value, self.trail, &new, self.resource_type);
             (new, guessed)
         };
+        let field = self.trail.text();
         Ok(Change {
             item: self.position,
             path: self.trail.path().clone(),
             old,
             new,
-            is_sensitive: self.is_sensitive(),
+            is_sensitive: self.is_sensitive(&field),
+            field,
             guessed,
             refusal,
         })
     }
 
-    fn is_sensitive(&self) -> bool {
-        let path = self.trail.to_string();
-        is_sensitive(self.item, self.pattern.names().chain([path.as_str()]))
+    fn is_sensitive(&self, field: &str) -> bool {
+        is_sensitive(self.item, self.pattern.names().chain([field]))
     }
 
     /// Returns the new text, and the setters whose values were guessed.
@@ -138,7 +141,7 @@ impl Field<'_> {
         let mut new = new.ok_or_else(|| {
             format!(
                 "input to array setter must be an array of values, but found {}",
-                quote(&shown(&text, self.is_sensitive()))
+                quote(&shown(&text, self.is_sensitive(&self.trail.text())))
             )
         })?;
         let has_comments = new.view().may_have_comment("#");
@@ -166,12 +169,12 @@ impl Change {
         self.old != self.new && audit::may_break_links(&self.path)
     }
 
-    pub(crate) fn report(&self, item: &KubeObject, results: &mut Results) {
+    pub(crate) fn report(self, item: &KubeObject, results: &mut Results) {
         let new = shown(&self.new, self.is_sensitive);
         results
-            .info(format!("set field value to {}", quote(&new)))
+            .info(["set field value to ", &quote(&new)].concat())
             .about(item)
-            .field(Trail::of(&self.path).to_string())
+            .field(self.field)
             .current(shown(&self.old, self.is_sensitive))
             .proposed(new);
         if let Some(reason) = self.refusal {

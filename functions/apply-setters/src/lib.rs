@@ -55,7 +55,8 @@ fn apply(context: &Context, list: &mut ResourceList) -> Result<()> {
     let may_break_links = pass.changes.iter().any(Change::may_break_links);
     for change in pass.changes {
         context.check_deadline()?;
-        change.report(&before[change.item], &mut list.results);
+        let item = &before[change.item];
+        change.report(item, &mut list.results);
     }
     if may_break_links {
         report_broken_links(context, &before, list);

@@ -248,8 +248,8 @@ fn write_labels(
             .iter()
             .filter(|label| !spared_keys.contains(label.key))
         {
-            match map.get_mut(label.key) {
-                Some(old) => old.set_string(label.value),
+            match map.get(label.key) {
+                Some(_) => map.make_field(&label.key_node)?.set_string(label.value),
                 None if *write == Write::Overwrite => {}
                 None => *map.make_field(&label.key_node)? = label.value_node.clone(),
             }

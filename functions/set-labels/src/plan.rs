@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use krm_fields::labels::{KindLabels, LabelSite, OWN, Write};
-use krm_fields::{FieldSpec, Walk};
-use krm_sdk::yaml::{Kind, NodeRef, Path};
+use krm_fields::{FieldSpec, Site, Walk};
+use krm_sdk::yaml::{NodeRef, Path};
 use krm_sdk::{Error, KubeObject, Result};
 
 use crate::services::ManualServices;
@@ -21,19 +21,20 @@ pub(crate) struct Rules<'a> {
     pub(crate) common_paths: CommonPaths,
 }
 
-/// The first paths that were planned. Most items have the same few, and their plans share them.
+/// The first paths that were met. Most items have the same few, and their plans share them.
 #[derive(Default)]
 pub(crate) struct CommonPaths(RefCell<Vec<Rc<Path>>>);
 
 impl CommonPaths {
-    fn share(&self, path: Path) -> Rc<Path> {
+    fn of(&self, site: Site<'_>) -> Rc<Path> {
+        const MOST: usize = 16;
         let mut known = self.0.borrow_mut();
-        if let Some(same) = known.iter().find(|each| ***each == path) {
-            return same.clone();
+        if let Some(same) = known.iter().find(|path| site.is_at(path)) {
+            return Rc::clone(same);
         }
-        let path = Rc::new(path);
-        if known.len() < FEW {
-            known.push(path.clone());
+        let path = Rc::new(site.path());
+        if known.len() < MOST {
+            known.push(Rc::clone(&path));
         }
         path
     }
@@ -129,19 +130,20 @@ impl Plan {
         let spares_template =
             !rules.sets_templates || !rules.sets_selectors && item.is("batch", "Job");
         if let Some(template) = kind.template.filter(|_| !spares_template) {
-            for template in
-                planner.maps_at(&top, template, Walk::LENIENT.creating(rules.is_kustomize))?
-            {
+            let walk = Walk::LENIENT.creating(rules.is_kustomize);
+            for_each_map(walk, item, &top, template, |site| {
+                let template = rules.common_paths.of(site);
                 planner.add_rows(&template, &[OWN])?;
-                if has_placement_rules(item.follow(&template)) {
+                if has_placement_rules(site.value) {
                     planner.add_rows(&template, kind.pod_selectors)?;
                 }
-            }
+                Ok(())
+            })?;
         }
         for spec in rules.specs {
             for site in spec.sites(item)? {
                 planner.plan.weight += 1;
-                let map = planner.add_map(site, Write::Create)?;
+                let map = planner.add_map(item.follow(&site), site.into(), Write::Create)?;
                 (map.write, map.is_requested) = (Write::Create, true);
             }
         }
@@ -172,16 +174,6 @@ impl Planner<'_> {
         }
     }
 
-    fn maps_at(&self, base: &Path, path: &str, walk: Walk) -> Result<Vec<Path>> {
-        let mut sites = walk.sites_under(self.item, base, path)?;
-        sites.retain(|site| {
-            self.item
-                .follow(site)
-                .is_none_or(|node: NodeRef<'_>| node.is_mapping() || node.is_null())
-        });
-        Ok(sites)
-    }
-
     fn add_rows(&mut self, base: &Path, rows: &[LabelSite]) -> Result<()> {
         let Rules {
             is_kustomize,
@@ -194,37 +186,72 @@ impl Planner<'_> {
             } else {
                 row
             };
-            let creates = row.write == Write::Create;
-            let places = match row.within {
-                "" => vec![base.clone()],
+            let (item, paths, creates) = (
+                self.item,
+                &self.rules.common_paths,
+                row.write == Write::Create,
+            );
+            match row.within {
+                "" => self.add_row(base, row)?,
                 list if creates && list.ends_with("[]") => {
-                    Walk::EXISTING.sites_under(self.item, base, list)?
+                    Walk::EXISTING.for_each_site(item, base, list, &mut |site| {
+                        self.add_row(&paths.of(site), row)
+                    })?;
                 }
-                map => self.maps_at(base, map, Walk::LENIENT.creating(creates && is_kustomize))?,
-            };
-            for place in places {
-                self.plan.weight += row.weight;
-                let sites = if creates {
-                    Walk::EXISTING
-                        .creating(true)
-                        .sites_under(self.item, &place, row.path)?
-                } else {
-                    self.maps_at(&place, row.path, Walk::LENIENT)?
-                };
-                sites
-                    .into_iter()
-                    .try_for_each(|site| self.add_map(site, row.write).map(drop))?;
+                map => {
+                    let walk = Walk::LENIENT.creating(creates && is_kustomize);
+                    for_each_map(walk, item, base, map, |site| {
+                        self.add_row(&paths.of(site), row)
+                    })?;
+                }
             }
         }
         Ok(())
     }
 
-    fn add_map(&mut self, site: Path, write: Write) -> Result<&mut PlannedMap> {
-        match self.item.follow(&site).map_or(Kind::Null, NodeRef::kind) {
-            Kind::Null | Kind::Mapping => {
-                Ok(self.plan.add(self.rules.common_paths.share(site), write))
-            }
-            found => Err(Error::new(format!("expected a map, found {found}")).at(self.item, site)),
+    /// `place` is one of the maps that the row applies in.
+    fn add_row(&mut self, place: &Path, row: LabelSite) -> Result<()> {
+        self.plan.weight += row.weight;
+        let (item, paths) = (self.item, &self.rules.common_paths);
+        let mut add = |site: Site<'_>| {
+            self.add_map(site.value, paths.of(site), row.write)
+                .map(drop)
+        };
+        match row.write {
+            Write::Create => Walk::EXISTING
+                .creating(true)
+                .for_each_site(item, place, row.path, &mut add),
+            _ => for_each_map(Walk::LENIENT, item, place, row.path, add),
         }
     }
+
+    fn add_map(
+        &mut self,
+        value: Option<NodeRef<'_>>,
+        path: Rc<Path>,
+        write: Write,
+    ) -> Result<&mut PlannedMap> {
+        match value {
+            Some(other) if !other.is_mapping() && !other.is_null() => Err(Error::new(format!(
+                "expected a map, found {}",
+                other.kind()
+            ))
+            .at(self.item, &*path)),
+            _ => Ok(self.plan.add(path, write)),
+        }
+    }
+}
+
+/// Passes over each field that has a value other than a map.
+fn for_each_map(
+    walk: Walk,
+    item: &KubeObject,
+    base: &Path,
+    path: &str,
+    mut found: impl FnMut(Site<'_>) -> Result<()>,
+) -> Result<()> {
+    walk.for_each_site(item, base, path, &mut |site| match site.value {
+        Some(other) if !other.is_mapping() => Ok(()),
+        _ => found(site),
+    })
 }

@@ -137,6 +137,10 @@ impl<'a> Selectors<'a> {
         plan: &mut Plan,
         warnings: &mut Results,
     ) {
+        // This is the usual case, and it needs no path.
+        if coverage == Coverage::All && !self.conflicts(site, &[Operator::Equals, Operator::In]) {
+            return;
+        }
         let (item, path) = (&self.items[site.source], site.labels_path());
         if site.role == SelectorRole::Other || plan.get(&path).is_some_and(|map| map.is_requested) {
             return;

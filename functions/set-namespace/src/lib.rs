@@ -73,7 +73,7 @@ fn move_all(
     // Only now is it known which namespaces the package is leaving.
     let foreign = bindings.foreign_accounts();
     for (position, site) in subjects {
-        let home = foreign.get(&(position, site.path.clone()));
+        let home = foreign.get(&(position, site.path.clone().into_owned()));
         // Another account of the same name would get the role.
         if home
             .is_some_and(|&home| !moves.is_leaving(home) && config.matcher.as_deref() != Some(home))
@@ -155,7 +155,10 @@ fn move_item<'a>(
                 matches!(site.role, Role::Home | Role::Name).then_some(before),
             );
         }
-        item.set_string(site.path, &config.namespace)?;
+        item.edit_tree(|root| {
+            root.make_along(site.path.steps())
+                .map(|node| node.set_string(&config.namespace))
+        })?;
     }
     Ok(())
 }

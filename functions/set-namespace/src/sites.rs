@@ -1,10 +1,14 @@
 //! The fields of an item that hold a namespace.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use krm_fields::{FieldSpec, namespaces};
 use krm_sdk::yaml::{NodeRef, Path};
 use krm_sdk::{Context, KubeObject, Result, Scope};
+
+static HOME: LazyLock<Path> = LazyLock::new(|| ["metadata", "namespace"].into());
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -19,7 +23,7 @@ pub(crate) enum Role {
 }
 
 pub(crate) struct Site {
-    pub(crate) path: Path,
+    pub(crate) path: Cow<'static, Path>,
     pub(crate) role: Role,
 }
 
@@ -28,7 +32,7 @@ impl Site {
         // Decoding is slower, and is needed only for its errors.
         let text = match item.follow(&self.path).and_then(NodeRef::as_str) {
             Some(text) => Some(text),
-            None => item.get::<&str>(&self.path)?,
+            None => item.get::<&str>(&*self.path)?,
         };
         Ok(text.filter(|text| !text.is_empty()).unwrap_or("default"))
     }
@@ -83,16 +87,15 @@ impl Rules {
         scope: Option<Scope>,
         specs: &[FieldSpec],
     ) -> Result<Vec<Site>> {
-        let home = || Path::from(["metadata", "namespace"]);
         let mut sites = Vec::new();
         if item.is("", "Namespace") {
             sites.push(Site {
-                path: ["metadata", "name"].into(),
+                path: Cow::Owned(["metadata", "name"].into()),
                 role: Role::Name,
             });
         } else if self.is_namespaced(item, scope) {
             sites.push(Site {
-                path: home(),
+                path: Cow::Borrowed(&HOME),
                 role: Role::Home,
             });
         }
@@ -102,11 +105,11 @@ impl Rules {
                 .is_some_and(|subject| self.moves_subject(subject))
         });
         sites.extend(subjects.map(|path| Site {
-            path: path.with("namespace"),
+            path: Cow::Owned(path.with("namespace")),
             role: Role::Subject,
         }));
         sites.extend(namespaces::of_backing_service(item).map(|path| Site {
-            path,
+            path: Cow::Owned(path),
             role: Role::Reference,
         }));
 
@@ -120,15 +123,18 @@ impl Rules {
                 );
             }
             // A subject that a spec names moves wherever its account is.
-            sites.retain(|site| site.role != Role::Subject || !seen.contains(&site.path));
-            let known: HashSet<Path> = sites.iter().map(|site| site.path.clone()).collect();
+            sites.retain(|site| site.role != Role::Subject || !seen.contains(&*site.path));
+            let known: HashSet<Path> = sites.iter().map(|site| Path::clone(&site.path)).collect();
             for path in requested.into_iter().filter(|path| !known.contains(path)) {
-                let role = if path == home() {
+                let role = if path == *HOME {
                     Role::Home
                 } else {
                     Role::Reference
                 };
-                sites.push(Site { path, role });
+                sites.push(Site {
+                    path: Cow::Owned(path),
+                    role,
+                });
             }
         }
         Ok(sites)

@@ -6,6 +6,7 @@ use crate::annotations::{LOCAL_CONFIG, UPSTREAM_IDENTIFIER, is_host};
 use crate::{Error, KubeObject, ResourceId, ResourceRef, Result, Scope};
 
 /// A number or boolean counts as its text, and null as absent.
+#[inline(always)]
 fn text(node: Option<NodeRef<'_>>) -> Option<&str> {
     let node = node?;
     node.text()
@@ -13,13 +14,14 @@ fn text(node: Option<NodeRef<'_>>) -> Option<&str> {
 }
 
 impl KubeObject {
+    #[inline(always)]
     fn metadata(&self, key: &str) -> Option<NodeRef<'_>> {
-        self.root().get("metadata")?.get(key)
+        self.root().get_constant("metadata")?.get_constant(key)
     }
 
     /// The `apiVersion`, such as `apps/v1`. It is empty if the resource has none.
     pub fn api_version(&self) -> &str {
-        text(self.root().get("apiVersion")).unwrap_or_default()
+        text(self.root().get_constant("apiVersion")).unwrap_or_default()
     }
 
     /// The group of its `apiVersion`. The core group is empty.
@@ -39,7 +41,7 @@ impl KubeObject {
 
     /// The `kind`. It is empty if the resource has none.
     pub fn kind(&self) -> &str {
-        text(self.root().get("kind")).unwrap_or_default()
+        text(self.root().get_constant("kind")).unwrap_or_default()
     }
 
     /// The `metadata.name`. It is empty if the resource has none.
@@ -97,7 +99,11 @@ impl KubeObject {
 
     /// Whether it is marked as not meant for a cluster.
     pub fn is_local_config(&self) -> bool {
-        self.annotation(LOCAL_CONFIG)
+        let written = self
+            .metadata("annotations")
+            .and_then(|all| all.get_constant(LOCAL_CONFIG));
+        written
+            .and_then(entry_text)
             .is_some_and(|value| !matches!(value, "" | "false"))
     }
 

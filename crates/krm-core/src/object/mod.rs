@@ -116,6 +116,10 @@ impl KubeObject {
         &self.entry
     }
 
+    pub(crate) fn into_entry(self) -> Entry {
+        self.entry
+    }
+
     /// Its tree with the comments that head it, to edit.
     pub fn entry_mut(&mut self) -> &mut Entry {
         self.version = None;

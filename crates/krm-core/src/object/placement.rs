@@ -283,10 +283,10 @@ impl KubeObject {
     /// A host puts its annotations inside an anchored `metadata`, and takes them only from there. An alias that is
     /// written out in full must lose them, or they would end in the user's file.
     pub(crate) fn confine_host_annotations(&mut self) {
-        let Some(metadata) = self.root().get("metadata") else {
+        let Some(metadata) = self.root().get_constant("metadata") else {
             return;
         };
-        let anchored = [Some(metadata), metadata.get("annotations")]
+        let anchored = [Some(metadata), metadata.get_constant("annotations")]
             .into_iter()
             .flatten()
             .filter(|node| node.anchor().is_some());

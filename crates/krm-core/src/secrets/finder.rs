@@ -1,8 +1,10 @@
 //! Finding known lines in a text, whole or cut short, however the text is folded.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::{Bound, Range};
+
+use foldhash::HashSet;
 
 use super::REDACTED;
 
@@ -32,7 +34,10 @@ pub(super) struct Finder {
 
 impl Finder {
     pub(super) fn add(&mut self, line: &str, is_whole_value: bool) {
-        let mut line = Unfolded::of(line).bytes;
+        let mut line = match line.bytes().any(|byte| byte.is_ascii_whitespace()) {
+            true => Unfolded::of(line).bytes,
+            false => line.into(),
+        };
         let separator = line.windows(3).position(|three| three == b"://");
         let scheme = separator.map_or(0, |at| at + 3);
         let (min_start, min_end) = match is_whole_value {
@@ -93,7 +98,11 @@ struct Unfolded {
 
 impl Unfolded {
     fn of(text: &str) -> Self {
-        let (mut bytes, mut offsets, mut is_joining) = (Vec::new(), Vec::new(), false);
+        let (mut bytes, mut offsets) = (
+            Vec::with_capacity(text.len()),
+            Vec::with_capacity(text.len()),
+        );
+        let mut is_joining = false;
         for (offset, byte) in text.bytes().enumerate() {
             let rest = &text.as_bytes()[offset..];
             if rest.starts_with(b"\\\n") || rest.starts_with(b"\\\r\n") {

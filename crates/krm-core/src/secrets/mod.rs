@@ -7,10 +7,10 @@ mod finder;
 mod masking;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use foldhash::HashSet;
 use krm_yaml::NodeRef;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -99,6 +99,16 @@ impl Secrets {
         if line.len() < MIN_LENGTH {
             return;
         }
+        self.finder.add(
+            &utf8_percent_encode(line, ESCAPED_IN_A_URL).to_string(),
+            is_whole_value,
+        );
+        // No language escapes any of these, which most values are made of.
+        if line.bytes().all(|byte| {
+            byte.is_ascii_alphanumeric() || matches!(byte, b' ' | b'+'..=b':' | b'=' | b'_')
+        }) {
+            return self.finder.add(line, is_whole_value);
+        }
         let inside = |quoted: String| quoted[1..quoted.len() - 1].to_owned();
         let in_json = inside(krm_gocompat::json_string(line));
         let spellings = [
@@ -110,9 +120,8 @@ impl Secrets {
             inside(format!("{line:?}")),
             inside(krm_gocompat::json_string(&in_json)),
             in_json,
-            utf8_percent_encode(line, ESCAPED_IN_A_URL).to_string(),
         ];
-        for spelling in HashSet::from(spellings) {
+        for spelling in HashSet::from_iter(spellings) {
             self.finder.add(&spelling, is_whole_value);
         }
     }
@@ -182,7 +191,9 @@ pub fn may_hold_a_secret(text: &str) -> bool {
 }
 
 fn kind_of(node: NodeRef<'_>) -> &str {
-    node.get("kind").and_then(NodeRef::text).unwrap_or_default()
+    node.get_constant("kind")
+        .and_then(NodeRef::text)
+        .unwrap_or_default()
 }
 
 /// The Secrets of a document: the document itself, or the members of a list.

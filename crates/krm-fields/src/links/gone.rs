@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashSet};
-use krm_core::yaml::NodeRef;
+use krm_core::yaml::{NodeRef, Path};
 use krm_core::{KubeObject, Scope};
 
 use super::Links;
@@ -68,13 +68,9 @@ pub(super) struct Gone<'a> {
     left: HashMap<&'a str, Left<'a>>,
     /// The namespaces in which references expect the resources that have none.
     expected: HashSet<&'a str>,
-    /// A quick test that rules out most words: the lengths of the old names, as bits.
-    name_lengths: u64,
+    /// A quick test that rules out most words.
+    old_names: OnceCell<HashSet<&'a str>>,
     pub(super) has_renames: bool,
-}
-
-fn length_bit(name: &str) -> u64 {
-    1 << (name.len() % 64)
 }
 
 impl<'a> Gone<'a> {
@@ -93,7 +89,7 @@ impl<'a> Gone<'a> {
             present: OnceCell::new(),
             left: HashMap::default(),
             expected: HashSet::default(),
-            name_lengths: 0,
+            old_names: OnceCell::new(),
             has_renames: false,
         };
         changes.for_each(|change| gone.add(change));
@@ -194,15 +190,16 @@ impl<'a> Gone<'a> {
                 .filter(|each| !each.is_local)
                 .map(|each| each.name)
                 .collect();
+            let maps = [
+                "metadata.labels",
+                "spec.template.metadata.labels",
+                "spec.selector",
+            ]
+            .map(Path::from);
             for item in self.items {
-                let maps = [
-                    "metadata.labels",
-                    "spec.template.metadata.labels",
-                    "spec.selector",
-                ];
                 let labels = maps
-                    .into_iter()
-                    .filter_map(|path| item.at(path))
+                    .iter()
+                    .filter_map(|path| item.follow(path))
                     .flat_map(NodeRef::fields);
                 words.extend(
                     labels
@@ -226,7 +223,6 @@ impl<'a> Gone<'a> {
             self.leave(old.namespace, &old, new.namespace);
             self.has_renames |= change.is_rename();
         }
-        self.name_lengths |= length_bit(old.name);
         self.changes.push(change);
     }
 
@@ -254,6 +250,29 @@ impl<'a> Gone<'a> {
         Some(self.left.get(namespace)?.successor)
     }
 
+    /// Words of which every mention has one, unless there are too many to search for.
+    pub(super) fn telltale_words(&self) -> Option<Vec<&'a str>> {
+        const FEW: usize = 8;
+        let mut words = Vec::new();
+        let of_changes = self
+            .changes
+            .iter()
+            .map(|change| match change.old.namespace {
+                namespace if !namespace.is_empty() && !change.is_rename() => namespace,
+                _ => change.old.name,
+            });
+        for word in of_changes.chain(self.left.keys().copied()) {
+            let is_plain = || {
+                word.bytes()
+                    .all(|byte| byte.is_ascii_graphic() && !b"\"'".contains(&byte))
+            };
+            if !words.contains(&word) {
+                (words.len() < FEW && is_plain()).then(|| words.push(word))?;
+            }
+        }
+        Some(words)
+    }
+
     pub(super) fn has_moves(&self) -> bool {
         !self.left.is_empty()
     }
@@ -278,9 +297,10 @@ impl<'a> Gone<'a> {
         anywhere: bool,
         fits: impl Fn(&Change<'_>) -> bool,
     ) -> Option<String> {
-        if self.name_lengths & length_bit(name) == 0 {
-            return None;
-        }
+        let old_names = self
+            .old_names
+            .get_or_init(|| self.changes.iter().map(|change| change.old.name).collect());
+        old_names.get(name)?;
         let among = |namespace| self.changes_of(name, Some(namespace)).find(&fits);
         let may_be_unplaced =
             anywhere || or_default(namespace) == "default" || self.expected.contains(namespace);

@@ -1,7 +1,6 @@
 //! Finding the resource that a reference means.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use krm_core::{KubeObject, Scope};
 
 use super::reference::{Form, Reference, Wanted};
@@ -24,21 +23,14 @@ impl<'a> Resource<'a> {
     pub(super) fn of(item: &'a KubeObject) -> Self {
         let (group, kind) = (item.group(), item.kind());
         let scope = Scope::of(group, kind);
-        let metadata = item.root().get("metadata");
-        let field = |key| text(metadata.and_then(|map| map.get(key))).unwrap_or_default();
-        let namespace = match scope {
-            Some(Scope::Cluster) => "",
-            _ => field("namespace"),
-        };
-        Self {
+        let nameless = Self {
             group,
-            kind,
-            name: field("name"),
-            namespace,
             scope,
             is_built_in: scope.is_some(),
             is_local: item.is_local_config(),
-        }
+            ..Self::built_in(kind)
+        };
+        nameless.edited(item)
     }
 
     pub(super) fn built_in(kind: &'a str) -> Self {
@@ -58,11 +50,12 @@ impl<'a> Resource<'a> {
     where
         'a: 'b,
     {
-        let metadata = item.root().get("metadata");
-        let field = |key| text(metadata?.get(key));
-        let namespace = field("namespace").filter(|_| self.scope != Some(Scope::Cluster));
+        let metadata = item.root().get_constant("metadata");
+        let name = text(metadata.and_then(|map| map.get_constant("name")));
+        let namespace = text(metadata.and_then(|map| map.get_constant("namespace")));
+        let namespace = namespace.filter(|_| self.scope != Some(Scope::Cluster));
         Resource {
-            name: field("name").unwrap_or_default(),
+            name: name.unwrap_or_default(),
             namespace: namespace.unwrap_or_default(),
             ..*self
         }

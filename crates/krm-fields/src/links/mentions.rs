@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 use krm_core::yaml::{NodeRef, Path, Stream};
 use krm_core::{Code, Context, KubeObject, Result, Results, Scope, annotations};
+use memchr::memmem::Finder;
 
 use super::gone::{EVERYWHERE, Gone};
 use super::index::Resource;
@@ -35,6 +36,9 @@ impl Gone<'_> {
                 ))
             })
             .collect();
+        let words = self
+            .telltale_words()
+            .map(|words| Vec::from_iter(words.into_iter().map(Finder::new)));
         let mut count = 0;
         for (item, resource) in items.iter().zip(self.after) {
             context.check_deadline()?;
@@ -48,7 +52,7 @@ impl Gone<'_> {
                 Some(Scope::Cluster) => EVERYWHERE,
                 _ => resource.namespace,
             };
-            let mut search = Search::new(self, resource, home, false);
+            let mut search = Search::new(self, words.as_deref(), resource, home, false);
             search.visit(item.root(), item.root());
             let mut found = search.found;
             found.retain(|mention| {
@@ -127,6 +131,8 @@ fn message(item: &KubeObject, mentions: &[Mention], option: &str) -> String {
 
 struct Search<'a, 'g> {
     gone: &'a Gone<'g>,
+    /// A value that has none of these is passed over.
+    words: Option<&'a [Finder<'a>]>,
     /// The resource that is searched, and its namespace.
     resource: &'a Resource<'g>,
     namespace: &'a str,
@@ -139,12 +145,14 @@ struct Search<'a, 'g> {
 impl<'a, 'g> Search<'a, 'g> {
     fn new(
         gone: &'a Gone<'g>,
+        words: Option<&'a [Finder<'a>]>,
         resource: &'a Resource<'g>,
         namespace: &'a str,
         is_embedded: bool,
     ) -> Self {
         Self {
             gone,
+            words,
             resource,
             namespace,
             is_embedded,
@@ -170,7 +178,7 @@ impl<'a, 'g> Search<'a, 'g> {
                 self.read_lines(key, key.text().unwrap_or_default());
             }
             for (key, value) in node.fields() {
-                if !self.skips(key) {
+                if !self.skips(key) && self.may_mention(value) {
                     self.trail.push(Turn::Key(key));
                     self.visit(value, node);
                     self.trail.pop();
@@ -188,6 +196,16 @@ impl<'a, 'g> Search<'a, 'g> {
             previous = element.text();
             self.trail.pop();
         }
+    }
+
+    fn may_mention(&self, node: NodeRef<'_>) -> bool {
+        self.words.is_none_or(|words| {
+            node.may_have_word(&|text| {
+                words
+                    .iter()
+                    .any(|word| word.find(text.as_bytes()).is_some())
+            })
+        })
     }
 
     /// Whether the value of this key only describes or records something.
@@ -285,7 +303,7 @@ impl<'a, 'g> Search<'a, 'g> {
         {
             return false;
         }
-        let mut search = Search::new(self.gone, self.resource, self.namespace, true);
+        let mut search = Search::new(self.gone, self.words, self.resource, self.namespace, true);
         for root in roots {
             search.visit(root, root);
         }

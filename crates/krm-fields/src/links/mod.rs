@@ -129,6 +129,7 @@ fn of_source<T>(entries: &[T], source: usize, source_of: impl Fn(&T) -> usize) -
 }
 
 /// The text of a scalar that is neither null nor empty.
+#[inline(always)]
 fn text(node: Option<krm_core::yaml::NodeRef<'_>>) -> Option<&str> {
     let node = node?;
     node.text()

@@ -1,8 +1,8 @@
 //! The label selectors of a list, and what each of them selects.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 
+use foldhash::{HashMap, HashMapExt};
 use krm_core::KubeObject;
 use krm_core::yaml::{NodeRef, Path};
 

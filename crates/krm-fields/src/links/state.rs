@@ -1,10 +1,10 @@
 //! The links and selectors of one list, for comparing with another version of that list.
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU64;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use krm_core::KubeObject;
 use krm_core::yaml::Path;
 

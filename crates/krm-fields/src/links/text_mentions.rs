@@ -47,6 +47,7 @@ impl Gone<'_> {
         home: &str,
         fits: impl Fn(&Change<'_>) -> bool,
     ) -> Option<String> {
+        self.has_renames.then_some(())?;
         self.find(name, home, true, |change| {
             change.is_rename() && change.old.kind != "Namespace" && fits(change)
         })

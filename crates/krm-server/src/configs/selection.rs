@@ -4,7 +4,7 @@ use std::path::Path;
 
 use krm_core::KubeObject;
 use krm_engine::{FunctionConfig, Registry};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 /// What became of one FunctionConfig.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,8 +54,9 @@ impl Selection<'_> {
                 "the FunctionConfig {image} is for the same image; edit that one"
             ));
         }
+        check_names(&object["spec"])?;
         let folder = self.functions.unwrap_or(Path::new(""));
-        let mut config = KubeObject::encode(object)
+        let mut config = KubeObject::encode(&self.without_alias(object))
             .and_then(|object| self.builtins.read_config(&object, folder))
             .map_err(|error| error.finding().message.clone())?;
         let Some(reason) = config.binary().and_then(|path| self.why_not_run(path)) else {
@@ -73,6 +74,21 @@ impl Selection<'_> {
         Ok((config, verdict))
     }
 
+    /// In Porch, `id` can give one of its own Go functions a second name. No call for that comes here.
+    fn without_alias(&self, object: &Json) -> Json {
+        let is_built_in = |name: &Json| {
+            name.as_str()
+                .map(|name| self.builtins.named(name).is_some())
+        };
+        let mut object = object.clone();
+        if is_built_in(&object["metadata"]["name"]) == Some(true)
+            && is_built_in(&object["spec"]["goExecutor"]["id"]) == Some(false)
+        {
+            object["spec"]["goExecutor"] = json!({"tags": []});
+        }
+        object
+    }
+
     /// One answer serves for a path that is absent and for one that leads out of the folder, so that
     /// a status tells nothing of the server's other files.
     fn why_not_run(&self, binary: &Path) -> Option<String> {
@@ -80,13 +96,46 @@ impl Selection<'_> {
             return Some("the server has no --functions folder for its binary".to_owned());
         };
         let is_inside = match (binary.canonicalize(), folder.canonicalize()) {
-            (Ok(binary), Ok(folder)) => binary.starts_with(folder) && binary.is_file(),
+            (Ok(binary), Ok(folder)) => binary.starts_with(folder) && is_program(&binary),
             _ => false,
         };
         let (binary, folder) = (binary.display(), folder.display());
         (!is_inside)
-            .then(|| format!("{binary} is not a file inside --functions, which is {folder}"))
+            .then(|| format!("{binary} is not a program inside --functions, which is {folder}"))
     }
+}
+
+fn check_names(spec: &Json) -> Result<(), String> {
+    let mut prefixes = spec["prefixes"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Json::as_str);
+    if spec["image"]
+        .as_str()
+        .is_some_and(|image| image.contains(['/', ':']))
+    {
+        return Err(
+            "spec.image matches nothing; put its registry in `prefixes`, and its tag in `tags`"
+                .to_owned(),
+        );
+    } else if let Some(prefix) = prefixes.find(|prefix| prefix.ends_with('/')) {
+        return Err(format!(
+            "the prefix {prefix} matches nothing; remove its last `/`"
+        ));
+    }
+    Ok(())
+}
+
+fn is_program(file: &Path) -> bool {
+    let Ok(metadata) = file.metadata() else {
+        return false;
+    };
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o111 == 0 {
+        return false;
+    }
+    metadata.is_file()
 }
 
 fn is_deleted(object: &Json) -> bool {
@@ -96,7 +145,6 @@ fn is_deleted(object: &Json) -> bool {
 #[cfg(test)]
 mod tests {
     use krm_engine::{DEFAULT_PREFIX, Image, Target};
-    use serde_json::json;
 
     use super::*;
 
@@ -131,8 +179,15 @@ mod tests {
             root.path().join("functions-2"),
         );
         std::fs::create_dir(&folder).unwrap();
-        std::fs::write(folder.join("mine"), "").unwrap();
-        std::fs::write(&outside, "").unwrap();
+        for (file, mode) in [
+            (folder.join("mine"), 0o755),
+            (folder.join("text"), 0o644),
+            (outside.clone(), 0o755),
+        ] {
+            std::fs::write(&file, "").unwrap();
+            std::fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(mode))
+                .unwrap();
+        }
         std::os::unix::fs::symlink(root.path(), folder.join("up")).unwrap();
         for path in ["mine", folder.join("mine").to_str().unwrap()] {
             let selected = select(Some(&folder), &[&config("mine", "mine", path)]);
@@ -141,6 +196,7 @@ mod tests {
         }
         for path in [
             "absent",
+            "text",
             ".",
             "../functions-2",
             "up/functions-2",
@@ -152,6 +208,17 @@ mod tests {
                 "{path}"
             );
         }
+    }
+
+    #[test]
+    fn a_name_that_can_match_nothing_is_invalid_and_a_second_name_is_not() {
+        let (verdicts, _) = select(None, &[&config("mine", "example.com/mine", "a")]);
+        assert!(
+            matches!(&verdicts[0], Verdict::Invalid(fault) if fault.contains("matches nothing"))
+        );
+        let mut aliased = config("set-labels", "set-labels", "a");
+        aliased["spec"]["goExecutor"] = json!({"tags": ["v1"], "id": "our-labels"});
+        assert_eq!(select(None, &[&aliased]).0, [Verdict::Applied]);
     }
 
     #[test]

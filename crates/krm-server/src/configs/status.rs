@@ -1,8 +1,9 @@
 //! What a server in the place of Porch's function-runner writes to a FunctionConfig.
 //!
 //! Replicas need no leader. Each write names the version that it read, so only one of several
-//! succeeds, and no replica then finds anything to write. Replicas can disagree during a rollout,
-//! so for one generation a success may replace an error, but nothing replaces a success.
+//! succeeds, and no replica then finds anything to write. Replicas can disagree during a rollout, and
+//! Porch's other programs write errors too. So a replica sets or clears the error only once for each
+//! verdict that it comes to.
 
 use serde_json::{Value as Json, json};
 
@@ -17,12 +18,13 @@ const OUR_ERROR: &str = "krm serve cannot apply generation";
 #[derive(Debug, PartialEq)]
 pub(super) enum Write {
     Finalizers(Json),
-    Success(Json),
-    Error(Json),
+    Status(Json),
 }
 
 /// The next thing to write, if the object does not show its verdict yet.
-pub(super) fn next_write(object: &Json, verdict: &Verdict) -> Option<Write> {
+///
+/// `is_told` is whether the status has shown this verdict before.
+pub(super) fn next_write(object: &Json, verdict: &Verdict, is_told: bool) -> Option<Write> {
     let (metadata, status) = (&object["metadata"], &object["status"]);
     let (version, generation) = (&metadata["resourceVersion"], &metadata["generation"]);
 
@@ -38,21 +40,23 @@ pub(super) fn next_write(object: &Json, verdict: &Verdict) -> Option<Write> {
         return Some(Write::Finalizers(json!({"metadata": metadata})));
     }
 
-    let patch = |status: Json| json!({"metadata": {"resourceVersion": version}, "status": status});
     let error = status["error"].as_str().unwrap_or_default();
-    let start = format!("{OUR_ERROR} {generation}: ");
-    match verdict {
-        _ if status[OBSERVED] == *generation => None,
-        Verdict::Deleted => None,
-        Verdict::Applied if error.starts_with(OUR_ERROR) => Some(Write::Success(patch(
-            json!({OBSERVED: generation, "error": null}),
-        ))),
-        Verdict::Applied => Some(Write::Success(patch(json!({OBSERVED: generation})))),
-        Verdict::LacksBinary(_) | Verdict::Invalid(_) if error.starts_with(&start) => None,
-        Verdict::LacksBinary(fault) | Verdict::Invalid(fault) => {
-            Some(Write::Error(patch(json!({"error": start + fault}))))
+    let (is_ours, is_behind) = (
+        error.starts_with(OUR_ERROR),
+        status[OBSERVED] != *generation,
+    );
+    let status = match verdict {
+        Verdict::Applied if is_ours && !is_told => json!({OBSERVED: generation, "error": null}),
+        Verdict::Applied if is_behind => json!({OBSERVED: generation}),
+        Verdict::LacksBinary(fault) | Verdict::Invalid(fault) if !is_told => {
+            let message = format!("{OUR_ERROR} {generation}: {fault}");
+            (error != message).then(|| json!({"error": message}))?
         }
-    }
+        _ => return None,
+    };
+    Some(Write::Status(
+        json!({"metadata": {"resourceVersion": version}, "status": status}),
+    ))
 }
 
 #[cfg(test)]
@@ -61,22 +65,27 @@ mod tests {
 
     /// Lets replicas with these verdicts write in turn until none has anything to write.
     fn settle(object: &mut Json, verdicts: &[Verdict]) {
-        for _ in 0..5 {
-            let Some(Write::Finalizers(patch) | Write::Success(patch) | Write::Error(patch)) =
-                verdicts
-                    .iter()
-                    .find_map(|verdict| next_write(object, verdict))
-            else {
-                return;
-            };
-            assert_eq!(patch["metadata"]["resourceVersion"], "7");
-            for (part, fields) in patch.as_object().unwrap() {
-                for (key, value) in fields.as_object().unwrap() {
-                    object[part][key] = value.clone();
+        for verdict in verdicts {
+            while let Some(Write::Finalizers(patch) | Write::Status(patch)) =
+                next_write(object, verdict, false)
+            {
+                assert_eq!(patch["metadata"]["resourceVersion"], "7");
+                let before = object.clone();
+                for (part, fields) in patch.as_object().unwrap() {
+                    for (key, value) in fields.as_object().unwrap() {
+                        object[part][key] = value.clone();
+                    }
                 }
+                assert_ne!(*object, before);
             }
         }
-        panic!("the replicas fight over {object}");
+        for verdict in verdicts {
+            assert_eq!(
+                next_write(object, verdict, true),
+                None,
+                "the replicas fight"
+            );
+        }
     }
 
     #[test]
@@ -91,11 +100,18 @@ mod tests {
         );
         assert_eq!(
             object["status"],
-            json!({OBSERVED: 1, "error": "krm serve cannot apply generation 2: a"})
+            json!({OBSERVED: 1, "error": "krm serve cannot apply generation 2: b"})
         );
 
-        settle(&mut object, &[first, Verdict::Applied]);
+        settle(&mut object, &[first.clone(), Verdict::Applied]);
         assert_eq!(object["status"], json!({OBSERVED: 2, "error": null}));
+
+        // Its binary has gone.
+        settle(&mut object, &[first]);
+        assert_eq!(
+            object["status"]["error"],
+            "krm serve cannot apply generation 2: a"
+        );
 
         settle(&mut object, &[Verdict::Deleted]);
         assert_eq!(object["metadata"]["finalizers"], json!(["theirs"]));

@@ -13,6 +13,7 @@ pub(super) enum Syntax {
 }
 
 /// The block style in which a value should be written, if any.
+#[inline]
 pub(super) fn block_style(node: NodeRef<'_>) -> Option<Style> {
     let text = node.text()?;
     let style = match node.style() {

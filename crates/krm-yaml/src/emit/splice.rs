@@ -3,14 +3,15 @@
 //! This is a shortcut for the commonest edits. `block.rs` writes the same text entry by entry, and a
 //! debug build checks that for every document.
 
-use super::Emitter;
 use super::flow::is_simple_key;
 use super::scalar::{Syntax, block_style};
+use super::{Emitter, INDENT};
+use crate::entry::Role;
 use crate::layout::{self, Layout, Setting};
 use crate::overlay::{Change, Overlay};
 use crate::source::Shape;
 use crate::view::View;
-use crate::{EntryRef, NodeRef, Result, text};
+use crate::{Entry, EntryRef, Mapping, NodeRef, Result, text};
 
 /// A new value that is deeper than this is left to `block.rs`, which limits the depth.
 const MAX_NEW_DEPTH: usize = 4;
@@ -49,6 +50,16 @@ fn is_new(node: NodeRef<'_>, depth: usize) -> bool {
         }
 }
 
+/// Whether a new mapping is written as a block of new keys, with no comments.
+fn is_bare_block(mapping: &Mapping) -> bool {
+    let is_bare = |entry: &Entry| {
+        entry.role == Role::Own
+            && !entry.has_new_comments()
+            && entry.key().is_some_and(|key| is_new(key, 0))
+    };
+    !mapping.0.is_flow && !mapping.entries().is_empty() && mapping.entries().iter().all(is_bare)
+}
+
 impl<'a> Emitter<'a, '_> {
     /// Writes the entry of an overlay that [`can_splice`], from `start` in its source.
     pub(super) fn spliced_entry(
@@ -84,13 +95,38 @@ impl<'a> Emitter<'a, '_> {
                         emitter.out.copy(source, *cursor..end, 0);
                         *cursor = end;
                         let column = text::column(&source.text, source.slot(overlay.id).start());
-                        let entry = EntryRef::bare(Some(key.view()), value.view());
-                        emitter.block_entry(entry, Setting::BlockMapping, column)?;
+                        emitter.new_entry(key.view(), value.view(), column)?;
                     }
                 }
             }
             Ok(())
         })
+    }
+
+    /// Writes an entry that [is new](is_new) in a block mapping.
+    fn new_entry(&mut self, key: NodeRef<'a>, value: NodeRef<'a>, column: usize) -> Result<()> {
+        match value.0 {
+            View::Scalar(_) if is_simple_key(key) => self.scalar_entry(key, value, column),
+            View::Mapping(mapping)
+                if is_simple_key(key) && is_bare_block(mapping) && !self.is_json =>
+            {
+                self.out.start_line(column);
+                self.one_line_scalar(key, Syntax::Block);
+                self.out.push(":");
+                for entry in mapping.entries() {
+                    let key = entry.key().unwrap_or(key);
+                    self.nested(|emitter| {
+                        emitter.new_entry(key, entry.value().view(), column + INDENT)
+                    })?;
+                }
+            }
+            _ => self.block_entry(
+                EntryRef::bare(Some(key), value),
+                Setting::BlockMapping,
+                column,
+            )?,
+        }
+        Ok(())
     }
 
     /// Writes `key: value` and returns true, if code made both and they fit on one line.
@@ -101,12 +137,16 @@ impl<'a> Emitter<'a, '_> {
         if !is_new(entry.value, 0) || !is_new(key, 0) || !is_simple_key(key) {
             return false;
         }
+        self.scalar_entry(key, entry.value, column);
+        true
+    }
+
+    fn scalar_entry(&mut self, key: NodeRef<'a>, value: NodeRef<'a>, column: usize) {
         self.out.start_line(column);
         self.one_line_scalar(key, Syntax::Block);
         self.out.push(": ");
-        self.one_line_scalar(entry.value, Syntax::Block);
+        self.one_line_scalar(value, Syntax::Block);
         self.out.newline();
         self.out.wrote_new_value();
-        true
     }
 }

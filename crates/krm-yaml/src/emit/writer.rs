@@ -7,6 +7,8 @@ use crate::source::Source;
 use crate::text;
 
 const PIECE_BYTES: usize = 64 << 10;
+/// A copy of this size goes to the sink as it is, and not through the buffer.
+const DIRECT_BYTES: usize = 16 << 10;
 
 /// The block scalar that the last line written belongs to.
 #[derive(Clone, Copy)]
@@ -149,11 +151,33 @@ impl<'s> Writer<'s> {
         let text = &source.text[range];
         self.copied_to = Some(text.as_bytes().as_ptr_range().end.addr());
         if shift == 0 && self.has_line_breaks_of(source) {
-            return self.push(text);
+            let may_be_direct =
+                text.len() > DIRECT_BYTES && source.tape.unterminated_header.is_none();
+            let rest = if may_be_direct {
+                self.pass_on(text)
+            } else {
+                text
+            };
+            return self.push(rest);
         }
         let mut lines = text.split_inclusive('\n');
         self.shifted_line(source, lines.next().unwrap_or_default(), 0);
         lines.for_each(|line| self.shifted_line(source, line, shift));
+    }
+
+    /// Gives the sink, if there is one, all but the last line of a text. Returns what is left to write.
+    fn pass_on<'t>(&mut self, text: &'t str) -> &'t str {
+        let Some(sink) = &mut self.sink else {
+            return text;
+        };
+        let (head, last_line) =
+            text.split_at(text::without_break(text).rfind('\n').map_or(0, |at| at + 1));
+        if !head.is_empty() {
+            sink(&self.buffer);
+            sink(head);
+            self.buffer.clear();
+        }
+        last_line
     }
 
     /// After a copy that stopped at the very start of a line: that line moves too, if its text `continues`.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Fault;
 use crate::limits::{ALIAS_BUDGET, BYTES_PER_NODE, MAX_DEPTH, too_deep};
-use crate::lookup::{LONG, are_simple_keys};
+use crate::lookup::are_simple_keys;
 use crate::source::{Decoded, DocumentSpan, Properties, Shape, Slot, SlotId, Tag, Tape};
 use crate::text;
 
@@ -14,6 +14,15 @@ pub(super) struct BlockHeader {
     pub(super) content_indent: usize,
     pub(super) keeps: bool,
     pub(super) strips: bool,
+}
+
+/// What is known of the keys of a collection.
+#[derive(Clone, Copy)]
+pub(super) enum Keys {
+    /// It is a sequence.
+    None,
+    Simple,
+    Unknown,
 }
 
 /// The size of a subtree with its aliases expanded.
@@ -52,8 +61,6 @@ pub(super) struct Builder<'a> {
     weight: usize,
     last_scalar: Extent,
     alias_budget: usize,
-    /// No comment line has been read past this offset.
-    last_comment: usize,
 }
 
 impl<'a> Builder<'a> {
@@ -61,24 +68,17 @@ impl<'a> Builder<'a> {
         Self {
             text,
             alias_budget: ALIAS_BUDGET + text.len(),
-            last_comment: usize::MAX,
             ..Self::default()
         }
     }
 
-    /// For a parser that reports each [`comment_line`](Self::comment_line), which spares a search for
-    /// comments at the end of every collection.
+    /// For the scanner, which knows every span itself, and so leaves no collection [open](Self::open) here.
     pub(super) fn for_scanner(text: &'a str) -> Self {
         /// Lists of resources have a value in about this many bytes.
         const BYTES_PER_VALUE: usize = 12;
         let mut builder = Self::new(text);
         builder.tape.slots.reserve(text.len() / BYTES_PER_VALUE);
-        builder.last_comment = 0;
         builder
-    }
-
-    pub(super) fn comment_line(&mut self, offset: usize) {
-        self.last_comment = offset;
     }
 
     pub(super) fn start_document(&mut self, marker: Option<usize>) {
@@ -141,12 +141,37 @@ impl<'a> Builder<'a> {
     /// calls this, and that reads no aliases.
     #[inline(always)]
     pub(super) fn verbatim(&mut self, shape: Shape, span: Range<usize>) {
-        self.child_ended(span.end, 0);
         self.push(shape, span);
     }
 
-    /// `scanned_to` may lie past trailing blank lines, and in the indentation of the next line.
-    pub(super) fn block_scalar(&mut self, header: &BlockHeader, scanned_to: usize, value: &str) {
+    /// Starts a collection of the scanner. `is_value` tells whether it stands under a key.
+    #[inline(always)]
+    pub(super) fn start(&mut self, shape: Shape, start: usize, is_value: bool) -> SlotId {
+        let id = self.next_id();
+        self.push(shape, start..start).is_marked = is_value;
+        id
+    }
+
+    /// Ends a collection. Its keys are compared only if they are not known to be simple.
+    #[inline(always)]
+    pub(super) fn end(&mut self, id: SlotId, end: usize, keys: Keys) {
+        let link = self.next_id();
+        let has_simple_keys = match keys {
+            Keys::None => false,
+            Keys::Simple => true,
+            Keys::Unknown => are_simple_keys(self.text, &self.tape.slots, id),
+        };
+        let slot = &mut self.tape.slots[id as usize];
+        (slot.end, slot.link, slot.has_simple_keys) = (end as u32, link, has_simple_keys);
+    }
+
+    /// `scanned_to` may lie past trailing blank lines, and in the indentation of the next line. Returns the scalar's end.
+    pub(super) fn block_scalar(
+        &mut self,
+        header: &BlockHeader,
+        scanned_to: usize,
+        value: &str,
+    ) -> usize {
         let text = self.text;
         let body = text::next_line(text, header.span.start);
         let has_content = value.bytes().any(|byte| byte != b'\n');
@@ -184,6 +209,7 @@ impl<'a> Builder<'a> {
         };
         self.scalar(shape, header.span.start..end, value.len());
         self.store_decoded(value, content_indent, header.keeps);
+        end
     }
 
     pub(super) fn alias(&mut self, span: Range<usize>, target: SlotId) -> Result<(), Fault> {
@@ -227,17 +253,6 @@ impl<'a> Builder<'a> {
         } else {
             0
         };
-        self.open_at(shape, start, column)
-    }
-
-    /// As [`open`](Self::open), for a parser that knows where the collection starts.
-    #[inline]
-    pub(super) fn open_at(
-        &mut self,
-        shape: Shape,
-        start: usize,
-        column: usize,
-    ) -> Result<(), Fault> {
         if self.open.len() == MAX_DEPTH {
             return Err(Fault {
                 offset: start,
@@ -245,8 +260,7 @@ impl<'a> Builder<'a> {
             });
         }
         let is_value = self.open.last().is_some_and(Frame::expects_value);
-        let id = self.next_id();
-        self.push(shape, start..start).is_marked = is_value;
+        let id = self.start(shape, start, is_value);
         self.open.push(Frame {
             id,
             shape,
@@ -266,19 +280,26 @@ impl<'a> Builder<'a> {
         let end = match frame.shape {
             Shape::FlowPair => frame.cursor,
             Shape::FlowMapping | Shape::FlowSequence => reported_at + 1,
-            _ => self.past_foot_comments(text::finish_line(self.text, frame.cursor)),
+            _ => {
+                let least_indent = self.open.last().map_or(0, |parent| parent.column + 1);
+                past_foot_comments(
+                    self.text,
+                    text::finish_line(self.text, frame.cursor),
+                    least_indent,
+                )
+            }
         };
-        let link = self.next_id();
-        let has_simple_keys = frame.shape.is_mapping()
-            && frame.children <= 2 * LONG
-            && are_simple_keys(self.text, &self.tape.slots, frame.id);
-        let slot = &mut self.tape.slots[frame.id as usize];
-        (slot.end, slot.link, slot.has_simple_keys) = (end as u32, link, has_simple_keys);
+        let keys = if frame.shape.is_mapping() {
+            Keys::Unknown
+        } else {
+            Keys::None
+        };
+        self.end(frame.id, end, keys);
         let extent = Extent {
             weight: self.weight - frame.weight_before,
             height: frame.height + 1,
         };
-        if slot.has_properties {
+        if self.tape.slots[frame.id as usize].has_properties {
             self.anchored.insert(frame.id, extent);
         }
         self.child_ended(end, extent.height);
@@ -414,24 +435,20 @@ impl<'a> Builder<'a> {
         }
         offset
     }
+}
 
-    /// Comments indented deeper than the parent's entries belong to the collection that just ended.
-    fn past_foot_comments(&self, mut end: usize) -> usize {
-        if self.last_comment < end {
-            return end;
-        }
-        let least_indent = self.open.last().map_or(0, |parent| parent.column + 1);
-        let mut line = end;
-        loop {
-            let rest = &self.text[line..];
-            match text::trim_start(rest).as_bytes().first() {
-                Some(b'\r' | b'\n') => line = text::next_line(self.text, line),
-                Some(b'#') if text::indent(rest) >= least_indent => {
-                    line = text::next_line(self.text, line);
-                    end = line;
-                }
-                _ => return end,
+/// Comments indented deeper than the parent's entries belong to the collection that ends at `end`.
+pub(super) fn past_foot_comments(text: &str, mut end: usize, least_indent: usize) -> usize {
+    let mut line = end;
+    loop {
+        let rest = &text[line..];
+        match text::trim_start(rest).as_bytes().first() {
+            Some(b'\r' | b'\n') => line = text::next_line(text, line),
+            Some(b'#') if text::indent(rest) >= least_indent => {
+                line = text::next_line(text, line);
+                end = line;
             }
+            _ => return end,
         }
     }
 }

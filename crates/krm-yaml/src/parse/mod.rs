@@ -58,9 +58,8 @@ pub(crate) fn parse_up_to(Input { name, bytes }: Input, max_values: usize) -> Re
     if has_bom {
         text.drain(..BOM.len());
     }
-    let (tape, is_ordinary) = check_line_breaks(&text)
-        .and_then(|()| build_tape(&text, max_values))
-        .map_err(|Fault { offset, message }| {
+    let (tape, is_ordinary) =
+        build_tape(&text, max_values).map_err(|Fault { offset, message }| {
             Error::at(Position::of(name.as_deref(), &text, offset), message)
         })?;
     let is_crlf = text
@@ -69,7 +68,7 @@ pub(crate) fn parse_up_to(Input { name, bytes }: Input, max_values: usize) -> Re
     Ok(Arc::new(Source {
         name,
         is_ordinary,
-        may_merge: memchr::memmem::find(text.as_bytes(), b"<<").is_some(),
+        may_merge: !is_ordinary && memchr::memmem::find(text.as_bytes(), b"<<").is_some(),
         text,
         has_bom,
         newline: if is_crlf { "\r\n" } else { "\n" },
@@ -81,10 +80,12 @@ pub(crate) fn parse_up_to(Input { name, bytes }: Input, max_values: usize) -> Re
 /// Also says whether the scanner could read the text.
 fn build_tape(text: &str, max_values: usize) -> Result<(Tape, bool), Fault> {
     let Some(tape) = quick::build_tape(text) else {
+        check_line_breaks(text)?;
         return Ok((granit::build_tape(text, max_values)?, false));
     };
     debug_assert!(
-        granit::build_tape(text, usize::MAX).is_ok_and(|full| full == tape),
+        check_line_breaks(text).is_ok()
+            && granit::build_tape(text, usize::MAX).is_ok_and(|full| full == tape),
         "the two parsers disagree"
     );
     Ok((tape, true))

@@ -3,7 +3,6 @@
 mod writer;
 
 use std::collections::BTreeMap;
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -23,7 +22,9 @@ use crate::Settings;
 /// How often a failed request is repeated, and how soon a new binary is noticed.
 const PAUSE: Duration = Duration::from_millis(500);
 /// A watch is renewed after this time, so that a connection which died in silence is noticed.
-const WATCH_SECONDS: u32 = 30;
+const WATCH_SECONDS: u32 = 10;
+/// A connection that is silent for this long is dropped, even one that waits in the pool.
+const MAX_SILENCE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 3);
 
 /// By name, so that all replicas give the same config the first turn.
 type Objects = BTreeMap<String, Arc<Json>>;
@@ -57,7 +58,7 @@ pub(super) async fn watch(
 
 /// ~/.kube/config is not a choice, since it may name a cluster that a trial must not write to.
 async fn connect() -> Result<Client> {
-    let config = match std::env::var_os("KUBECONFIG").filter(|files| !files.is_empty()) {
+    let mut config = match std::env::var_os("KUBECONFIG").filter(|files| !files.is_empty()) {
         Some(_) => Config::from_kubeconfig(&KubeConfigOptions::default())
             .await
             .map_err(|error| {
@@ -70,16 +71,20 @@ async fn connect() -> Result<Client> {
             ))
         })?,
     };
+    config.read_timeout = Some(MAX_SILENCE);
     Client::try_from(config).map_err(|error| Error::new(with_causes(&error)))
 }
 
 /// Keeps `objects` equal to the cluster's. While the cluster is away, they stay as they were.
 async fn keep_listed(api: Api<DynamicObject>, objects: watch::Sender<Option<Objects>>) {
-    let mut events = pin!(watcher::watcher(
-        api,
-        watcher::Config::default().timeout(WATCH_SECONDS)
-    ));
-    let (mut relisted, mut trouble) = (Objects::new(), Trouble::default());
+    let start = || {
+        watcher::watcher(
+            api.clone(),
+            watcher::Config::default().timeout(WATCH_SECONDS),
+        )
+        .boxed()
+    };
+    let (mut events, mut relisted, mut trouble) = (start(), Objects::new(), Trouble::default());
     while let Some(event) = events.next().await {
         match event {
             Ok(Event::Init) => relisted.clear(),
@@ -89,23 +94,20 @@ async fn keep_listed(api: Api<DynamicObject>, objects: watch::Sender<Option<Obje
                 objects.send_replace(Some(std::mem::take(&mut relisted)));
             }
             Ok(Event::Apply(object)) => {
-                objects.send_modify(|all| add(all.get_or_insert_default(), &object));
+                objects.send_modify(|all| add(all.get_or_insert_default(), &object))
             }
             Ok(Event::Delete(object)) => objects.send_modify(|all| {
                 all.get_or_insert_default().remove(&object.name_any());
             }),
             // Porch up to v1.5.8 has no such kind, and the server must get ready there too.
-            Err(watcher::Error::InitialListFailed(kube::Error::Api(status)))
-                if status.code == 404 =>
-            {
+            Err(error) if is_unknown_kind(&error) => {
                 trouble.log(
-                    "the cluster does not know FunctionConfigs yet",
-                    status.message.clone(),
+                    "the cluster has no CRD of FunctionConfigs",
+                    with_causes(&error),
                 );
-                objects.send_modify(|all| {
-                    all.get_or_insert_default();
-                });
+                objects.send_replace(Some(Objects::new()));
                 tokio::time::sleep(PAUSE).await;
+                events = start();
             }
             Err(error) => {
                 trouble.log(
@@ -115,6 +117,17 @@ async fn keep_listed(api: Api<DynamicObject>, objects: watch::Sender<Option<Obje
                 tokio::time::sleep(PAUSE).await;
             }
         }
+    }
+}
+
+fn is_unknown_kind(error: &watcher::Error) -> bool {
+    use watcher::Error::{InitialListFailed, WatchError, WatchFailed, WatchStartFailed};
+    match error {
+        InitialListFailed(kube::Error::Api(status))
+        | WatchStartFailed(kube::Error::Api(status))
+        | WatchFailed(kube::Error::Api(status))
+        | WatchError(status) => status.code == 404,
+        _ => false,
     }
 }
 

@@ -14,23 +14,23 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// `verdicts` are sent again after each pause, which repeats a write that failed.
 pub(super) async fn keep_written(api: Api<DynamicObject>, mut verdicts: watch::Receiver<Verdicts>) {
     let mut trouble = Trouble::default();
-    // Porch's other programs may clear an error. To write it again and again would be a fight.
-    let mut errors_written = HashMap::new();
+    // The verdict that the status of each config has shown last, and for which revision.
+    let mut told = HashMap::new();
     while verdicts.changed().await.is_ok() {
         let current = verdicts.borrow_and_update().clone();
-        errors_written.retain(|name, _| current.contains_key(name));
+        told.retain(|name, _| current.contains_key(name));
         let mut faults = Vec::new();
         for (name, (object, verdict)) in &current {
-            let Some(write) = next_write(object, verdict) else {
+            let revision = ["uid", "generation"].map(|key| object["metadata"][key].clone());
+            let news = (revision, verdict.clone());
+            let Some(write) = next_write(object, verdict, told.get(name) == Some(&news)) else {
+                told.insert(name.clone(), news);
                 continue;
             };
-            let revision = ["uid", "generation"].map(|key| object["metadata"][key].clone());
-            let is_error = matches!(write, Write::Error(_));
-            if is_error && errors_written.get(name) == Some(&revision) {
-                continue;
-            }
             match tokio::time::timeout(TIME_LIMIT, send(&api, name, &write)).await {
-                Ok(Ok(_)) if is_error => drop(errors_written.insert(name.clone(), revision)),
+                Ok(Ok(_)) if matches!(write, Write::Status(_)) => {
+                    drop(told.insert(name.clone(), news))
+                }
                 Ok(Ok(_)) => {}
                 // Somebody else was first. The watch brings what they wrote.
                 Ok(Err(kube::Error::Api(status))) if [404, 409].contains(&status.code) => {}
@@ -54,8 +54,6 @@ async fn send(api: &Api<DynamicObject>, name: &str, write: &Write) -> kube::Resu
     };
     match write {
         Write::Finalizers(patch) => api.patch(name, &options, &Patch::Merge(patch)).await,
-        Write::Success(patch) | Write::Error(patch) => {
-            api.patch_status(name, &options, &Patch::Merge(patch)).await
-        }
+        Write::Status(patch) => api.patch_status(name, &options, &Patch::Merge(patch)).await,
     }
 }

@@ -1,30 +1,41 @@
 //! Flow collections, which include JSON. Comments, omitted values and pairs without braces are the full parser's.
 
-use super::{Column, MAX_KEY_BYTES, Scanner};
+use super::{Column, MAX_KEY_BYTES, Parent, Scanner};
+use crate::parse::builder::Keys;
 use crate::source::Shape;
 
 impl Scanner<'_> {
     /// Any node in flow. Returns its end.
-    pub(super) fn flow(&mut self, start: usize, parent: Column) -> Option<usize> {
+    pub(super) fn flow(&mut self, start: usize, parent: Parent) -> Option<usize> {
         let (shape, closer) = match self.byte(start) {
             b'[' => (Shape::FlowSequence, b']'),
             b'{' => (Shape::FlowMapping, b'}'),
-            b'"' | b'\'' => return self.quoted(start, parent),
+            b'"' | b'\'' => return self.quoted(start, parent.column),
             _ => return self.flow_plain(start),
         };
-        self.builder.open(shape, start).ok()?;
-        let mut at = self.past_gap(start + 1, parent)?;
+        let id = self.open(shape, start, parent.is_mapping)?;
+        let (column, is_mapping) = (parent.column, shape == Shape::FlowMapping);
+        let mut at = self.past_gap(start + 1, column)?;
         while self.byte(at) != closer {
-            if shape == Shape::FlowMapping {
+            if is_mapping {
                 at = self.flow_key(at)?;
             }
-            let end = self.flow(at, parent)?;
-            at = self.past_gap(end, parent)?;
+            let end = self.flow(at, Parent { column, is_mapping })?;
+            at = self.past_gap(end, column)?;
             if self.byte(at) != closer {
-                at = self.past_gap((self.byte(at) == b',').then_some(at + 1)?, parent)?;
+                at = self.past_gap((self.byte(at) == b',').then_some(at + 1)?, column)?;
             }
         }
-        self.builder.close(at);
+        self.depth -= 1;
+        self.builder.end(
+            id,
+            at + 1,
+            if is_mapping {
+                Keys::Unknown
+            } else {
+                Keys::None
+            },
+        );
         Some(at + 1)
     }
 
@@ -32,7 +43,9 @@ impl Scanner<'_> {
     fn flow_key(&mut self, start: usize) -> Option<usize> {
         let colon = if let b'"' | b'\'' = self.byte(start) {
             self.end_in_line(start)
-                .and_then(|end| self.emit(start..end).map(|()| end))?
+                .and_then(|end| self.key(start..end).map(|()| end))?
+        } else if self.byte(start) == b'<' {
+            return None;
         } else {
             self.flow_plain(start)?
         };

@@ -1,4 +1,4 @@
-//! Scalars. One in quotes that has an escape or a line break is decoded by the full parser.
+//! Scalars. One in quotes that has a rare escape or a line break is decoded by the full parser.
 
 use std::ops::Range;
 
@@ -6,10 +6,15 @@ use super::{Column, Scanner};
 use crate::parse::builder::BlockHeader;
 use crate::parse::granit;
 use crate::source::Shape;
-use crate::{text, words};
+use crate::words;
 
 impl Scanner<'_> {
+    /// A quick test for the usual start of a plain scalar.
     #[inline(always)]
+    pub(super) fn starts_word(&self, at: usize) -> bool {
+        crate::quoting::starts_word(self.byte(at))
+    }
+
     pub(super) fn starts_plain(&self, at: usize) -> bool {
         match self.byte(at) {
             b'-' => {
@@ -23,7 +28,7 @@ impl Scanner<'_> {
     }
 
     /// The end of a line's plain text, without the spaces after it. It stops at a tab, where every caller gives up.
-    #[inline(always)]
+    #[inline(never)]
     fn plain_end(&self, start: usize) -> usize {
         let mut at = start;
         loop {
@@ -55,7 +60,7 @@ impl Scanner<'_> {
     }
 
     /// The end of a scalar that could be a key.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn end_in_line(&self, start: usize) -> Option<usize> {
         match self.byte(start) {
             b'"' | b'\'' => self
@@ -65,21 +70,26 @@ impl Scanner<'_> {
         }
     }
 
-    /// Adds a quoted scalar, or a plain one of one line.
-    #[inline]
-    pub(super) fn emit(&mut self, span: Range<usize>) -> Option<()> {
+    /// Adds a key, unless it is `<<`.
+    pub(super) fn key(&mut self, span: Range<usize>) -> Option<()> {
         match self.byte(span.start) {
-            b'"' => self.emit_quoted(Shape::DoubleQuoted, span, b'\\')?,
-            b'\'' => self.emit_quoted(Shape::SingleQuoted, span, b'\'')?,
+            b'"' | b'\'' => self.emit_quoted(span)?,
+            _ if &self.text[span.clone()] == "<<" => return None,
             _ => self.builder.verbatim(Shape::Plain, span),
         }
         Some(())
     }
 
-    fn emit_quoted(&mut self, shape: Shape, span: Range<usize>, escape: u8) -> Option<()> {
-        let inside = &self.text.as_bytes()[span.start + 1..span.end - 1];
-        if memchr::memchr2(escape, b'\n', inside).is_none() {
+    fn emit_quoted(&mut self, span: Range<usize>) -> Option<()> {
+        let (shape, escape) = match self.byte(span.start) {
+            b'"' => (Shape::DoubleQuoted, b'\\'),
+            _ => (Shape::SingleQuoted, b'\''),
+        };
+        let inside = &self.text[span.start + 1..span.end - 1];
+        if memchr::memchr2(escape, b'\n', inside.as_bytes()).is_none() {
             self.builder.verbatim(shape, span);
+        } else if unescape(inside, escape, &mut self.decoded).is_some() {
+            self.builder.flow_scalar(shape, span, &self.decoded);
         } else {
             let value = granit::decode_quoted(&self.text[span.clone()])?;
             self.builder.flow_scalar(shape, span, &value);
@@ -105,7 +115,7 @@ impl Scanner<'_> {
         breaks
             .all(|at| self.continues(start + at + 1, parent))
             .then_some(())?;
-        self.emit(start..end).map(|()| end)
+        self.emit_quoted(start..end).map(|()| end)
     }
 
     /// Whether a line is empty, or indented enough to go on with a value in `parent`.
@@ -114,20 +124,38 @@ impl Scanner<'_> {
         match self.byte(first) {
             b'\n' => true,
             b'\t' | b'-' | b'.' | b'%' if first == line => false,
-            byte => byte != b'\t' && Some(first - line) > parent,
+            byte => byte != b'\t' && (first - line) as Column > parent,
         }
     }
 
-    pub(super) fn plain(&mut self, parent: usize) -> Option<()> {
-        let start = self.starts_plain(self.at).then_some(self.at)?;
-        let mut end = self.plain_end(start);
-        self.finish_line(end)?;
-        if self.column <= Some(parent) {
-            self.builder.verbatim(Shape::Plain, start..end);
-            return Some(());
+    /// A plain scalar, and the rest of its last line.
+    #[inline(always)]
+    pub(super) fn plain(&mut self, start: usize, parent: Column) -> Option<()> {
+        let mut end = words::plain_stop(self.text, start);
+        if self.byte(end) == b'\n' && self.byte(end - 1) != b' ' {
+            self.end = end + 1;
+            self.seek(end + 1)?;
+        } else {
+            end = self.plain_end(start);
+            self.finish_line(end)?;
         }
+        if self.column > parent {
+            return self.plain_of_several_lines(start, end, parent);
+        }
+        self.builder.verbatim(Shape::Plain, start..end);
+        Some(())
+    }
+
+    /// `end` is that of its first line.
+    #[inline(never)]
+    fn plain_of_several_lines(
+        &mut self,
+        start: usize,
+        mut end: usize,
+        parent: Column,
+    ) -> Option<()> {
         self.decoded.replace_range(.., &self.text[start..end]);
-        while self.column > Some(parent) {
+        while self.column > parent {
             let between = &self.text.as_bytes()[end..self.at];
             memchr::memchr(b'#', between).is_none().then_some(())?;
             match memchr::memchr_iter(b'\n', between).count() {
@@ -174,11 +202,14 @@ impl Scanner<'_> {
             if first - line < header.content_indent && self.byte(first) != b'\n' {
                 break;
             }
-            let next = text::next_line(self.text, first);
-            let content = self.text[line..next]
-                .strip_suffix('\n')?
-                .get(header.content_indent..)
-                .unwrap_or_default();
+            let end = words::line_end(self.text, first);
+            (end < self.text.len()).then_some(())?;
+            let (content, next) = (
+                self.text
+                    .get(line + header.content_indent..end)
+                    .unwrap_or_default(),
+                end + 1,
+            );
             if !content.is_empty() {
                 let is_foldable = is_folded && !content.starts_with([' ', '\t']);
                 match (may_fold && is_foldable, breaks) {
@@ -192,11 +223,32 @@ impl Scanner<'_> {
         }
         let last_break = usize::from(!header.strips);
         self.push_breaks(if header.keeps { breaks } else { last_break });
-        self.builder.block_scalar(&header, line, &self.decoded);
+        self.end = self.builder.block_scalar(&header, line, &self.decoded);
         self.seek(line)
     }
 
+    #[inline(always)]
     fn push_breaks(&mut self, count: usize) {
-        self.decoded.extend(std::iter::repeat_n('\n', count));
+        for _ in 0..count {
+            self.decoded.push('\n');
+        }
     }
+}
+
+/// Decodes the inside of a quoted scalar, if that is one line with only the usual escapes.
+fn unescape(inside: &str, escape: u8, decoded: &mut String) -> Option<()> {
+    decoded.clear();
+    let mut rest = inside;
+    while let Some(at) = memchr::memchr2(escape, b'\n', rest.as_bytes()) {
+        decoded.push_str(&rest[..at]);
+        decoded.push(match rest.as_bytes()[at..] {
+            [b'\\', b'n', ..] => '\n',
+            [b'\\', b't', ..] => '\t',
+            [b'\\', same @ (b'"' | b'\\'), ..] | [b'\'', same @ b'\'', ..] => char::from(same),
+            _ => return None,
+        });
+        rest = &rest[at + 2..];
+    }
+    decoded.push_str(rest);
+    Some(())
 }
