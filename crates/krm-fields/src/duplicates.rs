@@ -1,5 +1,7 @@
 //! Resources that share an identity. A cluster keeps only the last of them.
 
+use std::cell::LazyCell;
+
 use foldhash::{HashMap, HashMapExt};
 use krm_core::annotations::{UPSTREAM_IDENTIFIER, is_host};
 use krm_core::yaml::NodeRef;
@@ -96,8 +98,10 @@ pub fn caused(before: &[KubeObject], after: &[KubeObject]) -> Vec<(Duplicate, Fi
     if duplicates.is_empty() {
         return Vec::new();
     }
-    let placed = before.iter().filter(|item| item.file().is_some());
-    let by_place: HashMap<_, _> = placed.map(|item| (item.place(), item)).collect();
+    let by_place = LazyCell::new(|| {
+        let placed = before.iter().filter(|item| item.file().is_some());
+        HashMap::from_iter(placed.map(|item| (item.place(), item)))
+    });
     let origin = |position: usize| {
         let new = &after[position];
         let in_step = before

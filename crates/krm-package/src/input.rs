@@ -143,7 +143,8 @@ pub fn yaml(bytes: Vec<u8>) -> Vec<u8> {
 /// Files that were joined have their byte order marks beside a `---`. YAML would take one that
 /// follows `---` for the start of a key.
 fn without_inner_marks(bytes: &[u8]) -> Option<Vec<u8>> {
-    memchr::memmem::find(bytes, "\n\u{feff}".as_bytes())?;
+    let mut starts = memchr::memchr_iter(MARK.as_bytes()[0], bytes);
+    starts.find(|&at| bytes[..at].ends_with(b"\n") && bytes[at..].starts_with(MARK.as_bytes()))?;
     let (mut cleaned, mut follows_a_separator) = (Vec::new(), false);
     for line in bytes.split_inclusive(|&byte| byte == b'\n') {
         let rest = line.strip_prefix(MARK.as_bytes()).unwrap_or(line);

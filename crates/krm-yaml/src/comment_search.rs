@@ -101,6 +101,5 @@ fn has_after_a_hash(written: &str, text: &str) -> bool {
     let Some(&first) = text.as_bytes().first() else {
         return true;
     };
-    rest.starts_with(text.as_bytes())
-        || memchr::memchr_iter(first, rest).any(|at| rest[at..].starts_with(text.as_bytes()))
+    memchr::memchr_iter(first, rest).any(|at| rest[at..].starts_with(text.as_bytes()))
 }

@@ -88,7 +88,8 @@ fn is_same_name(a: &[u8], b: &[u8]) -> bool {
     match a.len() {
         4..=8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
         9..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
-        _ => a == b,
+        // Long keys often share their start, as `config.kubernetes.io/` is.
+        _ => a.last() == b.last() && a == b,
     }
 }
 

@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 
 use krm_fields::audit::report_broken_links;
 use krm_sdk::yaml::NodeRef;
-use krm_sdk::{Context, Error, Function, ResourceList, Result};
+use krm_sdk::{Context, Error, Function, KubeObject, ResourceList, Result};
 
 use crate::field::Change;
 use crate::pass::Pass;
@@ -50,7 +50,7 @@ fn apply(context: &Context, list: &mut ResourceList) -> Result<()> {
     }
 
     let before = list.items.clone();
-    let pass = settle(context, &setters, list)?;
+    let pass = settle(context, &setters, &before, list)?;
     let has_changes = !pass.changes.is_empty();
     let may_break_links = pass.changes.iter().any(Change::may_break_links);
     for change in pass.changes {
@@ -85,14 +85,19 @@ fn apply(context: &Context, list: &mut ResourceList) -> Result<()> {
 ///
 /// A field whose mark has a setter that is not given depends on what the other fields show, and a
 /// pass changes those too. So passes are repeated until one gives the same values as the last.
-fn settle(context: &Context, setters: &Setters<'_>, list: &mut ResourceList) -> Result<Pass> {
-    let mut outcome = Pass::run(context, setters, &mut list.items)?;
+fn settle(
+    context: &Context,
+    setters: &Setters<'_>,
+    before: &[KubeObject],
+    list: &mut ResourceList,
+) -> Result<Pass> {
+    let mut outcome = Pass::run(context, setters, before, &mut list.items)?;
     if !outcome.may_be_unsettled {
         return Ok(outcome);
     }
     let mut passes = 1;
     loop {
-        let next = Pass::run(context, setters, &mut list.items)?;
+        let next = Pass::run(context, setters, &list.items.clone(), &mut list.items)?;
         let Some(moved) = outcome.continue_with(next) else {
             return Ok(outcome);
         };

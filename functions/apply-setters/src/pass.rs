@@ -23,13 +23,15 @@ pub(crate) struct Pass {
 }
 
 impl Pass {
+    /// `before` is a copy of `items`.
     pub(crate) fn run(
         context: &Context,
         setters: &Setters<'_>,
+        before: &[KubeObject],
         items: &mut [KubeObject],
     ) -> Result<Self> {
-        let (mut pass, before) = (Self::default(), items.to_vec());
-        let types = FieldTypes::of(&before);
+        let mut pass = Self::default();
+        let types = FieldTypes::of(before);
         // Most runs give every setter, and never need these.
         let mut shown = None;
         for (position, item) in items.iter_mut().enumerate() {
@@ -47,7 +49,7 @@ impl Pass {
                     return Ok(());
                 }
                 if shown.is_none() && !pattern.names().all(is_given) {
-                    shown = Some(ShownValues::of(context, setters, &before)?);
+                    shown = Some(ShownValues::of(context, setters, before)?);
                 }
                 let field = Field {
                     item: &before[position],

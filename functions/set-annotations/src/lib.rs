@@ -74,6 +74,7 @@ impl Runner for SetAnnotations {
             .filter(|item| !item.is_bare_kustomization())
         {
             context.check_deadline()?;
+            // Only the specs of the config can name a map twice.
             let mut seen = HashSet::new();
             for spec in [&own]
                 .into_iter()
@@ -83,7 +84,7 @@ impl Runner for SetAnnotations {
                 for site in spec
                     .sites(item)?
                     .into_iter()
-                    .filter(|site| seen.insert(site.clone()))
+                    .filter(|site| specs.is_empty() || seen.insert(site.clone()))
                 {
                     item.set_strings(
                         &site,

@@ -140,19 +140,18 @@ impl Runner for SetLabels {
             }));
         }
 
-        let before = items.to_vec();
         let mut warnings = Results::new();
         // The selection ends with this block, so that the edits can reuse its memory.
-        let needs_verifying = {
+        let to_verify = {
             let selectors = Selectors {
                 context,
-                items: &before,
-                selection: &Selection::of(&before),
+                items,
+                selection: &Selection::of(items),
                 labels: &labels,
                 rules: &rules,
             };
             selectors.adjust(&mut plans, &mut warnings)?;
-            verify::is_needed(selectors.selection, &labels)
+            verify::is_needed(selectors.selection, &labels).then(|| items.to_vec())
         };
         let pairs = labels.iter().map(|label| (label.key, label.value));
         let new_map = Node::from(Mapping::from_iter(pairs));
@@ -166,7 +165,7 @@ impl Runner for SetLabels {
         if results.has_errors() {
             return Ok(());
         }
-        if needs_verifying {
+        if let Some(before) = to_verify {
             let selection = Selection::of(&before);
             verify::report_changed_matches(context, &selection, items, &labels, &mut warnings)?;
         }

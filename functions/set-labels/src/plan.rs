@@ -122,6 +122,7 @@ impl Plan {
         let (kind, top) = (planner.kind_labels(), Path::new());
         planner.add_rows(&top, &[OWN])?;
         if rules.sets_templates
+            && !kind.sites.is_empty()
             && (rules.is_kustomize || !rules.manual_services.must_stay_without_selector(item))
         {
             planner.add_rows(&top, kind.sites)?;

@@ -28,9 +28,10 @@ impl ManualServices {
         let is_unset = |selector: NodeRef<'_>| {
             selector.is_null() || selector.is_mapping() && selector.is_empty()
         };
+        let field = |key| item.root().get("spec")?.get(key);
         item.is("", "Service")
-            && item.at("spec.selector").is_none_or(is_unset)
-            && (item.at("spec.type").and_then(NodeRef::text) == Some("ExternalName")
+            && field("selector").is_none_or(is_unset)
+            && (field("type").and_then(NodeRef::text) == Some("ExternalName")
                 || self.0.contains(&key(item, item.name())))
     }
 }

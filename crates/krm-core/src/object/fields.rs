@@ -91,7 +91,7 @@ impl KubeObject {
                 map.make_mapping().map_err(|error| error.under(path))?;
             }
             for (key, value) in pairs {
-                map.make_at([key])?.set_string(value);
+                map.make_along(&[key.into()])?.set_string(value);
             }
             Ok(())
         })

@@ -330,7 +330,7 @@ impl<'a, 'g> Search<'a, 'g> {
         {
             return;
         }
-        let is_one_line = !value.trim_end().contains('\n');
+        let is_one_line = memchr::memchr(b'\n', value.trim_end().as_bytes()).is_none();
         for (number, line) in (1..).zip(value.lines()) {
             if !line.trim_start().starts_with('#')
                 && let Some(what) = self.gone.in_text(line, self.namespace)

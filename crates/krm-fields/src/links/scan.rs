@@ -64,8 +64,11 @@ impl Branch {
 struct KindBranch {
     kind: &'static str,
     group: Option<&'static str>,
-    branch: Branch,
+    /// A small package has few of the kinds.
+    branch: LazyLock<Branch, Grow>,
 }
+
+type Grow = Box<dyn FnOnce() -> Branch + Send>;
 
 static METADATA: LazyLock<Branch> = LazyLock::new(|| Branch::of(table::IN_METADATA));
 
@@ -77,26 +80,32 @@ static POD_SPEC: LazyLock<Branch> = LazyLock::new(|| {
 
 static KINDS: LazyLock<Vec<KindBranch>> = LazyLock::new(|| {
     let mut all = Vec::new();
-    let mut add = |kind, group, branch| {
+    let mut add = |kind, group, grow: Grow| {
         all.push(KindBranch {
             kind,
             group,
-            branch,
+            branch: LazyLock::new(grow),
         });
     };
     for (kind, template) in pods::TEMPLATES {
-        let mut root = Branch::default();
-        root.descend(template).descend("spec").add_pod_spec();
-        add(kind, None, root);
+        let grow = || {
+            let mut root = Branch::default();
+            root.descend(template).descend("spec").add_pod_spec();
+            root
+        };
+        add(kind, None, Box::new(grow));
     }
     for (kind, path) in table::CLAIM_SPECS {
-        let mut root = Branch::default();
-        root.descend(path).add(table::IN_CLAIM_SPEC);
-        add(kind, None, root);
+        let grow = || {
+            let mut root = Branch::default();
+            root.descend(path).add(table::IN_CLAIM_SPEC);
+            root
+        };
+        add(kind, None, Box::new(grow));
     }
     for entry in table::BY_KIND {
         for kind in entry.kinds {
-            add(kind, entry.group, Branch::of(entry.rows));
+            add(kind, entry.group, Box::new(|| Branch::of(entry.rows)));
         }
     }
     all

@@ -151,9 +151,14 @@ impl Gone<'_> {
                 self.has_renames && !is_user && (is_in_url || starts_value && has_port);
             return self.find(is_address.then_some(host)?, home, true, is_renamed_service);
         };
+        let inner_svc = || {
+            host.as_bytes()
+                .windows(".svc.".len())
+                .position(|part| part == b".svc.")
+        };
         let before_svc = host
             .strip_suffix(".svc")
-            .or_else(|| Some(host.split_once(".svc.")?.0));
+            .or_else(|| Some(&host[..inner_svc()?]));
         match before_svc {
             // The name of a StatefulSet's pod may come first.
             Some(labels) => {

@@ -69,8 +69,16 @@ pub(super) fn build_tape(text: &str) -> Option<Tape> {
 
 fn has_rare_character(text: &str) -> bool {
     let has_one = |part: Range<usize>| {
-        let part = text.floor_char_boundary(part.start)..text.ceil_char_boundary(part.end);
-        text[part].contains(crate::quoting::needs_escape)
+        let bytes = &text.as_bytes()[part.clone()];
+        // With no early exit it compiles to vector instructions.
+        let is_control =
+            |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t') | (byte == 0x7f);
+        // Each rare character beyond ASCII starts with one of these.
+        let mut starts = memchr::memchr3_iter(0xc2, 0xe2, 0xef, bytes);
+        bytes
+            .iter()
+            .fold(false, |found, &byte| found | is_control(byte))
+            || starts.any(|at| text[part.start + at..].starts_with(crate::quoting::needs_escape))
     };
     let (blocks, rest) = text.as_bytes().as_chunks();
     let mut start = 0;
