@@ -36,6 +36,16 @@ fn a_value_is_hidden_quoted_cut_folded_and_decoded() {
 }
 
 #[test]
+fn base64_is_decoded_around_any_white_space() {
+    for space in [" ", "\\n", "\\v", "\u{a0}"] {
+        let secrets = secrets_of(&format!(
+            "kind: Secret\ndata: {{a: \"cGx1bS1v{space}cmNoYXJk\"}}"
+        ));
+        assert_eq!(secrets.hide("plum-orchard"), "<redacted>", "{space}");
+    }
+}
+
+#[test]
 fn ordinary_words_near_a_value_stay() {
     let secrets = secrets_of(
         "kind: Secret\nstringData:\n  url: https://hooks.example.org/T0\n  user: admin\n  \

@@ -81,15 +81,15 @@ fn are_equal_but_for(
     other: Option<NodeRef<'_>>,
     is_left_out: impl Fn(&str) -> bool,
 ) -> bool {
-    let count = |map: Option<NodeRef<'_>>| {
-        map.into_iter()
-            .flat_map(NodeRef::fields)
-            .filter(|(key, _)| !is_left_out(key))
-            .count()
-    };
-    let mut fields = one.into_iter().flat_map(NodeRef::fields);
-    count(one) == count(other)
-        && fields.all(|(key, value)| is_left_out(key) || field(other, key) == Some(value))
+    let [own, others] = [one, other].map(|map| {
+        let pairs = map.into_iter().flat_map(NodeRef::pairs);
+        Vec::from_iter(pairs.filter(|(key, _)| !key.text().is_some_and(&is_left_out)))
+    });
+    own.len() == others.len()
+        && own.iter().all(|pair @ (key, value)| match key.text() {
+            Some(key) => field(other, key) == Some(*value),
+            None => others.contains(pair),
+        })
 }
 
 /// The duplicates in `after` that had two identities in `before`, each with its finding.
@@ -197,4 +197,32 @@ fn finding(duplicate: Duplicate, items: &[KubeObject], origins: [&KubeObject; 2]
         .unless_allowed_by(&items[duplicate.first])
         .at(item, "metadata.name");
     finding
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_field_but_the_origin_makes_a_difference() {
+        for (one, other, differs) in [
+            ("}\na: 1\nb: 2", "}\nb: 2\na: 1", false),
+            (
+                "}",
+                ", annotations: {config.kubernetes.io/index: '1'}}",
+                false,
+            ),
+            (", annotations: {a: [1]}}", ", annotations: {a: [2]}}", true),
+            ("}\n[a]: 1", "}\n[a]: 1", false),
+            ("}\n[a]: 1", "}\n[a]: 2", true),
+        ] {
+            let items = [one, other].map(|rest| {
+                KubeObject::parse(format!(
+                    "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a{rest}"
+                ))
+                .unwrap()
+            });
+            assert_eq!(among(&items)[0].differs, differs, "{one} and {other}");
+        }
+    }
 }

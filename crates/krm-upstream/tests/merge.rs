@@ -265,6 +265,13 @@ fn generated_edits_all_survive() {
 }
 
 #[test]
+fn a_field_whose_key_is_a_list_is_merged_too() {
+    let spec = |first, last| format!("  [a]: {first}\n  b: 1\n  c: {last}\n");
+    let base = spec(1, 1);
+    check([&base, &base, &spec(1, 2), &spec(2, 1)], Some(&spec(2, 2)));
+}
+
+#[test]
 fn a_removed_subpackage_leaves_nothing_to_its_parent() {
     let kptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: sub}\n";
     let base = Snapshot::from([("sub/Kptfile".to_owned(), kptfile.to_owned().into())]);

@@ -47,13 +47,12 @@ impl NodeRef<'_> {
     /// Whether a key or a scalar in it could hold a word. `test` looks for that word in a text, which
     /// may be YAML. `false` is certain, unless the word has white space or a quote.
     pub fn may_have_word(self, test: &impl Fn(&str) -> bool) -> bool {
-        match self.0 {
-            View::Parsed(source, id) if source.is_ordinary => {
-                let written = source.raw(id);
-                test(written) || memchr::memchr(b'\\', written.as_bytes()).is_some()
-            }
-            _ => self.text().is_none_or(test),
-        }
+        let text = match self.0 {
+            View::Parsed(source, id) if source.is_ordinary => Some(source.raw(id)),
+            _ => self.text(),
+        };
+        // An escape can spell any word, also in a file that a string holds.
+        text.is_none_or(|text| test(text) || text.contains('\\'))
     }
 
     /// Whether one of its own entries, as opposed to those further down, could have a comment on its

@@ -82,7 +82,7 @@ impl Secrets {
             return;
         }
         self.values.insert(value.to_owned());
-        let unwrapped: String = value.split_ascii_whitespace().collect();
+        let unwrapped: String = value.split_whitespace().collect();
         let decoded = BASE64.decode(unwrapped).ok();
         let decoded = decoded.and_then(|bytes| String::from_utf8(bytes).ok());
         // `stringData` is easily encoded on its way into `data`, and `data` decoded by a script.

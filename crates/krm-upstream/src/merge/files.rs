@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use krm_core::KubeObject;
 use krm_core::host::find_impostors;
-use krm_core::yaml::{Input, Stream};
+use krm_core::yaml::{Input, NodeRef, Stream};
 use krm_package::paths::join;
 use krm_package::snapshot::{Blob, package_of, yaml_files};
 
@@ -20,8 +20,17 @@ pub(crate) fn parse(name: &str, blob: &Blob) -> Option<Stream> {
         .filter(|root| !root.is_null())
         .peekable();
     let has_resources = roots.peek().is_some()
-        && roots.all(|root| root.get("apiVersion").is_some() && root.get("kind").is_some());
+        && roots.all(|root| {
+            root.get("apiVersion").is_some() && root.get("kind").is_some() && has_scalar_keys(root)
+        });
     (has_resources && find_impostors(&stream).next().is_none()).then_some(stream)
+}
+
+/// Fields are paired by the text of their keys, so one whose key is a list or a map would be lost.
+fn has_scalar_keys(node: NodeRef<'_>) -> bool {
+    node.entries().all(|entry| {
+        entry.key().is_none_or(|key| key.text().is_some()) && has_scalar_keys(entry.value())
+    })
 }
 
 pub(super) struct Resource {

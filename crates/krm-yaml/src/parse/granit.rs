@@ -123,6 +123,11 @@ fn read_events(text: &str, max_values: usize) -> Result<Tape, Failure> {
                         .ok_or_else(|| refused(range.start, "this block scalar is too large"))?;
                     builder.block_scalar(&header, range.end, value);
                 }
+                // The printer takes such a line for an empty one, and would write on in the value.
+                _ if text[range.clone()].lines().last().map(str::trim_start) == Some(text::BOM) => {
+                    let advice = "this value ends in a lone byte order mark; delete that invisible character";
+                    return Err(refused(range.end - text::BOM.len(), advice));
+                }
                 _ => builder.flow_scalar(Shape::Plain, range, value),
             },
             Event::MappingStart { style, .. } => {

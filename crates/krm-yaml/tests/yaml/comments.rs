@@ -86,3 +86,18 @@ fn a_wrapped_flow_key_stays_readable_when_a_comment_moves_it() {
         assert_eq!(krm_yaml::Node::parse(written.as_str()).unwrap(), root);
     }
 }
+
+#[test]
+fn an_escape_may_spell_a_word_whichever_parser_read_it() {
+    for anchor in ["", "&a "] {
+        let text = format!("plain: {anchor}word\nfile: |\n  \"\\u0073hop\"\n");
+        let root = krm_yaml::Node::parse(text).unwrap();
+        let may_have_it = |key| {
+            root.view()
+                .get(key)
+                .unwrap()
+                .may_have_word(&|text| text.contains("shop"))
+        };
+        assert!(may_have_it("file") && !may_have_it("plain"), "{anchor}");
+    }
+}

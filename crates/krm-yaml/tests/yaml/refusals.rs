@@ -18,7 +18,7 @@ fn an_error_has_the_file_line_and_column_in_characters() {
 
 #[test]
 fn common_slips_get_advice() {
-    let table: [(&[u8], &str); 8] = [
+    let table: [(&[u8], &str); 9] = [
         (b"a:\n\tb: 1\n", "tab"),
         (b"{{- if .Values.x }}\na: 1\n", "template"),
         (b"host: *.example.org\n", "quote a value"),
@@ -27,6 +27,7 @@ fn common_slips_get_advice() {
             b"a: caf\xe9\n",
             "line 1, column 7: the text is not valid UTF-8",
         ),
+        ("a: [x\n\u{feff}]".as_bytes(), "lone byte order mark"),
         (b"a: 1\rb: 2\r", "carriage return"),
         (
             "a: x\u{2028}y".as_bytes(),
