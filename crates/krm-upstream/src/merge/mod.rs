@@ -18,6 +18,7 @@ mod lists;
 mod loose_comments;
 mod pairing;
 mod resources;
+mod soundness;
 mod subpackages;
 mod values;
 
@@ -218,6 +219,7 @@ impl Versions<'_> {
                 let is_secret = [own, new]
                     .into_iter()
                     .any(krm_core::secrets::may_hold_a_secret);
+                let findings_before = referee.findings.len();
                 let text = lines::merge([base, own, new], |line, versions| {
                     let shown = versions.map(|text| {
                         if is_secret {
@@ -231,7 +233,13 @@ impl Versions<'_> {
                         values::three_values("both sides changed these lines", &shown),
                     ))
                 });
-                return Some(local.with_text(text));
+                let has_stopped = referee.findings[findings_before..]
+                    .iter()
+                    .any(|it| it.severity == Severity::Error);
+                if has_stopped || !soundness::is_broken(path, &text, [own, new]) {
+                    return Some(local.with_text(text));
+                }
+                "the changes of both sides together break this file's syntax, or repeat a key"
             }
             (_, _, None) => "upstream removed this file, which was edited locally",
             _ => "both sides changed this binary file",

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use krm_core::annotations::GENERATED_BY;
 use krm_core::generated::has_fingerprint;
-use krm_core::yaml::{Document, Entry, Node, NodeRef, Path, Stream};
+use krm_core::yaml::{Document, Entry, Path};
 use krm_core::{Error, KubeObject, Result};
 use krm_fields::types::FieldTypes;
 use krm_package::snapshot::Snapshot;
 
 use super::files::{Parsed, Resource};
 use super::pairing::{self, Likeness, Member, weave};
+use super::soundness::{data_of, repeated_keys, roots_of};
 use super::values::{Merger, Outcome, Sides, Slot};
 use super::{Referee, Versions, lines};
 use crate::records::{align, origin_of};
@@ -255,44 +256,12 @@ fn by_lines(versions: Versions<'_>, path: &str) -> Option<String> {
     is_clean.then_some(text)
 }
 
-/// Both sides may have added one key in different places, and a reader would see only the last.
 fn is_as_right(other: &str, text: &str) -> bool {
-    fn repeats_in(value: NodeRef<'_>) -> usize {
-        let own = value
-            .entries()
-            .filter(|_| value.is_mapping())
-            .count()
-            .saturating_sub(value.len());
-        let children = value
-            .entries()
-            .map(|it| it.value())
-            .filter(|it| !it.is_alias());
-        own + children.map(repeats_in).sum::<usize>()
-    }
-    let repeated_keys = |roots: &[Node]| {
-        roots
-            .iter()
-            .map(|root| repeats_in(root.view()))
-            .sum::<usize>()
-    };
     data_of(other)
         .zip(data_of(text))
         .is_some_and(|(other, right)| {
             other == right && repeated_keys(&other) <= repeated_keys(&right)
         })
-}
-
-fn roots_of(stream: &Stream) -> Vec<Node> {
-    let roots = stream.documents().iter().map(Document::root);
-    roots
-        .filter(|root| !root.is_null())
-        .map(NodeRef::to_node)
-        .collect()
-}
-
-/// `None` for a text that does not parse.
-fn data_of(text: &str) -> Option<Vec<Node>> {
-    Some(roots_of(&Stream::parse(text).ok()?))
 }
 
 /// The local file, or else upstream's, with these resources in it.
