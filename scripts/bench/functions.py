@@ -1,6 +1,7 @@
 """Each function from stdin to stdout, beside the Go function, an earlier release of ours, and the floor."""
 
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,6 +75,8 @@ def job(setup: Setup, command: Command, items: str, case: Case) -> Job:
 
 
 def report(setup: Setup) -> None:
+    # The real list holds many packages, whose resources collide when they all move to one namespace.
+    os.environ["KRM_ALLOW"] = "duplicate-resource,broken-link"
     cases = [case for case in CASES if not setup.only or case.function in setup.only]
     report_beside(setup, cases, setup.peers, "Go's")
     if setup.baseline:
