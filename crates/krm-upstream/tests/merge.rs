@@ -275,13 +275,13 @@ fn a_field_whose_key_is_a_list_is_merged_too() {
 fn a_merge_by_lines_that_breaks_yaml_is_a_conflict() {
     let base = "a: &x 1\nb: 1\nc: 1\n";
     for (local, upstream, is_a_conflict) in [
-        ("a: 1\nb: 1\nc: 1\n", "a: &x 1\nb: 1\nc: *x\n", true),
+        ("a: 2\nb: 1\nc: 1\n", "a: &x 1\nb: 1\nc: *x\n", true),
         (
             "d: 1\na: &x 1\nb: 1\nc: 1\n",
             "a: &x 1\nb: 1\nc: 1\nd: 2\n",
             true,
         ),
-        ("a: 1\nb: 1\nc: 1\n", "a: &x 1\nb: 1\nc: 2\n", false),
+        ("a: 2\nb: 1\nc: 1\n", "a: &x 1\nb: 1\nc: 2\n", false),
     ] {
         let merge = |on_conflict| merge_texts([base, base, local, upstream], on_conflict);
         assert_eq!(
