@@ -9,8 +9,8 @@ use krm_core::{Error, KubeObject, Result};
 use crate::KPTFILE;
 use crate::charts::is_chart;
 use crate::ignore::Rules;
-use crate::paths::{from_working_folder, with_slashes};
-use crate::read::{entries_of, has_resource_name, is_package, is_resource_file, loose};
+use crate::paths::{from_working_folder, has_resource_name, with_slashes};
+use crate::read::{entries_of, is_package, is_resource_file, loose};
 use crate::write::missing_identity;
 
 /// The packages that some paths stand for.

@@ -2,7 +2,18 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use crate::ordinary_path;
+use crate::file_names::RESOURCE_EXTENSIONS;
+use crate::{KPTFILE, ordinary_path};
+
+/// Whether it names a Kptfile, or a file of YAML or JSON.
+pub fn has_resource_name(path: &str) -> bool {
+    path.rsplit('/').next() == Some(KPTFILE) || has_resource_extension(path)
+}
+
+/// Whether it ends as a file of YAML or JSON does.
+pub fn has_resource_extension(path: &str) -> bool {
+    RESOURCE_EXTENSIONS.iter().any(|end| path.ends_with(end))
+}
 
 /// The path without `.`, empty parts and inner `..`. `None` if it leaves its start or names no file.
 pub fn clean(path: &str) -> Option<String> {

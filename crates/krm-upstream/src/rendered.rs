@@ -2,7 +2,7 @@
 
 use krm_core::{Code, Error, Result, Severity};
 use krm_fields::kptfiles::config_paths;
-use krm_package::paths::{clean, join};
+use krm_package::paths::{clean, has_resource_name, join};
 use krm_package::snapshot::{self, Snapshot};
 use krm_package::{KPTFILE, NewFolder};
 use krm_render::{Event, Job, Options, Verdict};
@@ -37,7 +37,7 @@ pub(crate) fn base(base: &Snapshot, local: &Snapshot, options: &Options) -> Resu
         return Ok(base.clone());
     }
     // A step may read a script or another file that only the local package has.
-    for (path, blob) in local.iter().filter(|(path, _)| !is_resource_name(path)) {
+    for (path, blob) in local.iter().filter(|(path, _)| !has_resource_name(path)) {
         copy.insert(path.clone(), blob.clone());
         settings.push(path.clone());
     }
@@ -49,13 +49,6 @@ pub(crate) fn base(base: &Snapshot, local: &Snapshot, options: &Options) -> Resu
         };
     }
     Ok(rendered)
-}
-
-fn is_resource_name(path: &str) -> bool {
-    folder_of_kptfile(path).is_some()
-        || [".yaml", ".yml", ".json"]
-            .iter()
-            .any(|end| path.ends_with(end))
 }
 
 pub(crate) fn folder_of_kptfile(path: &str) -> Option<&str> {

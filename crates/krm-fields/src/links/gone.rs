@@ -266,9 +266,12 @@ impl<'a> Gone<'a> {
                 word.bytes()
                     .all(|byte| byte.is_ascii_graphic() && !b"\"'".contains(&byte))
             };
-            if !words.contains(&word) {
-                (words.len() < FEW && is_plain()).then(|| words.push(word))?;
+            if words.contains(&word) {
+                continue;
+            } else if words.len() == FEW || !is_plain() {
+                return None;
             }
+            words.push(word);
         }
         Some(words)
     }

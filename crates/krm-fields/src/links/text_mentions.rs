@@ -47,7 +47,9 @@ impl Gone<'_> {
         home: &str,
         fits: impl Fn(&Change<'_>) -> bool,
     ) -> Option<String> {
-        self.has_renames.then_some(())?;
+        if !self.has_renames {
+            return None;
+        }
         self.find(name, home, true, |change| {
             change.is_rename() && change.old.kind != "Namespace" && fits(change)
         })

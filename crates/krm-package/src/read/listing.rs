@@ -9,9 +9,9 @@ use krm_core::{Error, KubeObject, Result};
 
 use super::{KPTFILE, Part};
 use crate::charts::{CHART_FILE, is_chart};
-use crate::file_names::RESOURCE_EXTENSIONS;
 use crate::ignore::Rules;
 use crate::input::{self, cannot_read};
+use crate::paths::has_resource_name;
 use crate::paths::{join, with_slashes};
 
 /// Whether a folder has a Kptfile. One that is a broken link counts, so that reading it fails.
@@ -187,11 +187,6 @@ pub(crate) fn entries_of(folder: &Path) -> io::Result<Vec<DirEntry>> {
     });
     entries.sort_by_cached_key(DirEntry::file_name);
     Ok(entries)
-}
-
-pub(crate) fn has_resource_name(path: &str) -> bool {
-    path.rsplit('/').next() == Some(KPTFILE)
-        || RESOURCE_EXTENSIONS.iter().any(|end| path.ends_with(end))
 }
 
 /// A file that does not parse, or that this user may not read, could hold resources too.

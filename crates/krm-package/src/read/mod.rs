@@ -15,7 +15,7 @@ use krm_core::{Error, KubeObject, Result};
 
 pub use self::file::File;
 use self::listing::{Listing, Subpackages};
-pub(crate) use self::listing::{entries_of, has_resource_name, is_package, is_resource_file};
+pub(crate) use self::listing::{entries_of, is_package, is_resource_file};
 use crate::input::cannot_read;
 use crate::lock::Lock;
 use crate::paths::{self, folder_of, from_working_folder, join, with_slashes};

@@ -1,14 +1,12 @@
 //! Whether YAML or JSON is still sound after a merge by lines, which knows nothing of its syntax.
 
 use krm_core::yaml::{Document, Node, NodeRef, Stream};
+use krm_package::paths::has_resource_extension;
 
 /// Whether the merge of a YAML or JSON file has a fault that neither side has.
 pub(super) fn is_broken(path: &str, merged: &str, sides: [&str; 2]) -> bool {
     let repeats = |text| data_of(text).map(|roots| repeated_keys(&roots));
-    if ![".yaml", ".yml", ".json"]
-        .iter()
-        .any(|end| path.ends_with(end))
-    {
+    if !has_resource_extension(path) {
         return false;
     }
     // A template has no syntax to break.
